@@ -1,0 +1,149 @@
+// Package gitlab is the only part of scoper that speaks to GitLab: it reads
+// the variables of a CI job, and calls the REST API.
+package gitlab
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// Kind says what a pipeline runs for. A child pipeline has its parent's kind,
+// except that the child of a schedule looks like that of a push.
+type Kind string
+
+// The kinds of pipeline.
+const (
+	Detached      Kind = "merge request" // on the source branch as it is
+	MergedResult  Kind = "merged result" // on a trial merge into the target branch
+	MergeTrain    Kind = "merge train"   // on a trial merge into the train's previous entry
+	DefaultBranch Kind = "default branch"
+	OtherBranch   Kind = "branch"
+	Tag           Kind = "tag"
+	Schedule      Kind = "schedule"
+)
+
+// Job is what GitLab's predefined variables say about the running CI job.
+// It holds no secret.
+type Job struct {
+	InCI   bool   // false outside GitLab CI
+	Kind   Kind   // empty outside GitLab CI
+	Child  bool   // the job belongs to a child pipeline
+	Source string // what started the pipeline: push, web, api, parent_pipeline, ...
+
+	Commit        string
+	Branch        string // empty for merge requests and tags
+	DefaultBranch string
+	// TargetBranch is the branch that a merge request would change.
+	TargetBranch string
+	// DiffBase is the commit to compare a merge request's Commit with. It is
+	// empty in other pipelines, and when the merge request has no commits.
+	DiffBase string
+
+	// Project is where the pipeline runs, which may be a fork.
+	Project Project
+	// MergeRequestProject holds the merge request and its target branch.
+	MergeRequestProject Project
+	MergeRequestIID     int64
+
+	PipelineID  int64
+	PipelineURL string
+	ID          int64
+	URL         string
+
+	APIURL    string
+	ServerURL string
+}
+
+// Project identifies a GitLab project.
+type Project struct {
+	ID   string // as API calls take it
+	Path string // group/name
+	URL  string // of its web page
+}
+
+// ReadJob reads the CI_* variables. One that is unset or malformed leaves its
+// field zero.
+func ReadJob(getenv func(string) string) Job {
+	number := func(name string) int64 {
+		n, _ := strconv.ParseInt(getenv(name), 10, 64)
+		return n
+	}
+	project := func(prefix string) Project {
+		path := getenv(prefix + "PATH")
+		return Project{ID: cmp.Or(getenv(prefix+"ID"), path), Path: path, URL: getenv(prefix + "URL")}
+	}
+	j := Job{
+		Source:              getenv("CI_PIPELINE_SOURCE"),
+		Commit:              getenv("CI_COMMIT_SHA"),
+		Branch:              getenv("CI_COMMIT_BRANCH"),
+		DefaultBranch:       getenv("CI_DEFAULT_BRANCH"),
+		TargetBranch:        getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
+		Project:             project("CI_PROJECT_"),
+		MergeRequestProject: project("CI_MERGE_REQUEST_PROJECT_"),
+		MergeRequestIID:     number("CI_MERGE_REQUEST_IID"),
+		PipelineID:          number("CI_PIPELINE_ID"),
+		PipelineURL:         getenv("CI_PIPELINE_URL"),
+		ID:                  number("CI_JOB_ID"),
+		URL:                 getenv("CI_JOB_URL"),
+		APIURL:              getenv("CI_API_V4_URL"),
+		ServerURL:           strings.TrimSuffix(getenv("CI_SERVER_URL"), "/"),
+	}
+	if j.APIURL == "" && j.ServerURL != "" {
+		j.APIURL = j.ServerURL + "/api/v4"
+	}
+	// gitlab-ci-local sets GITLAB_CI to "false", and the pipeline's source.
+	j.InCI = getenv("GITLAB_CI") == "true" || j.Source != ""
+	j.Child = j.Source == "parent_pipeline"
+	if !j.InCI {
+		return j
+	}
+	j.Kind = j.kind(getenv)
+	if j.InMergeRequest() {
+		j.DiffBase = diffBase(j.Kind, getenv)
+		if j.MergeRequestProject.ID == "" {
+			j.MergeRequestProject = j.Project
+		}
+	}
+	return j
+}
+
+// InMergeRequest reports whether the pipeline runs for a merge request.
+func (j Job) InMergeRequest() bool {
+	return j.Kind == Detached || j.Kind == MergedResult || j.Kind == MergeTrain
+}
+
+// InFork reports whether a merge request's pipeline runs in a fork, where
+// "origin" is not the project that the change is proposed to.
+func (j Job) InFork() bool {
+	return j.InMergeRequest() && j.MergeRequestProject.ID != j.Project.ID
+}
+
+func (j Job) kind(getenv func(string) string) Kind {
+	switch event := getenv("CI_MERGE_REQUEST_EVENT_TYPE"); {
+	case event == "merged_result":
+		return MergedResult
+	case event == "merge_train":
+		return MergeTrain
+	case event != "", j.MergeRequestIID != 0, j.Source == "merge_request_event":
+		return Detached
+	case j.Source == "schedule":
+		return Schedule
+	case getenv("CI_COMMIT_TAG") != "":
+		return Tag
+	case j.Branch != "" && j.Branch == j.DefaultBranch:
+		return DefaultBranch
+	default:
+		return OtherBranch
+	}
+}
+
+// diffBase avoids the merge request's own diff base for a trial merge, where it
+// would bring in what others have merged since.
+func diffBase(kind Kind, getenv func(string) string) string {
+	base := getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+	if kind == Detached {
+		return base
+	}
+	return cmp.Or(getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), base)
+}
