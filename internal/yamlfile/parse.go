@@ -1,0 +1,210 @@
+// Package yamlfile reads YAML that people type. It keeps lines, reports every
+// fault of a file at once, and decodes into structs whose tags are the schema.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"scoper/internal/finding"
+)
+
+// The rules whose findings this package makes.
+const (
+	RuleSyntax     = "syntax"
+	RuleSchema     = "schema"
+	RuleUnknown    = "unknown-field"
+	RuleFormat     = "field-format"
+	RuleDeprecated = "deprecated-field"
+)
+
+// Limits on one file, far above real use.
+const (
+	MaxDepth      = 200
+	MaxAliasNodes = 1_000_000
+	MaxAliasBytes = 64 << 20
+)
+
+// Parse returns the root of each document that is not empty. Aliases and merge
+// keys are resolved, so callers meet only mappings, sequences and scalars.
+// Findings without documents mean that the file is unreadable; findings beside
+// documents are duplicate keys, of which the last has been kept.
+func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
+	var roots []*yaml.Node
+	r := resolver{path: path}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, r.findings
+		} else if err != nil {
+			return nil, finding.List{syntaxError(path, data, err)}
+		}
+		if len(document.Content) == 0 || isNull(document.Content[0]) {
+			continue
+		}
+		root := r.resolve(document.Content[0], "", 0)
+		if r.fatal != nil {
+			return nil, finding.List{*r.fatal}
+		}
+		roots = append(roots, root)
+	}
+}
+
+// ParseOne is Parse for a file that holds one document. An empty file gives an
+// empty mapping, and an unreadable one nil.
+func ParseOne(path string, data []byte) (*yaml.Node, finding.List) {
+	roots, findings := Parse(path, data)
+	switch {
+	case len(roots) == 1:
+		return roots[0], findings
+	case len(roots) > 1:
+		return nil, finding.List{finding.Errorf(RuleSyntax, path, roots[1].Line,
+			"a second YAML document starts here, and this file may hold only one; remove the --- or the extra document")}
+	case len(findings) > 0:
+		return nil, findings
+	}
+	return &yaml.Node{Kind: yaml.MappingNode, Line: 1}, nil
+}
+
+// MayContain reports whether a scalar of the file could equal word, without
+// parsing it. It errs towards true.
+func MayContain(data []byte, word string) bool {
+	// Escapes, tags, UTF-16, quoting and folding all spell text with other bytes.
+	return bytes.Contains(data, []byte(word)) || bytes.ContainsAny(data, "\\\x00") ||
+		bytes.Contains(data, []byte("!!")) || strings.ContainsAny(word, " \t\n'")
+}
+
+func syntaxError(path string, data []byte, err error) finding.Finding {
+	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
+	if m := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); m != nil {
+		line, _ = strconv.Atoi(m[1])
+		message = m[2]
+	}
+	conflict := bytes.Index(append([]byte("\n"), data...), []byte("\n<<<<<<< "))
+	switch {
+	case conflict >= 0:
+		line, message = 1+bytes.Count(data[:conflict], []byte("\n")), "a merge conflict marker is left here; resolve the conflict"
+	case strings.Contains(message, "UTF-8"):
+		valid := bytes.IndexRune(data, '\uFFFD')
+		line, message = 1+bytes.Count(data[:max(valid, 0)], []byte("\n")), "the text is not UTF-8; save the file as UTF-8"
+	case strings.Contains(message, "cannot start any token"):
+		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
+	case strings.Contains(message, "mapping values are not allowed"):
+		message += `; check the indentation, and quote a value that holds ": "`
+	}
+	return finding.Errorf(RuleSyntax, path, line, "not valid YAML: %s", message)
+}
+
+// resolver rewrites a tree without its aliases and merge keys.
+type resolver struct {
+	path                   string
+	inAlias                int
+	aliasNodes, aliasBytes int
+	findings               finding.List
+	fatal                  *finding.Finding
+}
+
+func (r *resolver) fail(n *yaml.Node, format string, args ...any) {
+	if r.fatal == nil {
+		r.fatal = new(finding.Errorf(RuleSyntax, r.path, n.Line, format, args...))
+	}
+}
+
+func (r *resolver) resolve(n *yaml.Node, field string, depth int) *yaml.Node {
+	if r.inAlias > 0 {
+		r.aliasNodes++
+		r.aliasBytes += len(n.Value)
+	}
+	switch {
+	case depth > MaxDepth:
+		r.fail(n, "nesting is deeper than the limit of %d levels", MaxDepth)
+	case r.aliasNodes > MaxAliasNodes || r.aliasBytes > MaxAliasBytes:
+		r.fail(n, "aliases expand past the limit of %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20)
+	}
+	if r.fatal != nil {
+		return n
+	}
+	switch n.Kind {
+	case yaml.AliasNode:
+		r.inAlias++
+		defer func() { r.inAlias-- }()
+		return r.resolve(n.Alias, field, depth+1)
+	case yaml.SequenceNode:
+		for i, item := range n.Content {
+			if item.Kind != yaml.ScalarNode || r.inAlias > 0 {
+				n.Content[i] = r.resolve(item, Item(field, i), depth+1)
+			}
+		}
+	case yaml.MappingNode:
+		r.resolveMapping(n, field, depth)
+	}
+	return n
+}
+
+func (r *resolver) resolveMapping(n *yaml.Node, field string, depth int) {
+	var pairs, merged []*yaml.Node
+	at := make(map[string]int, len(n.Content)/2)
+	for i := 0; i < len(n.Content) && r.fatal == nil; i += 2 {
+		key := r.resolve(n.Content[i], field, depth+1)
+		value := r.resolve(n.Content[i+1], Child(field, key.Value), depth+1)
+		first, repeated := at[key.Value]
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			r.fail(key, "a key must be text; quote a value that starts with {{")
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		case key.Tag == "!!merge":
+			merged = append(merged, value)
+		case repeated:
+			f := finding.Errorf(RuleSyntax, r.path, key.Line, "duplicate key %s; keep one of the two", key.Value)
+			f.Field = Child(field, key.Value)
+			r.findings = append(r.findings, f)
+			pairs[first], pairs[first+1] = key, value
+		default:
+			at[key.Value] = len(pairs)
+			pairs = append(pairs, key, value)
+		}
+	}
+	for _, source := range merged {
+		if source.Kind != yaml.MappingNode {
+			r.fail(source, "<< merges mappings only")
+			return
+		}
+		for key, value := range Pairs(source) {
+			if _, set := at[key.Value]; !set {
+				at[key.Value] = len(pairs)
+				pairs = append(pairs, key, value)
+			}
+		}
+	}
+	if r.fatal == nil {
+		n.Content = pairs
+	}
+}
+
+// Child names a key of the mapping at field.
+func Child(field, key string) string {
+	if field == "" {
+		return key
+	}
+	return field + "." + key
+}
+
+// Item names an element of the list at field.
+func Item(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }
+
+// Top returns the top-level key that a field is under.
+func Top(field string) string {
+	if i := strings.IndexAny(field, ".["); i >= 0 {
+		return field[:i]
+	}
+	return field
+}
