@@ -1,0 +1,161 @@
+package bundles
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"scoper/internal/finding"
+	"scoper/internal/yamlfile"
+)
+
+// RuleTemplate is the rule for a legacy manifest whose template fails.
+const RuleTemplate = "bundle-template"
+
+// Expand turns the text of the template at path into a manifest. An error that
+// has a method Line() int is reported at that line.
+type Expand func(path string, text []byte) ([]byte, error)
+
+// File is one file of a bundle.
+type File struct {
+	// Path is where its author finds it.
+	Path string
+	Data []byte
+}
+
+// ReadFacts reads registry+v1 bundles, such as Layout.Main, into ordered facts.
+func ReadFacts(fsys fs.FS, folders []string) []Facts {
+	all := make([]Facts, len(folders))
+	for i, folder := range folders {
+		all[i] = readCSV(fsys, path.Join(folder, ManifestsDir), nil)
+		all[i].Folder = folder
+		annotations, problems := readAnnotations(fsys, path.Join(folder, MetadataDir))
+		all[i].Annotations, all[i].Problems = annotations, append(all[i].Problems, problems...)
+	}
+	return Order(all)
+}
+
+// ReadLegacyFacts is ReadFacts for Layout.Legacy.
+func ReadLegacyFacts(fsys fs.FS, folders []string, expand Expand) []Facts {
+	all := make([]Facts, len(folders))
+	for i, folder := range folders {
+		all[i] = readCSV(fsys, folder, expand)
+		all[i].Folder = folder
+	}
+	return Order(all)
+}
+
+func readCSV(fsys fs.FS, dir string, expand Expand) Facts {
+	names, problems := listFiles(fsys, dir)
+	// CRDs are most of a bundle's bytes, so the likely file is tried first.
+	likely := func(name string) bool {
+		name = strings.ToLower(path.Base(name))
+		return strings.Contains(name, "clusterserviceversion") || strings.Contains(name, "csv")
+	}
+	unlikely := slices.DeleteFunc(slices.Clone(names), likely)
+	for _, name := range append(slices.DeleteFunc(names, func(name string) bool { return !likely(name) }), unlikely...) {
+		file, failed := readFile(fsys, name, expand)
+		if failed != nil || !yamlfile.MayContain(file.Data, CSVKind) {
+			problems = append(problems, failed...)
+			continue
+		}
+		roots, failed := yamlfile.Parse(name, file.Data)
+		if i := slices.IndexFunc(roots, IsCSV); i >= 0 {
+			return factsOfYAML(name, roots[i])
+		} else if len(roots) == 0 {
+			problems = append(problems, failed...)
+		}
+	}
+	if len(problems) == 0 {
+		problems = finding.List{NoCSV(dir)}
+	}
+	return Facts{Problems: yamlfile.Problems(problems)}
+}
+
+// IsCSV reports whether a parsed manifest is a ClusterServiceVersion.
+func IsCSV(root *yaml.Node) bool {
+	kind := yamlfile.Get(root, "kind")
+	return kind != nil && kind.Value == CSVKind
+}
+
+// NoCSV is the finding for a folder of manifests without a ClusterServiceVersion.
+func NoCSV(dir string) finding.Finding {
+	return finding.Errorf(RuleLayout, dir, 1, "no %s is here, and a bundle needs exactly one; add it or remove the folder", CSVKind)
+}
+
+// NoAnnotations is the finding for a metadata folder without annotations.
+func NoAnnotations(dir string) finding.Finding {
+	return finding.Errorf(RuleLayout, path.Join(dir, "annotations.yaml"), 1,
+		"the bundle has no annotations; add this file, with %s and %s under annotations", PackageKey, ChannelsKey)
+}
+
+func readAnnotations(fsys fs.FS, dir string) (*Annotations, finding.List) {
+	names, problems := listFiles(fsys, dir)
+	for _, name := range names {
+		file, failed := readFile(fsys, name, nil)
+		var roots []*yaml.Node
+		if failed == nil {
+			roots, failed = yamlfile.Parse(name, file.Data)
+		}
+		if len(roots) == 0 {
+			problems = append(problems, failed...)
+		} else if annotations := DecodeAnnotations(name, roots[0]); annotations != nil {
+			return annotations, nil
+		}
+	}
+	if len(problems) == 0 {
+		problems = finding.List{NoAnnotations(dir)}
+	}
+	return nil, problems
+}
+
+// ReadFiles reads the files directly in dir that OLM would read, in name
+// order. With expand, those named *.j2 are templates.
+func ReadFiles(fsys fs.FS, dir string, expand Expand) ([]File, finding.List) {
+	names, problems := listFiles(fsys, dir)
+	var files []File
+	for _, name := range names {
+		if file, failed := readFile(fsys, name, expand); failed != nil {
+			problems = append(problems, failed...)
+		} else {
+			files = append(files, file)
+		}
+	}
+	return files, problems
+}
+
+func listFiles(fsys fs.FS, dir string) ([]string, finding.List) {
+	entries, err := fs.ReadDir(fsys, dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, finding.List{Unreadable(dir, err)}
+	}
+	var names []string
+	for _, entry := range entries {
+		if !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !Ignored(entry.Name()) {
+			names = append(names, path.Join(dir, entry.Name()))
+		}
+	}
+	return names, nil
+}
+
+func readFile(fsys fs.FS, name string, expand Expand) (File, finding.List) {
+	data, err := fs.ReadFile(fsys, name)
+	if err != nil {
+		return File{}, finding.List{Unreadable(name, err)}
+	}
+	if expand == nil || path.Ext(name) != ".j2" {
+		return File{name, data}, nil
+	}
+	if data, err = expand(name, data); err != nil {
+		line := 1
+		if located := (interface{ Line() int })(nil); errors.As(err, &located) {
+			line = located.Line()
+		}
+		return File{}, finding.List{finding.Errorf(RuleTemplate, name, line, "%v", err)}
+	}
+	return File{name, data}, nil
+}
