@@ -1,0 +1,248 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Why history cannot answer.
+var (
+	// ErrUnknownRevision is a name that means nothing here or on the remote.
+	ErrUnknownRevision = errors.New("no such branch, tag or commit")
+	// ErrNoHistory means that commits are missing and could not be fetched.
+	ErrNoHistory = errors.New("history is missing")
+	// ErrUnrelated means that two commits have no common ancestor.
+	ErrUnrelated = errors.New("the two commits share no history")
+)
+
+const fetchTimeout = 10 * time.Minute
+
+// lookUp returns the commit that a revision names in this clone, or "".
+func (r *Repository) lookUp(ctx context.Context, revision string) (string, error) {
+	id, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if saidNo(err) {
+		return "", nil
+	}
+	return id, err
+}
+
+// Resolve returns the full id of the commit that a revision names. A branch or
+// commit that the clone lacks is fetched.
+func (r *Repository) Resolve(ctx context.Context, revision string) (string, error) {
+	if id, err := r.lookUp(ctx, revision); id != "" || err != nil {
+		return id, err
+	}
+	remote := r.remote(ctx)
+	local, refspec := revision, ""
+	switch {
+	case isObjectID(revision):
+		refspec = revision
+	case r.isBranchName(ctx, revision) && remote != "":
+		branch := strings.TrimPrefix(revision, remote+"/")
+		local = "refs/remotes/" + remote + "/" + branch
+		if id, err := r.lookUp(ctx, local); id != "" || err != nil {
+			return id, err
+		}
+		refspec = "+refs/heads/" + branch + ":" + local
+	}
+	var failure error
+	if refspec != "" {
+		args := []string{refspec}
+		if r.shallow() != nil {
+			args = append(args, "--depth=1")
+		}
+		failure = r.fetch(ctx, args...)
+	}
+	id, err := r.lookUp(ctx, local)
+	if id == "" && err == nil && local == revision && r.shallow() != nil {
+		// The server may refuse a bare id, and HEAD~30 is no ref: more history may hold either.
+		failure = r.deepenUntil(ctx, nil, func() bool { id, err = r.lookUp(ctx, local); return id != "" || err != nil })
+	}
+	switch {
+	case id != "" || err != nil:
+		return id, err
+	case isObjectID(revision), failure != nil && r.shallow() != nil && !strings.Contains(failure.Error(), "couldn't find remote ref"):
+		return "", fmt.Errorf("%w: the clone lacks %s (%w)", ErrNoHistory, revision, cmp.Or(failure, ErrUnknownRevision))
+	}
+	return "", fmt.Errorf("%q: %w", revision, ErrUnknownRevision)
+}
+
+func isObjectID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+func (r *Repository) isBranchName(ctx context.Context, name string) bool {
+	_, err := r.git(ctx, "check-ref-format", "refs/heads/"+name)
+	return err == nil
+}
+
+// MergeBase returns the best common ancestor of two commits, deepening a shallow
+// clone until the answer is certain. Of several, it takes the one that git does.
+func (r *Repository) MergeBase(ctx context.Context, a, b string) (string, error) {
+	var base string
+	var err error
+	certain := func() bool {
+		if base, err = r.git(ctx, "merge-base", a, b); saidNo(err) {
+			base, err = "", ErrUnrelated
+		} else if err != nil || base == a || base == b {
+			return true
+		}
+		return !r.cutShort(ctx, a+"..."+b)
+	}
+	if !certain() {
+		if failure := r.deepenUntil(ctx, []string{a, b}, certain); failure != nil {
+			return "", fmt.Errorf("%w: the clone is shallow (%w)", ErrNoHistory, failure)
+		}
+	}
+	return base, err
+}
+
+// IsAncestor reports whether descendant is, or descends from, ancestor. It
+// fetches what it must, and fails if the answer cannot be known.
+func (r *Repository) IsAncestor(ctx context.Context, ancestor, descendant string) (bool, error) {
+	if !r.IsGit {
+		return false, fmt.Errorf("%w: %s is not a git repository", ErrNoHistory, r.Root)
+	}
+	ancestor, err := r.Resolve(ctx, ancestor)
+	if err != nil {
+		return false, err
+	}
+	if descendant, err = r.Resolve(ctx, descendant); err != nil {
+		return false, err
+	}
+	base, err := r.MergeBase(ctx, ancestor, descendant)
+	if errors.Is(err, ErrUnrelated) {
+		return false, nil
+	}
+	return base == ancestor, err
+}
+
+// FirstParents returns the commits on head's own line after base, oldest first.
+func (r *Repository) FirstParents(ctx context.Context, base, head string) ([]string, error) {
+	out, err := r.git(ctx, "rev-list", "--first-parent", "--reverse", base+".."+head, "--")
+	return strings.Fields(out), err
+}
+
+// Parent returns a commit's first parent, or "" for the first commit of all.
+func (r *Repository) Parent(ctx context.Context, commit string) (string, error) {
+	return r.lookUp(ctx, commit+"^")
+}
+
+// shallow returns the commits whose parents the clone lacks.
+func (r *Repository) shallow() []string {
+	if data, _ := os.ReadFile(r.shallowFile); len(data) > 0 {
+		return strings.Fields(string(data))
+	}
+	return nil
+}
+
+// cutShort reports whether a range of commits runs into the clone's shallow edge.
+func (r *Repository) cutShort(ctx context.Context, commits string) bool {
+	edge := r.shallow()
+	if edge == nil {
+		return false
+	}
+	out, err := r.git(ctx, "rev-list", commits, "--")
+	return err != nil || slices.ContainsFunc(edge, func(id string) bool { return strings.Contains(out, id) })
+}
+
+// deepenUntil fetches ever more history behind the commits until done says so.
+func (r *Repository) deepenUntil(ctx context.Context, commits []string, done func() bool) error {
+	var failure error
+	for _, step := range []string{"--deepen=100", "--deepen=2000", "--unshallow"} {
+		failure = r.fetch(ctx, append([]string{step}, commits...)...)
+		if failure != nil && commits != nil {
+			// A local commit is unknown to the server, and some servers refuse bare ids.
+			failure = r.fetch(ctx, step, "+refs/heads/*:refs/remotes/"+r.remote(ctx)+"/*")
+		}
+		if done() {
+			return nil
+		}
+		if failure != nil {
+			return failure
+		}
+	}
+	return errors.New("the remote has no more history")
+}
+
+func (r *Repository) fetch(ctx context.Context, args ...string) error {
+	remote := r.remote(ctx)
+	switch {
+	case r.Offline:
+		return errors.New("nothing is fetched offline")
+	case remote == "":
+		return errors.New("there is no remote to fetch from")
+	}
+	r.fetching.Lock()
+	defer r.fetching.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	_, err := r.git(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", remote}, args...)...)
+	return err
+}
+
+// remote returns origin, else the first remote, else "".
+func (r *Repository) remote(ctx context.Context) string {
+	out, _ := r.git(ctx, "remote")
+	if names := strings.Fields(out); len(names) > 0 && !slices.Contains(names, "origin") {
+		return names[0]
+	} else if len(names) > 0 {
+		return "origin"
+	}
+	return ""
+}
+
+// Branch names a branch on the remote, where there is one, for Resolve.
+func (r *Repository) Branch(ctx context.Context, name string) string {
+	if remote := r.remote(ctx); remote != "" {
+		return remote + "/" + name
+	}
+	return name
+}
+
+// DefaultBranch names the default branch for Resolve, or returns "". It prefers
+// the remote-tracking ref, because a local branch is often behind.
+func (r *Repository) DefaultBranch(ctx context.Context) string {
+	usual := []string{"main", "master", "trunk"}
+	remote := r.remote(ctx)
+	var refs []string
+	for _, name := range append([]string{"HEAD"}, usual...) {
+		refs = append(refs, "refs/remotes/"+remote+"/"+name)
+	}
+	for _, name := range usual {
+		refs = append(refs, "refs/heads/"+name)
+	}
+	out, _ := r.git(ctx, append([]string{"for-each-ref", "--format=%(refname) %(symref)"}, refs...)...)
+	known := map[string]string{}
+	for line := range strings.Lines(out) {
+		if names := strings.Fields(line); len(names) > 0 {
+			known[names[0]] = names[len(names)-1]
+		}
+	}
+	for _, ref := range refs {
+		if name, ok := known[ref]; ok {
+			return strings.SplitN(name, "/", 3)[2]
+		}
+	}
+	return r.askDefaultBranch(ctx, remote)
+}
+
+// askDefaultBranch serves a clone of one other branch.
+func (r *Repository) askDefaultBranch(ctx context.Context, remote string) string {
+	if remote == "" || r.Offline {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	out, _ := r.git(ctx, "ls-remote", "--symref", remote, "HEAD")
+	if rest, ok := strings.CutPrefix(out, "ref: refs/heads/"); ok {
+		return remote + "/" + strings.Fields(rest)[0]
+	}
+	return ""
+}

@@ -1,0 +1,183 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Commit lists a commit, given by its full id. Only the first one costs a full
+// listing: the others are derived from it and a diff.
+func (r *Repository) Commit(ctx context.Context, id string) (*Snapshot, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.listed == nil {
+		entries, err := r.listTree(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if r.listed, err = newSnapshot(r.store, id, entries); err != nil {
+			return nil, err
+		}
+	}
+	if r.listed.Commit == id {
+		return r.listed, nil
+	}
+	out, err := r.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none", r.listed.Commit, id)
+	if err != nil {
+		return nil, err
+	}
+	edits := map[string]*entry{}
+	for records := strings.Split(out, "\x00"); len(records) >= 2; records = records[2:] {
+		fields := strings.Fields(records[0]) // :old-mode new-mode old-id new-id status
+		edits[records[1]] = gitEntry(records[1], fields[1], fields[3])
+	}
+	return newSnapshot(r.store, id, overlay(r.listed.entries, edits))
+}
+
+func (r *Repository) listTree(ctx context.Context, commit string) ([]entry, error) {
+	out, err := r.git(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]entry, 0, strings.Count(out, "\x00"))
+	for record := range strings.SplitSeq(out, "\x00") {
+		if about, path, ok := strings.Cut(record, "\t"); ok { // mode type id TAB path
+			entries = append(entries, *gitEntry(path, about[:6], about[strings.LastIndexByte(about, ' ')+1:]))
+		}
+	}
+	return entries, nil
+}
+
+// gitEntry returns nil for the mode of a path that does not exist.
+func gitEntry(path, mode, id string) *entry {
+	e := entry{path: path, id: id}
+	switch mode {
+	case "000000":
+		return nil
+	case "100755":
+		e.kind = executable
+	case "120000":
+		e.kind = link
+	case "160000":
+		e = unreadableEntry(path, id, ErrSubmodule)
+	}
+	return &e
+}
+
+// WorkingTree lists what `git add --all` would commit: uncommitted and untracked
+// files count, ignored ones do not, and what a sparse checkout leaves out is
+// read from git. For a plain folder it lists every file.
+func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
+	if !r.IsGit {
+		return r.listFolder(ctx)
+	}
+	head, edits := Empty(), map[string]*entry{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return r.status(ctx, edits) })
+	group.Go(func() error {
+		id, err := r.lookUp(ctx, "HEAD")
+		if id != "" {
+			head, err = r.Commit(ctx, id)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if len(edits) == 0 {
+		return head, nil
+	}
+	tree, err := newSnapshot(r.store, head.Commit, overlay(head.entries, edits))
+	if err == nil {
+		tree.Dirty = true
+	}
+	return tree, err
+}
+
+func (r *Repository) status(ctx context.Context, edits map[string]*entry) error {
+	out, err := r.git(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	if err != nil {
+		return err
+	}
+	for record := range strings.SplitSeq(out, "\x00") {
+		switch format, rest, _ := strings.Cut(record, " "); format {
+		case "1":
+			f := strings.SplitN(rest, " ", 8) // XY sub head-mode index-mode disk-mode head-id index-id path
+			switch path := f[7]; {
+			case f[0][1] == '.' || f[4] == "160000":
+				edits[path] = gitEntry(path, f[3], f[6])
+			case f[0][1] == 'D':
+				edits[path] = nil
+			default:
+				edits[path] = r.diskEntry(path)
+			}
+		case "u":
+			path := strings.SplitN(rest, " ", 10)[9]
+			edits[path] = r.diskEntry(path)
+		case "?":
+			// Untracked files come last, so one that was only removed from the index is kept.
+			if nested, isRepository := strings.CutSuffix(rest, "/"); isRepository {
+				edits[nested] = new(unreadableEntry(nested, "", ErrSubmodule))
+			} else {
+				edits[rest] = r.diskEntry(rest)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Repository) diskEntry(path string) *entry {
+	about, err := r.store.root.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && about.IsDir() {
+		return nil
+	} else if err != nil {
+		return new(unreadableEntry(path, "", Cause(err)))
+	}
+	e := entry{path: path, unusual: &unusual{diskPath: path}}
+	switch mode := about.Mode(); {
+	case mode&fs.ModeSymlink != 0:
+		e.kind = link
+	case !mode.IsRegular():
+		e = unreadableEntry(path, "", errors.New("it is not a regular file"))
+	case mode&0o100 != 0:
+		e.kind = executable
+	}
+	return &e
+}
+
+func (r *Repository) listFolder(ctx context.Context) (*Snapshot, error) {
+	var entries []entry
+	top := r.Root + string(os.PathSeparator) // the separator follows a link at the root
+	err := filepath.WalkDir(top, func(full string, d fs.DirEntry, err error) error {
+		path := filepath.ToSlash(strings.TrimPrefix(full, top))
+		switch {
+		case err != nil && full == top:
+			return err
+		case err != nil:
+			entries = append(entries, unreadableEntry(path, "", Cause(err)))
+		case d.IsDir() && d.Name() == ".git":
+			return fs.SkipDir
+		case !d.IsDir():
+			if e := r.diskEntry(path); e != nil {
+				entries = append(entries, *e)
+			}
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, fmt.Errorf("listing %s: %w", r.Root, err)
+	}
+	sortEntries(entries)
+	tree, err := newSnapshot(r.store, "", entries)
+	if err == nil {
+		tree.Dirty = true
+	}
+	return tree, err
+}
