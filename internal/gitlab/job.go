@@ -23,6 +23,10 @@ const (
 	Schedule      Kind = "schedule"
 )
 
+// ParentPipelineVariable is where a child pipeline is told its parent's id, for
+// which GitLab has no variable.
+const ParentPipelineVariable = "SCOPER_PARENT_PIPELINE_ID"
+
 // Job is what GitLab's predefined variables say about the running CI job.
 // It holds no secret.
 type Job struct {
@@ -45,6 +49,10 @@ type Job struct {
 	// MergeRequestProject holds the merge request and its target branch.
 	MergeRequestProject Project
 	MergeRequestIID     int64
+
+	// TopPipelineID is the parent's id in a child pipeline, else PipelineID. It
+	// says which of two pipelines is the newer, as a child's own id does not.
+	TopPipelineID int64
 
 	PipelineID  int64
 	PipelineURL string
@@ -82,6 +90,7 @@ func ReadJob(getenv func(string) string) Job {
 		Project:             project("CI_PROJECT_"),
 		MergeRequestProject: project("CI_MERGE_REQUEST_PROJECT_"),
 		MergeRequestIID:     number("CI_MERGE_REQUEST_IID"),
+		TopPipelineID:       cmp.Or(number(ParentPipelineVariable), number("CI_PIPELINE_ID")),
 		PipelineID:          number("CI_PIPELINE_ID"),
 		PipelineURL:         getenv("CI_PIPELINE_URL"),
 		ID:                  number("CI_JOB_ID"),

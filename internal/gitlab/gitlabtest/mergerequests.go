@@ -1,0 +1,95 @@
+package gitlabtest
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	api "gitlab.com/gitlab-org/api/client-go/v3"
+)
+
+// MergeRequest is a merge request for the server to hold.
+type MergeRequest struct {
+	// IID is chosen by the server if it is 0.
+	IID int64
+	// State defaults to "opened", and Target to "main".
+	State          string
+	Source, Target string
+	Title          string
+	Description    string
+	// Commits are those that GitLab ties to it. The last is its merge commit.
+	Commits  []string
+	FromFork bool
+}
+
+// SetMergeRequest adds a merge request, or replaces the one of its IID, and
+// returns the IID.
+func (s *Server) SetMergeRequest(m MergeRequest) int64 {
+	defer s.lock()()
+	return s.setMergeRequest(m).IID
+}
+
+func (s *Server) setMergeRequest(m MergeRequest) *MergeRequest {
+	m.IID, m.State, m.Target = cmp.Or(m.IID, s.nextID()), cmp.Or(m.State, "opened"), cmp.Or(m.Target, "main")
+	s.mergeRequests = append(slices.DeleteFunc(s.mergeRequests, func(old *MergeRequest) bool { return old.IID == m.IID }), &m)
+	slices.SortFunc(s.mergeRequests, func(a, b *MergeRequest) int { return cmp.Compare(a.IID, b.IID) })
+	return &m
+}
+
+// MergeRequests returns all merge requests, oldest first.
+func (s *Server) MergeRequests() []MergeRequest {
+	defer s.lock()()
+	var all []MergeRequest
+	for _, m := range s.mergeRequests {
+		all = append(all, *m)
+	}
+	return all
+}
+
+func (s *Server) routeMergeRequests() {
+	s.handle("GET ~/repository/commits/{sha}/merge_requests", always, func(w http.ResponseWriter, r *http.Request) {
+		s.listMergeRequests(w, r, func(m *MergeRequest) bool { return slices.Contains(m.Commits, r.PathValue("sha")) })
+	})
+	s.handle("GET ~/merge_requests", always, func(w http.ResponseWriter, r *http.Request) {
+		s.listMergeRequests(w, r, func(m *MergeRequest) bool {
+			return matches(r, "source_branch", m.Source) && matches(r, "target_branch", m.Target) &&
+				(matches(r, "state", m.State) || matches(r, "state", "all"))
+		})
+	})
+}
+
+func (s *Server) wireMergeRequest(m *MergeRequest) api.BasicMergeRequest {
+	wire := api.BasicMergeRequest{
+		IID: m.IID, State: m.State, Title: m.Title, Description: m.Description,
+		SourceBranch: m.Source, TargetBranch: m.Target, SourceProjectID: ProjectID, TargetProjectID: ProjectID,
+		WebURL: s.web("/-/merge_requests/%d", m.IID),
+	}
+	if m.FromFork {
+		wire.SourceProjectID++
+	}
+	if m.State == "merged" && len(m.Commits) > 0 {
+		wire.MergeCommitSHA = m.Commits[len(m.Commits)-1]
+	}
+	return wire
+}
+
+func (s *Server) listMergeRequests(w http.ResponseWriter, r *http.Request, keep func(*MergeRequest) bool) {
+	var found []api.BasicMergeRequest
+	for _, m := range slices.Backward(s.mergeRequests) {
+		if keep(m) {
+			found = append(found, s.wireMergeRequest(m))
+		}
+	}
+	replyPage(w, r, found)
+}
+
+// mergeRequest answers 404 itself when it returns nil.
+func (s *Server) mergeRequest(w http.ResponseWriter, r *http.Request) *MergeRequest {
+	for _, m := range s.mergeRequests {
+		if m.IID == number(r, "iid") {
+			return m
+		}
+	}
+	refuse(w, http.StatusNotFound)
+	return nil
+}
