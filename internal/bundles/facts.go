@@ -25,9 +25,13 @@ type Facts struct {
 	Replaces string `json:"replaces,omitempty"`
 	// InstallModes are the supported ones, sorted.
 	InstallModes []string `json:"installModes"`
+	// CSVDropped marks a bundle whose index image kept no CSV for it, as SQLite
+	// indexes do for all but channel heads. Its InstallModes are then unknown.
+	CSVDropped bool `json:"csvDropped,omitempty"`
 	// Annotations is nil for a legacy bundle, and if they could not be read.
 	Annotations *Annotations `json:"annotations,omitempty"`
-	// Workload is kept for the head alone.
+	// Workload is kept for the head alone. It is nil there too if an index image
+	// holds only the CSV's metadata.
 	Workload *Workload `json:"workload,omitempty"`
 	// Problems are the reasons why facts are missing.
 	Problems yamlfile.Problems `json:"problems,omitempty"`
@@ -85,7 +89,7 @@ func Head(ordered []Facts) (Facts, bool) {
 		return Facts{}, false
 	}
 	head := ordered[len(ordered)-1]
-	return head, head.Workload != nil
+	return head, head.Name != ""
 }
 
 func (f Facts) version() string {
@@ -109,4 +113,19 @@ func CompareVersions(a, b string) int {
 		return -1
 	}
 	return strings.Compare(a, b)
+}
+
+// VersionInName returns the version that ends a CSV's name, such as 1.2.0 for
+// cedar.v1.2.0, or "".
+func VersionInName(name string) string {
+	for i, r := range name {
+		if r != '.' && r != '-' {
+			continue
+		}
+		version := strings.TrimPrefix(name[i+1:], "v")
+		if _, err := semver.Parse(version); err == nil {
+			return version
+		}
+	}
+	return ""
 }
