@@ -30,7 +30,7 @@ func (s *Server) SetMergeRequest(m MergeRequest) int64 {
 }
 
 func (s *Server) setMergeRequest(m MergeRequest) *MergeRequest {
-	m.IID, m.State, m.Target = cmp.Or(m.IID, s.nextID()), cmp.Or(m.State, "opened"), cmp.Or(m.Target, "main")
+	m.IID, m.State, m.Target = cmp.Or(m.IID, s.nextID()), cmp.Or(m.State, "opened"), cmp.Or(m.Target, defaultBranch)
 	s.mergeRequests = append(slices.DeleteFunc(s.mergeRequests, func(old *MergeRequest) bool { return old.IID == m.IID }), &m)
 	slices.SortFunc(s.mergeRequests, func(a, b *MergeRequest) int { return cmp.Compare(a.IID, b.IID) })
 	return &m
@@ -56,6 +56,29 @@ func (s *Server) routeMergeRequests() {
 				(matches(r, "state", m.State) || matches(r, "state", "all"))
 		})
 	})
+	s.handle("POST ~/merge_requests", never, s.createMergeRequest)
+	s.handle("PUT ~/merge_requests/{iid}", never, func(w http.ResponseWriter, r *http.Request) {
+		var sent api.BasicMergeRequest
+		if m := s.mergeRequest(w, r); m != nil && decode(w, r, &sent) {
+			m.Title, m.Description = sent.Title, s.runQuickActions(sent.Description)
+			reply(w, http.StatusOK, s.wireMergeRequest(m))
+		}
+	})
+}
+
+func (s *Server) createMergeRequest(w http.ResponseWriter, r *http.Request) {
+	var sent api.BasicMergeRequest
+	if !decode(w, r, &sent) {
+		return
+	}
+	rival := func(m *MergeRequest) bool { return m.State == "opened" && m.Source == sent.SourceBranch && !m.FromFork }
+	if s.branches[sent.SourceBranch] == nil || slices.ContainsFunc(s.mergeRequests, rival) {
+		refuse(w, http.StatusConflict)
+		return
+	}
+	reply(w, http.StatusCreated, s.wireMergeRequest(s.setMergeRequest(MergeRequest{
+		Source: sent.SourceBranch, Target: sent.TargetBranch, Title: sent.Title, Description: s.runQuickActions(sent.Description),
+	})))
 }
 
 func (s *Server) wireMergeRequest(m *MergeRequest) api.BasicMergeRequest {

@@ -55,6 +55,8 @@ type Server struct {
 	mergeRequests []*MergeRequest
 	notes         []*Note
 	quickActions  []string
+	branches      map[string]*commit
+	commits       map[string]*commit
 }
 
 // New starts a server on loopback, which stops when the test ends.
@@ -64,6 +66,7 @@ func New(t testing.TB) *Server {
 	s.routePipelines()
 	s.routeMergeRequests()
 	s.routeNotes()
+	s.routeRepository()
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
