@@ -31,9 +31,6 @@ const (
 	MetadataDir  = "metadata"
 )
 
-// RuleLayout is the rule for files and folders that are missing, misplaced or unreadable.
-const RuleLayout = "bundle-layout"
-
 // Layout is where one addon keeps its bundles. One folder may mix the shapes.
 // Paths are those of the file system that Discover was given, in name order.
 type Layout struct {
@@ -135,11 +132,14 @@ func (d *discovery) folders(dir string) []string {
 }
 
 func (d *discovery) isFolder(parent string, entry fs.DirEntry) bool {
-	if entry.Type()&fs.ModeSymlink == 0 {
+	if entry.IsDir() || entry.Type().IsRegular() {
 		return entry.IsDir()
 	}
 	link := path.Join(parent, entry.Name())
 	info, err := fs.Stat(d.fsys, link)
+	if err == nil && info.Mode()&fs.ModeIrregular != 0 {
+		_, err = fs.ReadFile(d.fsys, link) // a submodule, as the error will say
+	}
 	if err != nil {
 		d.Problems = append(d.Problems, Unreadable(link, err))
 	}

@@ -13,9 +13,6 @@ import (
 	"scoper/internal/yamlfile"
 )
 
-// RuleTemplate is the rule for a legacy manifest whose template fails.
-const RuleTemplate = "bundle-template"
-
 // Expand turns the text of the template at path into a manifest. An error that
 // has a method Line() int is reported at that line.
 type Expand func(path string, text []byte) ([]byte, error)
@@ -113,21 +110,6 @@ func readAnnotations(fsys fs.FS, dir string) (*Annotations, finding.List) {
 	return nil, problems
 }
 
-// ReadFiles reads the files directly in dir that OLM would read, in name
-// order. With expand, those named *.j2 are templates.
-func ReadFiles(fsys fs.FS, dir string, expand Expand) ([]File, finding.List) {
-	names, problems := listFiles(fsys, dir)
-	var files []File
-	for _, name := range names {
-		if file, failed := readFile(fsys, name, expand); failed != nil {
-			problems = append(problems, failed...)
-		} else {
-			files = append(files, file)
-		}
-	}
-	return files, problems
-}
-
 func listFiles(fsys fs.FS, dir string) ([]string, finding.List) {
 	entries, err := fs.ReadDir(fsys, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -147,15 +129,22 @@ func readFile(fsys fs.FS, name string, expand Expand) (File, finding.List) {
 	if err != nil {
 		return File{}, finding.List{Unreadable(name, err)}
 	}
-	if expand == nil || path.Ext(name) != ".j2" {
+	if expand == nil || !isTemplate(name) {
 		return File{name, data}, nil
 	}
-	if data, err = expand(name, data); err != nil {
-		line := 1
-		if located := (interface{ Line() int })(nil); errors.As(err, &located) {
-			line = located.Line()
-		}
-		return File{}, finding.List{finding.Errorf(RuleTemplate, name, line, "%v", err)}
+	return expand.file(name, data)
+}
+
+func isTemplate(name string) bool { return path.Ext(name) == ".j2" }
+
+func (expand Expand) file(name string, text []byte) (File, finding.List) {
+	data, err := expand(name, text)
+	if err == nil {
+		return File{name, data}, nil
 	}
-	return File{name, data}, nil
+	line := 1
+	if located := (interface{ Line() int })(nil); errors.As(err, &located) {
+		line = located.Line()
+	}
+	return File{}, finding.List{finding.Errorf(RuleTemplate, name, line, "%v", err)}
 }

@@ -1,19 +1,9 @@
 package oci
 
 import (
-	"archive/tar"
-	"compress/gzip"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"hash"
 	"io"
 	"maps"
 	"os"
-	"path"
-	"slices"
-	"strings"
-	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
@@ -21,60 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/types"
-
-	"scoper/internal/spool"
 )
-
-// File is one file of a layer.
-type File struct {
-	// Name has slashes, and no leading one.
-	Name    string
-	Content spool.Blob
-}
-
-// Layer is a compressed archive of files, kept out of memory.
-type Layer struct {
-	blob           spool.Blob
-	digest, diffID v1.Hash
-}
-
-// NewLayer archives files. Its bytes depend on their names and contents alone.
-func NewLayer(store *spool.Spool, files []File) (Layer, error) {
-	compressedSum, plainSum := sha256.New(), sha256.New()
-	blob, err := store.Fill(func(out io.Writer) error {
-		zipper, _ := gzip.NewWriterLevel(io.MultiWriter(out, compressedSum), gzip.BestSpeed)
-		return errors.Join(writeArchive(io.MultiWriter(zipper, plainSum), files), zipper.Close())
-	})
-	return Layer{blob, hashOf(compressedSum), hashOf(plainSum)}, err
-}
-
-func hashOf(sum hash.Hash) v1.Hash {
-	return v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(sum.Sum(nil))}
-}
-
-func writeArchive(w io.Writer, files []File) error {
-	entries := map[string]spool.Blob{}
-	for _, file := range files {
-		entries[file.Name] = file.Content
-		for dir := path.Dir(file.Name); dir != "."; dir = path.Dir(dir) {
-			entries[dir+"/"] = spool.Blob{}
-		}
-	}
-	archive := tar.NewWriter(w)
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		header := tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: entries[name].Size(), ModTime: time.Unix(0, 0)}
-		if strings.HasSuffix(name, "/") {
-			header.Typeflag, header.Mode = tar.TypeDir, 0o755
-		}
-		if err := archive.WriteHeader(&header); err != nil {
-			return err
-		}
-		if _, err := io.Copy(archive, entries[name].Reader()); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
-}
 
 // typedLayer is a Layer as go-containerregistry wants it.
 type typedLayer struct {

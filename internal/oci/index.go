@@ -145,7 +145,7 @@ func unpack(ref name.Reference, image v1.Image, location, dir string) error {
 		if kept, files = kept+header.Size, files+1; kept > maxCatalogBytes || files > maxCatalogFiles {
 			return unusable(ref, "its catalog is past the limit of %d GiB or %d files", maxCatalogBytes>>30, maxCatalogFiles)
 		}
-		if err := WriteFile(filepath.Join(dir, filepath.FromSlash(file)), archive); err != nil {
+		if err := writeFile(filepath.Join(dir, filepath.FromSlash(file)), archive); err != nil {
 			return explain(ref, err)
 		}
 	}
@@ -159,8 +159,8 @@ func unpack(ref name.Reference, image v1.Image, location, dir string) error {
 	return nil
 }
 
-// WriteFile creates a file, and its folders, with what content holds.
-func WriteFile(file string, content io.Reader) error {
+// writeFile creates a file, and its folders, with what content holds.
+func writeFile(file string, content io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}

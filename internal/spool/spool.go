@@ -4,7 +4,6 @@ package spool
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -30,20 +29,6 @@ type Blob struct {
 	parts []*io.SectionReader
 }
 
-// Bytes is a Blob that stays in memory.
-func Bytes(data []byte) Blob {
-	return Blob{[]*io.SectionReader{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}}
-}
-
-// Join is the blobs one after the other. It copies no content.
-func Join(blobs ...Blob) Blob {
-	var joined Blob
-	for _, blob := range blobs {
-		joined.parts = append(joined.parts, blob.parts...)
-	}
-	return joined
-}
-
 // Size counts the bytes.
 func (b Blob) Size() int64 {
 	var size int64
@@ -60,6 +45,13 @@ func (b Blob) Reader() io.Reader {
 		readers[i] = io.NewSectionReader(part.Outer())
 	}
 	return io.MultiReader(readers...)
+}
+
+// Bytes reads the whole blob into memory.
+func (b Blob) Bytes() ([]byte, error) {
+	data := make([]byte, b.Size())
+	_, err := io.ReadFull(b.Reader(), data)
+	return data, err
 }
 
 // Put stores data.
