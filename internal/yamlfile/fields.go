@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"strings"
@@ -83,6 +84,14 @@ func (s *Schema) Fits(format, text string) bool {
 type Nullable struct {
 	Present bool
 	Text    string
+}
+
+// MarshalJSON gives the text, or null.
+func (n Nullable) MarshalJSON() ([]byte, error) {
+	if n.Text == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(n.Text)
 }
 
 // TextOrList is one text or a list of them.

@@ -1,0 +1,121 @@
+package addon
+
+import "scoper/internal/yamlfile"
+
+// Metadata is addon.yaml. Its tags are the schema: see yamlfile.Schema.
+type Metadata struct {
+	ID                   string `json:"id" must:"fill" format:"id" doc:"The addon's identity in OCM and on every shard."`
+	Name                 string `json:"name" must:"fill" doc:"The name that customers see."`
+	Description          string `json:"description" must:"set"`
+	Icon                 string `json:"icon" must:"set" doc:"A PNG image in base64."`
+	Label                string `json:"label" must:"fill" format:"label" doc:"The ClusterDeployment label that installs the addon."`
+	Enabled              bool   `json:"enabled" must:"set"`
+	HasExternalResources *bool  `json:"hasExternalResources,omitzero"`
+	ManagedService       *bool  `json:"managedService,omitzero"`
+	Link                 string `json:"link,omitzero" format:"url" doc:"The addon's documentation."`
+
+	AddonOwner         string   `json:"addonOwner" must:"fill" doc:"Name <address>, several separated by commas."`
+	AddonNotifications []string `json:"addonNotifications,omitzero"`
+	QuayRepo           string   `json:"quayRepo" must:"fill" doc:"The repository of a legacy addon's catalog image."`
+	TestHarness        string   `json:"testHarness" must:"fill" doc:"The image that tests the addon."`
+	OCMQuotaName       string   `json:"ocmQuotaName" must:"fill" format:"quota"`
+	OCMQuotaCost       int      `json:"ocmQuotaCost" must:"set" min:"0"`
+
+	InstallMode          string            `json:"installMode" must:"set" enum:"AllNamespaces|OwnNamespace"`
+	TargetNamespace      string            `json:"targetNamespace" must:"fill" format:"name" doc:"Where the operator is installed."`
+	Namespaces           []string          `json:"namespaces" must:"set" format:"name" doc:"The namespaces to create. Hive deletes one that leaves this list."`
+	NamespaceLabels      map[string]string `json:"namespaceLabels" must:"set" format:"word"`
+	NamespaceAnnotations map[string]string `json:"namespaceAnnotations" must:"set" format:"word"`
+	CommonLabels         map[string]string `json:"commonLabels,omitzero" format:"word"`
+	CommonAnnotations    map[string]string `json:"commonAnnotations,omitzero" format:"word"`
+
+	OperatorName   string            `json:"operatorName" must:"fill" format:"long-name" doc:"The OLM package."`
+	DefaultChannel string            `json:"defaultChannel" must:"fill"`
+	StartingCSV    string            `json:"startingCSV,omitzero"`
+	IndexImage     string            `json:"indexImage,omitzero" format:"image" doc:"The catalog, for an addon without imagesets."`
+	ImagesetPin    yamlfile.Nullable `json:"addonImageSetVersion,omitzero" format:"pin" doc:"latest, a version, or null for no catalog."`
+
+	Overrides
+	CredentialsRequests []CredentialsRequest `json:"credentialsRequests,omitzero"`
+
+	MetricsFederation *Federation      `json:"metricsFederation,omitzero"`
+	MonitoringStack   *MonitoringStack `json:"monitoringStack,omitzero"`
+	PagerDuty         *PagerDuty       `json:"pagerduty,omitzero"`
+	DeadMansSnitch    *Snitch          `json:"deadmanssnitch,omitzero"`
+
+	ExtraResources   []string          `json:"extraResources,omitzero" doc:"Jinja templates beside this file, applied to the shard itself."`
+	BundleParameters map[string]string `json:"bundleParameters,omitzero" doc:"Variables of a legacy addon's .j2 manifests."`
+	SyncsetMigration string            `json:"syncsetMigration,omitzero" enum:"shortcircuit whitelist|step 0 - delete addon migration|step 1 - block installations|step 2 - orphan SSS objects|step 3 - change SSS label|step 4 - enable syncset|step 5 - migration complete|rollback step 1 - ocm|rollback step 2 - selectorsyncset|rollback step 3 - reset addon migration"`
+
+	// Fields that older files still carry.
+	Channels                  []Channel   `json:"channels,omitzero" deprecated:"only legacy bundles need it, so remove it"`
+	Monitoring                *Federation `json:"monitoring,omitzero" deprecated:"rename it to metricsFederation"`
+	PullSecret                string      `json:"pullSecret,omitzero" deprecated:"it keeps a secret in git; use pullSecretName and config.secrets"`
+	Secrets                   []Secret    `json:"secrets,omitzero" deprecated:"move it to config.secrets"`
+	ManualInstallPlanApproval bool        `json:"manualInstallPlanApproval,omitzero" deprecated:"it stops automatic upgrades, so remove it"`
+	ServiceAccount            string      `json:"serviceAccount,omitzero" deprecated:"it has no effect; use credentialsRequests"`
+	PolicyPermissions         []string    `json:"policyPermissions,omitzero" deprecated:"it has no effect; use credentialsRequests"`
+}
+
+// Channel is one channel of a legacy addon's package.
+type Channel struct {
+	Name       string `json:"name" must:"fill"`
+	CurrentCSV string `json:"currentCSV" must:"fill"`
+}
+
+// CredentialsRequest asks for cloud permissions.
+type CredentialsRequest struct {
+	Name              string   `json:"name" must:"fill" format:"name"`
+	Namespace         string   `json:"namespace" must:"fill" format:"name"`
+	ServiceAccount    string   `json:"service_account" must:"fill" format:"name"`
+	PolicyPermissions []string `json:"policy_permissions" must:"set" format:"permission"`
+}
+
+// Federation copies metrics from the addon's Prometheus to the cluster's.
+type Federation struct {
+	PortName    string            `json:"portName" must:"fill" format:"name"`
+	Namespace   string            `json:"namespace" must:"fill" format:"name"`
+	MatchNames  []string          `json:"matchNames" must:"set" format:"metric"`
+	MatchLabels map[string]string `json:"matchLabels" must:"set" format:"word"`
+}
+
+// MonitoringStack asks for a monitoring stack of the addon's own.
+type MonitoringStack struct {
+	Enabled   bool            `json:"enabled" must:"set"`
+	Resources *StackResources `json:"resources,omitzero"`
+}
+
+// StackResources bounds a MonitoringStack.
+type StackResources struct {
+	Requests *Quantities `json:"requests,omitzero"`
+	Limits   *Quantities `json:"limits,omitzero"`
+}
+
+// Quantities are amounts in Kubernetes notation.
+type Quantities struct {
+	CPU    string `json:"cpu" must:"fill" format:"quantity"`
+	Memory string `json:"memory" must:"fill" format:"quantity"`
+}
+
+// PagerDuty gives each cluster a PagerDuty service.
+type PagerDuty struct {
+	EscalationPolicy   string `json:"escalationPolicy" must:"fill" format:"alphanumeric"`
+	AcknowledgeTimeout int64  `json:"acknowledgeTimeout" must:"set" min:"0"`
+	ResolveTimeout     int64  `json:"resolveTimeout" must:"set" min:"0"`
+	SecretName         string `json:"secretName" must:"fill" format:"name"`
+	SecretNamespace    string `json:"secretNamespace" must:"fill" format:"name"`
+}
+
+// Snitch gives each cluster a Dead Man's Snitch.
+type Snitch struct {
+	Tags                      []string        `json:"tags" must:"set" format:"name"`
+	SnitchNamePostFix         string          `json:"snitchNamePostFix,omitzero" format:"name" doc:"Default: the addon's id."`
+	TargetSecretRef           SecretRef       `json:"targetSecretRef,omitzero"`
+	ClusterDeploymentSelector yamlfile.Object `json:"clusterDeploymentSelector,omitzero"`
+}
+
+// SecretRef names a Secret.
+type SecretRef struct {
+	Name      string `json:"name,omitzero" format:"name"`
+	Namespace string `json:"namespace,omitzero" format:"name"`
+}

@@ -1,0 +1,123 @@
+package addon
+
+import "scoper/internal/yamlfile"
+
+// Overrides are the keys that addon.yaml, an imageset and main/config.yaml share.
+type Overrides struct {
+	Parameters               []Parameter     `json:"addOnParameters,omitzero"`
+	Requirements             []Requirement   `json:"addOnRequirements,omitzero"`
+	SubOperators             []SubOperator   `json:"subOperators,omitzero"`
+	Config                   Config          `json:"config,omitzero"`
+	PullSecretName           string          `json:"pullSecretName,omitzero" format:"secret" doc:"One of config.secrets, with which catalogs are pulled."`
+	AdditionalCatalogSources []CatalogSource `json:"additionalCatalogSources,omitzero"`
+
+	SubscriptionConfig *SubscriptionConfig `json:"subscriptionConfig,omitzero" deprecated:"rename it to config"`
+}
+
+// Env returns config.env, or what its older spelling holds.
+func (o Overrides) Env() []EnvVar {
+	if len(o.Config.Env) == 0 && o.SubscriptionConfig != nil {
+		return o.SubscriptionConfig.Env
+	}
+	return o.Config.Env
+}
+
+// Config is what the operator is given.
+type Config struct {
+	Env     []EnvVar `json:"env,omitzero"`
+	Secrets []Secret `json:"secrets,omitzero"`
+}
+
+// SubscriptionConfig is the older form of Config.
+type SubscriptionConfig struct {
+	Env []EnvVar `json:"env" must:"set"`
+}
+
+// EnvVar is one environment variable of the operator.
+type EnvVar struct {
+	Name  string `json:"name" must:"fill" format:"variable"`
+	Value string `json:"value" must:"fill" format:"line"`
+}
+
+// Secret is a secret that is copied from Vault.
+type Secret struct {
+	Name                  string   `json:"name" must:"fill" format:"secret"`
+	VaultPath             string   `json:"vaultPath" must:"fill"`
+	Version               int      `json:"version" must:"set"`
+	Fields                []string `json:"fields" must:"set"`
+	Type                  string   `json:"type" must:"set" enum:"Opaque|bootstrap.kubernetes.io/token|kubernetes.io/dockercfg|kubernetes.io/dockerconfigjson|kubernetes.io/service-account-token|kubernetes.io/basic-auth|kubernetes.io/ssh-auth|kubernetes.io/tls"`
+	DestinationSecretName string   `json:"destinationSecretName,omitzero" format:"secret"`
+}
+
+// CatalogSource is a catalog beside the addon's own.
+type CatalogSource struct {
+	Name  string `json:"name" must:"fill"`
+	Image string `json:"image" must:"fill" format:"image"`
+}
+
+// SubOperator is an operator that the addon's operator installs.
+type SubOperator struct {
+	Name      string `json:"operator_name" must:"fill"`
+	Namespace string `json:"operator_namespace" must:"fill"`
+	Enabled   bool   `json:"enabled" must:"set"`
+}
+
+// Parameter is a value that the customer gives.
+type Parameter struct {
+	ID                string      `json:"id" must:"fill"`
+	Name              string      `json:"name" must:"fill"`
+	Description       string      `json:"description" must:"set"`
+	ValueType         string      `json:"value_type" must:"set" enum:"string|number|boolean|cidr|resource|resource_requirement"`
+	Required          bool        `json:"required" must:"set"`
+	Editable          bool        `json:"editable" must:"set"`
+	Enabled           bool        `json:"enabled" must:"set"`
+	Validation        string      `json:"validation,omitzero" doc:"A regular expression that a value must match."`
+	ValidationMessage string      `json:"validation_err_msg,omitzero"`
+	Default           *string     `json:"default_value,omitzero"`
+	Order             *int        `json:"order,omitzero"`
+	EditableDirection string      `json:"editable_direction,omitzero" enum:"up|down"`
+	Options           []Option    `json:"options,omitzero"`
+	Conditions        []Condition `json:"conditions,omitzero"`
+}
+
+// Option is one value that a Parameter may take.
+type Option struct {
+	Name         string        `json:"name" must:"fill"`
+	Value        string        `json:"value" must:"set"`
+	Rank         *int          `json:"rank,omitzero" min:"0"`
+	Requirements []Requirement `json:"requirements,omitzero"`
+}
+
+// Condition limits a Parameter to some clusters.
+type Condition struct {
+	Resource string        `json:"resource" must:"set" enum:"cluster"`
+	Data     ConditionData `json:"data" must:"set"`
+}
+
+// ConditionData describes clusters.
+type ConditionData struct {
+	STS           *bool               `json:"aws.sts.enabled,omitzero"`
+	CCS           *bool               `json:"ccs.enabled,omitzero"`
+	CloudProvider yamlfile.TextOrList `json:"cloud_provider.id,omitzero"`
+	Product       yamlfile.TextOrList `json:"product.id,omitzero"`
+	Version       string              `json:"version.raw_id,omitzero"`
+}
+
+// Requirement is something that a cluster must have before the addon is installed.
+type Requirement struct {
+	ID       string `json:"id" must:"fill"`
+	Resource string `json:"resource" must:"set" enum:"cluster|addon|machine_pool"`
+	// Data has keys that depend on Resource; loading checks them.
+	Data    yamlfile.Object `json:"data" must:"set"`
+	Enabled bool            `json:"enabled" must:"set"`
+	Status  yamlfile.Object `json:"status,omitzero"`
+}
+
+// Addon returns the id of the addon that is required, or "" if the requirement
+// is disabled or is about something else.
+func (r Requirement) Addon() string {
+	if id, ok := r.Data["id"].(string); ok && r.Enabled && r.Resource == "addon" {
+		return id
+	}
+	return ""
+}
