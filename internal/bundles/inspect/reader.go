@@ -1,0 +1,123 @@
+package inspect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"scoper/internal/bundles"
+	"scoper/internal/finding"
+	"scoper/internal/oci"
+	"scoper/internal/yamlfile"
+)
+
+// reader holds what is needed only while one bundle is read.
+type reader struct {
+	*Bundle
+	library *Library
+	source  bundles.Source
+
+	manifests []manifest
+	csv       *csv
+	metadata  metadata
+}
+
+func (r *reader) report(findings ...finding.Finding) { r.Findings = append(r.Findings, findings...) }
+
+// reject reports a fault that keeps the bundle out of every catalog.
+func (r *reader) reject(f finding.Finding) {
+	r.report(f)
+	if r.Unusable == nil {
+		r.Unusable = &f
+	}
+}
+
+// rejectMissing blames the absence of something on a file in dir that could not
+// be read, since that is most likely where it is.
+func (r *reader) rejectMissing(dir string, otherwise finding.Finding) {
+	for _, f := range r.Findings.Errors() {
+		if (f.Check == yamlfile.RuleSyntax || f.Check == bundles.RuleLayout) && (path.Dir(f.Path) == dir || strings.HasPrefix(dir+"/", f.Path+"/")) {
+			otherwise = f
+			break
+		}
+	}
+	r.reject(otherwise)
+}
+
+func (r *reader) read() error {
+	files, findings := r.source.Read()
+	r.report(findings...)
+	defer func() { r.Findings = r.Findings.Sorted() }()
+	for _, file := range files {
+		if err := r.add(file); err != nil {
+			return err
+		}
+	}
+	if !r.source.Flat {
+		r.checkAnnotations()
+	}
+	if r.csv == nil {
+		r.rejectMissing(r.manifestsDir(), bundles.NoCSV(r.manifestsDir()))
+		return nil
+	}
+	r.describe()
+	if r.Unusable != nil {
+		return nil
+	}
+	r.checkVersions()
+	r.deriveProperties()
+	r.validate()
+	if err := r.storeIcon(); err != nil {
+		return err
+	}
+	return r.storeLayer(files)
+}
+
+func (r *reader) manifestsDir() string {
+	if r.source.Flat {
+		return r.Folder
+	}
+	return path.Join(r.Folder, bundles.ManifestsDir)
+}
+
+func (r *reader) add(file bundles.File) error {
+	if path.Dir(file.Path) != r.manifestsDir() {
+		r.addMetadata(file)
+		return nil
+	}
+	if r.source.Flat && !slices.Contains([]string{".yaml", ".yml", ".j2"}, path.Ext(file.Path)) {
+		r.report(finding.Errorf(bundles.RuleLayout, file.Path, 1, "a legacy bundle holds only .yaml, .yml and .j2 files; rename or remove this one"))
+		return nil
+	}
+	m, err := r.library.manifest(file)
+	r.report(m.findings...)
+	if err != nil || m.kind == "" {
+		return err
+	}
+	if m.csv != nil && r.csv != nil {
+		r.report(finding.Errorf(bundles.RuleLayout, file.Path, 1, "the bundle has a %s already, in %s; remove one of the two",
+			bundles.CSVKind, path.Base(r.CSV.Path)))
+		return nil
+	}
+	if m.csv != nil {
+		r.csv, r.CSV = m.csv, m.csv.origin
+		r.CSV.Path = file.Path
+	}
+	if m.crd != nil {
+		r.CRDs = append(r.CRDs, CRD{m.stub.GetName(), file.Path, m.crd.sum, m.crd.shape})
+	}
+	r.manifests, r.Objects = append(r.manifests, m), append(r.Objects, m.json)
+	return nil
+}
+
+func (r *reader) storeLayer(files []bundles.File) (err error) {
+	if r.source.Flat {
+		return nil
+	}
+	contents := oci.Files{}
+	for _, file := range files {
+		contents[strings.TrimPrefix(file.Path, r.Folder+"/")] = oci.InMemory(file.Data)
+	}
+	r.Layer, err = oci.NewLayer(&r.library.Spool, contents)
+	return err
+}
