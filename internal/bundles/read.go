@@ -13,10 +13,6 @@ import (
 	"scoper/internal/yamlfile"
 )
 
-// Expand turns the text of the template at path into a manifest. An error that
-// has a method Line() int is reported at that line.
-type Expand func(path string, text []byte) ([]byte, error)
-
 // File is one file of a bundle.
 type File struct {
 	// Path is where its author finds it.
@@ -125,26 +121,12 @@ func listFiles(fsys fs.FS, dir string) ([]string, finding.List) {
 }
 
 func readFile(fsys fs.FS, name string, expand Expand) (File, finding.List) {
+	if expand != nil && isTemplate(name) {
+		return expand.file(name)
+	}
 	data, err := fs.ReadFile(fsys, name)
 	if err != nil {
 		return File{}, finding.List{Unreadable(name, err)}
 	}
-	if expand == nil || !isTemplate(name) {
-		return File{name, data}, nil
-	}
-	return expand.file(name, data)
-}
-
-func isTemplate(name string) bool { return path.Ext(name) == ".j2" }
-
-func (expand Expand) file(name string, text []byte) (File, finding.List) {
-	data, err := expand(name, text)
-	if err == nil {
-		return File{name, data}, nil
-	}
-	line := 1
-	if located := (interface{ Line() int })(nil); errors.As(err, &located) {
-		line = located.Line()
-	}
-	return File{}, finding.List{finding.Errorf(RuleTemplate, name, line, "%v", err)}
+	return File{name, data}, nil
 }
