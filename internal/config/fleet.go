@@ -1,6 +1,10 @@
 package config
 
-import "scoper/internal/finding"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // Fleet says where addons are deployed, and which of them migrate.
 type Fleet struct {
@@ -8,25 +12,93 @@ type Fleet struct {
 	Migrations   []Migration            `json:"migrations" doc:"Addons to move to the addon-operator."`
 }
 
-// Environment is the fleet of one environment.
+// Environment is where the addons of one environment are deployed.
 type Environment struct {
-	Shards []Shard `json:"shards"`
-	Manual bool    `json:"manual" doc:"Deploy jobs wait for a person to start them."`
+	Shards        []Shard       `json:"shards,omitempty" doc:"The Hive shards to deploy to."`
+	Manual        bool          `json:"manual,omitempty" doc:"A person starts each deploy."`
+	Namespace     string        `json:"namespace,omitempty" doc:"The namespace on each shard for records, leases and backups. Default: scoper."`
+	Timeouts      Timeouts      `json:"timeouts,omitzero" doc:"How long jobs wait, such as 90s or 20m."`
+	Metrics       *Metrics      `json:"metrics,omitempty" doc:"The Prometheus-compatible API with addon-operator's metrics. Migrations need it."`
+	AddonOperator AddonOperator `json:"addonOperator,omitzero" doc:"What a migration's preflight requires of addon-operator."`
 }
+
+// RecordNamespace returns the namespace for records, leases and backups.
+func (e Environment) RecordNamespace() string { return cmp.Or(e.Namespace, "scoper") }
 
 // Shard is one Hive cluster.
 type Shard struct {
-	Name    string `json:"name" must:"fill" format:"name"`
-	Context string `json:"context" must:"fill" doc:"A kubeconfig context."`
-	Wave    int    `json:"wave" min:"1" doc:"Runs after the lower waves have succeeded. Default: 1."`
-	Paused  bool   `json:"paused"`
+	Name    string `json:"name" must:"fill" format:"name" doc:"The shard's name in target ids."`
+	Context string `json:"context,omitempty" doc:"Its kubeconfig context. Default: its name."`
+	Wave    int    `json:"wave,omitempty" min:"1" doc:"Shards of a later wave wait for all earlier ones. Default: 1."`
+	Paused  bool   `json:"paused,omitempty" doc:"Nothing is deployed or migrated here, and no wave waits for it."`
 }
 
-// Migration moves one addon in one environment.
+// KubeContext returns the shard's kubeconfig context.
+func (s Shard) KubeContext() string { return cmp.Or(s.Context, s.Name) }
+
+// WaveNumber returns the shard's wave, from 1.
+func (s Shard) WaveNumber() int { return max(s.Wave, 1) }
+
+// Awaits returns those of the shards that s waits for.
+func (s Shard) Awaits(shards []Shard) []Shard {
+	return slices.DeleteFunc(slices.Clone(shards), func(other Shard) bool { return other.Paused || other.WaveNumber() >= s.WaveNumber() })
+}
+
+// Duration is a length of time as people write it.
+type Duration string
+
+// Or returns the duration, or the default if none is set.
+func (d Duration) Or(fallback time.Duration) time.Duration {
+	if parsed, err := time.ParseDuration(string(d)); err == nil {
+		return parsed
+	}
+	return fallback
+}
+
+// Timeouts are counted from the start of the work, once the job has its lease.
+type Timeouts struct {
+	Lease     Duration `json:"lease,omitempty" doc:"For another job on the same addon and shard. Default: 30m."`
+	Deploy    Duration `json:"deploy,omitempty" doc:"For clusters to sync a deploy or a removal. Default: 10m."`
+	Preflight Duration `json:"preflight,omitempty" doc:"Default: 2m."`
+	Upsert    Duration `json:"upsert,omitempty" doc:"Default: 20m."`
+	Release   Duration `json:"release,omitempty" doc:"Default: 20m."`
+	Adopt     Duration `json:"adopt,omitempty" doc:"Default: 20m."`
+	Verify    Duration `json:"verify,omitempty" doc:"Default: 20m."`
+	Finalize  Duration `json:"finalize,omitempty" doc:"Default: 20m."`
+	Rollback  Duration `json:"rollback,omitempty" doc:"Default: 20m."`
+}
+
+// Metrics is a Prometheus-compatible query API.
+type Metrics struct {
+	URL           string   `json:"url" must:"fill" doc:"What comes before /api/v1/query."`
+	TokenVariable string   `json:"tokenVariable,omitempty" format:"variable" doc:"The environment variable with a bearer token. Default: SCOPER_METRICS_TOKEN."`
+	ClusterLabel  string   `json:"clusterLabel,omitempty" format:"variable" doc:"The label that holds a cluster's id. Default: _id."`
+	MaxAge        Duration `json:"maxAge,omitempty" doc:"A sample older than this is not fresh. Default: 10m."`
+	Lookback      Duration `json:"lookback,omitempty" doc:"How far back the preflight looks for a cluster that is asleep. Default: 720h."`
+	Queries       Queries  `json:"queries,omitzero" doc:"Series selectors. $addon becomes the quoted addon id, and $clusters a matcher for the clusters in question."`
+}
+
+// Queries are series selectors, such as metric{label="value"}.
+type Queries struct {
+	AddonHealth     string `json:"addonHealth,omitempty" doc:"1 while the Addon is healthy."`
+	OperatorPaused  string `json:"operatorPaused,omitempty" doc:"0 while addon-operator is at work."`
+	OperatorVersion string `json:"operatorVersion,omitempty" doc:"1, with addon-operator's version in the label version."`
+}
+
+// AddonOperator is how addon-operator reaches the clusters.
+type AddonOperator struct {
+	SyncSet    string `json:"syncSet,omitempty" doc:"The SelectorSyncSet that installs it. Default: addon-operator."`
+	MinVersion string `json:"minVersion,omitempty" doc:"Older ones name objects differently, and would duplicate them. Default: 1.11.0."`
+}
+
+// Migration asks for the jobs that move an addon to addon-operator.
 type Migration struct {
-	Addon       string   `json:"addon" must:"fill"`
+	Addon       string   `json:"addon" must:"fill" doc:"The addon's folder."`
 	Environment string   `json:"environment" must:"fill"`
-	Shards      []string `json:"shards"`
+	Shards      []string `json:"shards,omitempty" doc:"Default: every shard of the environment."`
 }
 
-func (c *Config) validateFleet() finding.List { return nil }
+// Covers reports whether the migration takes place on a shard.
+func (m Migration) Covers(shard Shard) bool {
+	return len(m.Shards) == 0 || slices.Contains(m.Shards, shard.Name)
+}

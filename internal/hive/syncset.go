@@ -95,6 +95,15 @@ func (s SyncSet) Selector() (labels.Selector, error) {
 	return parsed, nil
 }
 
+// SelectsLike reports whether two objects pick their clusters in the same words.
+func (s SyncSet) SelectsLike(other SyncSet) bool {
+	picks := func(set SyncSet) string {
+		spec, _ := set.Object["spec"].(map[string]any)
+		return Digest([]any{spec["clusterDeploymentSelector"], spec["clusterDeploymentRefs"]})
+	}
+	return picks(s) == picks(other)
+}
+
 // ContentDigest identifies the selector and all that the set delivers: its
 // spec, apart from the mode.
 func (s SyncSet) ContentDigest() string { return Digest(s.WithMode(Upsert).Object["spec"]) }
