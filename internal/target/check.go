@@ -1,0 +1,105 @@
+package target
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"scoper/internal/addon"
+	"scoper/internal/bundles"
+	"scoper/internal/checks"
+	"scoper/internal/yamlfile"
+)
+
+func init() {
+	register(&Kind{Name: Check, Readers: offerReaders, OfFolder: func(t *Tree, folder string) []Target {
+		if obstacle := t.Addons.Obstacle(folder); obstacle != nil {
+			return []Target{{ID: NewID(Check, folder), Addon: folder, Inputs: obstacleInputs{*obstacle}}}
+		}
+		var targets []Target
+		for _, a := range t.addonsOf(folder) {
+			targets = append(targets, Target{ID: NewID(Check, folder, a.Environment), Addon: folder, Environment: a.Environment, Inputs: t.check(a)})
+		}
+		return targets
+	}})
+}
+
+type checkInputs struct {
+	checks.Subject
+	// feeds says where the Subject's bundles came from, unless they are legacy ones.
+	feeds  []feed
+	config yamlfile.Origin
+}
+
+func (t *Tree) check(a *addon.Addon) checkInputs {
+	in := checkInputs{config: t.Config.Origin, Subject: checks.Subject{
+		Addon: a, Policy: t.Config.Policy.AddonPolicy, Judge: t.Config.Judge(a.Folder, a.Environment, checks.Names()),
+	}}
+	if a.Legacy {
+		in.Bundles = bundles.ReadLegacyFacts(t.Files, t.Layout(a.Folder).Legacy, bundles.Templates(t.Files, a.Metadata.BundleParameters))
+	} else {
+		in.feeds = t.feeds(address{a.Environment, a.ID()})
+		for _, feed := range in.feeds {
+			in.Bundles = append(in.Bundles, feed.Bundles...)
+		}
+	}
+	for _, id := range a.Requires() {
+		in.Required = append(in.Required, checks.Required{ID: id, Providers: t.providers(address{a.Environment, id})})
+	}
+	return in
+}
+
+func (in checkInputs) Sources() []Source {
+	a := in.Addon
+	sources := append(fromExtras(a.Path, a.Extras), FromFile(a.File, a.Metadata),
+		FromValue(in.config, "policy", in.Policy), FromValue(in.config, "checks", in.Judge))
+	for _, set := range a.Imagesets {
+		sources = append(sources, FromFile(set.File, set.ImagesetFields))
+	}
+	if a.Legacy {
+		for _, facts := range in.Bundles {
+			sources = append(sources, fromFacts(facts, a.Path)...)
+		}
+	}
+	for _, feed := range in.feeds {
+		sources = append(sources, Through(NewID(Index, feed.Folder), Source{Origin: feed.Config, Role: "serves", Value: true, Opaque: true})...)
+		for _, facts := range feed.Bundles {
+			bundle := NewID(Bundle, feed.Folder, bundles.MainDir, path.Base(facts.Folder))
+			sources = append(sources, Through(bundle, fromFacts(facts)...)...)
+		}
+	}
+	for _, required := range in.Required {
+		for _, p := range required.Providers {
+			state := FromValue(p.Origin, "", struct {
+				ID      string `json:"id"`
+				Enabled bool   `json:"enabled"`
+			}{required.ID, p.Enabled})
+			state.Role = "required"
+			sources = append(sources, Through(NewID(Check, p.Folder, a.Environment), state)...)
+		}
+	}
+	return sources
+}
+
+func fromFacts(facts bundles.Facts, also ...string) []Source {
+	sources := FromProblems(facts.Problems)
+	if annotations := facts.Annotations; annotations != nil {
+		sources = append(sources, Source{Origin: annotations.Origin, Value: annotations, Opaque: true})
+	}
+	facts.Annotations, facts.Problems = nil, nil
+	return append(sources, Source{Origin: facts.CSV, Value: facts, Opaque: true, Also: slices.Clip(also)})
+}
+
+func (in checkInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
+	findings, skipped := checks.Run(ctx, in.Subject)
+	return Outcome{Findings: findings, Skipped: skipped}, nil
+}
+
+// obstacleInputs is the check of a folder whose environments cannot be listed.
+type obstacleInputs struct{ addon.File }
+
+func (in obstacleInputs) Sources() []Source { return []Source{FromFile(in.File, nil)} }
+
+func (in obstacleInputs) Perform(context.Context, *Work) (Outcome, error) {
+	return Outcome{Findings: in.Findings()}, nil
+}

@@ -1,0 +1,90 @@
+package target
+
+import (
+	"maps"
+	"slices"
+
+	"scoper/internal/addon"
+	"scoper/internal/finding"
+	"scoper/internal/snapshot"
+	"scoper/internal/yamlfile"
+)
+
+// Source is one part of a target's inputs, and the file that it came from. The
+// planner pairs the sources of two revisions by Role and path, and turns their
+// differences into reasons.
+type Source struct {
+	// Origin is the file, with the lines of its fields.
+	Origin yamlfile.Origin
+	// Role tells apart two sources of one file.
+	Role string
+	// Moves pairs the source by Role alone, for a part that different files may play.
+	Moves bool
+
+	// Value is compared as JSON, whose keys are the file's own below Field.
+	Value any
+	Field string
+	// Opaque keeps the fields and values of Value out of the reason.
+	Opaque bool
+	// Problems are the findings of loading the file, and Unparsed is addon.File's.
+	Problems finding.List
+	Unparsed string
+	// Files stands in place of all the above, and gives a reason per changed file.
+	Files *snapshot.Folder
+
+	// Also lists other files whose change can alter Value.
+	Also []string
+	// Via is the chain of targets through which the source arrives, farthest first.
+	Via []ID
+}
+
+// FromValue is the source of a value whose JSON keys are those of the file, below field.
+func FromValue(origin yamlfile.Origin, field string, value any) Source {
+	return Source{Origin: origin, Role: field, Field: field, Value: value}
+}
+
+// FromFile is the source of a value and of the problems of the file that gave it.
+func FromFile(file addon.File, value any) Source {
+	if file.Unparsed != "" {
+		value = nil
+	}
+	return Source{Origin: file.Origin, Value: value, Problems: file.Findings(), Unparsed: file.Unparsed}
+}
+
+// FromFolder is the source of files whose bytes count.
+func FromFolder(folder snapshot.Folder) Source {
+	return Source{Origin: yamlfile.Origin{Path: folder.Path}, Role: "files", Files: &folder}
+}
+
+// FromProblems gives a source for each file that has findings.
+func FromProblems(problems yamlfile.Problems) []Source {
+	byPath := map[string]finding.List{}
+	for _, f := range problems {
+		byPath[f.Path] = append(byPath[f.Path], f)
+	}
+	var sources []Source
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		sources = append(sources, Source{Origin: yamlfile.Origin{Path: path}, Role: "problems", Problems: byPath[path]})
+	}
+	return sources
+}
+
+// Through returns the sources as they arrive by way of another target.
+func Through(id ID, sources ...Source) []Source {
+	passed := slices.Clone(sources)
+	for i := range passed {
+		passed[i].Via = append(slices.Clip(passed[i].Via), id)
+	}
+	return passed
+}
+
+// fromExtras gives the source of each extra resource, as expanded.
+func fromExtras(metadata string, extras []addon.Extra) []Source {
+	var sources []Source
+	for _, extra := range extras {
+		source := FromFile(extra.File, extra.Objects)
+		source.Role, source.Opaque, source.Also = "extra", true, append(slices.Clip(extra.Included), metadata)
+		sources = append(sources, source)
+	}
+	return sources
+}
