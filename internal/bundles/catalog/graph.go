@@ -30,15 +30,27 @@ func (c Channel) check(pkg string) finding.List {
 			break
 		}
 	}
-	var findings finding.List
+	var stranded []*inspect.Bundle
 	for _, entry := range c.Entries {
-		if bundle, last := entry.Bundle, reached[len(reached)-1]; !skipped[bundle.Name] && !slices.Contains(reached, bundle) {
-			findings = append(findings, last.CSV.Errorf(bundles.RuleGraph, "spec.replaces",
-				"%s is stranded in %s: no upgrade leads from it to the head, %s; have %s replace or skip it",
-				located(bundle), where, heads[0].Name, last.Name))
+		if !skipped[entry.Bundle.Name] && !slices.Contains(reached, entry.Bundle) {
+			stranded = append(stranded, entry.Bundle)
 		}
 	}
-	return findings
+	if len(stranded) == 0 {
+		return nil
+	}
+	return finding.List{strandedBelow(where, reached, stranded)}
+}
+
+// strandedBelow blames the bundle at which the way down from the head ends.
+func strandedBelow(where string, reached, stranded []*inspect.Bundle) finding.Finding {
+	last, newest := reached[len(reached)-1], stranded[len(stranded)-1]
+	names := []string{located(newest)}
+	for _, bundle := range slices.Backward(stranded[:len(stranded)-1]) {
+		names = append(names, bundle.Name)
+	}
+	return last.CSV.Errorf(bundles.RuleGraph, "spec.replaces", "%s has stranded versions, from which no upgrade leads to its head, %s: %s; have %s replace %s",
+		where, reached[0].Name, strings.Join(names, ", "), last.Name, newest.Name)
 }
 
 // heads lists the bundles that nothing replaces or skips.

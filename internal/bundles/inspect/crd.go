@@ -43,7 +43,12 @@ func (p *parser) readCRD(store *spool.Spool) error {
 	p.stub.Object["spec"] = servedAPIs(p.object["spec"])
 	for _, result := range validation.CustomResourceDefinitionValidator.Validate(typed) {
 		for _, fault := range result.Errors {
-			p.fail(fault.Field, "%s", fault.Detail)
+			if p.crd.v1beta1 != nil && fault.Field == "spec.preserveUnknownFields" {
+				// The default of v1beta1 fails validation, so the file need not hold this field.
+				p.fail("apiVersion", "a v1beta1 CRD that keeps unknown fields is no longer valid; convert it to %s", apiextensionsv1.SchemeGroupVersion)
+			} else {
+				p.fail(fault.Field, "%s", fault.Detail)
+			}
 		}
 	}
 	return nil

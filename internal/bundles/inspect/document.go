@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -27,6 +28,22 @@ func firstDocument(file bundles.File) (*yaml.Node, finding.List) {
 			"OLM reads only the first document of a file; move each of the others to a file of its own"))
 	}
 	return roots[0], findings
+}
+
+// withoutPreamble drops the comments and blank lines before an opening ---. opm
+// takes them for the first document, and so never sees the object that follows.
+func withoutPreamble(data []byte) []byte {
+	start, offset := 0, 0
+	for line := range bytes.Lines(data) {
+		text, _, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("\uFEFF")), []byte("#"))
+		if text = bytes.TrimSpace(text); string(text) == "---" {
+			start = offset
+		} else if len(text) > 0 && !bytes.HasPrefix(text, []byte("%YAML")) {
+			break
+		}
+		offset += len(line)
+	}
+	return data[start:]
 }
 
 // plain converts a node to what Kubernetes makes of it, which differs in small

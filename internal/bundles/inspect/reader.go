@@ -116,7 +116,7 @@ func (r *reader) storeLayer(files []bundles.File) (err error) {
 	}
 	contents := oci.Files{}
 	for _, file := range files {
-		contents[strings.TrimPrefix(file.Path, r.Folder+"/")] = oci.InMemory(file.Data)
+		contents[strings.TrimPrefix(file.Path, r.Folder+"/")] = oci.InMemory(withoutPreamble(file.Data))
 	}
 	r.Layer, err = oci.NewLayer(&r.library.Spool, contents)
 	return err

@@ -31,11 +31,7 @@ func (r *reader) validate() {
 			whole.V1beta1CRDs = append(whole.V1beta1CRDs, m.crd.v1beta1)
 		}
 	}
-	for _, result := range validation.ClusterServiceVersionValidator.Validate(r.csv.typed) {
-		for _, fault := range slices.Concat(result.Errors, result.Warnings) {
-			r.report(r.inCSV(fault))
-		}
-	}
+	r.validateCSV()
 	for _, result := range validation.BundleValidator.Validate(whole) {
 		for _, fault := range slices.Concat(result.Errors, result.Warnings) {
 			if api, aboutCRD := fault.BadValue.(runtimeschema.GroupVersionKind); aboutCRD {
@@ -47,11 +43,31 @@ func (r *reader) validate() {
 	}
 }
 
+func (r *reader) validateCSV() {
+	var unexampled []string
+	for _, result := range validation.ClusterServiceVersionValidator.Validate(r.csv.typed) {
+		for _, fault := range slices.Concat(result.Errors, result.Warnings) {
+			if api, ok := fault.BadValue.(runtimeschema.GroupVersionKind); ok && fault.Level == olmerrors.LevelWarn {
+				unexampled = append(unexampled, api.Kind)
+			} else {
+				r.report(r.inCSV(fault))
+			}
+		}
+	}
+	// The validator has a warning for each API, which would drown all else.
+	if slices.Sort(unexampled); len(unexampled) > 0 {
+		r.report(r.CSV.Warnf(bundles.RuleAdvice, examplesField, "alm-examples lacks an example of %s; consoles offer these to users",
+			strings.Join(slices.Compact(unexampled), ", ")))
+	}
+}
+
+const examplesField = "metadata.annotations.alm-examples"
+
 // fieldHints places the validators' messages, most of which name no field.
 var fieldHints = []struct{ word, field string }{
 	{"metadata.name", "metadata.name"},
 	{"spec.replaces", "spec.replaces"},
-	{"example", "metadata.annotations.alm-examples"},
+	{"example", examplesField},
 	{"annotation", "metadata.annotations"},
 	{"install mode", "spec.installModes"},
 	{"installmode", "spec.installModes"},
@@ -75,6 +91,9 @@ func (r *reader) inCSV(fault olmerrors.Error) finding.Finding {
 	if fault.Type == olmerrors.ErrorFieldMissing {
 		field = yamlNames(fault.Field)
 		message = fmt.Sprintf("required field %s is missing; add it", field)
+	}
+	if strings.Contains(message, "minKubeVersion is not informed") {
+		message = "spec.minKubeVersion is not set, so OLM installs the operator on any version of Kubernetes"
 	}
 	for _, hint := range fieldHints {
 		if field == "" && strings.Contains(strings.ToLower(message), hint.word) {

@@ -56,11 +56,7 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 }
 
 func (j *Job) readMembers(ctx context.Context, index bundles.Index) ([]member, error) {
-	sources := make([]bundles.Source, len(index.Bundles))
-	for i, bundle := range index.Bundles {
-		sources[i] = bundle.Source
-	}
-	read, err := j.Library.ReadAll(ctx, sources, "")
+	read, err := j.Library.ReadAll(ctx, index.Sources(), "")
 	members := make([]member, len(read))
 	for i, bundle := range read {
 		members[i] = member{index.Bundles[i], bundle}
