@@ -68,6 +68,12 @@ type Timeouts struct {
 	Rollback  Duration `json:"rollback,omitempty" doc:"Default: 20m."`
 }
 
+// ForLease returns how long a job waits for another.
+func (t Timeouts) ForLease() time.Duration { return t.Lease.Or(30 * time.Minute) }
+
+// ForDeploy returns how long a deploy or a removal waits for clusters.
+func (t Timeouts) ForDeploy() time.Duration { return t.Deploy.Or(10 * time.Minute) }
+
 // Metrics is a Prometheus-compatible query API.
 type Metrics struct {
 	URL           string   `json:"url" must:"fill" doc:"What comes before /api/v1/query."`

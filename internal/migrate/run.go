@@ -3,7 +3,6 @@ package migrate
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"scoper/internal/config"
 	"scoper/internal/hive"
@@ -18,18 +17,7 @@ type migration struct {
 	operator config.AddonOperator
 }
 
-// Timeout returns how long the step may wait.
-func (s Step) Timeout(timeouts config.Timeouts) time.Duration {
-	if s == Preflight {
-		return timeouts.Preflight.Or(2 * time.Minute)
-	}
-	return map[Step]config.Duration{
-		Upsert: timeouts.Upsert, Release: timeouts.Release, Adopt: timeouts.Adopt,
-		Verify: timeouts.Verify, Finalize: timeouts.Finalize, Rollback: timeouts.Rollback,
-	}[s].Or(20 * time.Minute)
-}
-
-// Run performs one step on one shard.
+// Run performs one step on one shard. client may be nil unless the step ReadsMetrics.
 func Run(ctx context.Context, job rollout.Job, step Step, client *metrics.Client, operator config.AddonOperator) (rollout.Report, error) {
 	job.Action, job.EvenIfPaused = string(step), step == Rollback
 	return job.Run(ctx, func(ctx context.Context, s *rollout.Session) error {

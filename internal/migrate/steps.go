@@ -6,6 +6,12 @@
 // and so can be killed at any point and run again.
 package migrate
 
+import (
+	"time"
+
+	"scoper/internal/config"
+)
+
 // Step is the last part of a migrate target's id.
 type Step string
 
@@ -40,4 +46,27 @@ func (s Step) Description() string {
 		Finalize:  "Return to Sync, so that removing a cluster's label uninstalls the addon again",
 		Rollback:  "Restore the legacy SelectorSyncSet with the release last deployed",
 	}[s]
+}
+
+// JudgesOperator reports whether the step includes the preflight.
+func (s Step) JudgesOperator() bool { return s == Preflight || s == Upsert || s == Release }
+
+// ReadsMetrics reports whether the step needs addon-operator's metrics. Phase 3
+// and the rollback do not, so that an outage cannot leave an addon without an owner.
+func (s Step) ReadsMetrics() bool { return s != Adopt && s != Rollback }
+
+// TimeoutIn returns the step's own field of the timeouts.
+func (s Step) TimeoutIn(t *config.Timeouts) *config.Duration {
+	return map[Step]*config.Duration{
+		Preflight: &t.Preflight, Upsert: &t.Upsert, Release: &t.Release, Adopt: &t.Adopt,
+		Verify: &t.Verify, Finalize: &t.Finalize, Rollback: &t.Rollback,
+	}[s]
+}
+
+// Timeout returns how long the step may wait.
+func (s Step) Timeout(timeouts config.Timeouts) time.Duration {
+	if s == Preflight {
+		return timeouts.Preflight.Or(2 * time.Minute)
+	}
+	return s.TimeoutIn(&timeouts).Or(20 * time.Minute)
 }

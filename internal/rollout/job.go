@@ -23,6 +23,12 @@ type Site struct {
 	Earlier []config.Shard `json:"earlier,omitempty"`
 }
 
+// SiteOf returns the site of a shard, which waits for those of peers that are
+// in earlier waves and not paused.
+func SiteOf(name string, environment config.Environment, shard config.Shard, peers []config.Shard) Site {
+	return Site{name, shard, environment.RecordNamespace(), shard.Awaits(peers)}
+}
+
 // Job is one piece of work on one addon at one site.
 type Job struct {
 	Site
@@ -42,19 +48,6 @@ type Job struct {
 	Holder             string
 	Timeout, LeaseWait time.Duration
 	Progress           func(format string, args ...any)
-}
-
-// Report is what a job has to say, whether or not it succeeded.
-type Report struct {
-	Summary string `json:"summary,omitempty"`
-	Phase   Phase  `json:"phase,omitempty"`
-	// Clusters is nil if the job did not get as far as reading them.
-	Clusters *Counts `json:"clusters,omitempty"`
-	// Notes name what did not stop the job, and still needs a person's eye.
-	Notes []string `json:"notes,omitempty"`
-	// Before and After are the objects that the job changes, or would change.
-	// They may hold Secrets.
-	Before, After []hive.Object `json:"-"`
 }
 
 // Peek reads the addon's record on a shard, without a lease.
@@ -83,6 +76,9 @@ func (j Job) AwaitsEarlier(ctx context.Context, lack func(Status) string) error 
 // Run gives work the addon's record and sole use of the addon on the shard, and
 // then records how it went.
 func (j Job) Run(ctx context.Context, work func(context.Context, *Session) error) (Report, error) {
+	if j.Apply && j.Commit == "" {
+		return Report{}, errors.New("a shard records the commit that changed it, and head is no commit; commit your changes, or name one with --head")
+	}
 	shard, err := hive.Connect(j.Shard.KubeContext(), !j.Apply)
 	if err != nil {
 		return Report{}, err

@@ -31,10 +31,10 @@ const (
 
 // Refusal is the error of a job that stopped on purpose.
 type Refusal struct {
-	Reason  Reason
-	Message string
+	Reason  Reason `json:"reason"`
+	Message string `json:"message"`
 	// Details name each cluster or object that stands in the way.
-	Details []string
+	Details []string `json:"details,omitempty"`
 }
 
 // Refuse returns a refusal without details.
