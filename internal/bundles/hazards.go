@@ -12,15 +12,8 @@ import (
 	"scoper/internal/yamlfile"
 )
 
-// Hazard is something that a change does to bundles that are already released.
-type Hazard struct {
-	// Path is a bundle's folder or a file in it.
-	Path    string
-	Message string
-}
-
-// Sources lists the folders of the index's bundles.
-func (x Index) Sources() []Source {
+// Folders lists the folders of the index's bundles.
+func (x Index) Folders() []Source {
 	sources := make([]Source, len(x.Bundles))
 	for i, bundle := range x.Bundles {
 		sources[i] = bundle.Source
@@ -28,11 +21,12 @@ func (x Index) Sources() []Source {
 	return sources
 }
 
-// Hazards compares the bundles of an index in two revisions. Those of the base
-// count as released, since the default branch publishes what it holds.
-func Hazards(base, head []Source) []Hazard {
+// Hazards says, in sentences, what a change does to the released bundles of an
+// index. Those of the base count as released, since the default branch publishes
+// what it holds.
+func Hazards(base, head []Source) []string {
 	released, proposed := byOperator(base), byOperator(head)
-	var hazards []Hazard
+	var hazards []string
 	for _, dir := range slices.Sorted(maps.Keys(released)) {
 		hazards = slices.Concat(hazards, edits(released[dir], proposed[dir]), removals(released[dir], proposed[dir]))
 	}
@@ -52,18 +46,18 @@ func compareFolders(a, b Source) int {
 	return CompareVersions(path.Base(a.Folder()), path.Base(b.Folder()))
 }
 
-func edits(released, proposed []Source) []Hazard {
-	var hazards []Hazard
+func edits(released, proposed []Source) []string {
+	var hazards []string
 	for _, old := range released {
 		if i, kept := slices.BinarySearchFunc(proposed, old, compareFolders); kept && proposed[i].Hash() != old.Hash() {
-			hazards = append(hazards, Hazard{old.Folder(), fmt.Sprintf(
-				"edits %s, which is already released: clusters that run it will not get the change; release it as a new version instead", old.Folder())})
+			hazards = append(hazards, fmt.Sprintf(
+				"This edits %s, which is already released. Clusters that run it will not get the change; release a new version instead.", old.Folder()))
 		}
 	}
 	return hazards
 }
 
-func removals(released, proposed []Source) []Hazard {
+func removals(released, proposed []Source) []string {
 	gone := func(old Source) bool {
 		return !slices.ContainsFunc(proposed, func(s Source) bool { return s.Folder() == old.Folder() || s.Hash() == old.Hash() })
 	}
@@ -72,8 +66,8 @@ func removals(released, proposed []Source) []Hazard {
 		if !gone(latest) {
 			return nil
 		}
-		return []Hazard{{latest.Folder(), fmt.Sprintf(
-			"removes %s, the latest release: OLM does not roll back, so clusters that run it stay on it until a newer version replaces it", latest.Folder())}}
+		return []string{fmt.Sprintf(
+			"This removes %s, the latest release. OLM does not roll back: clusters that run it keep it until a newer version replaces it.", latest.Folder())}
 	}
 	newest := proposed[len(proposed)-1]
 	older, _ := slices.BinarySearchFunc(released, newest, compareFolders)
@@ -81,8 +75,8 @@ func removals(released, proposed []Source) []Hazard {
 		return nil
 	}
 	previous := released[older-1]
-	hazards := []Hazard{{previous.Folder(), fmt.Sprintf(
-		"removes %s, which a rollback from %s would need: only earlier index images will hold it", previous.Folder(), path.Base(newest.Folder()))}}
+	hazards := []string{fmt.Sprintf(
+		"This removes %s, which a rollback from %s would need. Only earlier index images will hold it.", previous.Folder(), path.Base(newest.Folder()))}
 	if previous.Folder() == latest.Folder() {
 		hazards = append(hazards, crdLosses(previous, newest)...)
 	}
@@ -91,10 +85,10 @@ func removals(released, proposed []Source) []Hazard {
 
 // crdLosses stands in for the index's own rule when a release takes the place of
 // the one before, so that no index ever holds both.
-func crdLosses(previous, next Source) []Hazard {
+func crdLosses(previous, next Source) []string {
 	before, _ := changedCRDs(previous, next)
 	after, complete := changedCRDs(next, previous)
-	var hazards []Hazard
+	var hazards []string
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		losses := []string{"is no longer shipped"}
 		if shape, kept := after[name]; kept {
@@ -103,8 +97,8 @@ func crdLosses(previous, next Source) []Hazard {
 			continue
 		}
 		for _, loss := range losses {
-			hazards = append(hazards, Hazard{next.Folder(), fmt.Sprintf("in %s, the CRD %s %s, unlike in %s",
-				next.Folder(), name, loss, path.Base(previous.Folder()))})
+			hazards = append(hazards, fmt.Sprintf("From %s to %s, the CRD %s %s.",
+				previous.Folder(), path.Base(next.Folder()), name, loss))
 		}
 	}
 	return hazards

@@ -95,10 +95,10 @@ func TestHazards(t *testing.T) {
 		"a release, in place": {withCRD("1.0.0", "size", "hue"), withCRD("2.0.0", "size"), []string{"removes a/main/1.0.0", "widgets.example.com drops spec.hue from version v1"}},
 	} {
 		t.Run(title, func(t *testing.T) {
-			hazards := bundles.Hazards(indexOf(t, c.base, "").Sources(), indexOf(t, c.head, "").Sources())
+			hazards := bundles.Hazards(indexOf(t, c.base, "").Folders(), indexOf(t, c.head, "").Folders())
 			require.Len(t, hazards, len(c.want))
 			for i, want := range c.want {
-				assert.Contains(t, hazards[i].Message, want)
+				assert.Contains(t, hazards[i], want)
 			}
 		})
 	}

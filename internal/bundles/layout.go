@@ -76,10 +76,9 @@ func (l Layout) Main() []string {
 func Discover(fsys fs.FS, addonDir string) Layout {
 	d := discovery{fsys: fsys}
 	var catalog []string
-	for _, name := range d.folders(addonDir) {
+	for _, name := range d.folders(addonDir, MetadataDir, "addonimagesets", PackageDir) {
 		dir := path.Join(addonDir, name)
 		switch name {
-		case MetadataDir, "addonimagesets", PackageDir:
 		case LegacyDir:
 			d.Legacy = joinAll(dir, d.folders(dir))
 		case MainDir:
@@ -117,15 +116,15 @@ func (d *discovery) isBundle(dir string) bool {
 }
 
 // folders names the visible folders in dir, and the links to folders.
-func (d *discovery) folders(dir string) []string {
+func (d *discovery) folders(dir string, except ...string) []string {
 	entries, err := fs.ReadDir(d.fsys, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.Problems = append(d.Problems, Unreadable(dir, err))
 	}
 	var names []string
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") && !Ignored(entry.Name()) && d.isFolder(dir, entry) {
-			names = append(names, entry.Name())
+		if name := entry.Name(); !strings.HasPrefix(name, ".") && !Ignored(name) && !slices.Contains(except, name) && d.isFolder(dir, entry) {
+			names = append(names, name)
 		}
 	}
 	return names

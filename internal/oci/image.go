@@ -3,7 +3,6 @@ package oci
 import (
 	"io"
 	"maps"
-	"os"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
@@ -84,11 +83,8 @@ func (r Recipe) configure(file *v1.ConfigFile) *v1.ConfigFile {
 	return file
 }
 
-// WriteLayout replaces dir with an OCI layout that holds image under tag.
+// WriteLayout creates in dir an OCI layout that holds image under tag.
 func WriteLayout(dir, tag string, image v1.Image) error {
-	if err := os.RemoveAll(dir); err != nil {
-		return err
-	}
 	out, err := layout.Write(dir, empty.Index)
 	if err != nil {
 		return err

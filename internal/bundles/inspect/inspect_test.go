@@ -37,7 +37,7 @@ func valid() Files {
 
 func readAll(t *testing.T, files Files) []*inspect.Bundle {
 	snap := files.Snapshot(t)
-	read, err := new(inspect.Library).ReadAll(t.Context(), bundles.LoadIndex(snap, "a", bundles.Discover(snap, "a"), "", "").Sources(), "")
+	read, err := new(inspect.Library).ReadAll(t.Context(), bundles.LoadIndex(snap, "a", bundles.Discover(snap, "a"), "", "").Folders(), "")
 	require.NoError(t, err)
 	return read
 }

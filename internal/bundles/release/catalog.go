@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 
@@ -17,27 +16,15 @@ import (
 	"scoper/internal/oci"
 )
 
-// ErrHeldBack fails an index because a bundle of its release fails.
-var ErrHeldBack = errors.New("the index is held back")
-
 var errNoBundles = errors.New("the index has no bundles")
 
 // configsDir is where an index image holds its catalog.
 const configsDir = "/configs"
 
-// clear removes what an earlier run built, which must not pass for this one's.
-func (j *Job) clear() error {
-	var errs []error
-	for _, dir := range []string{catalogDir, imageDir, packageImageDir} {
-		errs = append(errs, os.RemoveAll(filepath.Join(j.Dir, dir)))
-	}
-	return errors.Join(errs...)
-}
-
 // refuse reports why nothing can be built. If the user's settings let those
 // findings pass, it returns cause, so that the target still fails.
 func (j *Job) refuse(findings finding.List, cause error) error {
-	if j.report(findings); j.Judge(findings).Failed() {
+	if j.report(findings); j.Judge.Apply(findings).Failed() {
 		return nil
 	}
 	return cause

@@ -26,9 +26,6 @@ type member struct {
 // can be read. With Apply and a registry, it publishes the bundles, the package
 // and last the index, so that an index never names an image that is not there.
 func (j *Job) Index(ctx context.Context, index bundles.Index) error {
-	if err := j.clear(); err != nil {
-		return err
-	}
 	members, err := j.readMembers(ctx, index)
 	if err != nil {
 		return err
@@ -56,7 +53,7 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 }
 
 func (j *Job) readMembers(ctx context.Context, index bundles.Index) ([]member, error) {
-	read, err := j.Library.ReadAll(ctx, index.Sources(), "")
+	read, err := j.Library.ReadAll(ctx, index.Folders(), "")
 	members := make([]member, len(read))
 	for i, bundle := range read {
 		members[i] = member{index.Bundles[i], bundle}
@@ -84,14 +81,14 @@ func (j *Job) holdBack(ctx context.Context, members []member, publishing bool) e
 		if !j.gated(m.source) {
 			continue
 		}
-		if faults := j.Judge(j.faults(ctx, m.Bundle)).Errors(); len(faults) > 0 {
+		if faults := j.Judge.Apply(j.faults(ctx, m.Bundle)).Errors(); len(faults) > 0 {
 			causes = append(causes, fmt.Sprintf("%s fails (%s)", finding.Printable(m.Folder), faults[0]))
 		}
 	}
 	if len(causes) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w: %s", ErrHeldBack, strings.Join(causes, "; "))
+	return fmt.Errorf("the index is held back: %s", strings.Join(causes, "; "))
 }
 
 // arrange judges the index, and returns its catalog, or nil if opm would not serve it.

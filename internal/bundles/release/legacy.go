@@ -15,11 +15,9 @@ import (
 var errIncomplete = errors.New("a legacy bundle cannot be read in full, and its catalog would lack manifests")
 
 // LegacyIndex builds the index of one environment, whose catalog embeds the
-// bundles. It is published only if publish is set as well as Apply.
-func (j *Job) LegacyIndex(ctx context.Context, legacy bundles.Legacy, publish bool) error {
-	if err := j.clear(); err != nil {
-		return err
-	}
+// bundles. With Apply it publishes the index or fails, since the render names it;
+// only an offline run of a site that has set no base image is let off.
+func (j *Job) LegacyIndex(ctx context.Context, legacy bundles.Legacy) error {
 	read, err := j.Library.ReadAll(ctx, legacy.Bundles, legacy.Package)
 	if err != nil {
 		return err
@@ -41,7 +39,7 @@ func (j *Job) LegacyIndex(ctx context.Context, legacy bundles.Legacy, publish bo
 	if c, err = j.judgeCatalog(c, findings, current); c == nil {
 		return err
 	}
-	publishing := publish && j.Apply && !j.Findings.Failed()
+	publishing := j.Apply && (legacy.Base != "" || !j.Offline) && !j.Findings.Failed()
 	base, err := j.base(ctx, legacy.Base, publishing)
 	if err != nil {
 		return err

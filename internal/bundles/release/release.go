@@ -32,14 +32,13 @@ type Job struct {
 	Library  *inspect.Library
 	Registry *oci.Client
 
-	// Dir is the target's output folder.
+	// Dir is the target's output folder, and empty.
 	Dir            string
 	Offline, Apply bool
 	Policy         config.BundlePolicy
 	// Gate says which bundles may fail the run. It is nil outside a pipeline.
-	Gate func(bundles.Bundle) bool
-	// Judge applies the user's settings for rules.
-	Judge func(finding.List) finding.List
+	Gate  func(bundles.Bundle) bool
+	Judge config.Judge
 
 	Outcome
 }
@@ -84,12 +83,12 @@ func (i Image) pinned() string {
 }
 
 func (j *Job) report(findings finding.List) {
-	j.Findings = append(j.Findings, j.Judge(findings)...)
+	j.Findings = append(j.Findings, j.Judge.Apply(findings)...)
 }
 
 // reportGated reports findings, as mere warnings unless they may fail the target.
 func (j *Job) reportGated(findings finding.List, mayFail bool) {
-	judged := slices.Clone(j.Judge(findings))
+	judged := slices.Clone(j.Judge.Apply(findings))
 	for i := range judged {
 		if !mayFail {
 			judged[i].Severity = finding.Warning

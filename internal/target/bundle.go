@@ -1,0 +1,116 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"scoper/internal/bundles"
+	"scoper/internal/bundles/inspect"
+	"scoper/internal/bundles/release"
+	"scoper/internal/config"
+	"scoper/internal/oci"
+	"scoper/internal/yamlfile"
+)
+
+func init() {
+	register(&Kind{Name: Bundle, OfFolder: func(t *Tree, folder string) []Target {
+		var targets []Target
+		for _, operator := range t.Layout(folder).Operators {
+			settings := t.imageSettings(folder, "", bundles.OwnRules())
+			settings.Policy.ForbidCRDChanges = false // only the index reads it
+			for _, bundle := range operator.Load(t.Files, folder, t.Config.Registry) {
+				targets = append(targets, Target{ID: bundleID(folder, bundle), Addon: folder, Inputs: BundleInputs{bundle, settings, folder, t.Config.Registry}})
+			}
+		}
+		return targets
+	}})
+}
+
+func bundleID(folder string, bundle bundles.Bundle) ID {
+	return NewID(Bundle, path.Join(folder, bundle.Operator, path.Base(bundle.Folder())))
+}
+
+// BundleInputs is one bundle's folder, and what the configuration says of it.
+type BundleInputs struct {
+	bundles.Bundle
+	imageSettings
+	addon, registry string
+}
+
+// Sources implements Inputs.
+func (in BundleInputs) Sources() []Source {
+	return append(in.sources(), FromFolder(in.Files), FromValue(in.config, "registry", in.registry))
+}
+
+// Perform implements Inputs.
+func (in BundleInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
+	job := in.job(w, in.addon)
+	err := job.Bundle(ctx, in.Bundle)
+	return outcomeOf(job), err
+}
+
+// imageSettings is what bundle and index targets read of the configuration, apart from names.
+type imageSettings struct {
+	Policy config.BundlePolicy `json:"policy"`
+	Judge  config.Judge        `json:"judge"`
+	config yamlfile.Origin
+}
+
+func (t *Tree) imageSettings(folder, environment string, rules []bundles.Rule, more ...string) imageSettings {
+	names := append([]string{yamlfile.RuleSyntax}, more...)
+	for _, rule := range rules {
+		names = append(names, rule.Name)
+	}
+	return imageSettings{t.Config.Policy.BundlePolicy, t.Config.Judge(folder, environment, names), t.Config.Origin}
+}
+
+func (s imageSettings) sources() []Source {
+	return []Source{FromValue(s.config, "policy", s.Policy), FromValue(s.config, "checks", s.Judge)}
+}
+
+func (s imageSettings) job(w *Work, folder string) *release.Job {
+	job := &release.Job{
+		Library: Shared[inspect.Library](w.Run), Registry: Shared[oci.Client](w.Run),
+		Dir: w.Dir, Offline: w.Offline, Apply: w.Apply, Policy: s.Policy, Judge: s.Judge,
+	}
+	if w.Gate != nil {
+		job.Gate = func(bundle bundles.Bundle) bool {
+			return slices.Contains(w.Gate, string(bundleID(folder, bundle))) || bundle.Newest && slices.Contains(w.Gate, GateNewest)
+		}
+	}
+	return job
+}
+
+// imageDetails is the details of a bundle's or an index's result.json.
+type imageDetails struct {
+	Images []release.Image `json:"images"`
+}
+
+// outcomeOf sums a job up by its last image, which is the target's own.
+func outcomeOf(job *release.Job) Outcome {
+	outcome := Outcome{Findings: job.Findings.Sorted(), Skipped: job.Skips}
+	if len(job.Images) == 0 {
+		return outcome
+	}
+	own, others := job.Images[len(job.Images)-1], job.Images[:len(job.Images)-1]
+	outcome.Details = imageDetails{job.Images}
+	switch own.State {
+	case release.Unpublishable:
+		outcome.Summary = fmt.Sprintf("built %s; not publishable: %s", own.Reference, own.Reason)
+	case release.Present:
+		outcome.Summary = own.Reference + " is already published"
+	default:
+		outcome.Summary = fmt.Sprintf("%s %s", own.State, own.Reference)
+	}
+	var pushed []string
+	for _, image := range others {
+		if image.State == release.Pushed {
+			pushed = append(pushed, "pushed "+image.Reference+"\n")
+		}
+	}
+	outcome.Output = strings.Join(pushed, "")
+	return outcome
+}
