@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"scoper/internal/finding"
 	"scoper/internal/yamlfile"
@@ -17,6 +18,8 @@ import (
 const (
 	metadataFile = "addon.yaml"
 	imagesetsDir = "addonimagesets"
+
+	stackResources = "monitoringStack.resources"
 )
 
 // Addon is one addon in one environment.
@@ -64,16 +67,28 @@ func (a *Addon) Requires() []string {
 	return ids
 }
 
-// AllFindings returns the problems of addon.yaml, the imagesets and the extra resources.
+// AllFindings returns the problems of addon.yaml, the imagesets and the extra
+// resources, without those that only follow from another.
 func (a *Addon) AllFindings() finding.List {
 	findings := slices.Clone(a.Findings())
 	for _, set := range a.Imagesets {
+		if !set.Sound("name") {
+			findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Check == RuleImageset && f.Path == set.Path })
+		}
 		findings = append(findings, set.Problems...)
 	}
 	for _, extra := range a.Extras {
-		findings = append(findings, extra.Problems...)
+		findings = append(findings, extra.Findings().Where(func(f finding.Finding) bool { return !a.explains(f) })...)
 	}
 	return findings
+}
+
+// explains reports whether a template fails for want of a field that addon.yaml must have.
+func (a *Addon) explains(f finding.Finding) bool {
+	name, _, undefined := strings.Cut(f.Message, " is not defined")
+	return undefined && slices.ContainsFunc(a.Problems, func(p finding.Finding) bool {
+		return p.Check == yamlfile.RuleSchema && strings.HasSuffix("."+p.Field, "."+name)
+	})
 }
 
 func (r *Repository) load(folder, environment string) *Addon {
@@ -90,7 +105,12 @@ func (r *Repository) load(folder, environment string) *Addon {
 	if root == nil {
 		return a
 	}
+	// Long icons are wrapped in all of YAML's ways.
+	a.Metadata.Icon = strings.Join(strings.Fields(a.Metadata.Icon), "")
 	a.report(checkRequirementData(a.Origin, "", root)...)
+	if stack := a.Metadata.MonitoringStack; stack != nil && stack.Resources != nil && *stack.Resources == (StackResources{}) && a.Sound(stackResources) {
+		a.report(a.Errorf(yamlfile.RuleSchema, stackResources, "%s is empty; give it requests or limits, or remove it", stackResources))
+	}
 	a.chooseCatalog(dir)
 	a.Extras = a.expandExtras(r.files, r.Path(folder), root)
 	return a
@@ -98,13 +118,35 @@ func (r *Repository) load(folder, environment string) *Addon {
 
 func (a *Addon) chooseCatalog(imagesets string) {
 	switch m := a.Metadata; {
+	case m.ImagesetPin.Present && !a.Sound(pinField):
+		a.raiseFormatFault(pinField)
 	case m.ImagesetPin.Text != "":
 		a.chooseRelease(imagesets)
 	case a.Legacy:
-		a.Problems = yamlfile.Problems(a.Findings().Where(func(f finding.Finding) bool {
-			return f.Check != yamlfile.RuleDeprecated || f.Field != "channels"
-		}))
+		a.withdraw(func(f finding.Finding) bool { return f.Check == yamlfile.RuleDeprecated && f.Field == "channels" })
 	case m.IndexImage == "" && !m.ImagesetPin.Present:
+		a.reportNoCatalog()
+	}
+}
+
+// raiseFormatFault makes a misshapen value stop the render, which a fault of format alone does not.
+func (a *Addon) raiseFormatFault(field string) {
+	for i, f := range a.Problems {
+		if f.Check == yamlfile.RuleFormat && f.Field == field {
+			a.Problems[i].Check = RuleCatalogSource
+		}
+	}
+}
+
+// reportNoCatalog blames a misspelt or misshapen key if there is one.
+func (a *Addon) reportNoCatalog() {
+	for i, f := range a.Problems {
+		if f.Check == yamlfile.RuleUnknown && finding.Nearest(f.Field, []string{"indexImage", pinField}) != "" {
+			a.Problems[i].Check = RuleCatalogSource
+			return
+		}
+	}
+	if a.raiseFormatFault("indexImage"); a.Sound("indexImage") {
 		a.report(a.Errorf(RuleCatalogSource, "indexImage",
 			"the addon has no catalog; set indexImage or addonImageSetVersion (null for none), or add bundles/"))
 	}

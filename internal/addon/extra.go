@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -35,6 +36,13 @@ func (a *Addon) expandExtras(files *snapshot.Snapshot, folder string, metadata *
 	variables := map[string]any{"ADDON": &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Value: "metadata"}, metadata}}}
 	for i, name := range a.Metadata.ExtraResources {
 		field, full := yamlfile.Item("extraResources", i), path.Join(dir, name)
+		if slices.ContainsFunc(a.Faults(field), func(f finding.Finding) bool { return f.Check == yamlfile.RuleSchema }) {
+			continue
+		}
+		if name == "" {
+			a.report(a.Errorf(RuleExtra, field, "%s is empty; name a file, or take it off the list", field))
+			continue
+		}
 		if path.IsAbs(name) || !snapshot.Within(full, folder) {
 			a.report(a.Errorf(RuleExtra, field, "%s is outside %s; keep the file there, or link to it from there", yamlfile.Quote(name), folder))
 			continue

@@ -3,6 +3,7 @@ package addon
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -31,6 +32,22 @@ type File struct {
 // Findings returns the file's problems.
 func (f File) Findings() finding.List { return finding.List(f.Problems) }
 
+// Sound reports whether the values at and below a field are as their author
+// meant them: the file parsed, and loading found no fault there.
+func (f File) Sound(field string) bool { return f.Unparsed == "" && len(f.Faults(field)) == 0 }
+
+// Faults returns the errors of loading that touch a field: at it, below it or above it.
+func (f File) Faults(field string) finding.List {
+	return f.Findings().Where(func(p finding.Finding) bool {
+		return p.Severity == finding.Error && p.Path == f.Path && p.Field != "" && (yamlfile.Under(p.Field, field) || yamlfile.Under(field, p.Field))
+	})
+}
+
+// withdraw takes back the problems that a more telling one is about to replace.
+func (f *File) withdraw(superseded func(finding.Finding) bool) {
+	f.Problems = slices.DeleteFunc(f.Problems, superseded)
+}
+
 func (f *File) report(findings ...finding.Finding) { f.Problems = append(f.Problems, findings...) }
 
 func fingerprint(data []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(data)) }
@@ -57,6 +74,10 @@ func parse(files *snapshot.Snapshot, path string) (File, *yaml.Node) {
 	file.report(findings...)
 	if root != nil && root.Kind != yaml.MappingNode {
 		file.report(finding.Errorf(yamlfile.RuleSchema, path, root.Line, "the file must hold keys and their values"))
+		root = nil
+	}
+	if root != nil && len(root.Content) == 0 {
+		file.report(finding.Errorf(yamlfile.RuleSchema, path, 1, "the file is empty; fill it in or remove it"))
 		root = nil
 	}
 	if root == nil {

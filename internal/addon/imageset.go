@@ -87,7 +87,7 @@ func (a *Addon) chooseRelease(dir string) {
 	for _, set := range a.Imagesets {
 		version, ok := set.likelyVersion()
 		if !ok && pin == "latest" {
-			fail("the latest imageset is not known, because %s gives no version; correct or remove that file", set.Path)
+			a.report(set.Errorf(RuleImageset, "name", "this file gives no version, so the latest imageset is not known; correct or remove it"))
 			return
 		}
 		if version.GT(newest) {

@@ -33,7 +33,7 @@ var schema = &yamlfile.Schema{Formats: map[string]yamlfile.Format{
 // JSONSchemas describes the files of this package for editors, by the name of each schema.
 func JSONSchemas() (map[string][]byte, error) {
 	schemas := map[string][]byte{}
-	for name, value := range map[string]any{"addon": Metadata{}, "imageset": ImagesetFields{}} {
+	for name, value := range map[string]any{"addon": Metadata{}, "imageset": ImagesetFields{}, "bundles-config": FeedFields{}} {
 		var err error
 		if schemas[name], err = schema.JSONSchema(name, value); err != nil {
 			return nil, err

@@ -30,14 +30,17 @@ type Config struct {
 	AddonsDir string   `json:"addonsDir" doc:"The folder that holds one folder per addon. Default: addons."`
 	Global    []string `json:"global" doc:"Patterns of files whose change affects every target but migrations. Default: .gitlab-ci.yml."`
 	Images
-	Policy Policy `json:"policy" doc:"Site rules, all off by default."`
-	Checks Checks `json:"checks" doc:"Severities and waivers of rules."`
+	Policy  Policy   `json:"policy" doc:"Site rules, all off by default."`
+	Checks  Checks   `json:"checks" doc:"Severities and waivers of rules."`
+	Promote *Promote `json:"promote" doc:"Where published indexes are proposed. Without it, they are not."`
 	Fleet
 	Tasks    []Task   `json:"tasks" doc:"Your own scripts, run for affected addons only."`
 	Pipeline Pipeline `json:"pipeline" doc:"Additions to the generated jobs."`
 
 	// Origin locates the keys, for findings and reasons.
 	Origin yamlfile.Origin `json:"-"`
+	// Baseline is the content of BaselineFile.
+	Baseline Baseline `json:"-"`
 }
 
 // Policy holds the rules that belong to one site.
@@ -54,15 +57,17 @@ func (e *Error) Error() string {
 }
 
 var schema = &yamlfile.Schema{Formats: map[string]yamlfile.Format{
-	"name":     {Pattern: `^[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?$`, Want: "up to 63 letters, digits and inner . _ -"},
-	"variable": {Pattern: `^[A-Za-z_][A-Za-z0-9_]*$`, Want: "letters, digits and _"},
+	"name":         {Pattern: `^[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?$`, Want: "up to 63 letters, digits and inner . _ -"},
+	"variable":     {Pattern: `^[A-Za-z_][A-Za-z0-9_]*$`, Want: "letters, digits and _"},
+	"registry":     {Pattern: registryPattern, Want: "a registry's host and a path in lower case, such as quay.io/my-org, with no https:// or final slash"},
+	"pinned-image": {Pattern: pinnedImagePattern, Want: "an image pinned by digest, such as quay.io/operator-framework/opm@sha256:…"},
 }}
 
 // JSONSchema describes the file for editors.
 func JSONSchema() ([]byte, error) { return schema.JSONSchema(FileName, Config{}) }
 
 // Files lists the files that Load reads.
-func Files() []string { return []string{FileName} }
+func Files() []string { return []string{FileName, BaselineFile} }
 
 // Load reads the configuration of a revision. A faulty one gives an *Error with
 // every fault.
@@ -70,7 +75,7 @@ func Load(files fs.FS) (*Config, error) {
 	c := &Config{Version: Version, AddonsDir: "addons", Global: []string{".gitlab-ci.yml"}, Origin: yamlfile.Origin{Path: FileName}}
 	findings := c.read(files)
 	if !findings.Failed() {
-		findings = slices.Concat(c.validate(), c.validateTasks(), c.validateFleet())
+		findings = slices.Concat(c.validate(), c.validateChecks(), c.readBaseline(files), c.validateTasks(), c.validateFleet(), c.validatePromote())
 	}
 	if findings.Failed() {
 		return nil, &Error{findings.Errors()}

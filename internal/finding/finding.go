@@ -4,9 +4,11 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -32,7 +34,31 @@ type Finding struct {
 	// Message names the fault and the fix. It holds no line number, so that a
 	// finding keeps its identity when lines move.
 	Message string `json:"message"`
+	// Answer is set if the finding rests on a question to a server.
+	Answer Answer `json:"answer,omitempty"`
+	// Baselined marks an error that only warns, because the baseline lists it.
+	Baselined bool `json:"baselined,omitempty"`
 }
+
+// Answer is what came of a question to a registry or to OCM.
+type Answer string
+
+// Only NotFound says that something is absent.
+const (
+	NotFound    Answer = "not-found"
+	NotAllowed  Answer = "not-allowed"
+	CouldNotAsk Answer = "could-not-ask"
+	NotAsked    Answer = "not-asked"
+)
+
+// Identity is the same for a fault before and after lines or list items move
+// around it, and whatever its severity.
+func (f Finding) Identity() string {
+	text := strings.Join([]string{f.Check, f.Path, listIndex().ReplaceAllString(f.Field+"\x00"+f.Message, "[]")}, "\x00")
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+var listIndex = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+\]`) })
 
 // Errorf returns an error at a line of a file. An unknown line, 0, becomes 1.
 func Errorf(check, path string, line int, format string, args ...any) Finding {
@@ -49,7 +75,9 @@ func Warnf(check, path string, line int, format string, args ...any) Finding {
 // String gives the one-line form that editors and terminals link from.
 func (f Finding) String() string {
 	prefix := ""
-	if f.Severity == Warning {
+	if f.Baselined {
+		prefix = "warning (in the baseline): "
+	} else if f.Severity == Warning {
 		prefix = "warning: "
 	}
 	return fmt.Sprintf("%s:%d: %s%s [%s]", Printable(f.Path), f.Line, prefix, Printable(f.Message), f.Check)
@@ -104,13 +132,13 @@ type Skip struct {
 	Reason string `json:"reason"`
 }
 
-// Printable escapes the control characters in text from a repository, so that
-// it stays on its line and cannot drive a terminal.
+// Printable escapes the control and invisible characters in text from a
+// repository, so that it stays on its line and cannot drive a terminal.
 func Printable(text string) string {
 	var out strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if unicode.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
+		if unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
 			out.WriteString(text[:size])
 		} else {
 			out.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))

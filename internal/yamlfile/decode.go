@@ -123,12 +123,15 @@ func (d *decoder) structure(n *yaml.Node, v reflect.Value, at string) {
 	}
 	fields := d.schema.fields(v.Type())
 	accounted := make([]bool, len(fields))
+	var strangers []string
 	for key, value := range Pairs(n) {
 		name := Child(at, key.Value)
 		d.origin.lines[name] = key.Line
 		i := slices.IndexFunc(fields, func(f field) bool { return f.key == key.Value })
 		if i < 0 {
-			d.unknown(name, key.Value, value, fields)
+			if !holdsAnchor(key, value) {
+				strangers = append(strangers, key.Value)
+			}
 			continue
 		}
 		f, target := fields[i], v.FieldByIndex(fields[i].index)
@@ -141,27 +144,50 @@ func (d *decoder) structure(n *yaml.Node, v reflect.Value, at string) {
 		}
 		before := len(d.findings)
 		d.value(value, target, name, f.tag)
-		if f.tag.Get("must") == "fill" && len(d.findings) == before && target.Len() == 0 {
+		// An empty value fits no format either, and that is not a second fault.
+		if f.tag.Get("must") == "fill" && target.Len() == 0 && (len(d.findings) == before || d.findings[before].Check == RuleFormat) {
+			d.findings = d.findings[:before]
 			d.report(RuleSchema, name, "%s must not be empty", name)
 		}
 	}
+	var absent []field
 	for i, f := range fields {
-		if f.required() && !accounted[i] {
+		if !accounted[i] && (f.required() || strangers != nil) {
+			absent = append(absent, f)
+		}
+	}
+	d.reconcile(at, strangers, absent)
+}
+
+// holdsAnchor recognises an x- or .name key that exists only to be referred to.
+func holdsAnchor(key, value *yaml.Node) bool {
+	return (strings.HasPrefix(key.Value, "x-") || strings.HasPrefix(key.Value, ".")) && hasAnchor(value)
+}
+
+func hasAnchor(n *yaml.Node) bool { return n.Anchor != "" || slices.ContainsFunc(n.Content, hasAnchor) }
+
+// reconcile reports the unknown keys of a mapping and its missing ones. A
+// misspelt required key is one fault, and counts as the missing field: turning
+// RuleUnknown off must not let that pass.
+func (d *decoder) reconcile(at string, strangers []string, absent []field) {
+	for _, key := range strangers {
+		name := Child(at, key)
+		f := d.origin.Errorf(RuleUnknown, name, "unknown field %s; remove it", name)
+		meant := finding.Nearest(key, keys(absent))
+		if i := slices.Index(keys(absent), meant); i >= 0 {
+			f.Message = fmt.Sprintf("unknown field %s; did you mean %s?", name, meant)
+			if absent[i].required() {
+				f.Check, f.Field = RuleSchema, Child(at, meant)
+				absent = slices.Delete(absent, i, i+1)
+			}
+		}
+		d.findings = append(d.findings, f)
+	}
+	for _, f := range absent {
+		if f.required() {
 			d.report(RuleSchema, Child(at, f.key), "required field %s is missing; add it", Child(at, f.key))
 		}
 	}
-}
-
-// unknown reports a key, unless it is an x- or .name key that exists to hold an anchor.
-func (d *decoder) unknown(name, key string, value *yaml.Node, fields []field) {
-	if value.Anchor != "" && (strings.HasPrefix(key, "x-") || strings.HasPrefix(key, ".")) {
-		return
-	}
-	fix := finding.DidYouMean(key, keys(fields))
-	if fix == "" {
-		fix = "; remove it"
-	}
-	d.report(RuleUnknown, name, "unknown field %s%s", name, fix)
 }
 
 func (d *decoder) mapping(n *yaml.Node, v reflect.Value, at string, tag reflect.StructTag) {

@@ -5,9 +5,7 @@ package yamlfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -80,27 +78,6 @@ func MayContain(data []byte, word string) bool {
 	// Escapes, tags, UTF-16, quoting and folding all spell text with other bytes.
 	return bytes.Contains(data, []byte(word)) || bytes.ContainsAny(data, "\\\x00") ||
 		bytes.Contains(data, []byte("!!")) || strings.ContainsAny(word, " \t\n'")
-}
-
-func syntaxError(path string, data []byte, err error) finding.Finding {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
-	if m := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); m != nil {
-		line, _ = strconv.Atoi(m[1])
-		message = m[2]
-	}
-	conflict := bytes.Index(append([]byte("\n"), data...), []byte("\n<<<<<<< "))
-	switch {
-	case conflict >= 0:
-		line, message = 1+bytes.Count(data[:conflict], []byte("\n")), "a merge conflict marker is left here; resolve the conflict"
-	case strings.Contains(message, "UTF-8"):
-		valid := bytes.IndexRune(data, '\uFFFD')
-		line, message = 1+bytes.Count(data[:max(valid, 0)], []byte("\n")), "the text is not UTF-8; save the file as UTF-8"
-	case strings.Contains(message, "cannot start any token"):
-		message += "; indent with spaces, not tabs, and quote a value that starts with @, % or `"
-	case strings.Contains(message, "mapping values are not allowed"):
-		message += `; check the indentation, and quote a value that holds ": "`
-	}
-	return finding.Errorf(RuleSyntax, path, line, "not valid YAML: %s", message)
 }
 
 // resolver rewrites a tree without its aliases and merge keys.
@@ -199,7 +176,7 @@ func Child(field, key string) string {
 }
 
 // Item names an element of the list at field.
-func Item(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }
+func Item(field string, index int) string { return field + "[" + strconv.Itoa(index) + "]" }
 
 // Top returns the top-level key that a field is under.
 func Top(field string) string {
@@ -207,4 +184,10 @@ func Top(field string) string {
 		return field[:i]
 	}
 	return field
+}
+
+// Under reports whether field is parent, or lies below it. Every field is under "".
+func Under(field, parent string) bool {
+	rest, ok := strings.CutPrefix(field, parent)
+	return ok && (parent == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
 }
