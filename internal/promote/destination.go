@@ -2,6 +2,7 @@ package promote
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -13,14 +14,38 @@ import (
 	"scoper/internal/yamlfile"
 )
 
-// destination is the commit that a promotion starts from. Reading one commit
-// throughout keeps the proposal consistent while the branch moves.
+const imageSetsDir = "addonimagesets"
+
+// tree is the files of one revision.
+type tree interface {
+	readFile(ctx context.Context, name string) ([]byte, error)
+	readDir(ctx context.Context, folder string) ([]gitlab.Entry, error)
+}
+
+// remote is a commit on the server. Reading one commit throughout keeps a
+// proposal consistent while the branch moves.
+type remote struct {
+	client *gitlab.Client
+	commit string
+}
+
+func (r remote) readFile(ctx context.Context, name string) ([]byte, error) {
+	return r.client.ReadFile(ctx, r.commit, name)
+}
+
+func (r remote) readDir(ctx context.Context, folder string) ([]gitlab.Entry, error) {
+	return r.client.ReadDir(ctx, r.commit, folder)
+}
+
+// destination is the addons that a promotion may change.
 type destination struct {
-	client    *gitlab.Client
-	branch    string
-	commit    string
+	tree
 	addonsDir string
 	folders   map[string][]gitlab.Entry
+}
+
+func newDestination(files tree, addonsDir string) destination {
+	return destination{files, path.Clean(addonsDir), map[string][]gitlab.Entry{}}
 }
 
 // consumer is an addon, in one environment, that an index feeds.
@@ -46,7 +71,7 @@ func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, 
 			return nil, err
 		}
 	}
-	entries, err := d.client.ReadDir(ctx, d.commit, folder)
+	entries, err := d.readDir(ctx, folder)
 	if err == nil {
 		d.folders[folder] = entries
 	}
@@ -83,14 +108,14 @@ func (d *destination) find(ctx context.Context, id, environment string) (consume
 	}
 	for _, folder := range folders {
 		c, err := d.read(ctx, folder, environment)
-		if _, faulty := err.(unfitError); faulty && folder != id { //nolint:errorlint // It is never wrapped.
+		if errors.As(err, new(unfitError)) && folder != id {
 			continue
 		}
 		if err != nil || c.id == id {
 			return c, err
 		}
 	}
-	return consumer{}, unfit("no addon in %s of branch %s has this id and environment; add its addon.yaml, or take it out of config.yaml", d.addonsDir, d.branch)
+	return consumer{}, unfit("no addon in %s of the destination has this id and environment; add its addon.yaml, or take it out of config.yaml", d.addonsDir)
 }
 
 // read returns a consumer without an id if the folder lacks the environment.
@@ -98,13 +123,13 @@ func (d *destination) read(ctx context.Context, folder, environment string) (con
 	c := consumer{
 		folder:       folder,
 		path:         path.Join(d.addonsDir, folder, "metadata", environment, "addon.yaml"),
-		imageSetsDir: path.Join(d.addonsDir, folder, "addonimagesets", environment),
+		imageSetsDir: path.Join(d.addonsDir, folder, imageSetsDir, environment),
 	}
 	exists, err := d.exists(ctx, c.path)
 	if !exists {
 		return c, err
 	}
-	if c.file, err = d.client.ReadFile(ctx, d.commit, c.path); err != nil {
+	if c.file, err = d.readFile(ctx, c.path); err != nil {
 		return c, err
 	}
 	root, findings := yamlfile.ParseOne(c.path, c.file)
@@ -130,7 +155,7 @@ func (d *destination) released(ctx context.Context, c consumer, version string) 
 			continue
 		}
 		file = path.Join(c.imageSetsDir, entry.Name)
-		content, err := d.client.ReadFile(ctx, d.commit, file)
+		content, err := d.readFile(ctx, file)
 		if err != nil {
 			return "", "", err
 		}

@@ -49,6 +49,9 @@ func (p Promoter) Promote(ctx context.Context, release Release, environment stri
 	err := gitlab.Converge(ctx, func() error {
 		run = &promotion{Promoter: p, release: release, environment: environment,
 			branch: "scoper-promote/" + inert(release.Source) + "/" + inert(environment)}
+		if err := run.read(ctx); err != nil {
+			return err
+		}
 		return run.perform(ctx, addons)
 	})
 	return run.Outcome, err
@@ -64,6 +67,8 @@ type promotion struct {
 	// never more than one open merge request for them.
 	branch string
 
+	// start is the commit of the destination.
+	start       string
 	destination destination
 	history     history
 	addons      []string
@@ -71,9 +76,6 @@ type promotion struct {
 }
 
 func (p *promotion) perform(ctx context.Context, addons []string) error {
-	if err := p.read(ctx); err != nil {
-		return err
-	}
 	p.MergeRequest = p.history.open.URL
 	// A dry run outside CI has no pipeline, and still shows its diff.
 	if newest := p.history.pipeline; newest > p.Job.TopPipelineID && (p.Apply || p.Job.InCI) {
@@ -96,10 +98,14 @@ func (p *promotion) perform(ctx context.Context, addons []string) error {
 		}
 		return nil
 	case !p.Apply:
-		p.Summary = fmt.Sprintf("would propose %s for %s", p.release.Version, strings.Join(p.addons, ", "))
+		p.Summary = p.wouldPropose()
 		return nil
 	}
 	return p.propose(ctx)
+}
+
+func (p *promotion) wouldPropose() string {
+	return fmt.Sprintf("would propose %s for %s", p.release.Version, strings.Join(p.addons, ", "))
 }
 
 func (p *promotion) read(ctx context.Context) (err error) {
@@ -113,9 +119,7 @@ func (p *promotion) read(ctx context.Context) (err error) {
 		return err
 	}
 	tip, err := p.Client.Tip(ctx, p.Branch)
-	p.destination = destination{
-		client: p.Client, branch: p.Branch, commit: tip.ID, addonsDir: path.Clean(p.AddonsDir), folders: map[string][]gitlab.Entry{},
-	}
+	p.start, p.destination = tip.ID, newDestination(remote{p.Client, tip.ID}, p.AddonsDir)
 	return err
 }
 
@@ -135,7 +139,10 @@ func (p *promotion) consider(ctx context.Context, id string) error {
 		return nil
 	}
 	objection := p.history.objection(p.release, c)
-	if file != "" {
+	if file != "" && !strings.Contains(p.release.IndexImage, "@") {
+		// A dry run may know the image by its tag alone.
+		objection = fmt.Sprintf("is released in %s, which is never overwritten; if the bundles have changed since, add a bundle or raise VERSION", file)
+	} else if file != "" {
 		objection = fmt.Sprintf("is released with another index in %s, which is never overwritten; add a bundle or raise VERSION to release this one", file)
 	}
 	if objection != "" {

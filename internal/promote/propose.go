@@ -24,7 +24,7 @@ func (p *promotion) propose(ctx context.Context) error {
 		}
 		return nil
 	}
-	changes, err := Fingerprint(p.changes)
+	changes, err := fingerprint(p.changes)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (p *promotion) propose(ctx context.Context) error {
 	// Without an open merge request, the branch may be a merged one that was kept.
 	if open.IID == 0 || changes != p.history.changes {
 		message := title + "\n\n" + fmt.Sprintf(trailer, p.Job.TopPipelineID, changes)
-		if err := p.Client.ReplaceBranch(ctx, p.branch, p.destination.commit, message, p.changes); err != nil {
+		if err := p.Client.ReplaceBranch(ctx, p.branch, p.start, message, p.changes); err != nil {
 			return err
 		}
 	}

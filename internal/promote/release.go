@@ -24,7 +24,8 @@ type Release struct {
 	// Content identifies what the release is made from. Unlike the index's
 	// digest, it stays the same on another base image.
 	Content string
-	// IndexImage and PackageImage are references by digest. The second is optional.
+	// IndexImage and PackageImage are references by digest, or in a dry run by tag.
+	// The second is optional.
 	IndexImage, PackageImage string
 	// Overrides is the ocm section of config.yaml, as it is written. A key that is
 	// present but empty means something to OCM.
@@ -52,8 +53,8 @@ func (r Release) imageSet(addonID string) ([]byte, error) {
 	return file, nil
 }
 
-// Fingerprint returns a short hash of a value's JSON.
-func Fingerprint(value any) (string, error) {
+// fingerprint returns a short hash of a value's JSON.
+func fingerprint(value any) (string, error) {
 	hash := sha256.New()
 	if err := json.NewEncoder(hash).Encode(value); err != nil {
 		return "", err
