@@ -2,6 +2,7 @@ package oci
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -69,12 +70,18 @@ type storedImage struct {
 
 func (s storedImage) Layers() ([]v1.Layer, error) { return slices.Clone(s.layers), nil }
 
-// LayerByDiffID is how an image that extends this one finds its layers.
+func (s storedImage) LayerByDigest(want v1.Hash) (v1.Layer, error) {
+	return s.find(want, v1.Layer.Digest)
+}
 func (s storedImage) LayerByDiffID(want v1.Hash) (v1.Layer, error) {
+	return s.find(want, v1.Layer.DiffID)
+}
+
+func (s storedImage) find(want v1.Hash, hashOf func(v1.Layer) (v1.Hash, error)) (v1.Layer, error) {
 	for _, layer := range s.layers {
-		if id, err := layer.DiffID(); err != nil || id == want {
+		if hash, err := hashOf(layer); err != nil || hash == want {
 			return layer, err
 		}
 	}
-	return s.Image.LayerByDiffID(want)
+	return nil, fmt.Errorf("the base image has no layer %s", want)
 }

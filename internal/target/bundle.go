@@ -2,10 +2,8 @@ package target
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/inspect"
@@ -48,8 +46,7 @@ func (in BundleInputs) Sources() []Source {
 // Perform implements Inputs.
 func (in BundleInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
 	job := in.job(w, in.addon)
-	err := job.Bundle(ctx, in.Bundle)
-	return outcomeOf(job), err
+	return outcomeOf(job, job.Bundle(ctx, in.Bundle))
 }
 
 // imageSettings is what bundle and index targets read of the configuration, apart from names.
@@ -89,28 +86,22 @@ type imageDetails struct {
 	Images []release.Image `json:"images"`
 }
 
-// outcomeOf sums a job up by its last image, which is the target's own.
-func outcomeOf(job *release.Job) Outcome {
+// outcomeOf reports on a job that has ended with err.
+func outcomeOf(job *release.Job, err error) (Outcome, error) {
 	outcome := Outcome{Findings: job.Findings.Sorted(), Skipped: job.Skips}
 	if len(job.Images) == 0 {
-		return outcome
+		return outcome, err
 	}
-	own, others := job.Images[len(job.Images)-1], job.Images[:len(job.Images)-1]
 	outcome.Details = imageDetails{job.Images}
-	switch own.State {
-	case release.Unpublishable:
-		outcome.Summary = fmt.Sprintf("built %s; not publishable: %s", own.Reference, own.Reason)
-	case release.Present:
-		outcome.Summary = own.Reference + " is already published"
-	default:
-		outcome.Summary = fmt.Sprintf("%s %s", own.State, own.Reference)
+	parts := job.Images
+	if err == nil {
+		// The last image is the target's own.
+		outcome.Summary, parts = parts[len(parts)-1].String(), parts[:len(parts)-1]
 	}
-	var pushed []string
-	for _, image := range others {
+	for _, image := range parts {
 		if image.State == release.Pushed {
-			pushed = append(pushed, "pushed "+image.Reference+"\n")
+			outcome.Output += image.String() + "\n"
 		}
 	}
-	outcome.Output = strings.Join(pushed, "")
-	return outcome
+	return outcome, err
 }

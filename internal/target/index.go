@@ -89,8 +89,7 @@ func (in IndexInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
 	if in.Feed != nil {
 		index.Problems = slices.Concat(index.Problems, in.Feed.Problems)
 	}
-	err := job.Index(ctx, index)
-	return outcomeOf(job), err
+	return outcomeOf(job, job.Index(ctx, index))
 }
 
 // indexHazards speaks once of legacy bundles, which all environments share.

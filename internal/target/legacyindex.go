@@ -33,8 +33,7 @@ func (in legacyIndexInputs) Perform(ctx context.Context, w *Work) (Outcome, erro
 		return Outcome{Findings: finding.List(in.Index.Problems).Sorted()}, errors.New("addon.yaml cannot be read, and it holds the index's channels")
 	}
 	job := in.job(w, "")
-	err := job.LegacyIndex(ctx, in.Index.Legacy)
-	return outcomeOf(job), err
+	return outcomeOf(job, job.LegacyIndex(ctx, in.Index.Legacy))
 }
 
 // released gives the bundles as they are committed: a new parameter is no edit.

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/bundles"
+	"scoper/internal/finding"
 	"scoper/internal/yamlfile"
 )
 
@@ -117,12 +118,26 @@ func (r *reader) describe() {
 		r.reject(r.CSV.Errorf(bundles.RuleVersion, "spec.version",
 			"spec.version is %s, and must be a semantic version such as 1.2.0, without a leading v", yamlfile.Quote(spec.Version)))
 	}
+	r.rejectEmptyAPIs()
 	for i, related := range spec.RelatedImages {
 		r.Images = append(r.Images, Image{related, yamlfile.Item("spec.relatedImages", i) + ".image"})
 	}
 	for field, container := range r.csv.containers {
 		if !slices.ContainsFunc(r.Images, func(known Image) bool { return known.Image == container.Image }) {
 			r.Images = append(r.Images, Image{declcfg.RelatedImage{Image: container.Image}, field + ".image"})
+		}
+	}
+}
+
+// rejectEmptyAPIs finds the list items on which operator-registry would crash.
+func (r *reader) rejectEmptyAPIs() {
+	for _, section := range []string{"customresourcedefinitions", "apiservicedefinitions"} {
+		for key, list := range yamlfile.Pairs(yamlfile.Get(r.csv.root, "spec", section)) {
+			for _, item := range list.Content {
+				if list.Kind == yaml.SequenceNode && item.ShortTag() == "!!null" {
+					r.reject(finding.Errorf(bundles.RuleManifest, r.CSV.Path, item.Line, "an item of spec.%s.%s is empty; remove it", section, key.Value))
+				}
+			}
 		}
 	}
 }

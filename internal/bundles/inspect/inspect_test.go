@@ -3,12 +3,15 @@ package inspect_test
 import (
 	"encoding/json"
 	"fmt"
+	"iter"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
 	"scoper/internal/bundles"
@@ -165,4 +168,43 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		}
 		assert.Equal(t, describe(valid()), describe(saved), title)
 	}
+}
+
+// TestMisshapenValuesNeverPanic puts a value of another sort in place of each value of a bundle.
+func TestMisshapenValuesNeverPanic(t *testing.T) {
+	files := valid().With(Files{needs: "dependencies: [{type: olm.package, value: {packageName: elm, version: 1.0.0}}]"}).
+		Edit(t, csv, "    owned:", "    required: [{name: gears.example.com, kind: Gear, version: v2}]\n    owned:").
+		Edit(t, csv, "  minKube", "  apiservicedefinitions: {owned: [{name: usages}]}\n  icon: [{base64data: aGk=}]\n  minKube")
+	spoiled, count := Files{}, 0
+	for name, text := range files {
+		var root yamlv3.Node
+		require.NoError(t, yamlv3.Unmarshal([]byte(text), &root))
+		for node := range values(&root) {
+			for _, other := range []yamlv3.Node{{Kind: yamlv3.ScalarNode, Value: "null"}, {Kind: yamlv3.ScalarNode, Value: "7"}, {Kind: yamlv3.MappingNode}} {
+				*node, other = other, *node
+				data, err := yamlv3.Marshal(&root)
+				require.NoError(t, err)
+				*node, count = other, count+1
+				for file, text := range files.With(Files{name: string(data)}) {
+					spoiled[strings.Replace(file, "1.1.0", fmt.Sprint("1.1.", count), 1)] = text
+				}
+			}
+		}
+	}
+	read := readAll(t, spoiled)
+	assert.Len(t, read, count)
+	for _, bundle := range read {
+		assert.True(t, bundle.Unusable == nil || bundle.Findings.Failed())
+	}
+}
+
+// values yields every node below n that is not a key.
+func values(n *yamlv3.Node) iter.Seq[*yamlv3.Node] {
+	var all []*yamlv3.Node
+	for i, child := range n.Content {
+		if n.Kind != yamlv3.MappingNode || i%2 == 1 {
+			all = slices.AppendSeq(append(all, child), values(child))
+		}
+	}
+	return slices.Values(all)
 }

@@ -77,6 +77,17 @@ type Image struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// String says what has become of the image.
+func (i Image) String() string {
+	switch i.State {
+	case Unpublishable:
+		return fmt.Sprintf("built %s; not publishable: %s", i.Reference, i.Reason)
+	case Present:
+		return i.Reference + " is already published"
+	}
+	return fmt.Sprintf("%s %s", i.State, i.Reference)
+}
+
 // pinned refers to the image by its digest.
 func (i Image) pinned() string {
 	return i.Reference[:strings.LastIndex(i.Reference, ":")] + "@" + i.Digest
