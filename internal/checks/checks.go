@@ -1,13 +1,19 @@
 // Package checks holds the rules about addons, one file each.
+//
+// One fault gives one finding. So a rule reads only values that loading found
+// sound, and is reported as skipped where it needs one that is not.
 package checks
 
 import (
 	"context"
+	"slices"
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
 	"scoper/internal/config"
 	"scoper/internal/finding"
+	"scoper/internal/oci"
+	"scoper/internal/ocm"
 	"scoper/internal/yamlfile"
 )
 
@@ -15,11 +21,16 @@ import (
 // check target, and is compared as JSON.
 type Subject struct {
 	Addon *addon.Addon `json:"addon"`
-	// Bundles are those of this repository that serve the addon.
-	Bundles  []bundles.Facts    `json:"bundles,omitempty"`
-	Required []Required         `json:"required,omitempty"`
-	Policy   config.AddonPolicy `json:"policy"`
-	Judge    config.Judge       `json:"judge"`
+	// Bundles are those of this repository that serve the addon, oldest first.
+	Bundles []bundles.Facts `json:"bundles,omitempty"`
+	// Templates are the faults of a legacy addon's .j2 manifests.
+	Templates yamlfile.Problems `json:"templates,omitempty"`
+	Required  []Required        `json:"required,omitempty"`
+
+	Policy     config.AddonPolicy `json:"policy"`
+	Judge      config.Judge       `json:"judge"`
+	OCM        config.OCM         `json:"ocm"`
+	FailOnSkip config.SkipPolicy  `json:"failOnSkip,omitempty"`
 }
 
 // Required is an addon that the Subject requires.
@@ -34,16 +45,48 @@ type Provider struct {
 	Folder  string          `json:"folder"`
 	Origin  yamlfile.Origin `json:"origin"`
 	Enabled bool            `json:"enabled"`
-	// Unreadable marks an addon.yaml that does not parse, in a folder named like the id.
+	// Unreadable marks an addon.yaml that does not say whether the addon is enabled.
 	Unreadable bool `json:"unreadable,omitempty"`
 }
 
-// Names lists the rules that Run judges.
-func Names() []string {
-	return []string{yamlfile.RuleUnknown, yamlfile.RuleFormat, yamlfile.RuleDeprecated}
+// Network is how the rules of one run reach servers.
+type Network struct {
+	Offline     bool
+	Registries  *oci.Client
+	OCM         *ocm.Client
+	Credentials ocm.Credentials
 }
 
-// Run judges every rule about one addon.
-func Run(_ context.Context, s Subject) (finding.List, []finding.Skip) {
-	return s.Judge.Apply(s.Addon.AllFindings()).Sorted(), nil
+// Run judges every rule about one addon. A rule that is among the skipped ones
+// has not passed, though it may have findings on the part that it could judge.
+func Run(ctx context.Context, s Subject, network Network) (finding.List, []finding.Skip) {
+	a := &audit{ctx: ctx, Subject: s, network: network, meta: &s.Addon.Metadata}
+	for _, a.rule = range addonRules {
+		switch {
+		case s.Judge.Off(a.rule.Name) || a.rule.applies != nil && !a.rule.applies(s.Policy):
+		case s.Addon.Unparsed != "":
+			a.skip(s.Addon.Path + " cannot be read")
+		default:
+			a.rule.judge(a)
+		}
+	}
+	// A rule that speaks of a field knows its right value, and a format does not.
+	loaded := s.loadFindings().Where(func(f finding.Finding) bool {
+		return f.Check != yamlfile.RuleFormat || !slices.ContainsFunc(a.findings, func(other finding.Finding) bool {
+			return other.Path == f.Path && other.Field == f.Field
+		})
+	})
+	return s.Judge.Apply(append(loaded, a.findings...).Sorted()), a.skips
+}
+
+// loadFindings includes those of legacy bundles, which have no targets of their own.
+func (s Subject) loadFindings() finding.List {
+	findings := s.Addon.AllFindings()
+	if s.Addon.Legacy && s.Addon.Sound("bundleParameters") {
+		findings = append(findings, s.Templates...)
+		for _, facts := range s.Bundles {
+			findings = append(findings, facts.Problems...)
+		}
+	}
+	return findings
 }

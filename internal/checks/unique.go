@@ -1,10 +1,8 @@
 package checks
 
 import (
-	"maps"
-	"slices"
-
 	"scoper/internal/addon"
+	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/yamlfile"
 )
@@ -12,35 +10,70 @@ import (
 // RuleUnique is the rule of the unique targets.
 const RuleUnique = "unique"
 
-// Claim is the values that one addon must have to itself, by field.
+func uniqueRule() Rule {
+	return Rule{Name: RuleUnique, Group: Metadata, Severity: finding.Error,
+		Summary: "No two addons of an environment share an id, label or name, or the fields in checks.uniqueFields"}
+}
+
+// Claim is the values that one addon must have to itself.
 type Claim struct {
-	Origin yamlfile.Origin   `json:"origin"`
+	Origin yamlfile.Origin `json:"origin"`
+	// Values holds the fields that could be read.
 	Values map[string]string `json:"values"`
+	Judge  config.Judge      `json:"judge,omitzero"`
 }
 
-// ClaimOf returns an addon's claim.
-func ClaimOf(a *addon.Addon) Claim {
-	return Claim{a.Origin, map[string]string{"id": a.Metadata.ID, "label": a.Metadata.Label, "name": a.Metadata.Name}}
+// ClaimOf returns an addon's claim to its values of the fields, which are among
+// those that checks.uniqueFields takes.
+func ClaimOf(a *addon.Addon, fields []string, judge config.Judge) Claim {
+	m := &a.Metadata
+	values := map[string]string{
+		"id": m.ID, "label": m.Label, "name": m.Name, "ocmQuotaName": m.OCMQuotaName, "operatorName": m.OperatorName,
+		"targetNamespace": m.TargetNamespace, "quayRepo": m.QuayRepo, "testHarness": m.TestHarness,
+	}
+	claim := Claim{a.Origin, map[string]string{}, judge}
+	for _, field := range fields {
+		if values[field] != "" {
+			claim.Values[field] = values[field]
+		}
+	}
+	return claim
 }
 
-// Unique reports each addon that shares a value with another.
-func Unique(claims []Claim) finding.List {
-	holders := map[[2]string][]yamlfile.Origin{}
+// Unique reports each addon that shares the value of a field with another. It
+// is skipped in part if an addon lacks one of the fields.
+func Unique(fields []string, claims []Claim) (finding.List, []finding.Skip) {
+	type shared struct{ field, value string }
+	holders := map[shared][]string{}
+	var incomplete []string
 	for _, claim := range claims {
 		for field, value := range claim.Values {
-			if value != "" {
-				holders[[2]string{field, value}] = append(holders[[2]string{field, value}], claim.Origin)
-			}
+			holders[shared{field, value}] = append(holders[shared{field, value}], claim.Origin.Path)
+		}
+		if len(claim.Values) < len(fields) && !claim.Judge.Off(RuleUnique) {
+			incomplete = append(incomplete, claim.Origin.Path)
 		}
 	}
 	var findings finding.List
-	for _, shared := range slices.Collect(maps.Keys(holders)) {
-		for i, origin := range holders[shared] {
-			if all := holders[shared]; len(all) > 1 {
-				findings = append(findings, origin.Errorf(RuleUnique, shared[0], "%s %s is also in %s; give each addon its own",
-					shared[0], yamlfile.Quote(shared[1]), all[(i+1)%len(all)].Path))
+	for _, claim := range claims {
+		var own finding.List
+		for field, value := range claim.Values {
+			if all := holders[shared{field, value}]; len(all) > 1 {
+				own = append(own, claim.Origin.Errorf(RuleUnique, field, "%s %s is also in %s; give each addon its own",
+					field, yamlfile.Quote(value), another(all, claim.Origin.Path)))
 			}
 		}
+		findings = append(findings, claim.Judge.Apply(own)...)
 	}
-	return findings.Sorted()
+	if len(incomplete) > 0 {
+		return findings.Sorted(), []finding.Skip{{Check: RuleUnique, Reason: "the fields of " + few(incomplete) + " cannot all be read"}}
+	}
+	return findings.Sorted(), nil
+}
+
+func another(paths []string, own string) string {
+	if paths[0] == own {
+		return paths[1]
+	}
+	return paths[0]
 }

@@ -8,6 +8,10 @@ import (
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
 	"scoper/internal/checks"
+	"scoper/internal/config"
+	"scoper/internal/finding"
+	"scoper/internal/oci"
+	"scoper/internal/ocm"
 	"scoper/internal/yamlfile"
 )
 
@@ -34,14 +38,17 @@ type checkInputs struct {
 func (t *Tree) check(a *addon.Addon) checkInputs {
 	in := checkInputs{config: t.Config.Origin, Subject: checks.Subject{
 		Addon: a, Policy: t.Config.Policy.AddonPolicy, Judge: t.Config.Judge(a.Folder, a.Environment, checks.Names()),
+		OCM: t.Config.Checks.OCM.In(a.Environment), FailOnSkip: t.Config.Checks.FailOnSkip,
 	}}
 	if a.Legacy {
 		in.Bundles = bundles.ReadLegacyFacts(t.Files, t.Layout(a.Folder).Legacy, bundles.Templates(t.Files, a.Metadata.BundleParameters))
+		in.Templates = yamlfile.Problems(finding.List(t.legacyIndex(a).Problems).Where(func(f finding.Finding) bool { return f.Path != a.Path }))
 	} else {
 		in.feeds = t.feeds(address{a.Environment, a.ID()})
 		for _, feed := range in.feeds {
 			in.Bundles = append(in.Bundles, feed.Bundles...)
 		}
+		in.Bundles = bundles.Order(in.Bundles)
 	}
 	for _, id := range a.Requires() {
 		in.Required = append(in.Required, checks.Required{ID: id, Providers: t.providers(address{a.Environment, id})})
@@ -51,8 +58,15 @@ func (t *Tree) check(a *addon.Addon) checkInputs {
 
 func (in checkInputs) Sources() []Source {
 	a := in.Addon
-	sources := append(fromExtras(a.Path, a.Extras), FromFile(a.File, a.Metadata),
-		FromValue(in.config, "policy", in.Policy), FromValue(in.config, "checks", in.Judge))
+	metadata := a.Metadata
+	if metadata.PullSecret != "" {
+		// Reasons are printed.
+		metadata.PullSecret = "(secret " + digest(metadata.PullSecret)[:6] + ")"
+	}
+	sources := slices.Concat(fromExtras(a.Path, a.Extras), fromJudge(in.config, "checks", in.Judge), FromProblems(in.Templates), []Source{
+		FromFile(a.File, metadata), FromValue(in.config, "policy", in.Policy),
+		FromValue(in.config, "checks.ocm", in.OCM), FromValue(in.config, "checks.failOnSkip", in.FailOnSkip),
+	})
 	for _, set := range a.Imagesets {
 		sources = append(sources, FromFile(set.File, set.ImagesetFields))
 	}
@@ -81,6 +95,16 @@ func (in checkInputs) Sources() []Source {
 	return sources
 }
 
+// fromJudge gives the sources of a judge: the configuration, and the baseline.
+func fromJudge(origin yamlfile.Origin, role string, judge config.Judge) []Source {
+	var sources []Source
+	if len(judge.Baseline) > 0 {
+		sources = append(sources, Source{Origin: yamlfile.Origin{Path: config.BaselineFile}, Role: role, Value: judge.Baseline, Opaque: true})
+	}
+	judge.Baseline = nil
+	return append(sources, Source{Origin: origin, Role: role, Field: "checks", Value: judge})
+}
+
 func fromFacts(facts bundles.Facts, also ...string) []Source {
 	sources := FromProblems(facts.Problems)
 	if annotations := facts.Annotations; annotations != nil {
@@ -91,7 +115,9 @@ func fromFacts(facts bundles.Facts, also ...string) []Source {
 }
 
 func (in checkInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
-	findings, skipped := checks.Run(ctx, in.Subject)
+	findings, skipped := checks.Run(ctx, in.Subject, checks.Network{
+		Offline: w.Offline, Registries: Shared[oci.Client](w.Run), OCM: Shared[ocm.Client](w.Run), Credentials: ocm.ReadCredentials(w.Getenv),
+	})
 	return Outcome{Findings: findings, Skipped: skipped}, nil
 }
 

@@ -3,9 +3,9 @@ package target
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"scoper/internal/checks"
-	"scoper/internal/config"
 	"scoper/internal/yamlfile"
 )
 
@@ -13,9 +13,9 @@ func init() {
 	register(&Kind{Name: Unique, OfRepository: func(t *Tree) []Target {
 		var targets []Target
 		for _, environment := range t.Environments() {
-			in := uniqueInputs{config: t.Config.Origin, Judge: t.Config.Judge("", environment, []string{checks.RuleUnique})}
+			in := uniqueInputs{config: t.Config.Origin, Fields: t.Config.Checks.Unique()}
 			for _, a := range t.addonsIn(environment) {
-				in.Claims = append(in.Claims, checks.ClaimOf(a))
+				in.Claims = append(in.Claims, checks.ClaimOf(a, in.Fields, t.Config.Judge(a.Folder, environment, []string{checks.RuleUnique})))
 			}
 			targets = append(targets, Target{ID: NewID(Unique, environment), Environment: environment, Inputs: in})
 		}
@@ -24,19 +24,23 @@ func init() {
 }
 
 type uniqueInputs struct {
+	Fields []string       `json:"fields"`
 	Claims []checks.Claim `json:"claims"`
-	Judge  config.Judge   `json:"judge"`
 	config yamlfile.Origin
 }
 
 func (in uniqueInputs) Sources() []Source {
-	sources := []Source{FromValue(in.config, "checks", in.Judge)}
+	sources := []Source{FromValue(in.config, "checks.uniqueFields", in.Fields)}
 	for _, claim := range in.Claims {
 		sources = append(sources, FromValue(claim.Origin, "", claim.Values))
+		if !reflect.ValueOf(claim.Judge).IsZero() {
+			sources = append(sources, fromJudge(in.config, claim.Origin.Path, claim.Judge)...)
+		}
 	}
 	return sources
 }
 
 func (in uniqueInputs) Perform(context.Context, *Work) (Outcome, error) {
-	return Outcome{Summary: fmt.Sprintf("%d addons", len(in.Claims)), Findings: in.Judge.Apply(checks.Unique(in.Claims))}, nil
+	findings, skipped := checks.Unique(in.Fields, in.Claims)
+	return Outcome{Summary: fmt.Sprintf("%d addons", len(in.Claims)), Findings: findings, Skipped: skipped}, nil
 }
