@@ -144,7 +144,7 @@ func withdrawalExcuse(confirmed bool) excuse {
 		if !delivered {
 			return cluster.Quiet != "" && cluster.Entries != nil
 		}
-		return confirmed && entry.Generation == set.GetGeneration()
+		return confirmed && !entry.Succeeded && entry.Generation == set.GetGeneration()
 	}
 }
 
