@@ -17,10 +17,11 @@ type Repository struct {
 	files *snapshot.Snapshot
 	dir   string
 
-	twin   *Repository
-	same   func(folder string) bool
-	addons memo.Map[[2]string, *Addon]
-	feeds  memo.Map[string, *Feed]
+	twin         *Repository
+	same         func(folder string) bool
+	environments memo.Map[string, []string]
+	addons       memo.Map[[2]string, *Addon]
+	feeds        memo.Map[string, *Feed]
 }
 
 // NewRepository returns the addons below dir.
@@ -72,6 +73,14 @@ func (r *Repository) subfolders(dir string) ([]string, error) {
 // Environments lists those in which a folder has an addon.yaml, or something
 // that was meant as one. It reads no file.
 func (r *Repository) Environments(folder string) []string {
+	if r.twin != nil && r.same(folder) {
+		return r.twin.Environments(folder)
+	}
+	environments, _ := r.environments.Get(folder, func() ([]string, error) { return r.listEnvironments(folder), nil })
+	return environments
+}
+
+func (r *Repository) listEnvironments(folder string) []string {
 	names, _ := r.subfolders(r.Path(folder, "metadata"))
 	var environments []string
 	for _, name := range names {

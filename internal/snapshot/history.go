@@ -32,6 +32,14 @@ func (r *Repository) lookUp(ctx context.Context, revision string) (string, error
 	return id, err
 }
 
+// CheckedOut returns the commit that is checked out, or "" if there is none.
+func (r *Repository) CheckedOut(ctx context.Context) (string, error) {
+	if !r.IsGit {
+		return "", nil
+	}
+	return r.lookUp(ctx, "HEAD")
+}
+
 // Resolve returns the full id of the commit that a revision names. A branch or
 // commit that the clone lacks is fetched.
 func (r *Repository) Resolve(ctx context.Context, revision string) (string, error) {
@@ -173,10 +181,7 @@ func (r *Repository) deepenUntil(ctx context.Context, commits []string, done fun
 
 func (r *Repository) fetch(ctx context.Context, args ...string) error {
 	remote := r.remote(ctx)
-	switch {
-	case r.Offline:
-		return errors.New("nothing is fetched offline")
-	case remote == "":
+	if remote == "" {
 		return errors.New("there is no remote to fetch from")
 	}
 	r.fetching.Lock()
@@ -235,7 +240,7 @@ func (r *Repository) DefaultBranch(ctx context.Context) string {
 
 // askDefaultBranch serves a clone of one other branch.
 func (r *Repository) askDefaultBranch(ctx context.Context, remote string) string {
-	if remote == "" || r.Offline {
+	if remote == "" {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)

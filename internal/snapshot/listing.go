@@ -82,7 +82,7 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return r.status(ctx, edits) })
 	group.Go(func() error {
-		id, err := r.lookUp(ctx, "HEAD")
+		id, err := r.CheckedOut(ctx)
 		if id != "" {
 			head, err = r.Commit(ctx, id)
 		}

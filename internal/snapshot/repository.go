@@ -24,8 +24,6 @@ type Repository struct {
 	Root string
 	// IsGit is false for a plain folder, which has a WorkingTree and no commits.
 	IsGit bool
-	// Offline forbids fetching history.
-	Offline bool
 
 	shallowFile string
 	store       *store

@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	register(&Kind{Name: Bundle, OfFolder: func(t *Tree, folder string) []Target {
+	register(&Kind{Name: Bundle, Count: (*Tree).countBundles, OfFolder: func(t *Tree, folder string) []Target {
 		var targets []Target
 		for _, operator := range t.Layout(folder).Operators {
 			settings := t.imageSettings(folder, "", bundles.OwnRules())
@@ -105,3 +105,5 @@ func outcomeOf(job *release.Job, err error) (Outcome, error) {
 	}
 	return outcome, err
 }
+
+func (t *Tree) countBundles(folder string) int { return len(t.Layout(folder).Bundles()) }

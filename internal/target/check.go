@@ -16,7 +16,7 @@ import (
 )
 
 func init() {
-	register(&Kind{Name: Check, Readers: offerReaders, OfFolder: func(t *Tree, folder string) []Target {
+	register(&Kind{Name: Check, Count: countEnvironments, Readers: offerReaders, OfFolder: func(t *Tree, folder string) []Target {
 		if obstacle := t.Addons.Obstacle(folder); obstacle != nil {
 			return []Target{{ID: NewID(Check, folder), Addon: folder, Inputs: obstacleInputs{*obstacle}}}
 		}

@@ -15,7 +15,14 @@ import (
 	"scoper/internal/yamlfile"
 )
 
-func init() { register(&Kind{Name: Deploy, OfFolder: (*Tree).deploys}) }
+func init() { register(&Kind{Name: Deploy, Count: (*Tree).countDeploys, OfFolder: (*Tree).deploys}) }
+
+func (t *Tree) countDeploys(folder string) (count int) {
+	for _, name := range t.Addons.Environments(folder) {
+		count += len(t.Config.Environments[name].Shards)
+	}
+	return count
+}
 
 func (t *Tree) deploys(folder string) []Target {
 	var targets []Target

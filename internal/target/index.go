@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	register(&Kind{Name: Index, Hazards: indexHazards, OfFolder: func(t *Tree, folder string) []Target {
+	register(&Kind{Name: Index, Count: (*Tree).countIndexes, Hazards: indexHazards, OfFolder: func(t *Tree, folder string) []Target {
 		targets := t.legacyIndexTargets(folder)
 		if !t.hasIndex(folder) {
 			return targets
@@ -27,6 +27,16 @@ func init() {
 		}
 		return append(targets, target)
 	}})
+}
+
+func (t *Tree) countIndexes(folder string) (count int) {
+	if len(t.Layout(folder).Legacy) > 0 {
+		count = countEnvironments(t, folder)
+	}
+	if t.hasIndex(folder) {
+		count++
+	}
+	return count
 }
 
 // hasIndex reports whether a folder has registry+v1 bundles, or something

@@ -13,7 +13,18 @@ import (
 )
 
 func init() {
-	register(&Kind{Name: Migrate, IgnoresGlobal: true, OfFolder: (*Tree).migrations, OfRepository: (*Tree).strayMigrations})
+	register(&Kind{Name: Migrate, Count: (*Tree).countMigrations, IgnoresGlobal: true, OfFolder: (*Tree).migrations, OfRepository: (*Tree).strayMigrations})
+}
+
+func (t *Tree) countMigrations(folder string) (count int) {
+	for _, entry := range t.Config.Migrations {
+		for _, shard := range t.Config.Environments[entry.Environment].Shards {
+			if entry.Addon == folder && entry.Covers(shard) && slices.Contains(t.Addons.Environments(folder), entry.Environment) {
+				count += len(migrate.Steps())
+			}
+		}
+	}
+	return count
 }
 
 func (t *Tree) migrations(folder string) []Target {

@@ -20,7 +20,7 @@ import (
 const RenderFile = "selectorsyncset.yaml"
 
 func init() {
-	register(&Kind{Name: Render, Hazards: renderHazards, OfFolder: func(t *Tree, folder string) []Target {
+	register(&Kind{Name: Render, Count: countEnvironments, Hazards: renderHazards, OfFolder: func(t *Tree, folder string) []Target {
 		var targets []Target
 		for _, a := range t.addonsOf(folder) {
 			target := Target{ID: NewID(Render, folder, a.Environment), Addon: folder, Environment: a.Environment, Inputs: t.Render(a)}

@@ -94,6 +94,8 @@ type Kind struct {
 	// OfFolder returns the targets of an addon's folder, which need not exist.
 	// It may be called for several folders at once.
 	OfFolder func(t *Tree, folder string) []Target
+	// Count is the length of OfFolder, without parsing anything.
+	Count func(t *Tree, folder string) int
 	// OfRepository returns the targets that belong to no addon.
 	OfRepository func(t *Tree) []Target
 	// Readers returns the untouched folders whose targets may read what changed

@@ -19,7 +19,7 @@ import (
 )
 
 func init() {
-	register(&Kind{Name: Task, Readers: taskReaders, OfFolder: (*Tree).tasks, OfRepository: func(t *Tree) []Target { return t.tasks("") }})
+	register(&Kind{Name: Task, Count: (*Tree).countTasks, Readers: taskReaders, OfFolder: (*Tree).tasks, OfRepository: func(t *Tree) []Target { return t.tasks("") }})
 }
 
 // TaskInputs is a task's definition and the files that it names.
@@ -51,6 +51,13 @@ func (t *Tree) tasks(folder string) []Target {
 		}
 	}
 	return targets
+}
+
+func (t *Tree) countTasks(folder string) (count int) {
+	for _, task := range t.Config.Tasks {
+		count += len(t.instances(task, folder))
+	}
+	return count
 }
 
 // instances lists what follows the task's name in each of its ids.

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -33,6 +34,20 @@ type cache struct {
 	facts    memo.Map[string, []bundles.Facts]
 	legacies memo.Map[[2]string, legacyIndex]
 	globs    memo.Map[string, snapshot.Folder]
+}
+
+// LoadConfig reads a revision's configuration. addonsDir, if set, overrides it.
+func LoadConfig(files *snapshot.Snapshot, addonsDir string) (*config.Config, error) {
+	c, err := config.Load(files)
+	if err == nil && addonsDir != "" {
+		c.AddonsDir = addonsDir
+	}
+	return c, err
+}
+
+// NoAddonsError explains why the addons directory cannot be listed.
+func NoAddonsError(dir string, err error) error {
+	return fmt.Errorf("the addons directory %q cannot be read: %w; name it with --addons-dir, or with addonsDir in %s", dir, snapshot.Cause(err), config.FileName)
 }
 
 // NewTree returns the tree of a revision under its own configuration.
@@ -84,14 +99,22 @@ func (t *Tree) OfFolder(folder string, kinds ...*Kind) []Target {
 // Global returns the files that are an input of nearly every target.
 func (t *Tree) Global() snapshot.Folder { return t.Files.Glob(t.Config.Global...) }
 
-// Fingerprint identifies all the inputs of a target, the global files included.
-func (t *Tree) Fingerprint(target Target) string {
-	if KindOf(target.ID.Kind()).IgnoresGlobal {
-		return target.Digest()
+// Count returns how many targets there are. It goes by the listing and parses
+// nothing, so it takes any bundles/ folder for one that is in use.
+func (t *Tree) Count() int {
+	count := 0
+	for _, kind := range kinds {
+		if kind.OfRepository != nil {
+			count += len(kind.OfRepository(t.Narrow(nil)))
+		}
+		for i := 0; kind.Count != nil && i < len(t.Folders()); i++ {
+			count += kind.Count(t, t.Folders()[i])
+		}
 	}
-	global, _ := t.cache.globs.Get("", func() (snapshot.Folder, error) { return t.Global(), nil })
-	return digest([]any{target.Inputs, global})
+	return count
 }
+
+func countEnvironments(t *Tree, folder string) int { return len(t.Addons.Environments(folder)) }
 
 // Layout returns where a folder keeps its bundles.
 func (t *Tree) Layout(folder string) bundles.Layout {

@@ -1,0 +1,229 @@
+package affected
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"scoper/internal/finding"
+	"scoper/internal/snapshot"
+	"scoper/internal/target"
+)
+
+// Origin is all that a plan depends on beside head. A child pipeline is given
+// it, so that its report plans the same again.
+type Origin struct {
+	// Bases are the commits that head is compared with, newest first. A target is
+	// affected if it differs from any of them.
+	Bases []Base `json:"bases,omitempty"`
+	// Why says how they were chosen, or why there are none.
+	Why string `json:"why"`
+	// Fallback says why they are missing or not enough.
+	Fallback string `json:"fallback,omitempty"`
+	// Everything says who asked for all targets.
+	Everything string `json:"everything,omitempty"`
+	// Migrate lists addons whose migrations are selected again.
+	Migrate []string `json:"migrate,omitempty"`
+	// AddonsDir overrides the configuration's.
+	AddonsDir string `json:"addonsDir,omitempty"`
+	Narrowing
+}
+
+// Base is a commit to compare with.
+type Base struct {
+	Commit string `json:"commit"`
+	// Pipeline ran for the commit and did not succeed as a whole. It is 0 otherwise.
+	Pipeline int64 `json:"pipeline,omitempty"`
+}
+
+// Commits gives the snapshot of a commit id.
+type Commits func(ctx context.Context, id string) (*snapshot.Snapshot, error)
+
+// Make plans head against the Origin's bases. earlier may be nil, and then no
+// result is reused.
+func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits, earlier Results) (*Plan, error) {
+	p := &Plan{
+		Version: Version, Head: head.Files.Commit, Uncommitted: head.Files.Dirty, Why: origin.Why, Fallback: origin.Fallback,
+		Narrowing: origin.Narrowing, Origin: origin, Tree: head, Hazards: []target.Hazard{}, Ignored: []string{},
+	}
+	differences := p.compareAll(ctx, commits)
+	p.unite(differences)
+	if err := p.checkNames(differences); err != nil {
+		return nil, err
+	}
+	p.listIgnored(differences)
+	if why := cmp.Or(origin.Everything, p.Fallback); why != "" {
+		p.force(p.keptFolders(), target.Kinds(), why)
+	} else if earlier != nil {
+		p.reuse(ctx, differences, earlier)
+	}
+	if err := p.offerMigrations(); err != nil {
+		return nil, err
+	}
+	p.settle()
+	p.Reused = slices.DeleteFunc(p.Reused, func(r Reused) bool { return p.Find(r.ID) != nil })
+	p.findHazards()
+	p.narrow()
+	p.Skipped = max(head.Count()-len(p.Work()), 0)
+	if err := cmp.Or(ctx.Err(), head.Files.Lost()); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// compareAll returns a difference for each base, in their order.
+func (p *Plan) compareAll(ctx context.Context, commits Commits) []*difference {
+	var differences []*difference
+	known := map[string]*difference{}
+	for _, base := range p.Origin.Bases {
+		if known[base.Commit] == nil {
+			if files, err := commits(ctx, base.Commit); err != nil {
+				known[base.Commit] = &difference{unsure: fmt.Sprintf("the base %s cannot be read: %v", base.Commit, err)}
+			} else {
+				known[base.Commit] = compare(files, p.Tree, p.Origin.AddonsDir)
+			}
+		}
+		d := known[base.Commit]
+		p.Base, p.Fallback, differences = base.Commit, cmp.Or(p.Fallback, d.unsure), append(differences, d)
+	}
+	return differences
+}
+
+// unite takes each target from the oldest base that differs in it.
+func (p *Plan) unite(differences []*difference) {
+	p.Targets, p.changed = []Selected{}, map[string][]string{}
+	seen := map[target.ID]bool{}
+	for _, d := range slices.Backward(differences) {
+		for _, s := range d.selected {
+			if !seen[s.ID] {
+				seen[s.ID], p.Targets = true, append(p.Targets, s)
+			}
+		}
+		maps.Copy(p.changed, d.changed)
+	}
+}
+
+func (p *Plan) listIgnored(differences []*difference) {
+	counts := map[string]bool{}
+	for _, d := range differences {
+		for _, s := range d.selected {
+			for _, r := range s.Reasons {
+				counts[r.Path] = true
+			}
+		}
+	}
+	for _, d := range differences {
+		if d.unsure == "" {
+			p.Ignored = append(p.Ignored, slices.DeleteFunc(slices.Clone(d.paths), func(path string) bool { return counts[path] })...)
+		}
+	}
+	p.Ignored = sorted(p.Ignored)
+}
+
+// checkNames refuses what would make an empty plan out of a typing mistake.
+func (p *Plan) checkNames(differences []*difference) error {
+	dir := p.Tree.Config.AddonsDir
+	_, err := p.Tree.Files.ReadDir(dir)
+	existed := slices.ContainsFunc(differences, func(d *difference) bool {
+		return slices.ContainsFunc(d.paths, func(path string) bool { return snapshot.Within(path, dir) })
+	})
+	if err != nil && (!existed || !errors.Is(err, fs.ErrNotExist)) {
+		return target.NoAddonsError(dir, err)
+	}
+	if p.Narrowing.IsZero() && len(p.Origin.Migrate) == 0 {
+		return nil
+	}
+	addons, environments := slices.Clone(p.Tree.Folders()), p.Tree.Environments()
+	for _, s := range p.Targets {
+		addons, environments = append(addons, s.Addon), append(environments, s.Environment)
+	}
+	for _, name := range slices.Concat(p.Addons, p.Origin.Migrate) {
+		if !slices.Contains(addons, name) {
+			return fmt.Errorf("%s has no addon folder named %q%s", dir, name, finding.DidYouMean(name, addons))
+		}
+	}
+	for _, name := range p.Environments {
+		if !slices.Contains(environments, name) {
+			return fmt.Errorf("no addon is in an environment named %q%s", name,
+				cmp.Or(finding.DidYouMean(name, environments), "; there are: "+strings.Join(p.Tree.Environments(), ", ")))
+		}
+	}
+	return nil
+}
+
+func (p *Plan) keptFolders() []string {
+	if len(p.Addons) > 0 {
+		return sorted(slices.Clone(p.Addons))
+	}
+	return p.Tree.Folders()
+}
+
+// force selects the targets of the folders that no change has, and returns how many there are in all.
+func (p *Plan) force(folders []string, kinds []*target.Kind, why string) int {
+	seen := map[target.ID]bool{}
+	for _, s := range p.Targets {
+		seen[s.ID] = true
+	}
+	targets := p.Tree.Narrow(folders).Targets(folders, kinds...)
+	for i, t := range targets {
+		if !seen[t.ID] {
+			reason := newReason(p.Tree.Addons.Path(t.Addon))
+			reason.Note, reason.Forced = why, true
+			p.Targets = append(p.Targets, selected(Modified, nil, &targets[i], []Reason{reason}))
+		}
+	}
+	return len(targets)
+}
+
+func (p *Plan) offerMigrations() error {
+	for _, folder := range p.Origin.Migrate {
+		if p.force([]string{folder}, []*target.Kind{target.KindOf(target.Migrate)}, "its migration was asked for") == 0 {
+			return fmt.Errorf("%s has no entry in `migrations` of the configuration; add one", folder)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) findHazards() {
+	for _, kind := range target.Kinds() {
+		var changes []target.Change
+		for _, s := range p.Targets {
+			if s.Kind == kind.Name && (s.Before != nil || s.Change == Added) {
+				changes = append(changes, target.Change{Before: s.Before, After: s.After})
+			}
+		}
+		if kind.Hazards != nil && changes != nil {
+			p.Hazards = append(p.Hazards, kind.Hazards(changes)...)
+		}
+	}
+}
+
+// narrow keeps a target that is about no addon or environment wherever one of
+// those kept may need it.
+func (p *Plan) narrow() {
+	if p.Narrowing.IsZero() {
+		return
+	}
+	var environments []string
+	for _, folder := range p.Addons {
+		environments = append(environments, p.Tree.Addons.Environments(folder)...)
+	}
+	p.Targets = slices.DeleteFunc(p.Targets, func(s Selected) bool {
+		return !p.Keeps(s.Target()) || len(p.Addons) > 0 && s.Addon == "" && s.Environment != "" && !slices.Contains(environments, s.Environment)
+	})
+	p.settle()
+	p.Hazards = slices.DeleteFunc(p.Hazards, func(h target.Hazard) bool { return p.Find(h.Target) == nil })
+}
+
+// Keeps reports whether a target is of a kept addon, or of none, and likewise for its environment.
+func (n Narrowing) Keeps(t target.Target) bool {
+	among := func(name string, kept []string) bool {
+		return name == "" || len(kept) == 0 || slices.Contains(kept, name)
+	}
+	return among(t.Addon, n.Addons) && among(t.Environment, n.Environments)
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"scoper/internal/base"
+	"scoper/internal/report"
+	"scoper/internal/run"
+	"scoper/internal/target"
+)
+
+func init() { commands = append(commands, (*app).runCommand) }
+
+type runOptions struct {
+	selection
+	out           string
+	apply         bool
+	confirm, gate []string
+	workers       int
+	job           int
+	after         []int
+}
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [TARGET...]",
+		Short: "Perform the named targets, or else the affected ones",
+		Long: `Perform targets in the order of their edges, in parallel. Each gets a result.json in
+DIR/<target id>/, and a failure stops only what needs the target that failed.
+
+Named targets run on head alone, and pull in no prerequisites. A name may be the
+start of several ids, such as check/ember. Without --apply, nothing outside DIR changes.`,
+		Example: `  scoper run --offline
+  scoper run index/cedar render/ember/stage --out /tmp/out
+  scoper run --all --offline`,
+	}
+	var o runOptions
+	o.flags(cmd)
+	outFlag(cmd, &o.out)
+	flags := cmd.Flags()
+	flags.BoolVar(&o.apply, "apply", false, "publish images, open merge requests and change shards")
+	flags.StringSliceVar(&o.confirm, "confirm", nil, "accept a destructive step for the addon `NAME`")
+	flags.StringArrayVar(&o.gate, "gate", nil, "let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
+	flags.IntVar(&o.workers, "workers", 0, "perform at most `N` targets at once (default: twice the processors)")
+	flags.IntVar(&o.job, "job", 0, "be job `N` of a child pipeline: write its statuses and reports to DIR/jobs/N")
+	flags.IntSliceVar(&o.after, "after", nil, "hold back what needs a target that failed in the job `N`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), &o, args) }
+	return cmd
+}
+
+func outFlag(cmd *cobra.Command, out *string) {
+	cmd.Flags().StringVar(out, "out", "", "the `DIR` of results (default: "+base.OutDir+" at the repository's root)")
+}
+
+// outDir returns the folder that --out names.
+func (a *app) outDir(flag string) (string, error) {
+	if flag != "" && filepath.IsAbs(flag) {
+		return flag, nil
+	} else if flag != "" {
+		return filepath.Join(a.dir, flag), nil
+	}
+	dir := filepath.Join(a.repository.Root, base.OutDir)
+	if about, err := os.Lstat(dir); err == nil && about.Mode()&fs.ModeSymlink != 0 {
+		return "", fmt.Errorf("%s is a symbolic link, which scoper follows only when --out names it", base.OutDir)
+	}
+	return dir, nil
+}
+
+func (a *app) openOutput(flag string) (*run.Output, error) {
+	dir, err := a.outDir(flag)
+	if err != nil {
+		return nil, err
+	}
+	return run.OpenOutput(dir)
+}
+
+func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
+	if o.apply && a.offline {
+		return errors.New("--apply changes registries and shards, which --offline forbids; give one of the two")
+	}
+	if o.workers < 0 {
+		return errors.New("--workers must not be negative")
+	}
+	tree, targets, err := a.toRun(ctx, o, names)
+	if err != nil {
+		return err
+	}
+	output, err := a.openOutput(o.out)
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	runner := run.Runner{Run: a.newRun(ctx, tree), Output: output, Workers: o.workers}
+	runner.Run.Apply, runner.Run.Confirm, runner.Run.Gate = o.apply, o.confirm, o.gate
+	if runner.Earlier, err = output.Earlier(o.after); err != nil {
+		return err
+	}
+	results, err := a.perform(ctx, runner, tree, targets)
+	if err != nil {
+		return err
+	}
+	if o.job > 0 {
+		err = finishJob(output, o.job, results)
+	}
+	if err := errors.Join(err, a.print(a.style().Results(results))); err != nil || !run.AnyBad(results) {
+		return err
+	}
+	return errFailed
+}
+
+func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*target.Tree, []target.Target, error) {
+	if len(names) == 0 {
+		plan, err := a.plan(ctx, &o.selection)
+		if err != nil {
+			return nil, nil, err
+		}
+		a.warnOfFallback(plan)
+		if o.gate == nil && a.job.InCI {
+			o.gate = plan.Gate(plan.Work())
+		}
+		return plan.Tree, plan.Runnable(), nil
+	}
+	tree, err := a.tree(ctx, o.head)
+	if err != nil {
+		return nil, nil, err
+	}
+	targets, err := tree.Named(names)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, addon := range o.Addons {
+		if !slices.ContainsFunc(targets, func(t target.Target) bool { return t.Addon == addon }) {
+			return nil, nil, fmt.Errorf("none of the named targets is of the addon %q", addon)
+		}
+	}
+	if targets = slices.DeleteFunc(targets, func(t target.Target) bool { return !o.Keeps(t) }); len(targets) == 0 {
+		return nil, nil, errors.New("--environment keeps none of the named targets")
+	}
+	return tree, targets, nil
+}
+
+// newRun returns a dry run on head.
+func (a *app) newRun(ctx context.Context, head *target.Tree) *target.Run {
+	r := &target.Run{Offline: a.offline, Job: a.job, Getenv: a.getenv, IsAncestor: a.repository.IsAncestor, Renders: head.Renders}
+	if !head.Files.Dirty {
+		r.Commit = head.Files.Commit
+	}
+	if len(head.Config.Tasks) > 0 {
+		if checkedOut, err := a.repository.CheckedOut(ctx); err == nil && checkedOut == head.Files.Commit {
+			r.Checkout = a.repository.Root
+		}
+	}
+	return r
+}
+
+// perform runs targets of head, with progress on standard error.
+func (a *app) perform(ctx context.Context, runner run.Runner, head *target.Tree, targets []target.Target) ([]run.Result, error) {
+	progress := &report.Progress{To: a.stderr, Terminal: report.IsTerminal(a.stderr, a.getenv), Total: len(targets)}
+	defer progress.Close()
+	runner.Progress, runner.Sound = progress, head.Files.Lost
+	return runner.Perform(ctx, targets)
+}
+
+func finishJob(output *run.Output, job int, results []run.Result) error {
+	return output.FinishJob(job, results)
+}

@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"scoper/internal/affected"
+	"scoper/internal/base"
+	"scoper/internal/config"
+	"scoper/internal/snapshot"
+	"scoper/internal/target"
+)
+
+// The pipeline variables with which a person changes the selection.
+const (
+	allVariable     = "SCOPER_ALL"
+	addonsVariable  = "SCOPER_ADDONS"
+	migrateVariable = "SCOPER_MIGRATE"
+)
+
+// selection is the flags that choose revisions and targets.
+type selection struct {
+	base, head string
+	all        bool
+	migrate    []string
+	affected.Narrowing
+	// origin is an affected.Origin as JSON, which stands in for all but head.
+	origin string
+}
+
+func (s *selection) headFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.head, "head", "", "read the commit `REF` (default: the working tree, with uncommitted and untracked files)")
+}
+
+func (s *selection) narrowingFlags(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&s.Addons, "addon-name", nil, "keep only the addon in the folder `NAME`; may be repeated")
+	cmd.Flags().StringSliceVar(&s.Environments, "environment", nil, "keep only the environment `NAME`; may be repeated")
+}
+
+// flags adds all the selection flags.
+func (s *selection) flags(cmd *cobra.Command) {
+	s.headFlag(cmd)
+	s.narrowingFlags(cmd)
+	cmd.Flags().StringVar(&s.base, "base", "", "compare with the merge base of `REF` and head (default: what the pipeline calls for, else the default branch)")
+	cmd.Flags().BoolVar(&s.all, "all", false, "select every target")
+	cmd.Flags().StringSliceVar(&s.migrate, "migrate", nil, "select the migration of the addon `NAME` again")
+}
+
+// originFlag lets a child pipeline's job make its parent's plan again.
+func (s *selection) originFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.origin, "origin", "", "plan from the `JSON` that scoper pipeline wrote into the child, in place of choosing a base")
+}
+
+// open finds the repository.
+func (a *app) open(ctx context.Context) (*snapshot.Repository, error) {
+	if a.repository != nil {
+		return a.repository, nil
+	}
+	repository, err := snapshot.Open(ctx, a.dir)
+	if err != nil {
+		return nil, err
+	}
+	a.repository = repository
+	if a.addonsDir == "" {
+		return repository, nil
+	}
+	dir := a.addonsDir
+	if physical, err := filepath.EvalSymlinks(dir); err == nil && filepath.IsAbs(dir) {
+		root, _ := filepath.EvalSymlinks(repository.Root)
+		dir, _ = filepath.Rel(root, physical)
+	}
+	clean, inside := config.InsideRepository(dir)
+	if !inside {
+		return nil, fmt.Errorf("--addons-dir %s is outside the repository at %s; name that with -C", a.addonsDir, repository.Root)
+	}
+	a.addonsDir = clean
+	return repository, nil
+}
+
+// commitOf resolves --head. It returns "" for a working tree without commits.
+func (a *app) commitOf(ctx context.Context, head string) (string, error) {
+	repository, err := a.open(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case head == "":
+		return repository.CheckedOut(ctx)
+	case !repository.IsGit:
+		return "", fmt.Errorf("--head needs a git repository, and %s is none", repository.Root)
+	}
+	commit, err := repository.Resolve(ctx, head)
+	if err != nil {
+		return "", fmt.Errorf("--head %w", err)
+	}
+	return commit, nil
+}
+
+// load reads a commit, or the working tree for "".
+func (a *app) load(ctx context.Context, commit string) (*target.Tree, error) {
+	var files *snapshot.Snapshot
+	var err error
+	if commit == "" {
+		files, err = a.repository.WorkingTree(ctx)
+	} else {
+		files, err = a.repository.Commit(ctx, commit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c, err := target.LoadConfig(files, a.addonsDir)
+	if err != nil {
+		return nil, err
+	}
+	return target.NewTree(files, c), nil
+}
+
+// tree returns head, for a command that compares nothing. head is --head, or "".
+func (a *app) tree(ctx context.Context, head string) (*target.Tree, error) {
+	commit, err := a.commitOf(ctx, head)
+	if err != nil {
+		return nil, err
+	}
+	if head == "" {
+		commit = ""
+	}
+	tree, err := a.load(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := tree.Files.ReadDir(tree.Config.AddonsDir); err != nil {
+		return nil, target.NoAddonsError(tree.Config.AddonsDir, err)
+	}
+	return tree, nil
+}
+
+// plan makes the plan that the flags and the pipeline call for.
+func (a *app) plan(ctx context.Context, s *selection) (*affected.Plan, error) {
+	var origin affected.Origin
+	if s.origin != "" {
+		if err := json.Unmarshal([]byte(s.origin), &origin); err != nil {
+			return nil, fmt.Errorf("--origin is not what scoper pipeline writes: %w", err)
+		}
+		a.addonsDir = origin.AddonsDir
+	}
+	commit, err := a.commitOf(ctx, s.head)
+	if err != nil {
+		return nil, err
+	}
+	chooser := base.Chooser{Repository: a.repository, Job: a.job, Getenv: a.getenv, Narrowing: s.Narrowing, Offline: a.offline}
+	var tree *target.Tree
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		if s.head == "" {
+			tree, err = a.load(ctx, "")
+		} else {
+			tree, err = a.load(ctx, commit)
+		}
+		return err
+	})
+	if s.origin == "" {
+		origin, err = a.origin(ctx, s, chooser, commit)
+	}
+	if err := cmp.Or(group.Wait(), err); err != nil {
+		return nil, err
+	}
+	return affected.Make(ctx, tree, origin, func(ctx context.Context, id string) (*snapshot.Snapshot, error) {
+		if s.origin != "" {
+			// A child job's clone may lack it.
+			if _, err := a.repository.Resolve(ctx, id); err != nil {
+				return nil, err
+			}
+		}
+		return a.repository.Commit(ctx, id)
+	}, chooser.Results())
+}
+
+func (a *app) origin(ctx context.Context, s *selection, chooser base.Chooser, head string) (origin affected.Origin, err error) {
+	if s.all && s.base == "" {
+		origin.Why = "as --all is given"
+	} else if origin, err = chooser.Choose(ctx, head, s.base); err != nil {
+		return origin, err
+	}
+	origin.AddonsDir, origin.Narrowing = a.addonsDir, s.Narrowing
+	origin.Migrate = slices.Concat(s.migrate, names(a.getenv(migrateVariable)))
+	named := names(a.getenv(addonsVariable))
+	switch all := strings.ToLower(a.getenv(allVariable)); {
+	case !slices.Contains([]string{"", "0", "false", "no", "1", "true", "yes"}, all):
+		return origin, fmt.Errorf("%s is %q, and must be true or false", allVariable, all)
+	case len(named) > 0 && len(s.Addons) == 0:
+		origin.Everything, origin.Addons = addonsVariable+" names the addon", named
+	case s.all:
+		origin.Everything = "--all is given"
+	case all == "1" || all == "true" || all == "yes":
+		origin.Everything = allVariable + " is set"
+	}
+	return origin, nil
+}
+
+// names splits a variable at commas and spaces.
+func names(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}

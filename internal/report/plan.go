@@ -1,0 +1,201 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"scoper/internal/affected"
+	"scoper/internal/target"
+)
+
+// maxListed is how many reasons or ignored files are listed before they are counted.
+const maxListed = 4
+
+// Plan returns a plan for people: what is unsure, the targets by addon with their
+// reasons, what is dangerous, and how the plan came about.
+func (s Style) Plan(p *affected.Plan) string {
+	var out strings.Builder
+	if p.Fallback != "" {
+		fmt.Fprintf(&out, "%s\n\n", s.paint(yellow, "Everything is selected: "+p.Fallback+"."))
+	}
+	for i, t := range p.Targets {
+		if i == 0 || t.Addon != p.Targets[i-1].Addon {
+			fmt.Fprintln(&out, s.paint(bold, cmp.Or(t.Addon, "across addons")))
+		}
+		fmt.Fprintf(&out, "  %s\n", s.heading(t))
+		// Neighbours with the same reasons share them.
+		last := i+1 == len(p.Targets) || p.Targets[i+1].Addon != t.Addon
+		if lines := reasonLines(t); last || !slices.Equal(lines, reasonLines(p.Targets[i+1])) {
+			for _, line := range lines {
+				fmt.Fprintf(&out, "      %s\n", s.paint(faint, line))
+			}
+		}
+		if last {
+			out.WriteString("\n")
+		}
+	}
+	for _, hazard := range p.Hazards {
+		fmt.Fprintf(&out, "%s %s\n    %s\n\n", s.paint(red, strings.ToUpper(string(hazard.Kind))), s.paint(bold, string(hazard.Target)), s.paint(plain, hazard.Message))
+	}
+	return out.String() + s.origin(p) + s.paint(bold, Tally(p)) + "\n"
+}
+
+func (s Style) heading(t affected.Selected) string {
+	switch id := string(t.ID); {
+	case t.Change == affected.Added:
+		return s.paint(green, "+ "+id)
+	case t.Change == affected.Removed:
+		return s.paint(red, "- "+id)
+	default:
+		return s.paint(yellow, "~ "+id)
+	}
+}
+
+// reasonLines counts the files of a folder that came or went as a whole.
+func reasonLines(t affected.Selected) []string {
+	var lines []string
+	for rest := t.Reasons; len(rest) > 0; {
+		first, alike := rest[0], 1
+		for alike < len(rest) && len(first.Fields)+len(rest[alike].Fields) == 0 && rest[alike].Note == first.Note &&
+			slices.Equal(rest[alike].Via, first.Via) && path.Dir(rest[alike].Path) == path.Dir(first.Path) {
+			alike++
+		}
+		if alike > 2 {
+			first.Path = fmt.Sprintf("%d files in %s/", alike, path.Dir(first.Path))
+		} else {
+			alike = 1
+		}
+		switch {
+		case first.Forced:
+		case len(lines) == maxListed && len(rest) > alike:
+			return append(lines, fmt.Sprintf("and %d more files, which `scoper why` lists", len(rest)))
+		default:
+			lines = append(lines, Reason(first))
+		}
+		rest = rest[alike:]
+	}
+	return lines
+}
+
+func (s Style) origin(p *affected.Plan) string {
+	var out strings.Builder
+	line := func(label, text string) { fmt.Fprintf(&out, "%-8s %s\n", label+":", s.paint(plain, text)) }
+	switch {
+	case p.Base != "":
+		line("Base", short(p.Base)+", "+p.Why)
+	case p.Fallback == "":
+		line("Base", "none, "+p.Why)
+	}
+	switch {
+	case p.Head == "":
+		line("Head", "the files in the folder")
+	case p.Uncommitted:
+		line("Head", "the working tree: "+short(p.Head)+" and uncommitted changes")
+	default:
+		line("Head", short(p.Head))
+	}
+	if p.Base != "" && p.Origin.Everything != "" {
+		line("Forced", "all targets, as "+p.Origin.Everything)
+	}
+	if !p.Narrowing.IsZero() {
+		line("Only", strings.Join(slices.Concat(p.Addons, p.Environments), ", "))
+	}
+	if n := len(p.Ignored); n > maxListed {
+		line("Ignored", fmt.Sprintf("%s and %d more", strings.Join(p.Ignored[:maxListed-1], ", "), n-maxListed+1))
+	} else if n > 0 {
+		line("Ignored", strings.Join(p.Ignored, ", "))
+	}
+	return out.String()
+}
+
+// Tally says in a sentence how much runs and how much is skipped.
+func Tally(p *affected.Plan) string {
+	work := 0
+	for _, t := range p.Targets {
+		if t.Change != affected.Removed {
+			work++
+		}
+	}
+	tally := Count(work, "target") + " to run"
+	if len(p.Targets) == 0 {
+		tally = "Nothing is affected"
+	} else if removed := len(p.Targets) - work; removed > 0 {
+		tally += fmt.Sprintf(", %d removed", removed)
+	}
+	tally += fmt.Sprintf(", %d skipped", p.Skipped)
+	if len(p.Reused) > 0 {
+		tally += fmt.Sprintf(" (%d of them passed in earlier pipelines)", len(p.Reused))
+	}
+	return tally + "."
+}
+
+// Why explains each of the targets, whether the plan selects or skips it.
+func (s Style) Why(p *affected.Plan, targets []target.Target) string {
+	var out strings.Builder
+	for _, t := range targets {
+		line := func(text string) { fmt.Fprintf(&out, "  %s\n", s.paint(plain, text)) }
+		selected := p.Find(t.ID)
+		if selected == nil {
+			fmt.Fprintf(&out, "%s is skipped\n", s.paint(bold, string(t.ID)))
+			for _, text := range whySkipped(p, t) {
+				line(text)
+			}
+			out.WriteString("\n")
+			continue
+		}
+		verdict := string(selected.Change)
+		if selected.Reasons[0].Forced {
+			verdict = "selected"
+		}
+		fmt.Fprintf(&out, "%s is %s\n", s.paint(bold, string(t.ID)), verdict)
+		for _, reason := range selected.Reasons {
+			chain := append(slices.Clone(reason.Via), t.ID)
+			reason.Via = nil
+			line(reasonLine(reason, len(reason.Fields)))
+			for _, id := range chain {
+				line("  → " + string(id))
+			}
+		}
+		for _, hazard := range p.Hazards {
+			if hazard.Target == t.ID {
+				fmt.Fprintf(&out, "  %s %s\n", s.paint(red, strings.ToUpper(string(hazard.Kind))), s.paint(plain, hazard.Message))
+			}
+		}
+		out.WriteString("\n")
+	}
+	return out.String() + s.origin(p)
+}
+
+func whySkipped(p *affected.Plan, t target.Target) []string {
+	if i := slices.IndexFunc(p.Reused, func(r affected.Reused) bool { return r.ID == t.ID }); i >= 0 {
+		return []string{fmt.Sprintf("It passed with the same inputs in pipeline #%d.", p.Reused[i].Pipeline)}
+	}
+	if !p.Keeps(t) || p.Base == "" {
+		return []string{"The selection is narrowed to " + strings.Join(slices.Concat(p.Addons, p.Environments), ", ") + "."}
+	}
+	var paths []string
+	for _, source := range t.Inputs.Sources() {
+		for _, name := range append([]string{source.Origin.Path}, source.Also...) {
+			if _, err := p.Tree.Files.Stat(name); err == nil && !slices.Contains(paths, name) {
+				paths = append(paths, name)
+			}
+		}
+	}
+	slices.Sort(paths)
+	lines := []string{"Its inputs are the same on the base and on head. They come from:"}
+	for i, name := range paths {
+		switch {
+		case len(p.ChangedBehind(name)) > 0:
+			lines = append(lines, "  "+name+"  (changed, but in nothing that this target reads)")
+		case i < 2*maxListed:
+			lines = append(lines, "  "+name)
+		}
+	}
+	if more := len(paths) - len(lines) + 1; more > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more, unchanged", more))
+	}
+	return lines
+}

@@ -1,0 +1,95 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"scoper/internal/target"
+)
+
+// ResultFile is the file that every target gets, in the folder of its id.
+const ResultFile = "result.json"
+
+// Version is the format of a Result.
+const Version = 1
+
+// Status says how a target ended.
+type Status string
+
+// A run succeeds if no target is Failed or Blocked.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Skipped Status = "skipped" // it had nothing to do here, as when offline
+	Blocked Status = "blocked" // something that it needs has failed
+)
+
+// Bad reports whether the status fails a run, and stops what needs the target.
+func (s Status) Bad() bool { return s != Passed && s != Skipped }
+
+// Result is what came of one target. It holds no time, so that equal inputs
+// give equal bytes.
+type Result struct {
+	Version     int       `json:"version"`
+	ID          target.ID `json:"id"`
+	Kind        string    `json:"kind"`
+	Addon       string    `json:"addon,omitempty"`
+	Environment string    `json:"environment,omitempty"`
+	Status      Status    `json:"status"`
+	// Error is why the target failed or was blocked, where no finding says it.
+	Error string `json:"error,omitempty"`
+	target.Outcome
+	Commit string `json:"commit,omitempty"`
+	JobURL string `json:"jobUrl,omitempty"`
+}
+
+// NewResult returns the result of a target, with no outcome yet.
+func NewResult(t target.Target, status Status) Result {
+	return Result{Version: Version, ID: t.ID, Kind: t.ID.Kind(), Addon: t.Addon, Environment: t.Environment, Status: status}
+}
+
+// AnyBad reports whether a run has failed.
+func AnyBad(results []Result) bool {
+	return slices.ContainsFunc(results, func(r Result) bool { return r.Status.Bad() })
+}
+
+// ReadResults returns the results that dir holds for the ids. An id without a
+// file is left out, and so is a result for another commit.
+func ReadResults(dir, commit string, ids []target.ID) (map[target.ID]Result, error) {
+	results := map[target.ID]Result{}
+	root, err := os.OpenRoot(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return results, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for _, id := range ids {
+		var result Result
+		if err := readJSON(root, path.Join(string(id), ResultFile), &result); errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if result.Commit == commit {
+			results[id] = result
+		}
+	}
+	return results, nil
+}
+
+func readJSON(root *os.Root, name string, into any) error {
+	data, err := root.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s: %w", path.Join(root.Name(), name), err)
+	}
+	return nil
+}
