@@ -74,18 +74,18 @@ func Run(ctx context.Context, job rollout.Job, render []hive.Object, repository 
 
 // outdated reports whether the job's commit comes before the recorded one.
 func (r Repository) outdated(ctx context.Context, job rollout.Job, status rollout.Status) (bool, error) {
-	if job.Commit == "" || status.Commit == "" || status.Commit == job.Commit {
+	if job.Commit == "" || status.Commit == "" || status.Commit == job.Commit || slices.Contains(job.Superseded, status.Commit) {
 		return false, nil
 	}
 	outdated, err := r.IsAncestor(ctx, job.Commit, status.Commit)
-	switch {
-	case err == nil:
-		return outdated, nil
-	case job.Confirmed:
-		return false, nil
+	if err != nil {
+		return false, unknownHistory(status.Commit, err)
 	}
-	return false, rollout.Refuse(rollout.UnknownHistory,
-		"the shard has commit %.12s, which may be newer than this one (%v); if history was rewritten, run this job with --confirm", status.Commit, err)
+	return outdated, nil
+}
+
+func unknownHistory(recorded string, cause error) error {
+	return rollout.Refuse(rollout.UnknownHistory, "the shard has a commit that may be newer than this one (%v); if history was rewritten, pass --confirm %s", cause, recorded)
 }
 
 func (d deployment) leavePending(ctx context.Context) error {

@@ -83,9 +83,9 @@ func TestTwoEnvironmentsCannotShareAName(t *testing.T) {
 
 func TestUnknownHistoryStopsADeploy(t *testing.T) {
 	repository := Repository{IsAncestor: func(context.Context, string, string) (bool, error) { return false, errors.New("no remote") }}
-	_, err := repository.outdated(t.Context(), rollout.Job{Commit: "a"}, rollout.Status{Commit: "b"})
+	_, err := repository.outdated(t.Context(), rollout.Job{Commit: "a", Confirmed: true}, rollout.Status{Commit: "b"})
 	assert.ErrorContains(t, err, string(rollout.UnknownHistory))
-	outdated, err := repository.outdated(t.Context(), rollout.Job{Commit: "a", Confirmed: true}, rollout.Status{Commit: "b"})
+	outdated, err := repository.outdated(t.Context(), rollout.Job{Commit: "a", Superseded: []string{"b"}}, rollout.Status{Commit: "b"})
 	assert.NoError(t, err)
 	assert.False(t, outdated)
 }

@@ -2,7 +2,9 @@ package deploy
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"scoper/internal/hive"
 	"scoper/internal/migrate"
@@ -42,19 +44,18 @@ func (d deployment) checkRemovable(ctx context.Context) error {
 		return rollout.Refuse(rollout.MigrationUnderWay,
 			"the phase is %s, where a removal would uninstall the addon from some clusters only; restore it in git, then finalize or roll back", status.Phase)
 	}
-	if d.Commit == "" || status.Commit == "" {
+	if d.Commit == "" || status.Commit == "" || slices.Contains(d.Superseded, status.Commit) {
 		return nil
 	}
 	// Head has to know the deploy: a branch that never had the addon does not render it either.
-	switch known, err := d.repository.IsAncestor(ctx, status.Commit, d.Commit); {
-	case known:
-		return nil
-	case d.Confirmed:
-		return nil
-	case err != nil:
-		return rollout.Refuse(rollout.UnknownHistory, "the shard has commit %.12s, which may be newer than this one (%v); if history was rewritten, pass --confirm", status.Commit, err)
+	known, err := d.repository.IsAncestor(ctx, status.Commit, d.Commit)
+	if err == nil && !known {
+		err = errors.New("head does not descend from it")
 	}
-	return rollout.Refuse(rollout.StillRendered, "commit %.12s deployed the addon, and head does not descend from it; if history was rewritten, pass --confirm", status.Commit)
+	if err != nil {
+		return unknownHistory(status.Commit, err)
+	}
+	return nil
 }
 
 func (d deployment) remove(ctx context.Context) error {

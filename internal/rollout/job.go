@@ -39,6 +39,9 @@ type Job struct {
 	Apply bool
 	// Confirmed means that a person has named this addon with --confirm.
 	Confirmed bool
+	// Superseded lists the recorded commits that a person has declared older than
+	// Commit, where git cannot tell.
+	Superseded []string
 	// EvenIfPaused lets the job pass a record's spec.paused.
 	EvenIfPaused bool
 

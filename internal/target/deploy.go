@@ -140,7 +140,10 @@ func (in shardInputs) job(w *Work, id string) rollout.Job {
 
 // ShardJob returns a job of this run for the addon with that id.
 func (r *Run) ShardJob(site rollout.Site, id string, progress func(string, ...any)) rollout.Job {
-	return rollout.Job{Site: site, Addon: id, Apply: r.Apply, Commit: r.Commit, PipelineURL: r.Job.PipelineURL, Holder: r.Job.URL, Progress: progress}
+	return rollout.Job{
+		Site: site, Addon: id, Apply: r.Apply, Commit: r.Commit, Superseded: r.Confirm,
+		PipelineURL: r.Job.PipelineURL, Holder: r.Job.URL, Progress: progress,
+	}
 }
 
 // ShardDetails is the Details of a deploy's or a migration's Outcome.
