@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -83,9 +84,6 @@ func (a *app) openOutput(flag string) (*run.Output, error) {
 }
 
 func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
-	if o.apply && a.offline {
-		return errors.New("--apply changes registries and shards, which --offline forbids; give one of the two")
-	}
 	if o.workers < 0 {
 		return errors.New("--workers must not be negative")
 	}
@@ -170,5 +168,14 @@ func (a *app) perform(ctx context.Context, runner run.Runner, head *target.Tree,
 }
 
 func finishJob(output *run.Output, job int, results []run.Result) error {
+	for name, encode := range map[string]func([]run.Result) ([]byte, error){"junit.xml": report.JUnit, "codequality.json": report.CodeQuality} {
+		data, err := encode(results)
+		if err == nil {
+			err = output.WriteFile(path.Join(run.JobDir(job), name), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return output.FinishJob(job, results)
 }

@@ -58,13 +58,8 @@ func (t *Tree) check(a *addon.Addon) checkInputs {
 
 func (in checkInputs) Sources() []Source {
 	a := in.Addon
-	metadata := a.Metadata
-	if metadata.PullSecret != "" {
-		// Reasons are printed.
-		metadata.PullSecret = "(secret " + digest(metadata.PullSecret)[:6] + ")"
-	}
 	sources := slices.Concat(fromExtras(a.Path, a.Extras), fromJudge(in.config, "checks", in.Judge), FromProblems(in.Templates), []Source{
-		FromFile(a.File, metadata), FromValue(in.config, "policy", in.Policy),
+		FromFile(a.File, a.Metadata), FromValue(in.config, "policy", in.Policy),
 		FromValue(in.config, "checks.ocm", in.OCM), FromValue(in.config, "checks.failOnSkip", in.FailOnSkip),
 	})
 	for _, set := range a.Imagesets {

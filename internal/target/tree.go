@@ -9,6 +9,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/checks"
 	"scoper/internal/config"
 	"scoper/internal/memo"
 	"scoper/internal/snapshot"
@@ -39,10 +40,13 @@ type cache struct {
 // LoadConfig reads a revision's configuration. addonsDir, if set, overrides it.
 func LoadConfig(files *snapshot.Snapshot, addonsDir string) (*config.Config, error) {
 	c, err := config.Load(files)
-	if err == nil && addonsDir != "" {
+	if err != nil {
+		return nil, err
+	}
+	if addonsDir != "" {
 		c.AddonsDir = addonsDir
 	}
-	return c, err
+	return c, checks.ResolveRules(c)
 }
 
 // NoAddonsError explains why the addons directory cannot be listed.
