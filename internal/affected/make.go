@@ -18,6 +18,7 @@ import (
 // Origin is all that a plan depends on beside head. A child pipeline is given
 // it, so that its report plans the same again.
 type Origin struct {
+	Purpose Purpose `json:"purpose"`
 	// Bases are the commits that head is compared with, newest first. A target is
 	// affected if it differs from any of them.
 	Bases []Base `json:"bases,omitempty"`
@@ -33,6 +34,17 @@ type Origin struct {
 	AddonsDir string `json:"addonsDir,omitempty"`
 	Narrowing
 }
+
+// Purpose says what a pipeline is for. It has no bearing on which targets are
+// affected, only on which of them get jobs.
+type Purpose string
+
+// Only a Release changes anything outside GitLab.
+const (
+	Review   Purpose = "review"  // merge requests, branches, tags, and local runs
+	Release  Purpose = "release" // the default branch
+	Schedule Purpose = "schedule"
+)
 
 // Base is a commit to compare with.
 type Base struct {

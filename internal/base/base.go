@@ -61,6 +61,17 @@ func (c Chooser) Choose(ctx context.Context, head, revision string) (affected.Or
 	return orFallback(c.mergeBase(ctx, branch, head, why)), nil
 }
 
+// Purpose returns what the running pipeline is for.
+func (c Chooser) Purpose() affected.Purpose {
+	switch c.Job.Kind {
+	case gitlab.DefaultBranch:
+		return affected.Release
+	case gitlab.Schedule:
+		return affected.Schedule
+	}
+	return affected.Review
+}
+
 func fallback(why string) affected.Origin { return affected.Origin{Why: why, Fallback: why} }
 
 func orFallback(origin affected.Origin, err error) affected.Origin {

@@ -17,6 +17,7 @@ import (
 const (
 	PlanJob    = "scoper:plan"
 	PlanFile   = "plan.json"
+	OriginFile = "origin.json"
 	ReportJob  = "scoper:report"
 	RecordFile = "record.json"
 	// OutDir holds the artifacts of every job.

@@ -16,6 +16,7 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/base"
 	"scoper/internal/config"
+	"scoper/internal/pipeline"
 	"scoper/internal/snapshot"
 	"scoper/internal/target"
 )
@@ -23,7 +24,7 @@ import (
 // The pipeline variables with which a person changes the selection.
 const (
 	allVariable     = "SCOPER_ALL"
-	addonsVariable  = "SCOPER_ADDONS"
+	addonsVariable  = pipeline.AddonsVariable
 	migrateVariable = "SCOPER_MIGRATE"
 )
 
@@ -189,7 +190,7 @@ func (a *app) origin(ctx context.Context, s *selection, chooser base.Chooser, he
 	} else if origin, err = chooser.Choose(ctx, head, s.base); err != nil {
 		return origin, err
 	}
-	origin.AddonsDir, origin.Narrowing = a.addonsDir, s.Narrowing
+	origin.Purpose, origin.AddonsDir, origin.Narrowing = chooser.Purpose(), a.addonsDir, s.Narrowing
 	origin.Migrate = slices.Concat(s.migrate, names(a.getenv(migrateVariable)))
 	named := names(a.getenv(addonsVariable))
 	switch all := strings.ToLower(a.getenv(allVariable)); {

@@ -1,0 +1,193 @@
+package pipeline
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"scoper/internal/affected"
+	"scoper/internal/base"
+	"scoper/internal/config"
+	"scoper/internal/migrate"
+	"scoper/internal/run"
+)
+
+// jobSpec is a job in GitLab's keywords. A pointer tells an empty list from none.
+type jobSpec struct {
+	Extends       []string       `yaml:"extends,omitempty,flow"`
+	Stage         string         `yaml:"stage"`
+	Image         string         `yaml:"image,omitempty"`
+	Tags          []string       `yaml:"tags,omitempty,flow"`
+	Needs         *[]any         `yaml:"needs,omitempty"` // of names and needs
+	When          string         `yaml:"when,omitempty"`
+	AllowFailure  *bool          `yaml:"allow_failure,omitempty"`
+	Interruptible bool           `yaml:"interruptible,omitempty"`
+	Environment   *environment   `yaml:"environment,omitempty"`
+	ResourceGroup string         `yaml:"resource_group,omitempty"`
+	Variables     map[string]any `yaml:"variables,omitempty"` // of strings and literals
+	Script        []string       `yaml:"script"`
+	AfterScript   *[]string      `yaml:"after_script,omitempty"`
+	Artifacts     *artifacts     `yaml:"artifacts,omitempty"`
+}
+
+type need struct {
+	Job       string `yaml:"job"`
+	Artifacts bool   `yaml:"artifacts"`
+}
+
+// literal is a variable in which $ is just a character.
+type literal struct {
+	Value  string `yaml:"value"`
+	Expand bool   `yaml:"expand"`
+}
+
+type environment struct {
+	Name   string `yaml:"name"`
+	Action string `yaml:"action,omitempty"`
+}
+
+type artifacts struct {
+	When     string            `yaml:"when"`
+	ExpireIn string            `yaml:"expire_in"`
+	Paths    []string          `yaml:"paths,flow"`
+	Exclude  []string          `yaml:"exclude,omitempty"`
+	Reports  map[string]string `yaml:"reports,omitempty"`
+}
+
+func (p *Pipeline) spec(job *Job) jobSpec {
+	spec := jobSpec{Stage: job.stage, Interruptible: p.plan.Origin.Purpose == affected.Review, Variables: map[string]any{}, Artifacts: artifactsOf(job)}
+	p.addExtras(job, &spec)
+	p.order(job, &spec)
+	place(job, &spec)
+	if job.ownImage() != "" {
+		p.shellTask(job, &spec)
+		return spec
+	}
+	spec.Script = p.script(job)
+	if job.Late && (job.role == deploying || job.role == confirming) {
+		spec.AfterScript = &[]string{p.reportCommand()}
+	}
+	return spec
+}
+
+func (p *Pipeline) addExtras(job *Job, spec *jobSpec) {
+	settings := p.plan.Tree.Config.Pipeline
+	kinds := settings.Jobs
+	own := map[role]config.JobExtras{
+		checking: kinds.Check, building: kinds.Index, tasking: kinds.Task, promoting: kinds.Promote, migrating: kinds.Migrate, reporting: kinds.Report,
+		deploying: kinds.Deploy, confirming: kinds.Deploy, removing: kinds.Deploy, refreshing: kinds.Deploy,
+	}[job.role]
+	spec.Extends = slices.Concat(settings.Extends, own.Extends)
+	if len(own.Tags) > 0 {
+		spec.Tags = p.tags(own.Tags)
+	}
+	for _, variables := range []map[string]string{settings.Variables, own.Variables} {
+		for name, value := range variables {
+			spec.Variables[name] = value
+		}
+	}
+}
+
+func (p *Pipeline) tags(more []string) []string {
+	var tags []string
+	for _, tag := range slices.Concat(p.options.Tags, p.plan.Tree.Config.Pipeline.Tags, more) {
+		if !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// readsStatuses reports whether a job judges for itself, target by target, what
+// its prerequisites allow. GitLab would hold back a whole packed job for one
+// addon's failure, and lets everything through after a manual job that failed.
+func (j *Job) readsStatuses() bool {
+	if len(j.prerequisites) == 0 || j.ownImage() != "" || j.role == migrating && j.Late {
+		return false
+	}
+	coarse := j.packed() || j.Late || len(j.prerequisites) > maxNeeds
+	for _, earlier := range j.prerequisites {
+		if earlier.ownImage() != "" {
+			return false
+		}
+		coarse = coarse || earlier.packed()
+	}
+	return coarse
+}
+
+// order sets needs and when. Without needs, a job waits for all earlier stages.
+func (p *Pipeline) order(job *Job, spec *jobSpec) {
+	if job.role == reporting {
+		spec.When = "always"
+		return
+	}
+	needs := []any{}
+	if job.Late && job.role != migrating {
+		// The report job passes on the results of all the automatic ones.
+		needs = append(needs, base.ReportJob)
+	}
+	for _, earlier := range job.prerequisites {
+		switch {
+		case job.role == migrating && job.Late:
+			// Weeks may pass, and GitLab fails a job whose artifacts have expired.
+			needs = append(needs, need{Job: earlier.Name})
+		case !job.Late || earlier.Late || !job.readsStatuses():
+			needs = append(needs, earlier.Name)
+		}
+	}
+	fits := len(needs) <= maxNeeds && (!p.byStage || job.Late || len(needs) <= 2)
+	if fits {
+		spec.Needs = &needs
+	}
+	switch {
+	case job.Manual || job.Late && !fits:
+		// A stage does not wait for manual jobs, so a person must say when they are done.
+		spec.When, spec.AllowFailure = "manual", new(true)
+	case job.readsStatuses() && !job.Late:
+		spec.When = "always"
+	}
+}
+
+// place names the job's environment, for protection and scoped variables, and
+// keeps jobs for one addon and shard apart.
+func place(job *Job, spec *jobSpec) {
+	if job.role == promoting {
+		spec.ResourceGroup = "scoper/promote"
+	}
+	if job.environment == "" {
+		return
+	}
+	addon := "all"
+	if !job.packed() {
+		addon = slug(job.units[0].addon)
+	}
+	name := strings.Join([]string{slug(job.environment), cmp.Or(job.shard, "all"), addon}, "/")
+	// Only a plain deploy is a deployment. GitLab refuses to start one that a newer
+	// has overtaken, which would lock a migration out after each release.
+	spec.Environment = &environment{Name: name, Action: "access"}
+	if job.role == deploying && !job.Manual && !job.packed() {
+		spec.Environment.Action = ""
+	}
+	// A rollback must not queue behind the step that it is meant to undo.
+	if !job.packed() && job.step != migrate.Rollback {
+		spec.ResourceGroup = "scoper/" + name
+	}
+}
+
+func artifactsOf(job *Job) *artifacts {
+	if job.role == refreshing || job.role == removing {
+		return nil
+	}
+	a := &artifacts{When: "always", ExpireIn: "30 days", Paths: []string{base.OutDir + "/"}}
+	if job.role == building {
+		for _, bulky := range []string{"image", "package-image", "catalog"} {
+			a.Exclude = append(a.Exclude, path.Join(base.OutDir, "*", "*", "**", bulky, "**", "*"))
+		}
+	}
+	if job.role != reporting && job.ownImage() == "" {
+		dir := path.Join(base.OutDir, run.JobDir(job.number))
+		a.Reports = map[string]string{"junit": path.Join(dir, run.JUnitFile), "codequality": path.Join(dir, run.CodeQualityFile)}
+	}
+	return a
+}
