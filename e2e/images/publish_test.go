@@ -86,7 +86,8 @@ func TestOpmReadsWhatIsPublished(t *testing.T) {
 	scoper(t, root, "run", "--all", "--apply", "--out", out)
 	index := publishedIndex(t, out)
 
-	bundlestest.Files{".config/containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`}.Write(t, os.Getenv("HOME"))
+	// opm pulls nothing without a signature policy.
+	bundlestest.Files{"containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`}.Write(t, os.Getenv("XDG_CONFIG_HOME"))
 	entries := rendered(t, "--use-http", index.String()).Bundles
 	require.Len(t, entries, 2)
 	for _, entry := range entries {

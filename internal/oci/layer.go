@@ -51,6 +51,9 @@ type Layer struct {
 	digest, diffID v1.Hash
 }
 
+// Size counts the compressed bytes.
+func (l Layer) Size() int64 { return l.blob.Size() }
+
 // NewLayer archives files. Its bytes depend on their names and contents alone.
 func NewLayer(store *spool.Spool, files Files) (Layer, error) {
 	compressedSum, plainSum := sha256.New(), sha256.New()

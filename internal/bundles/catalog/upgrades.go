@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"scoper/internal/bundles/crd"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/finding"
+	"scoper/internal/spool"
 )
 
 // Upgrade is one step that clusters take.
@@ -59,7 +61,7 @@ func (u Upgrade) CRDLosses() (finding.List, error) {
 			continue
 		}
 		var old, current crd.Shape
-		if err := errors.Join(json.NewDecoder(before.Shape.Reader()).Decode(&old), json.NewDecoder(after.Shape.Reader()).Decode(&current)); err != nil {
+		if err := errors.Join(decode(before.Shape, &old), decode(after.Shape, &current)); err != nil {
 			return nil, err
 		}
 		for _, loss := range crd.Losses(old, current) {
@@ -71,13 +73,15 @@ func (u Upgrade) CRDLosses() (finding.List, error) {
 }
 
 // CRDChanges reports each CRD that the upgrade adds, removes or alters.
-func (u Upgrade) CRDChanges() finding.List {
+func (u Upgrade) CRDChanges() (finding.List, error) {
 	const advice = "and policy.forbidCRDChanges allows no change; undo it, or waive this rule for the addon"
 	var findings finding.List
 	for _, after := range u.To.CRDs {
 		if before, existed := findCRD(u.From, after.Name); !existed {
 			findings = append(findings, finding.Errorf(bundles.RuleCRDChange, after.Path, 1, "the CRD %s is new since %s, %s", after.Name, u.From.Name, advice))
-		} else if before.Sum != after.Sum {
+		} else if same, err := sameSpec(before, after); err != nil {
+			return nil, err
+		} else if !same {
 			findings = append(findings, finding.Errorf(bundles.RuleCRDChange, after.Path, 1, "the CRD %s differs from that of %s, %s", after.Name, u.From.Name, advice))
 		}
 	}
@@ -87,8 +91,22 @@ func (u Upgrade) CRDChanges() finding.List {
 				"the CRD %s of %s is gone, %s", before.Name, u.From.Name, advice))
 		}
 	}
-	return findings
+	return findings, nil
 }
+
+// sameSpec looks past metadata, in which generators record their own version.
+func sameSpec(a, b inspect.CRD) (bool, error) {
+	if a.Sum == b.Sum {
+		return true, nil
+	}
+	var first, second struct {
+		Spec json.RawMessage `json:"spec"`
+	}
+	err := errors.Join(decode(a.Object, &first), decode(b.Object, &second))
+	return bytes.Equal(first.Spec, second.Spec), err
+}
+
+func decode(blob spool.Blob, into any) error { return json.NewDecoder(blob.Reader()).Decode(into) }
 
 func findCRD(bundle *inspect.Bundle, name string) (inspect.CRD, bool) {
 	if i := slices.IndexFunc(bundle.CRDs, func(c inspect.CRD) bool { return c.Name == name }); i >= 0 {

@@ -44,13 +44,16 @@ func (c Catalog) Write(dir string, images map[string]string) ([]string, error) {
 func (p *Package) write(out io.Writer, images map[string]string) error {
 	outline := p.outline()
 	if icon := p.defaultHead().Icon; icon.Size() > 0 {
-		if err := json.NewDecoder(icon.Reader()).Decode(&outline.Packages[0].Icon); err != nil {
+		if err := decode(icon, &outline.Packages[0].Icon); err != nil {
 			return err
 		}
 	}
 	if err := declcfg.WriteJSON(outline, out); err != nil {
 		return err
 	}
+	// A bundle gets one line: it is nearly all base64, and indenting that doubles the time.
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
 	for _, bundle := range p.Bundles {
 		entry := bundleConfig(bundle, images[bundle.Folder])
 		objects, err := objectProperties(bundle)
@@ -58,7 +61,7 @@ func (p *Package) write(out io.Writer, images map[string]string) error {
 			return err
 		}
 		entry.Properties = slices.Concat(entry.Properties, objects)
-		if err := declcfg.WriteJSON(declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{entry}}, out); err != nil {
+		if err := encoder.Encode(entry); err != nil {
 			return err
 		}
 	}

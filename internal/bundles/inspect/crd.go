@@ -24,15 +24,11 @@ type definition struct {
 }
 
 func (p *parser) readCRD(store *spool.Spool) error {
-	spec, err := json.Marshal(p.object["spec"])
-	if err != nil {
-		return err
-	}
 	shape, err := json.Marshal(crd.ShapeOf(p.object))
 	if err != nil {
 		return err
 	}
-	p.crd = &definition{sum: sha256.Sum256(spec)}
+	p.crd = &definition{sum: sha256.Sum256(p.data)}
 	if p.crd.shape, err = store.Put(shape); err != nil {
 		return err
 	}

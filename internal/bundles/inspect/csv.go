@@ -148,7 +148,7 @@ func (r *reader) storeIcon() error {
 		if data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(icon.Data), "")); err == nil && len(data) > 0 {
 			encoded, err := json.Marshal(declcfg.Icon{Data: data, MediaType: icon.MediaType})
 			if err == nil {
-				r.Icon, err = r.library.Spool.Put(encoded)
+				r.Icon, err = r.spool.Put(encoded)
 			}
 			return err
 		}

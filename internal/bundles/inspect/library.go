@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"path"
 	"runtime"
 	"sync"
 
@@ -49,7 +50,7 @@ type Bundle struct {
 	CRDs    []CRD
 	// Icon is a declcfg.Icon as JSON, or empty.
 	Icon spool.Blob
-	// Layer is the content of the bundle's image. A legacy bundle has none.
+	// Layer is the content of the bundle's image, which a legacy bundle does not get.
 	Layer oci.Layer
 
 	mentions []mention
@@ -67,23 +68,28 @@ type Image struct {
 type CRD struct {
 	Name string
 	Path string
-	// Sum is equal for equal specs.
+	// Sum is equal for equal objects.
 	Sum [sha256.Size]byte
-	// Shape is a crd.Shape as JSON.
-	Shape spool.Blob
+	// Object is the whole definition, and Shape its crd.Shape, both as JSON.
+	Object, Shape spool.Blob
 }
 
-// Library reads each bundle once, and each manifest once however many bundles
-// hold a copy. One Library serves one run. The zero value is ready to use, and
-// safe for concurrent use.
+// Library reads each bundle once, and each manifest once however many of an
+// operator's bundles hold a copy. One Library serves one run. The zero value is
+// ready to use, and safe for concurrent use.
 type Library struct {
 	Spool spool.Spool
 
-	bundles   memo.Map[identity, *Bundle]
-	manifests memo.Map[[sha256.Size]byte, manifest]
-	start     sync.Once
+	shelves memo.Map[string, *shelf] // by the operator's folder
+	start   sync.Once
 	// readers bounds the bundles in memory, however many targets run at once.
 	readers *semaphore.Weighted
+}
+
+// shelf is what has been read of one operator.
+type shelf struct {
+	bundles   memo.Map[identity, *Bundle]
+	manifests memo.Map[[sha256.Size]byte, manifest]
 }
 
 type identity struct{ folder, hash, legacyPackage string }
@@ -92,12 +98,13 @@ type identity struct{ folder, hash, legacyPackage string }
 // without annotations. The bundle's faults are findings, not errors.
 func (l *Library) Read(ctx context.Context, source bundles.Source, legacyPackage string) (*Bundle, error) {
 	l.start.Do(func() { l.readers = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))) })
-	return l.bundles.Get(identity{source.Folder(), source.Hash(), legacyPackage}, func() (*Bundle, error) {
+	known, _ := l.shelves.Get(path.Dir(source.Folder()), func() (*shelf, error) { return new(shelf), nil })
+	return known.bundles.Get(identity{source.Folder(), source.Hash(), legacyPackage}, func() (*Bundle, error) {
 		if err := l.readers.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}
 		defer l.readers.Release(1)
-		r := reader{library: l, source: source, Bundle: &Bundle{Folder: source.Folder()}}
+		r := reader{spool: &l.Spool, shelf: known, source: source, Bundle: &Bundle{Folder: source.Folder()}}
 		r.Annotations.Package = legacyPackage
 		err := r.read()
 		return r.Bundle, err
@@ -115,6 +122,13 @@ func (l *Library) ReadAll(ctx context.Context, sources []bundles.Source, legacyP
 		})
 	}
 	return read, group.Wait()
+}
+
+// Forget frees what is known of the operators of sources, once no target needs it.
+func (l *Library) Forget(sources []bundles.Source) {
+	for _, source := range sources {
+		l.shelves.Forget(path.Dir(source.Folder()))
+	}
 }
 
 // Compare orders bundles by version, oldest first.

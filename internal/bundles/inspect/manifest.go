@@ -8,7 +8,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/operator-framework/api/pkg/encoding"
 	"go.yaml.in/yaml/v3"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,8 +38,6 @@ type manifest struct {
 	json spool.Blob
 	// stub is as much of the object as the checks across files read.
 	stub *unstructured.Unstructured
-	// size and packedSize count the file as it is, and as OLM stores it.
-	size, packedSize int64
 
 	csv *csv
 	crd *definition
@@ -48,13 +45,13 @@ type manifest struct {
 
 // manifest parses a file, unless an equal one has been: most CRDs go unchanged
 // through many releases.
-func (l *Library) manifest(file bundles.File) (manifest, error) {
-	parse := func() (manifest, error) { return parseManifest(file, &l.Spool) }
+func (r *reader) manifest(file bundles.File) (manifest, error) {
+	parse := func() (manifest, error) { return parseManifest(file, r.spool) }
 	if bytes.Contains(file.Data, []byte(bundles.CSVKind)) {
 		// No two releases share a CSV, and it is too large to keep.
 		return parse()
 	}
-	m, err := l.manifests.Get(sha256.Sum256(file.Data), parse)
+	m, err := r.shelf.manifests.Get(sha256.Sum256(file.Data), parse)
 	m.path, m.findings = file.Path, slices.Clone(m.findings)
 	for i := range m.findings {
 		m.findings[i].Path = file.Path
@@ -77,7 +74,7 @@ func (p *parser) fail(field, format string, args ...any) {
 }
 
 func parseManifest(file bundles.File, store *spool.Spool) (manifest, error) {
-	p := parser{manifest: manifest{path: file.Path, size: int64(len(file.Data))}}
+	p := parser{manifest: manifest{path: file.Path}}
 	if p.root, p.findings = firstDocument(file); p.root == nil {
 		if len(p.findings) == 0 {
 			p.findings = finding.List{finding.Warnf(bundles.RuleYAML, file.Path, 1, "the file holds no object; remove it")}
@@ -87,11 +84,7 @@ func parseManifest(file bundles.File, store *spool.Spool) (manifest, error) {
 	if !p.readObject() {
 		return p.manifest, nil
 	}
-	packed, err := encoding.GzipBase64Encode(file.Data)
-	if err != nil {
-		return manifest{}, err
-	}
-	p.packedSize = int64(len(packed))
+	var err error
 	if p.json, err = store.Put(p.data); err != nil {
 		return manifest{}, err
 	}

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -8,14 +9,16 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
 	"scoper/internal/oci"
+	"scoper/internal/spool"
 	"scoper/internal/yamlfile"
 )
 
 // reader holds what is needed only while one bundle is read.
 type reader struct {
 	*Bundle
-	library *Library
-	source  bundles.Source
+	spool  *spool.Spool
+	shelf  *shelf
+	source bundles.Source
 
 	manifests []manifest
 	csv       *csv
@@ -66,11 +69,10 @@ func (r *reader) read() error {
 	}
 	r.checkVersions()
 	r.deriveProperties()
-	r.validate()
-	if err := r.storeIcon(); err != nil {
+	if err := errors.Join(r.storeIcon(), r.storeLayer(files)); err != nil {
 		return err
 	}
-	return r.storeLayer(files)
+	return r.validate(files)
 }
 
 func (r *reader) manifestsDir() string {
@@ -89,7 +91,7 @@ func (r *reader) add(file bundles.File) error {
 		r.report(finding.Errorf(bundles.RuleLayout, file.Path, 1, "a legacy bundle holds only .yaml, .yml and .j2 files; rename or remove this one"))
 		return nil
 	}
-	m, err := r.library.manifest(file)
+	m, err := r.manifest(file)
 	r.report(m.findings...)
 	if err != nil || m.kind == "" {
 		return err
@@ -104,20 +106,17 @@ func (r *reader) add(file bundles.File) error {
 		r.CSV.Path = file.Path
 	}
 	if m.crd != nil {
-		r.CRDs = append(r.CRDs, CRD{m.stub.GetName(), file.Path, m.crd.sum, m.crd.shape})
+		r.CRDs = append(r.CRDs, CRD{m.stub.GetName(), file.Path, m.crd.sum, m.json, m.crd.shape})
 	}
 	r.manifests, r.Objects = append(r.manifests, m), append(r.Objects, m.json)
 	return nil
 }
 
 func (r *reader) storeLayer(files []bundles.File) (err error) {
-	if r.source.Flat {
-		return nil
-	}
 	contents := oci.Files{}
 	for _, file := range files {
 		contents[strings.TrimPrefix(file.Path, r.Folder+"/")] = oci.InMemory(withoutPreamble(file.Data))
 	}
-	r.Layer, err = oci.NewLayer(&r.library.Spool, contents)
+	r.Layer, err = oci.NewLayer(r.spool, contents)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/operator-framework/api/pkg/encoding"
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/api/pkg/validation"
@@ -17,19 +18,21 @@ import (
 )
 
 // validate runs OLM's validators for the CSV and for the bundle as a whole.
-func (r *reader) validate() {
+func (r *reader) validate(files []bundles.File) error {
 	if r.csv.typed == nil {
-		return
+		return nil
 	}
 	whole := &manifests.Bundle{Name: r.Name, Package: r.Annotations.Package, CSV: r.csv.typed}
 	for _, m := range r.manifests {
 		whole.Objects = append(whole.Objects, m.stub)
-		whole.Size, whole.CompressedSize = whole.Size+m.size, whole.CompressedSize+m.packedSize
 		if m.crd != nil && m.crd.v1 != nil {
 			whole.V1CRDs = append(whole.V1CRDs, m.crd.v1)
 		} else if m.crd != nil && m.crd.v1beta1 != nil {
 			whole.V1beta1CRDs = append(whole.V1beta1CRDs, m.crd.v1beta1)
 		}
+	}
+	if err := r.measure(whole, files); err != nil {
+		return err
 	}
 	r.validateCSV()
 	for _, result := range validation.BundleValidator.Validate(whole) {
@@ -41,6 +44,29 @@ func (r *reader) validate() {
 			}
 		}
 	}
+	return nil
+}
+
+// measure sets the sizes by which the validator tells whether the bundle fits
+// the 1 MiB in which OLM unpacks it. Packing as OLM does is slow, so the layer's
+// size stands in for a bundle that is nowhere near.
+func (r *reader) measure(whole *manifests.Bundle, files []bundles.File) error {
+	const surelyFits = 400 << 10
+	for _, file := range files {
+		whole.Size += int64(len(file.Data))
+	}
+	if r.Layer.Size() < surelyFits {
+		whole.CompressedSize = r.Layer.Size()
+		return nil
+	}
+	for _, file := range files {
+		packed, err := encoding.GzipBase64Encode(file.Data)
+		if err != nil {
+			return err
+		}
+		whole.CompressedSize += int64(len(packed))
+	}
+	return nil
 }
 
 func (r *reader) validateCSV() {

@@ -48,7 +48,11 @@ func (j *Job) judgeCatalog(c catalog.Catalog, findings finding.List, mayFail map
 			return nil, err
 		}
 		if j.Policy.ForbidCRDChanges {
-			faults = append(faults, upgrade.CRDChanges()...)
+			changes, err := upgrade.CRDChanges()
+			if err != nil {
+				return nil, err
+			}
+			faults = append(faults, changes...)
 		}
 		j.reportGated(append(faults, upgrade.Stale()...), mayFail[upgrade.To])
 	}

@@ -26,6 +26,8 @@ type member struct {
 // can be read. With Apply and a registry, it publishes the bundles, the package
 // and last the index, so that an index never names an image that is not there.
 func (j *Job) Index(ctx context.Context, index bundles.Index) error {
+	// The bundles' own targets come first, so the index is their last reader.
+	defer j.Library.Forget(index.Folders())
 	members, err := j.readMembers(ctx, index)
 	if err != nil {
 		return err

@@ -61,7 +61,7 @@ func TestForbiddenCRDChangesFailOnlyTheNewRelease(t *testing.T) {
 	changed := oak("1.0.0 fields=size", "2.0.0 replaces=1.0.0 fields=size,hue")
 	assert.Contains(t, judge(changed).Errors().String(), "2.0.0/manifests/widgets.yaml:1: the CRD widgets.example.com differs from that of oak.v1.0.0")
 
-	later := judge(changed.With(oak("3.0.0 replaces=2.0.0 fields=hue,size")))
+	later := judge(changed.With(oak("3.0.0 replaces=2.0.0 fields=hue,size")).Edit(t, "a/main/3.0.0/manifests/widgets.yaml", "metadata:", "metadata:\n  labels: {a: b}"))
 	assert.Len(t, later, 1)
 	assert.False(t, later.Failed())
 }
