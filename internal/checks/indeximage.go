@@ -2,6 +2,7 @@ package checks
 
 import (
 	"errors"
+	"slices"
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
@@ -62,6 +63,9 @@ func (a *audit) pullIndex() *pulledIndex {
 	switch image, err := parseImage(a.Addon.IndexImage()); {
 	case err != nil:
 		index.missing = "the index image of " + a.Addon.Path + " is not known"
+	case slices.ContainsFunc(a.Addon.Faults("id"), a.spoils):
+		// Bundles of this repository find the addon by its id.
+		index.missing = "id in " + a.Addon.Path + " is not valid"
 	case a.Judge.Off(ruleIndexImage):
 		index.missing = "the bundles are in an index image, and the rule " + ruleIndexImage + " is off"
 	case a.network.Offline:

@@ -4,8 +4,11 @@ package yamlfile
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -37,6 +40,7 @@ const (
 func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 	var roots []*yaml.Node
 	r := resolver{path: path}
+	data = joinSurrogates(data)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document yaml.Node
@@ -54,6 +58,21 @@ func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 		}
 		roots = append(roots, root)
 	}
+}
+
+// joinSurrogates spells out the one escape of JSON that the YAML parser refuses:
+// the pair that stands for an emoji.
+func joinSurrogates(data []byte) []byte {
+	if !bytes.HasPrefix(data, []byte("{")) || !bytes.Contains(data, []byte(`\u`)) || !json.Valid(data) {
+		return data
+	}
+	return regexp.MustCompile(`\\\\|(?i)\\ud[89ab]\w\w\\ud[c-f]\w\w`).ReplaceAllFunc(data, func(escape []byte) []byte {
+		var text string
+		if escape[1] == '\\' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) != nil {
+			return escape
+		}
+		return []byte(text)
+	})
 }
 
 // ParseOne is Parse for a file that holds one document. An empty file gives an
