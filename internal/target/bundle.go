@@ -65,7 +65,7 @@ func (t *Tree) imageSettings(folder, environment string, rules []bundles.Rule, m
 }
 
 func (s imageSettings) sources() []Source {
-	return []Source{FromValue(s.config, "policy", s.Policy), FromValue(s.config, "checks", s.Judge)}
+	return append(fromJudge(s.config, "checks", s.Judge), FromValue(s.config, "policy", s.Policy))
 }
 
 func (s imageSettings) job(w *Work, folder string) *release.Job {

@@ -14,6 +14,7 @@ func (t *Tree) legacyIndexTargets(folder string) []Target {
 	for _, a := range t.addonsOf(folder) {
 		if a.Legacy {
 			in := legacyIndexInputs{t.legacyIndex(a), a.Metadata.BundleParameters, t.imageSettings(folder, a.Environment, bundles.Rules())}
+			in.Policy.SingleBundle = false // legacy channels are built on replaces
 			targets = append(targets, Target{ID: NewID(Index, folder, a.Environment), Addon: folder, Environment: a.Environment, Inputs: in})
 		}
 	}
