@@ -53,7 +53,9 @@ func (in BundleInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
 type imageSettings struct {
 	Policy config.BundlePolicy `json:"policy"`
 	Judge  config.Judge        `json:"judge"`
-	config yamlfile.Origin
+	// FailOnSkip is set only if the policy asks a registry.
+	FailOnSkip config.SkipPolicy `json:"failOnSkip,omitempty"`
+	config     yamlfile.Origin
 }
 
 func (t *Tree) imageSettings(folder, environment string, rules []bundles.Rule, more ...string) imageSettings {
@@ -61,17 +63,21 @@ func (t *Tree) imageSettings(folder, environment string, rules []bundles.Rule, m
 	for _, rule := range rules {
 		names = append(names, rule.Name)
 	}
-	return imageSettings{t.Config.Policy.BundlePolicy, t.Config.Judge(folder, environment, names), t.Config.Origin}
+	s := imageSettings{Policy: t.Config.Policy.BundlePolicy, Judge: t.Config.Judge(folder, environment, names), config: t.Config.Origin}
+	if s.Policy.RelatedImagesExist {
+		s.FailOnSkip = t.Config.Checks.FailOnSkip
+	}
+	return s
 }
 
 func (s imageSettings) sources() []Source {
-	return append(fromJudge(s.config, "checks", s.Judge), FromValue(s.config, "policy", s.Policy))
+	return append(fromJudge(s.config, "checks", s.Judge), FromValue(s.config, "policy", s.Policy), FromValue(s.config, "checks.failOnSkip", s.FailOnSkip))
 }
 
 func (s imageSettings) job(w *Work, folder string) *release.Job {
 	job := &release.Job{
 		Library: Shared[inspect.Library](w.Run), Registry: Shared[oci.Client](w.Run),
-		Dir: w.Dir, Offline: w.Offline, Apply: w.Apply, Policy: s.Policy, Judge: s.Judge,
+		Dir: w.Dir, Offline: w.Offline, Apply: w.Apply, Policy: s.Policy, FailOnSkip: s.FailOnSkip, Judge: s.Judge,
 	}
 	if w.Gate != nil {
 		job.Gate = func(bundle bundles.Bundle) bool {

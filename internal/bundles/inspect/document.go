@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,6 +19,10 @@ func firstDocument(file bundles.File) (*yaml.Node, finding.List) {
 	roots, findings := yamlfile.Parse(file.Path, file.Data)
 	if len(roots) == 0 {
 		return nil, findings
+	}
+	if !utf8.Valid(file.Data) {
+		// The YAML parser also takes UTF-16, which would reach the image as it is.
+		return nil, finding.List{finding.Errorf(yamlfile.RuleSyntax, file.Path, 1, "OLM reads only UTF-8; save the file as UTF-8")}
 	}
 	for i := range findings {
 		// These are repeated keys, which released bundles have and OLM accepts.

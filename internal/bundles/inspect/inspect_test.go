@@ -69,6 +69,7 @@ func TestFindings(t *testing.T) {
 		{add(dir+"manifests/sub/x.yaml", configMap), `x.yaml:1: warning: OLM does not read subfolders`, false},
 		{add(extra, configMap+"---\n"+configMap), `extra.yaml:6: warning: OLM reads only the first document.*\[bundle-yaml`, false},
 		{add(extra, configMap+"kind: ConfigMap\n"), `extra.yaml:5: warning: duplicate key kind.*\[bundle-yaml`, false},
+		{add(extra, "\xff\xfea\x00:\x00"), `extra.yaml:1: OLM reads only UTF-8`, false},
 		{add(extra, "- a list"), `extra.yaml:1: the file is not a Kubernetes object`, false},
 		{add(extra, configMap+"size: .inf"), `extra.yaml:1: the file holds a value that Kubernetes cannot`, false},
 		{add(extra, strings.Replace(configMap, "ConfigMap", "Deployment", 1)), `extra.yaml:2: OLM does not install a Deployment`, false},

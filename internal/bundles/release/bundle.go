@@ -73,31 +73,37 @@ func singleBundleFaults(bundle *inspect.Bundle) finding.List {
 	return findings
 }
 
+// answers names the outcomes of asking for an image that are findings.
+var answers = map[oci.Status]finding.Answer{oci.NotFound: finding.NotFound, oci.NotAllowed: finding.NotAllowed, oci.CouldNotAsk: finding.CouldNotAsk}
+
 func (j *Job) missingImages(ctx context.Context, bundle *inspect.Bundle) finding.List {
 	if j.Offline {
-		if skip := (finding.Skip{Check: bundles.RuleRelatedImages, Reason: "--offline forbids asking a registry"}); !slices.Contains(j.Skips, skip) {
-			j.Skips = append(j.Skips, skip)
-		}
-		return nil
+		return j.skipImages(bundle)
 	}
-	faults := make([]error, len(bundle.Images))
+	faults := make([]finding.Finding, len(bundle.Images))
 	var group errgroup.Group
 	group.SetLimit(requests)
 	for i, image := range bundle.Images {
 		group.Go(func() error {
-			var ref name.Reference
-			if ref, faults[i] = name.ParseReference(image.Image); faults[i] == nil {
-				faults[i] = j.Registry.Lookup(ctx, ref).Err
+			if ref, err := name.ParseReference(image.Image); err != nil {
+				faults[i] = bundle.CSV.Errorf(bundles.RuleRelatedImages, image.Field, "%q is not the name of an image", image.Image)
+			} else if answer := j.Registry.Lookup(ctx, ref); answer.Status != oci.Found {
+				faults[i] = bundle.CSV.Errorf(bundles.RuleRelatedImages, image.Field, "%v", answer.Err)
+				faults[i].Answer = answers[answer.Status]
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // each fault is a finding
-	var findings finding.List
-	for i, fault := range faults {
-		if fault != nil {
-			findings = append(findings, bundle.CSV.Errorf(bundles.RuleRelatedImages, bundle.Images[i].Field, "%v", fault))
-		}
+	return finding.List(faults).Errors()
+}
+
+func (j *Job) skipImages(bundle *inspect.Bundle) finding.List {
+	j.Skips = []finding.Skip{{Check: bundles.RuleRelatedImages, Reason: "--offline forbids asking a registry"}}
+	if !j.FailOnSkip.Fails(j.Offline) {
+		return nil
 	}
-	return findings
+	fault := bundle.CSV.Errorf(bundles.RuleRelatedImages, "spec.relatedImages", "the images were not checked under --offline, which checks.failOnSkip forbids")
+	fault.Answer = finding.NotAsked
+	return finding.List{fault}
 }

@@ -45,6 +45,11 @@ func TestRelatedImagesExist(t *testing.T) {
 		return job
 	}
 	assert.Equal(t, bundles.RuleRelatedImages, check(true).Skips[0].Check)
+	assert.Empty(t, check(true).Findings)
+	strict := underPolicy(t, config.BundlePolicy{RelatedImagesExist: true})
+	strict.Offline, strict.FailOnSkip = true, "always"
+	require.NoError(t, strict.Bundle(t.Context(), bundle))
+	assert.True(t, strict.Findings.Failed())
 	assert.Empty(t, registry.Requests())
 	assert.Regexp(t, `csv.yaml:33: the image .*/oak:v1.0.0 does not exist`, check(false).Findings.Errors().String())
 

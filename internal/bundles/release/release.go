@@ -36,6 +36,7 @@ type Job struct {
 	Dir            string
 	Offline, Apply bool
 	Policy         config.BundlePolicy
+	FailOnSkip     config.SkipPolicy
 	// Gate says which bundles may fail the run. It is nil outside a pipeline.
 	Gate  func(bundles.Bundle) bool
 	Judge config.Judge
