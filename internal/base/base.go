@@ -18,8 +18,6 @@ type Chooser struct {
 	Repository *snapshot.Repository
 	Job        gitlab.Job
 	Getenv     func(string) string
-	// Offline forbids asking GitLab. History is still fetched, as git would for any command.
-	Offline bool
 	// Narrowing is the one that the pipeline's own flags ask for. An earlier
 	// pipeline that was narrowed otherwise is no base.
 	Narrowing affected.Narrowing

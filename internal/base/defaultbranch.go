@@ -50,9 +50,6 @@ func (c Chooser) sinceLastSuccess(ctx context.Context, head string) affected.Ori
 
 func (c Chooser) walkPipelines(ctx context.Context, head string) (affected.Origin, error) {
 	var origin affected.Origin
-	if c.Offline {
-		return origin, errors.New("GitLab is not asked offline")
-	}
 	client, err := gitlab.Connect(c.Getenv, c.Job.Project.ID)
 	if err != nil {
 		return origin, err
@@ -110,7 +107,7 @@ func (c Chooser) wasWhole(ctx context.Context, client *gitlab.Client, pipeline g
 // Results reads the records of earlier pipelines. It is nil without access to GitLab.
 func (c Chooser) Results() affected.Results {
 	client, err := gitlab.Connect(c.Getenv, c.Job.Project.ID)
-	if err != nil || c.Offline {
+	if err != nil {
 		return nil
 	}
 	return func(ctx context.Context, pipeline int64) (affected.Record, error) {

@@ -95,7 +95,7 @@ Exit status: 0 done; 1 findings or failed targets; 2 scoper could not do its job
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&a.addonsDir, "addons-dir", "", "the `DIR` that holds the addons, from the repository's root (default: addonsDir, else addons)")
-	flags.BoolVar(&a.offline, "offline", false, "contact no registry, OCM, shard or GitLab; what needs one is reported as skipped")
+	flags.BoolVar(&a.offline, "offline", false, "contact no registry, OCM or shard; what needs one is reported as skipped")
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}

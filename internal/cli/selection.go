@@ -156,7 +156,7 @@ func (a *app) plan(ctx context.Context, s *selection) (*affected.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	chooser := base.Chooser{Repository: a.repository, Job: a.job, Getenv: a.getenv, Narrowing: s.Narrowing, Offline: a.offline}
+	chooser := base.Chooser{Repository: a.repository, Job: a.job, Getenv: a.getenv, Narrowing: s.Narrowing}
 	var tree *target.Tree
 	var group errgroup.Group
 	group.Go(func() (err error) {

@@ -53,7 +53,7 @@ func (p *Pipeline) command(words ...string) []string {
 	if dir := p.plan.Origin.AddonsDir; dir != "" {
 		line = append(line, "--addons-dir", quote(dir))
 	}
-	if p.options.Offline {
+	if p.options.Offline && words[0] != "report" {
 		line = append(line, "--offline")
 	}
 	return line

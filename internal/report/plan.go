@@ -38,9 +38,14 @@ func (s Style) Plan(p *affected.Plan) string {
 		}
 	}
 	for _, hazard := range p.Hazards {
-		fmt.Fprintf(&out, "%s %s\n    %s\n\n", s.paint(red, strings.ToUpper(string(hazard.Kind))), s.paint(bold, string(hazard.Target)), s.paint(plain, hazard.Message))
+		fmt.Fprintf(&out, "%s %s\n%s\n", s.paint(red, strings.ToUpper(string(hazard.Kind))), s.paint(bold, string(hazard.Target)), s.sentences(hazard.Message))
 	}
 	return out.String() + s.origin(p) + s.paint(bold, Tally(p)) + "\n"
+}
+
+// sentences indents a message, with each sentence on a line of its own.
+func (s Style) sentences(message string) string {
+	return "    " + strings.ReplaceAll(s.paint(plain, message), ". ", ".\n    ") + "\n"
 }
 
 func (s Style) heading(t affected.Selected) string {

@@ -18,7 +18,7 @@ import (
 // its findings and output, then what was not judged, and the totals.
 func (s Style) Results(results []run.Result) string {
 	var out strings.Builder
-	counts, unjudged := map[run.Status]int{}, map[finding.Skip]int{}
+	counts, unjudged := map[run.Status]int{}, map[string][]string{}
 	for _, r := range results {
 		counts[r.Status]++
 		fmt.Fprintln(&out, s.resultLine(r))
@@ -30,17 +30,18 @@ func (s Style) Results(results []run.Result) string {
 			fmt.Fprintf(&out, "    %s\n", s.paint(plain, strings.TrimSuffix(line, "\n")))
 		}
 		for _, skip := range r.Skipped {
-			unjudged[skip]++
+			if !slices.Contains(unjudged[skip.Reason], skip.Check) {
+				unjudged[skip.Reason] = append(unjudged[skip.Reason], skip.Check)
+			}
 		}
 	}
 	if len(results) == 0 {
 		return "Nothing to run.\n"
 	}
 	out.WriteString("\n")
-	for _, skip := range slices.SortedFunc(maps.Keys(unjudged), func(a, b finding.Skip) int {
-		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Check, b.Check))
-	}) {
-		fmt.Fprintln(&out, s.paint(yellow, fmt.Sprintf("Not judged: %s, in %s: %s", skip.Check, Count(unjudged[skip], "target"), skip.Reason)))
+	for _, reason := range slices.Sorted(maps.Keys(unjudged)) {
+		slices.Sort(unjudged[reason])
+		fmt.Fprintln(&out, s.paint(yellow, fmt.Sprintf("Not judged (%s): %s", reason, strings.Join(unjudged[reason], ", "))))
 	}
 	var totals []string
 	for _, status := range []run.Status{run.Passed, run.Failed, run.Blocked, run.Skipped} {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -131,15 +132,26 @@ func (r *Repository) IsAncestor(ctx context.Context, ancestor, descendant string
 	return base == ancestor, err
 }
 
-// FirstParents returns the commits on head's own line after base, oldest first.
-func (r *Repository) FirstParents(ctx context.Context, base, head string) ([]string, error) {
-	out, err := r.git(ctx, "rev-list", "--first-parent", "--reverse", base+".."+head, "--")
-	return strings.Fields(out), err
-}
-
-// Parent returns a commit's first parent, or "" for the first commit of all.
-func (r *Repository) Parent(ctx context.Context, commit string) (string, error) {
-	return r.lookUp(ctx, commit+"^")
+// FirstParents returns head's own line of commits, oldest first: from base, or
+// from as far back as count steps lead. A shallow clone is deepened for that.
+func (r *Repository) FirstParents(ctx context.Context, base, head string, count int) ([]string, error) {
+	args := []string{"rev-list", "--first-parent", "--reverse", "--max-count=" + strconv.Itoa(count+1), head}
+	var line []string
+	if base != "" {
+		args, line = []string{"rev-list", "--first-parent", "--reverse", base + ".." + head}, []string{base}
+	}
+	var out string
+	var err error
+	enough := func() bool {
+		out, err = r.git(ctx, append(args, "--")...)
+		return err != nil || base != "" || strings.Count(out, "\n") == count || r.shallow() == nil
+	}
+	if !enough() {
+		if failure := r.deepenUntil(ctx, []string{head}, enough); failure != nil {
+			return nil, fmt.Errorf("%w: the clone is shallow (%w)", ErrNoHistory, failure)
+		}
+	}
+	return append(line, strings.Fields(out)...), err
 }
 
 // shallow returns the commits whose parents the clone lacks.

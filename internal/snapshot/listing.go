@@ -18,11 +18,8 @@ func (r *Repository) Commit(ctx context.Context, id string) (*Snapshot, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.listed == nil {
-		entries, err := r.listTree(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if r.listed, err = newSnapshot(r.store, id, entries); err != nil {
+		var err error
+		if r.listed, err = r.List(ctx, id); err != nil {
 			return nil, err
 		}
 	}
@@ -41,7 +38,8 @@ func (r *Repository) Commit(ctx context.Context, id string) (*Snapshot, error) {
 	return newSnapshot(r.store, id, overlay(r.listed.entries, edits))
 }
 
-func (r *Repository) listTree(ctx context.Context, commit string) ([]entry, error) {
+// List is Commit without its shortcut.
+func (r *Repository) List(ctx context.Context, commit string) (*Snapshot, error) {
 	out, err := r.git(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
 	if err != nil {
 		return nil, err
@@ -52,7 +50,7 @@ func (r *Repository) listTree(ctx context.Context, commit string) ([]entry, erro
 			entries = append(entries, *gitEntry(path, about[:6], about[strings.LastIndexByte(about, ' ')+1:]))
 		}
 	}
-	return entries, nil
+	return newSnapshot(r.store, commit, entries)
 }
 
 // gitEntry returns nil for the mode of a path that does not exist.
