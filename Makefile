@@ -1,0 +1,43 @@
+# build, demo and test need only Go, git and make.
+
+export CGO_ENABLED := 0
+export SCOPER_TOOLS ?= $(CURDIR)/.cache/tools
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+LDFLAGS := -X scoper/internal/cli.version=$(VERSION)
+LINT_VERSION := 2.12.2
+
+.PHONY: build demo test test-e2e lint fuzz bench dist clean
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/scoper ./cmd/scoper
+
+demo: build
+	scripts/demo.sh bin/scoper
+
+test:
+	go test -timeout 30m ./...
+
+# Installs the real components under SCOPER_TOOLS, and runs them on loopback.
+test-e2e: build
+	for install in e2e/*/install.sh; do bash "$$install" || exit; done
+	SCOPER_BIN=$(CURDIR)/bin/scoper go test -tags e2e -count 1 -p 1 -timeout 60m ./e2e/...
+
+lint:
+	go vet -tags e2e ./...
+	"$$(scripts/golangci-lint.sh $(LINT_VERSION))" run
+
+# Runs every fuzz test for FUZZTIME.
+FUZZTIME ?= 30s
+fuzz:
+	grep -rEo --include '*_test.go' '^func Fuzz[A-Za-z]*' cmd internal | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; done
+
+bench: build
+	SCOPER_BIN=$(CURDIR)/bin/scoper go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
+
+dist:
+	scripts/dist.sh '$(VERSION)' '$(LDFLAGS)'
+
+clean:
+	rm -rf bin dist scoper-out

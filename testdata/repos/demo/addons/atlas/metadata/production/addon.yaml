@@ -1,0 +1,23 @@
+id: atlas
+name: Atlas
+description: Releases through imagesets.
+label: api.openshift.com/addon-atlas
+enabled: true
+icon: iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAIAAAD91JpzAAAAEElEQVR42mOQS9sCRAwQCgAf1gThrHUL5QAAAABJRU5ErkJggg==
+
+addonOwner: Atlas Team <atlas@example.com>
+quayRepo: quay.io/osd-addons/atlas
+testHarness: quay.io/example/atlas-tests
+ocmQuotaName: addon-atlas
+ocmQuotaCost: 1
+
+installMode: OwnNamespace
+targetNamespace: redhat-atlas
+namespaces:
+  - redhat-atlas
+namespaceLabels: {}
+namespaceAnnotations: {}
+
+operatorName: atlas
+defaultChannel: stable
+addonImageSetVersion: latest

@@ -1,0 +1,5 @@
+addons:
+  - name: cedar
+    environments: [stage]
+  - name: cedar-edge
+    environments: [stage]
