@@ -1,16 +1,18 @@
 package gitlab
 
 import (
+	"archive/zip"
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
 
 // Status is the state of a pipeline or a job. Any other value than those below
-// means that it is waiting or running.
+// means that it is queued or running.
 type Status string
 
 // The states in which nothing happens by itself any more.
@@ -20,6 +22,12 @@ const (
 	Canceled Status = "canceled"
 	Skipped  Status = "skipped"
 	Manual   Status = "manual"
+)
+
+// The states on the way that callers tell apart.
+const (
+	Created   Status = "created"   // it waits for earlier jobs
+	Canceling Status = "canceling" // it runs its after_script
 )
 
 // Pipeline is one run for a commit.
@@ -98,6 +106,20 @@ func (c *Client) Artifact(ctx context.Context, pipeline int64, jobName, path str
 		return io.ReadAll(file)
 	}
 	return nil, fmt.Errorf("job %q of pipeline %d: %w", jobName, pipeline, ErrNotFound)
+}
+
+// Artifacts downloads all the artifacts of a job, in one request. The error is
+// ErrNotFound if it has none.
+func (c *Client) Artifacts(ctx context.Context, job int64) (fs.FS, error) {
+	download, _, err := c.api.Jobs.GetJobArtifacts(c.project, job, api.WithContext(ctx))
+	var archive *zip.Reader
+	if err == nil {
+		archive, err = zip.NewReader(download, download.Size())
+	}
+	if err != nil {
+		return nil, c.explain(err, "reading the artifacts of job %d", job)
+	}
+	return archive, nil
 }
 
 // walkJobs asks for the children only once the parent's jobs are used up.

@@ -1,9 +1,12 @@
 package gitlabtest
 
 import (
+	"archive/zip"
 	"cmp"
+	"errors"
 	"net/http"
 	"slices"
+	"testing/fstest"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
@@ -50,6 +53,7 @@ func (s *Server) routePipelines() {
 	s.handle("GET ~/pipelines/{id}/jobs", lately, s.listJobs)
 	s.handle("GET ~/pipelines/{id}/bridges", lately, s.listBridges)
 	s.handle("GET ~/jobs/{id}/artifacts/{path...}", always, s.getArtifact)
+	s.handle("GET ~/jobs/{id}/artifacts", always, s.getArchive)
 }
 
 func (s *Server) pipelineInfo(p *Pipeline) api.PipelineInfo {
@@ -107,14 +111,38 @@ func (s *Server) listBridges(w http.ResponseWriter, r *http.Request) {
 	replyPage(w, r, found)
 }
 
-func (s *Server) getArtifact(w http.ResponseWriter, r *http.Request) {
+// artifacts returns those of the job that a request names.
+func (s *Server) artifacts(r *http.Request) map[string]string {
 	for _, p := range s.pipelines {
 		for _, j := range p.Jobs {
-			if content, ok := j.Artifacts[r.PathValue("path")]; ok && j.ID == number(r, "id") {
-				_, _ = w.Write([]byte(content)) // the client may have gone
-				return
+			if j.ID == number(r, "id") {
+				return j.Artifacts
 			}
 		}
 	}
-	refuse(w, http.StatusNotFound)
+	return nil
+}
+
+func (s *Server) getArtifact(w http.ResponseWriter, r *http.Request) {
+	content, ok := s.artifacts(r)[r.PathValue("path")]
+	if !ok {
+		refuse(w, http.StatusNotFound)
+		return
+	}
+	_, _ = w.Write([]byte(content)) // the client may have gone
+}
+
+func (s *Server) getArchive(w http.ResponseWriter, r *http.Request) {
+	files := fstest.MapFS{}
+	for path, content := range s.artifacts(r) {
+		files[path] = &fstest.MapFile{Data: []byte(content)}
+	}
+	if len(files) == 0 {
+		refuse(w, http.StatusNotFound)
+		return
+	}
+	archive := zip.NewWriter(w)
+	if err := errors.Join(archive.AddFS(files), archive.Close()); err != nil {
+		s.t.Errorf("sending artifacts: %v", err)
+	}
 }

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/spf13/cobra"
+
+	"scoper/internal/affected"
+	"scoper/internal/base"
+	"scoper/internal/comment"
+	"scoper/internal/gitlab"
+	"scoper/internal/pipeline"
+)
+
+// reportFile is the report with nothing left out, in the folder of results.
+const reportFile = "report.md"
+
+func init() { commands = append(commands, (*app).reportCommand) }
+
+type reportOptions struct {
+	selection
+	out           string
+	dryRun, final bool
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Post or update the merge request's comment",
+		Long: `Describe the plan in one comment on the merge request, and with --final its results.
+On the default branch, add the deployment to the merge request that was merged.
+
+Commenting needs a token with the api scope in ` + gitlab.TokenVariable + `. Where it cannot comment,
+scoper says why and prints the report. The exit status is 0 either way, and whatever
+the targets did. The whole report is also written to DIR/` + reportFile + `.`,
+		Example: `  scoper report --dry-run
+  scoper run --offline; scoper report --final --dry-run`,
+		Args: takes(0),
+	}
+	var o reportOptions
+	o.flags(cmd)
+	o.originFlag(cmd)
+	outFlag(cmd, &o.out)
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the report; post and write nothing")
+	cmd.Flags().BoolVar(&o.final, "final", false, "the jobs have ended: report the results in DIR")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), &o) }
+	return cmd
+}
+
+func (a *app) report(ctx context.Context, o *reportOptions) error {
+	plan, err := a.plan(ctx, &o.selection)
+	if err != nil {
+		return err
+	}
+	jobs, err := pipeline.New(plan, pipeline.Options{Offline: a.offline})
+	if err != nil {
+		return err
+	}
+	r := &comment.Report{Plan: plan, Pipeline: jobs, Job: a.job, Final: o.final}
+	if o.final {
+		if err := a.collectResults(ctx, r, o.out); err != nil {
+			return err
+		}
+	}
+	full := r.Full()
+	if o.dryRun {
+		return a.print(full)
+	}
+	if err := a.saveReport(r, full, o.out); err != nil {
+		return err
+	}
+	switch address, err := a.postReport(ctx, r); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, gitlab.ErrNotConfigured), errors.Is(err, gitlab.ErrNotAllowed):
+		a.warnf("no comment was posted: %v. To get one, set %s to a token with the api scope, in a variable that is not protected", err, gitlab.TokenVariable)
+	case err != nil:
+		a.warnf("no comment was posted: %v", err)
+	default:
+		return a.print("The report is in " + address + "\n")
+	}
+	return a.print(full)
+}
+
+// collectResults goes on with whatever can be had: the report says what is missing.
+func (a *app) collectResults(ctx context.Context, r *comment.Report, out string) error {
+	dir, err := a.outDir(out)
+	if err != nil {
+		return err
+	}
+	if err := r.ReadResults(dir); err != nil {
+		a.warnf("some results cannot be read: %v", err)
+	}
+	if a.job.PipelineID == 0 {
+		return nil
+	}
+	client, err := a.gitLab(a.job.Project)
+	if err == nil {
+		err = r.AskGitLab(ctx, client)
+	}
+	if err != nil {
+		a.warnf("reporting only on the results in this job: %v", err)
+	}
+	return nil
+}
+
+func (a *app) saveReport(r *comment.Report, full, out string) error {
+	output, err := a.openOutput(out)
+	if err != nil {
+		return err
+	}
+	if r.Final {
+		err = output.WriteJSON(base.RecordFile, r.Plan.Record(r.Passed))
+	}
+	return errors.Join(err, output.WriteFile(reportFile, []byte(full)), output.Close())
+}
+
+// postReport returns the address of the comment.
+func (a *app) postReport(ctx context.Context, r *comment.Report) (string, error) {
+	section := gitlab.Section{Part: gitlab.Review, Pipeline: a.job.TopPipelineID, Final: r.Final}
+	project, mergeRequest := a.job.MergeRequestProject, a.job.MergeRequestIID
+	switch {
+	case r.Plan.Origin.Purpose == affected.Release && len(r.Plan.Targets) == 0:
+		return "", errors.New("there is nothing to deploy")
+	case r.Plan.Origin.Purpose == affected.Release:
+		section.Part, project = gitlab.Deployment, a.job.Project
+	case mergeRequest == 0:
+		return "", errors.New("this is not the pipeline of a merge request")
+	}
+	client, err := a.gitLab(project)
+	if err != nil {
+		return "", err
+	}
+	if section.Part == gitlab.Deployment {
+		merged, err := client.MergedBy(ctx, r.Plan.Head, a.job.DefaultBranch)
+		if err != nil {
+			return "", err
+		}
+		mergeRequest = merged.IID
+	}
+	section.Body = r.Fitted(gitlab.MaxSection, a.job.URL+path.Join("/artifacts/file", base.OutDir, reportFile))
+	note, err := client.Publish(ctx, mergeRequest, section)
+	return fmt.Sprintf("%s/-/merge_requests/%d#note_%d", project.URL, mergeRequest, note), err
+}
+
+func (a *app) gitLab(project gitlab.Project) (*gitlab.Client, error) {
+	if a.offline {
+		return nil, errors.New("GitLab is not contacted offline")
+	}
+	return gitlab.Connect(a.getenv, project.ID)
+}
