@@ -19,6 +19,8 @@ import (
 type Extra struct {
 	File
 	Objects []Resource `json:"objects"`
+	// Blank marks a file without Jinja that holds no object. A template may well give none.
+	Blank bool `json:"blank,omitempty"`
 	// Included lists the files that the template asked for.
 	Included []string `json:"-"`
 }
@@ -80,6 +82,7 @@ func (e *Extra) parse(expansion jinja.Expansion) {
 		}
 		e.Objects = append(e.Objects, resource)
 	}
+	e.Blank = expansion.Verbatim && len(roots)+len(findings) == 0
 	if len(findings) > 0 {
 		e.Unparsed = fingerprint(expansion.Text)
 	}

@@ -25,7 +25,9 @@ type Subject struct {
 	Bundles []bundles.Facts `json:"bundles,omitempty"`
 	// Templates are the faults of a legacy addon's .j2 manifests.
 	Templates yamlfile.Problems `json:"templates,omitempty"`
-	Required  []Required        `json:"required,omitempty"`
+	// Feed holds the faults that keep the folder's main/config.yaml from saying whom it serves.
+	Feed     yamlfile.Problems `json:"feed,omitempty"`
+	Required []Required        `json:"required,omitempty"`
 
 	Policy     config.AddonPolicy `json:"policy"`
 	Judge      config.Judge       `json:"judge"`
@@ -71,8 +73,9 @@ func Run(ctx context.Context, s Subject, network Network) (finding.List, []findi
 		}
 	}
 	// A rule that speaks of a field knows its right value, and a format does not.
+	// An excused format stays, or it would drop out of the baseline that excuses it.
 	loaded := s.loadFindings().Where(func(f finding.Finding) bool {
-		return f.Check != yamlfile.RuleFormat || !slices.ContainsFunc(a.findings, func(other finding.Finding) bool {
+		return f.Check != yamlfile.RuleFormat || !a.spoils(f) || !slices.ContainsFunc(a.findings, func(other finding.Finding) bool {
 			return other.Path == f.Path && other.Field == f.Field
 		})
 	})
@@ -81,7 +84,7 @@ func Run(ctx context.Context, s Subject, network Network) (finding.List, []findi
 
 // loadFindings includes those of legacy bundles, which have no targets of their own.
 func (s Subject) loadFindings() finding.List {
-	findings := s.Addon.AllFindings()
+	findings := append(s.Addon.AllFindings(), s.Feed...)
 	if s.Addon.Legacy && s.Addon.Sound("bundleParameters") {
 		findings = append(findings, s.Templates...)
 		for _, facts := range s.Bundles {

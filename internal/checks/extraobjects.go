@@ -25,12 +25,17 @@ func extraObjects(a *audit) {
 		if !a.sound(extra.File) {
 			continue
 		}
+		if extra.Blank {
+			a.warn(extra.Origin, "", "the file holds no object; fill it in, or take it off extraResources")
+		}
 		for _, resource := range extra.Objects {
 			object := unstructured.Unstructured{Object: resource.Object}
 			name := objectName{object.GetKind(), object.GetNamespace(), object.GetName()}
 			var message string
 			if missing := missingKeys(object); len(missing) > 0 {
 				message = fmt.Sprintf("an object here needs text in %s", strings.Join(missing, ", "))
+			} else if name.namespace != "" && len(dnsLabel.faults(name.namespace)) > 0 {
+				message = fmt.Sprintf("metadata.namespace: Kubernetes refuses %q; use %s", name.namespace, dnsLabel.want)
 			} else if holder, taken := holders[name]; taken {
 				message = fmt.Sprintf("the %s %s also comes from %s, and one would overwrite the other; rename or remove one", name.kind, name.name, holder)
 			} else {

@@ -44,6 +44,14 @@ func TestAMisnamedFileIsNoRemovedAddon(t *testing.T) {
 	assert.Equal(t, "addons/fir/metadata/stage/addon.yml:1: rename this file to addon.yaml [unreadable]", s.check(t).findings.String())
 }
 
+func TestABlankExtraResourceWarnsUnlessItIsATemplate(t *testing.T) {
+	s := newSite(t)
+	s.files[extra] = "# nothing\n"
+	assert.Contains(t, s.check(t).only(t).String(), extra+":1: warning: the file holds no object")
+	s.files[extra] = "{% if false %}kind: A{% endif %}"
+	assert.Empty(t, s.check(t).findings)
+}
+
 func TestEveryRuleHasAFailingCase(t *testing.T) {
 	all := faults()
 	for _, rule := range checks.Rules() {

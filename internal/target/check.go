@@ -49,6 +49,11 @@ func (t *Tree) check(a *addon.Addon) checkInputs {
 			in.Bundles = append(in.Bundles, feed.Bundles...)
 		}
 		in.Bundles = bundles.Order(in.Bundles)
+		if own := t.Addons.Feed(a.Folder); own != nil && own.Unparsed != "" {
+			in.Feed = own.Problems
+		} else if own != nil {
+			in.Feed = yamlfile.Problems(own.Faults("addons"))
+		}
 	}
 	for _, id := range a.Requires() {
 		in.Required = append(in.Required, checks.Required{ID: id, Providers: t.providers(address{a.Environment, id})})
@@ -58,7 +63,7 @@ func (t *Tree) check(a *addon.Addon) checkInputs {
 
 func (in checkInputs) Sources() []Source {
 	a := in.Addon
-	sources := slices.Concat(fromExtras(a.Path, a.Extras), fromJudge(in.config, "checks", in.Judge), FromProblems(in.Templates), []Source{
+	sources := slices.Concat(fromExtras(a.Path, a.Extras), fromJudge(in.config, "checks", in.Judge), FromProblems(slices.Concat(in.Templates, in.Feed)), []Source{
 		FromFile(a.File, a.Metadata), FromValue(in.config, "policy", in.Policy),
 		FromValue(in.config, "checks.ocm", in.OCM), FromValue(in.config, "checks.failOnSkip", in.FailOnSkip),
 	})

@@ -40,7 +40,7 @@ const (
 func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 	var roots []*yaml.Node
 	r := resolver{path: path}
-	data = joinSurrogates(data)
+	data = respellJSON(data)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document yaml.Node
@@ -60,18 +60,19 @@ func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 	}
 }
 
-// joinSurrogates spells out the one escape of JSON that the YAML parser refuses:
-// the pair that stands for an emoji.
-func joinSurrogates(data []byte) []byte {
-	if !bytes.HasPrefix(data, []byte("{")) || !bytes.Contains(data, []byte(`\u`)) || !json.Valid(data) {
+// respellJSON replaces the two escapes of JSON that the YAML parser refuses: \/,
+// and the pair that stands for an emoji.
+func respellJSON(data []byte) []byte {
+	text := bytes.TrimLeft(data, "\ufeff \t\r\n")
+	if !bytes.HasPrefix(text, []byte("{")) || !bytes.Contains(text, []byte(`\`)) || !json.Valid(text) {
 		return data
 	}
-	return regexp.MustCompile(`\\\\|(?i)\\ud[89ab]\w\w\\ud[c-f]\w\w`).ReplaceAllFunc(data, func(escape []byte) []byte {
-		var text string
-		if escape[1] == '\\' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) != nil {
+	return regexp.MustCompile(`\\[\\/]|(?i)\\ud[89ab]\w\w\\ud[c-f]\w\w`).ReplaceAllFunc(data, func(escape []byte) []byte {
+		var character string
+		if escape[1] == '\\' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &character) != nil {
 			return escape
 		}
-		return []byte(text)
+		return []byte(character)
 	})
 }
 

@@ -32,6 +32,10 @@ func syntaxError(path string, data []byte, err error) finding.Finding {
 	lines, text := bytes.SplitAfter(data, []byte("\n")), ""
 	if len(data) <= maxSearched {
 		line = faultyLine(lines, err)
+		// The parser trips over a no-break space only on the next line.
+		if line > 1 && bytes.Contains(lines[line-2], []byte(":\u00a0")) {
+			line--
+		}
 		text = string(lines[line-1])
 	}
 	return finding.Errorf(RuleSyntax, path, line, "not valid YAML: %s", advise(message, text))
@@ -59,8 +63,12 @@ func advise(message, line string) string {
 		return "the text is not UTF-8; save the file as UTF-8"
 	case strings.Contains(indentation, "\t"):
 		return "this line is indented with a tab; use spaces"
-	case strings.Contains(indentation, "\u00a0"):
-		return "this line is indented with no-break spaces; use plain spaces"
+	case strings.Contains(indentation, "\u00a0") || strings.Contains(line, ":\u00a0"):
+		return "this line has a no-break space; type a plain one"
+	case strings.HasPrefix(line, "```"):
+		return "this line is a Markdown fence; remove it"
+	case says("incompatible YAML document"):
+		return "only YAML 1.1 may be declared; remove the %YAML line"
 	case says("control characters"):
 		return "this line holds a control character; remove it, and save the file as UTF-8"
 	case says("cannot start any token"):
