@@ -62,6 +62,23 @@ func TestHazards(t *testing.T) {
 	assert.Len(t, hazards(nil, []hive.Object{live, parse(t, namespace)}), 2)
 }
 
+func TestFaults(t *testing.T) {
+	labelled := func(labels string) hive.Object {
+		return set(t, "a", "{apiVersion: v1, kind: Namespace, metadata: {name: oak, labels: {"+labels+"}}}")
+	}
+	reserved := set(t, "a")
+	reserved.SetName(hive.AddonSetName("oak"))
+	assert.Empty(t, faults("oak", []hive.Object{labelled("example.com/tier: gold"), parse(t, settings)}))
+	for name, render := range map[string][]hive.Object{
+		"invalid label":    {labelled("docs: example.com/oak")},
+		"invalid selector": {set(t, "a/b/c")},
+		"a name twice":     {set(t, "a"), set(t, "b")},
+		"the Addon's name": {reserved},
+	} {
+		assert.Len(t, faults("oak", render), 1, name)
+	}
+}
+
 func TestHeirOf(t *testing.T) {
 	clusters := []hive.Cluster{{Installed: true, Labels: map[string]string{"a": "true"}}, {Installed: true, Labels: map[string]string{"b": "true"}}}
 	inherits := func(doomed, rendered hive.Object) bool {

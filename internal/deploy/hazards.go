@@ -20,7 +20,7 @@ func hazards(changes []change, doomed []hive.Object) []string {
 	drops := func(live, next hive.SyncSet) {
 		for _, ref := range dropped(live, next) {
 			if holdsData(ref) {
-				found = append(found, fmt.Sprintf("%s leaves %s, and would be deleted from every cluster", ref, live.Ref()))
+				found = append(found, fmt.Sprintf("%s leaves %s, and so may be deleted from every cluster", ref, live.Ref()))
 			}
 		}
 	}

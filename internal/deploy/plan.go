@@ -60,6 +60,9 @@ func (d deployment) prepare(ctx context.Context, render []hive.Object) (p plan, 
 	if p.phase, err = d.phase(ctx); err != nil {
 		return p, err
 	}
+	if err := rollout.Refuse(rollout.Invalid, "the render cannot be applied safely").Over(faults(d.Addon, render)); err != nil {
+		return p, err
+	}
 	main, err := d.mainSet(ctx, p.phase, p.legacy)
 	if err != nil {
 		return p, err
@@ -83,15 +86,19 @@ func (d deployment) prepare(ctx context.Context, render []hive.Object) (p plan, 
 	if err := d.awaitsEarlier(ctx, p.digest); err != nil {
 		return p, err
 	}
+	return p, d.checkHazards(p)
+}
+
+func (d deployment) checkHazards(p plan) error {
 	dangers := hazards(p.changes, p.pruning.doomed)
 	if p.phase.Migrating() && !d.Status().Phase.Migrating() {
-		dangers = append(dangers, fmt.Sprintf("the record has lost the migration that created %s, and would resume in phase %s", hive.RefOf(main), p.phase))
+		dangers = append(dangers, fmt.Sprintf("the record has lost the migration that created %s, and would resume in phase %s", p.changes[0].ref(), p.phase))
 	}
 	if d.Confirmed {
 		d.Note(dangers...)
-		return p, nil
+		return nil
 	}
-	return p, rollout.Refuse(rollout.NeedsConfirmation, "this deploy is destructive; read the diff, then play its manual job or pass --confirm").Over(dangers)
+	return rollout.Refuse(rollout.NeedsConfirmation, "this deploy is destructive; read the diff, then play its manual job or pass --confirm").Over(dangers)
 }
 
 // phase returns the phase that the deploy works in. An Addon form on the shard
@@ -137,14 +144,6 @@ func (d deployment) preview(ctx context.Context, objects []hive.Object) ([]chang
 	refs := hive.RefsOf(objects)
 	for i, want := range objects {
 		ref := refs[i]
-		if ref.In(refs[:i]) || i > 0 && (ref.Same(hive.SelectorSyncSetRef(hive.LegacySetName(d.Addon))) || ref.Same(hive.SelectorSyncSetRef(hive.AddonSetName(d.Addon)))) {
-			return nil, fmt.Errorf("an extra resource is %s, and that name is taken", ref)
-		}
-		if ref.IsSelectorSyncSet() { // Hive reads an invalid selector as matching no cluster, and deletes
-			if _, err := (hive.SyncSet{Unstructured: want}).Selector(); err != nil {
-				return nil, err
-			}
-		}
 		live, err := d.Hive.Get(ctx, ref)
 		if err != nil {
 			return nil, err

@@ -44,7 +44,7 @@ func Connect(kubeContext string, dryRun bool) (*Shard, error) {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	if files.Contexts[kubeContext] == nil {
-		return nil, fmt.Errorf("the kubeconfig has no context %q; set KUBECONFIG to a file that has", kubeContext)
+		return nil, fmt.Errorf("the kubeconfig has no context %q; set KUBECONFIG to a file that has one", kubeContext)
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*files, kubeContext, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
 	if err != nil {

@@ -194,8 +194,7 @@ func (m *migration) createForm(ctx context.Context) (set hive.SyncSet, err error
 	if err := m.Enter(ctx, rollout.Adopting); err != nil {
 		return set, err
 	}
-	m.Show(live, &form.SyncSet)
-	if set.Unstructured, err = m.Hive.Apply(ctx, live, form.SyncSet); err != nil {
+	if set, err = m.applyAfresh(ctx, live, form.SyncSet); err != nil {
 		return set, err
 	}
 	return set, m.Save(ctx, func(status *rollout.Status) {

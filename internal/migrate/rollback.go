@@ -85,8 +85,7 @@ func (m *migration) recreate(ctx context.Context, legacy hive.SyncSet) error {
 		}
 		live = nil
 	}
-	m.Show(live, &legacy.Unstructured)
-	if legacy.Unstructured, err = m.Hive.Apply(ctx, live, legacy.Unstructured); err != nil {
+	if legacy, err = m.applyAfresh(ctx, live, legacy.Unstructured); err != nil {
 		return err
 	}
 	m.Done("", "would restore "+legacy.GetName()+" in Upsert")

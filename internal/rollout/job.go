@@ -53,9 +53,16 @@ type Job struct {
 	Progress           func(format string, args ...any)
 }
 
+func (j Job) connect(shard config.Shard, dryRun bool) (*hive.Shard, error) {
+	if j.Apply && j.Commit == "" {
+		return nil, errors.New("a shard records the commit that changed it, and head is no commit; commit your changes, or name one with --head")
+	}
+	return hive.Connect(shard.KubeContext(), dryRun)
+}
+
 // Peek reads the addon's record on a shard, without a lease.
 func (j Job) Peek(ctx context.Context, shard config.Shard) (*Record, error) {
-	connection, err := hive.Connect(shard.KubeContext(), true)
+	connection, err := j.connect(shard, true)
 	if err != nil {
 		return nil, err
 	}
@@ -79,10 +86,7 @@ func (j Job) AwaitsEarlier(ctx context.Context, lack func(Status) string) error 
 // Run gives work the addon's record and sole use of the addon on the shard, and
 // then records how it went.
 func (j Job) Run(ctx context.Context, work func(context.Context, *Session) error) (Report, error) {
-	if j.Apply && j.Commit == "" {
-		return Report{}, errors.New("a shard records the commit that changed it, and head is no commit; commit your changes, or name one with --head")
-	}
-	shard, err := hive.Connect(j.Shard.KubeContext(), !j.Apply)
+	shard, err := j.connect(j.Shard, !j.Apply)
 	if err != nil {
 		return Report{}, err
 	}

@@ -12,6 +12,7 @@ type Reason string
 // The reasons.
 const (
 	NeedsConfirmation Reason = "NeedsConfirmation"
+	Invalid           Reason = "Invalid"
 	NotSynced         Reason = "NotSynced"
 	EarlierWave       Reason = "EarlierWave"
 	Paused            Reason = "Paused"

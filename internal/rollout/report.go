@@ -24,13 +24,13 @@ type Report struct {
 }
 
 // Text gives the diff without Secret values, then the notes, then everything
-// that stood in the way of a job that ended with err.
+// that stood in the way of a job that ended with err, if that was several things.
 func (r Report) Text(err error) string {
 	lines := slices.Clone(r.Notes)
 	for i := range lines {
 		lines[i] = "note: " + lines[i]
 	}
-	if refusal, refused := errors.AsType[*Refusal](err); refused {
+	if refusal, refused := errors.AsType[*Refusal](err); refused && len(refusal.Details) > 1 {
 		for _, detail := range refusal.Details {
 			lines = append(lines, "in the way: "+detail)
 		}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"scoper/internal/hive"
 )
 
-// Pauses between two looks at a shard. A look at a large one is not cheap.
+// Pauses between two looks at a shard. A look at a large one is not cheap, so a
+// pause is also never shorter than the look before it.
 const (
 	firstPause   = 200 * time.Millisecond
 	longestPause = 15 * time.Second
@@ -68,7 +70,13 @@ func (s *Session) Idle(format string, args ...any) {
 }
 
 // Show puts a change into the report. A nil object is one that does not exist.
+// A second change to one object extends the first.
 func (s *Session) Show(before, after *hive.Object) {
+	if before != nil {
+		if i := slices.IndexFunc(hive.RefsOf(s.Report.After), hive.RefOf(*before).Same); i >= 0 {
+			s.Report.After, before = slices.Delete(s.Report.After, i, i+1), nil
+		}
+	}
 	if before != nil {
 		s.Report.Before = append(s.Report.Before, hive.Bare(*before))
 	}
@@ -108,6 +116,7 @@ func (s *Session) Clusters(ctx context.Context) ([]hive.Cluster, error) {
 func (s *Session) Await(ctx context.Context, check func() error) error {
 	said := ""
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
+		began := time.Now()
 		err := check()
 		var refusal *Refusal
 		hopeless := hive.Lasting(err) || errors.As(err, &refusal) && !refusal.Reason.passes()
@@ -125,7 +134,7 @@ func (s *Session) Await(ctx context.Context, check func() error) error {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(min(pause, left)):
+		case <-time.After(min(max(pause, time.Since(began)), left)):
 		}
 	}
 }

@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -19,14 +18,18 @@ func header() []string {
 	return []string{"Environment", "Addon", "Shard", "Phase", "Health", "Commit", "Clusters", "Drift"}
 }
 
-func (row Row) cells() []string {
-	shard := row.Shard
+// cells passes the text that comes from git or a shard through quote.
+func (row Row) cells(quote func(string) string) []string {
+	shard, commit := quote(row.Shard), "-"
+	if row.Commit != "" {
+		commit = quote(fmt.Sprintf("%.8s", row.Commit))
+	}
 	if row.ShardPaused {
 		shard += " (paused)"
 	}
 	return []string{
-		row.Environment, row.Addon, shard, cmp.Or(string(row.Phase), "-"), string(row.Health),
-		cmp.Or(fmt.Sprintf("%.8s", row.Commit), "-"), row.counts(), string(row.Drift),
+		quote(row.Environment), quote(row.Addon), shard, cmp.Or(string(row.Phase), "-"), string(row.Health),
+		commit, row.counts(), string(row.Drift),
 	}
 }
 
@@ -87,7 +90,7 @@ func (r Report) Text() string {
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, strings.ToUpper(strings.Join(header(), "\t")))
 	for _, row := range r.Rows {
-		fmt.Fprintln(table, strings.Join(each(row.cells(), finding.Printable), "\t"))
+		fmt.Fprintln(table, strings.Join(row.cells(finding.Printable), "\t"))
 	}
 	table.Flush()
 	for i, remark := range r.remarks() {
@@ -106,7 +109,7 @@ func (r Report) Text() string {
 func (r Report) Markdown() string {
 	rows := [][]string{header()}
 	for _, row := range r.Rows {
-		rows = append(rows, each(row.cells(), markdown.Text))
+		rows = append(rows, row.cells(markdown.Code))
 	}
 	var out strings.Builder
 	out.WriteString(strings.TrimRight(markdown.Table(rows), "\n") + "\n")
@@ -121,12 +124,4 @@ func (r Report) Markdown() string {
 		out.WriteString("\n")
 	}
 	return out.String() + r.footer()
-}
-
-func each(cells []string, escape func(string) string) []string {
-	escaped := slices.Clone(cells)
-	for i := range escaped {
-		escaped[i] = escape(cells[i])
-	}
-	return escaped
 }
