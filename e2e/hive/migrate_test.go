@@ -1,0 +1,219 @@
+//go:build e2e
+
+package hive_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestMigrationKeepsEveryResource(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, "journey")
+	r.metadata["config"] = "{env: [{name: LEVEL, value: debug}]}"
+	r.metadata["additionalCatalogSources"] = "[{name: extra, image: 'registry.example/extra:v1'}]"
+	r.commit()
+	r.addCluster(hiveA)
+	r.addCluster(hiveA)
+	r.addCluster(hiveB)
+	r.succeeds(r.deploy(hiveA)...)
+	r.succeeds(r.deploy(hiveB)...)
+	for _, c := range r.clusters {
+		c.guard()
+		require.Zero(t, c.owned())
+	}
+
+	r.migrate(hiveB, "0-preflight")
+	assert.Contains(t, r.stops("EarlierWave", r.step(hiveB, "1-upsert")...), "hive-a")
+	r.migrate(hiveA, phases...)
+	_, code := r.scoper("status", "--require-switched")
+	assert.Equal(t, 1, code, "hive-b has not switched")
+	r.migrate(hiveB, phases...)
+	assert.Contains(t, r.succeeds("status", "--require-switched"), "Switched to addon-operator: 2 of 2")
+
+	for _, s := range []*shard{hiveA, hiveB} {
+		assert.Nil(t, r.legacy(s))
+		assert.Equal(t, "Upsert", mode(r.form(s)))
+		assert.Equal(t, "Healthy", text(r.record(s), "status", "health"))
+		r.migrate(s, "finalize")
+		assert.Equal(t, "Sync", mode(r.form(s)))
+		r.migrate(s, phases...) // as in a pipeline that offers the jobs again
+		assert.Equal(t, "Finalized", r.phase(s))
+	}
+	for _, c := range r.clusters {
+		assert.Equal(t, len(c.resources())-1, c.owned(), "all but the customer's data")
+	}
+}
+
+// The controls show that the rig can lose resources, in each way that scoper guards against.
+func TestControlWithoutTheGateResourcesAreLost(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, "control")
+	awake, sleeper := r.addCluster(hiveA), r.addCluster(hiveA)
+	r.succeeds(r.deploy(hiveA)...)
+	awake.guard()
+	require.NotEmpty(t, sleeper.uids())
+	sleeper.hibernate()
+
+	check(hiveA.patch("SelectorSyncSet", "", "addon-control", "spec: {resourceApplyMode: Upsert}"))
+	awake.settle()
+	hiveA.delete("SelectorSyncSet", "", "addon-control")
+	sleeper.wake()
+	r.eventually("the cluster that slept has lost everything", func() bool { return len(sleeper.uids()) == 0 })
+}
+
+func TestControlDeletingTheAddonThroughHiveLosesResources(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, "cascade")
+	c := r.addCluster(hiveA)
+	r.succeeds(r.deploy(hiveA)...)
+	r.migrate(hiveA, allSteps...)
+	require.NotEmpty(t, c.uids())
+	hiveA.delete("SelectorSyncSet", "", r.form(hiveA).GetName())
+	r.eventually("the garbage collector has taken everything", func() bool { return len(c.uids()) == 0 })
+}
+
+func TestClusterThatSleptBeforeUpsertStopsTheMigration(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, "sleeper")
+	r.addCluster(hiveA)
+	sleeper := r.addCluster(hiveA)
+	r.succeeds(r.deploy(hiveA)...)
+	sleeper.guard()
+	sleeper.hibernate()
+
+	r.migrate(hiveA, "0-preflight")
+	r.timesOut(r.step(hiveA, "1-upsert"), "GateClosed:", sleeper.String()+" (hibernating): Hive would still delete 7 resources")
+	r.stops("OutOfOrder", r.step(hiveA, "2-release")...)
+	require.NotNil(t, r.legacy(hiveA))
+
+	// Once it has seen Upsert it may sleep through the handover, but it never passes for healthy.
+	sleeper.wake()
+	r.migrate(hiveA, "1-upsert")
+	sleeper.hibernate()
+	r.migrate(hiveA, "2-release", "3-adopt")
+	r.timesOut(r.step(hiveA, "4-verify"), "NotHealthy:", "1 of 2 clusters", sleeper.String())
+	sleeper.wake()
+	r.migrate(hiveA, "4-verify")
+}
+
+func TestPhasesOutOfOrderAreRefused(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, "order")
+	r.addCluster(hiveA)
+	assert.Contains(t, r.stops("OutOfOrder", r.step(hiveA, "0-preflight")...), "run its deploy first")
+	r.succeeds(r.deploy(hiveA)...)
+	for i, step := range allSteps {
+		before := r.phase(hiveA)
+		for _, early := range allSteps[i+1:] {
+			r.stops("OutOfOrder", r.step(hiveA, early)...)
+		}
+		require.Equal(t, before, r.phase(hiveA))
+		r.migrate(hiveA, step)
+	}
+}
+
+func TestDryRunsOfEveryStepStoreNothing(t *testing.T) {
+	t.Parallel()
+	r, _ := deployed(t, "rehearsal")
+	state := func() []*object {
+		return []*object{r.record(hiveA), r.legacy(hiveA), r.form(hiveA), r.backup(hiveA), hiveA.get("Lease", "scoper", "addon."+r.id)}
+	}
+	for _, step := range allSteps {
+		before := state()
+		r.eventually("the dry run passes", func() bool { // it does not wait for the metrics
+			out, code := r.scoper(dry(r.step(hiveA, step))...)
+			return code == 0 && assert.Contains(t, out, "dry run")
+		})
+		r.succeeds(dry(r.step(hiveA, "rollback"))...)
+		require.Equal(t, before, state(), step)
+		r.migrate(hiveA, step)
+	}
+}
+
+func TestReleasesGoOnDuringAMigration(t *testing.T) {
+	t.Parallel()
+	r, c := deployed(t, "releases")
+	ship := func() {
+		t.Helper()
+		image := r.release()
+		r.succeeds(r.deploy(hiveA)...)
+		c.awaitImage(image)
+	}
+	r.migrate(hiveA, "0-preflight", "1-upsert")
+	ship()
+	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+
+	r.metadata["label"] = r.label() + "-new"
+	r.commit()
+	r.stops("MigrationUnderWay", r.deploy(hiveA, r.confirm())...)
+	r.metadata["label"] = r.label()
+
+	// The preflight is judged afresh.
+	r.metadata["startingCSV"] = "example.v1.0.0"
+	ship()
+	assert.Contains(t, r.stops("Unsupported", r.step(hiveA, "2-release")...), "startingCSV")
+	delete(r.metadata, "startingCSV")
+	ship()
+	r.migrate(hiveA, "2-release")
+
+	shipped, waiting := c.image(), r.release()
+	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
+	assert.Nil(t, r.legacy(hiveA))
+	assert.Equal(t, r.git("rev-parse", "HEAD"), text(r.record(hiveA), "status", "pendingCommit"))
+	r.migrate(hiveA, "3-adopt", "4-verify")
+	assert.Equal(t, shipped, c.image())
+
+	// From here on the record decides, whatever the configuration says.
+	r.write(".scoper.yaml", "environments: {"+r.environment+": {shards: [{name: hive-a}]}}\n")
+	r.git("commit", "--quiet", "--all", "--message", "Drop the migration")
+	r.succeeds(r.deploy(hiveA)...)
+	c.awaitImage(waiting)
+	assert.Nil(t, r.legacy(hiveA))
+	assert.Equal(t, "Upsert", mode(r.form(hiveA)))
+	assert.Empty(t, text(r.record(hiveA), "status", "pendingCommit"))
+
+	r.metadata["installMode"] = "AllNamespaces"
+	r.commit()
+	assert.Contains(t, r.stops("Unsupported", r.deploy(hiveA, r.confirm())...), "the install mode cannot change")
+	r.metadata["installMode"] = "OwnNamespace"
+	federation := r.metadata["metricsFederation"]
+	delete(r.metadata, "metricsFederation")
+	r.commit()
+	assert.Contains(t, r.stops("NeedsConfirmation", r.deploy(hiveA)...), "Namespace redhat-monitoring-releases leaves")
+	r.metadata["metricsFederation"] = federation
+
+	r.commit()
+	r.migrate(hiveA, "finalize")
+	ship()
+	assert.Equal(t, "Sync", mode(r.form(hiveA)))
+}
+
+func TestALegacySetThatComesBackIsRolledBackTo(t *testing.T) {
+	t.Parallel()
+	r, c := deployed(t, "revenant")
+	revenant := &object{Object: map[string]any{"apiVersion": apiVersions["SelectorSyncSet"], "kind": "SelectorSyncSet", "spec": field(r.legacy(hiveA), "spec")}}
+	revenant.SetName("addon-revenant")
+	r.migrate(hiveA, phases[:4]...)
+	hiveA.create(revenant) // as the old pipeline would, in Sync
+	c.settle()
+	assert.Contains(t, r.stops("Drifted", r.step(hiveA, "4-verify")...), "Do not delete it")
+	r.stops("Drifted", r.deploy(hiveA)...)
+	r.migrate(hiveA, "rollback")
+	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+}
+
+func TestALostRecordDoesNotBringTheLegacySetBack(t *testing.T) {
+	t.Parallel()
+	r, c := deployed(t, "amnesia")
+	r.migrate(hiveA, phases...)
+	hiveA.delete("AddonRollout", "scoper", r.recordName())
+	image := r.release()
+	assert.Contains(t, r.stops("NeedsConfirmation", r.deploy(hiveA)...), "has lost the migration")
+	r.succeeds(r.deploy(hiveA, r.confirm())...)
+	c.awaitImage(image)
+	assert.Nil(t, r.legacy(hiveA))
+	r.migrate(hiveA, "4-verify")
+}
