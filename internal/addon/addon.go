@@ -83,11 +83,11 @@ func (a *Addon) AllFindings() finding.List {
 	return findings
 }
 
-// explains reports whether a template fails for want of a field that addon.yaml must have.
+// explains reports whether a template fails for want of a field that addon.yaml lacks or misspells.
 func (a *Addon) explains(f finding.Finding) bool {
 	name, _, undefined := strings.Cut(f.Message, " is not defined")
 	return undefined && slices.ContainsFunc(a.Problems, func(p finding.Finding) bool {
-		return p.Check == yamlfile.RuleSchema && strings.HasSuffix("."+p.Field, "."+name)
+		return p.Check == yamlfile.RuleSchema && strings.HasSuffix("."+p.Field, "."+name) || strings.HasSuffix("."+p.Meant, "."+name)
 	})
 }
 
@@ -141,7 +141,7 @@ func (a *Addon) raiseFormatFault(field string) {
 // reportNoCatalog blames a misspelt or misshapen key if there is one.
 func (a *Addon) reportNoCatalog() {
 	for i, f := range a.Problems {
-		if f.Check == yamlfile.RuleUnknown && finding.Nearest(f.Field, []string{"indexImage", pinField}) != "" {
+		if f.Meant == "indexImage" || f.Meant == pinField {
 			a.Problems[i].Check = RuleCatalogSource
 			return
 		}

@@ -36,10 +36,14 @@ func (f File) Findings() finding.List { return finding.List(f.Problems) }
 // meant them: the file parsed, and loading found no fault there.
 func (f File) Sound(field string) bool { return f.Unparsed == "" && len(f.Faults(field)) == 0 }
 
-// Faults returns the errors of loading that touch a field: at it, below it or above it.
+// Faults returns the errors of loading that touch a field: at it, below it,
+// above it, or at a misspelling of one of those.
 func (f File) Faults(field string) finding.List {
+	touches := func(other string) bool {
+		return other != "" && (yamlfile.Under(other, field) || yamlfile.Under(field, other))
+	}
 	return f.Findings().Where(func(p finding.Finding) bool {
-		return p.Severity == finding.Error && p.Path == f.Path && p.Field != "" && (yamlfile.Under(p.Field, field) || yamlfile.Under(field, p.Field))
+		return p.Severity == finding.Error && p.Path == f.Path && (touches(p.Field) || touches(p.Meant))
 	})
 }
 

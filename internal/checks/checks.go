@@ -74,7 +74,7 @@ func Run(ctx context.Context, s Subject, network Network) (finding.List, []findi
 	}
 	// A rule that speaks of a field knows its right value, and a format does not.
 	// An excused format stays, or it would drop out of the baseline that excuses it.
-	loaded := s.loadFindings().Where(func(f finding.Finding) bool {
+	loaded := a.loadFindings().Where(func(f finding.Finding) bool {
 		return f.Check != yamlfile.RuleFormat || !a.spoils(f) || !slices.ContainsFunc(a.findings, func(other finding.Finding) bool {
 			return other.Path == f.Path && other.Field == f.Field
 		})
@@ -83,11 +83,11 @@ func Run(ctx context.Context, s Subject, network Network) (finding.List, []findi
 }
 
 // loadFindings includes those of legacy bundles, which have no targets of their own.
-func (s Subject) loadFindings() finding.List {
-	findings := append(s.Addon.AllFindings(), s.Feed...)
-	if s.Addon.Legacy && s.Addon.Sound("bundleParameters") {
-		findings = append(findings, s.Templates...)
-		for _, facts := range s.Bundles {
+func (a *audit) loadFindings() finding.List {
+	findings := append(a.Addon.AllFindings(), a.Feed...)
+	if a.Addon.Legacy && a.Addon.Unparsed == "" && !slices.ContainsFunc(a.Addon.Faults("bundleParameters"), a.spoils) {
+		findings = append(findings, a.Templates...)
+		for _, facts := range a.Bundles {
 			findings = append(findings, facts.Problems...)
 		}
 	}

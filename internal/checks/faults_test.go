@@ -32,6 +32,8 @@ func faults() []fault {
 		{"schema", elm, "{size: small}", "small", "must be a mapping", "bundleParameters", ""},
 		{"schema", fir, "indexImage: ", "indexImage:\n  - ", "must be text", "indexImage", ""},
 		{"unknown-field", oak, "  secrets:", "  secret:", "did you mean secrets?", "", ""},
+		{"unknown-field", oak, "config:", "confg:", "did you mean config?", "", ""},
+		{"unknown-field", elm, "channels:", "channel:", "did you mean channels?", "", ""},
 		{"unknown-field", oldSet, "", "colour: red", "unknown field colour; remove it", "", ""},
 		{"field-format", oak, "id: oak\n", "id: oak!\n", "2 to 32 letters", "oak!", ""},
 		{"field-format", oak, "value: quiet", `value: "a\nb: c"`, "on one line", "", ""},

@@ -31,6 +31,8 @@ type Finding struct {
 	Path  string `json:"path"`
 	Line  int    `json:"line"`
 	Field string `json:"field"`
+	// Meant is the absent field of which Field is most likely a misspelling.
+	Meant string `json:"-"`
 	// Message names the fault and the fix. It holds no line number, so that a
 	// finding keeps its identity when lines move.
 	Message string `json:"message"`

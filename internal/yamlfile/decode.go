@@ -51,6 +51,8 @@ func describe(n *yaml.Node) string {
 		return "a mapping"
 	case n.Kind == yaml.SequenceNode:
 		return "a list"
+	case isNull(n) && n.Value != "":
+		return "empty, as YAML reads " + n.Value + " without quotes"
 	case isNull(n):
 		return "empty"
 	}
@@ -175,9 +177,9 @@ func (d *decoder) reconcile(at string, strangers []string, absent []field) {
 		f := d.origin.Errorf(RuleUnknown, name, "unknown field %s; remove it", name)
 		meant := finding.Nearest(key, keys(absent))
 		if i := slices.Index(keys(absent), meant); i >= 0 {
-			f.Message = fmt.Sprintf("unknown field %s; did you mean %s?", name, meant)
+			f.Meant, f.Message = Child(at, meant), fmt.Sprintf("unknown field %s; did you mean %s?", name, meant)
 			if absent[i].required() {
-				f.Check, f.Field = RuleSchema, Child(at, meant)
+				f.Check, f.Field = RuleSchema, f.Meant
 				absent = slices.Delete(absent, i, i+1)
 			}
 		}
@@ -224,7 +226,7 @@ func (d *decoder) list(n *yaml.Node, v reflect.Value, at string, tag reflect.Str
 }
 
 func (d *decoder) text(n *yaml.Node, field string, tag reflect.StructTag) string {
-	if n.Kind != yaml.ScalarNode || isNull(n) && n.Value == "" {
+	if n.Kind != yaml.ScalarNode || isNull(n) {
 		d.mismatch(n, field, "text")
 		return ""
 	}

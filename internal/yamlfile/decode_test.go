@@ -63,12 +63,13 @@ shoots:
 func TestEachFaultIsOneFinding(t *testing.T) {
 	for text, want := range map[string]string{
 		"{}":                            "1: required field name is missing; add it [schema]",
-		"\nnmae: oak":                   "2: unknown field nmae; did you mean name? [schema]",
+		"\nnam: oak":                    "2: unknown field nam; did you mean name? [schema]",
 		"name: oak\nname2: x":           "2: unknown field name2; remove it [unknown-field]",
-		"name: oak\nhieght: 2":          "2: unknown field hieght; did you mean height? [unknown-field]",
+		"name: oak\nheigt: 2":           "2: unknown field heigt; did you mean height? [unknown-field]",
 		"name: oak\nx-note: a":          "2: unknown field x-note; remove it [unknown-field]",
 		"name: ''":                      "1: name must not be empty [schema]",
 		"name:":                         "1: name must be text, but is empty [schema]",
+		"name: null":                    "1: name must be text, but is empty, as YAML reads null without quotes [schema]",
 		"name: Oak":                     `1: name is "Oak", and must be lower-case letters [field-format]`,
 		"name: true":                    `1: name must be text, and YAML does not read true as text; quote it: "true" [schema]`,
 		"name: oak\nheight: 0":          "2: height is 0, and must be at least 1 [schema]",

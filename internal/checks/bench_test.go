@@ -1,0 +1,22 @@
+package checks_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"scoper/internal/addon"
+	"scoper/internal/bundles/bundlestest"
+	"scoper/internal/checks"
+)
+
+func BenchmarkRunOffline(b *testing.B) {
+	root := b.TempDir()
+	require.NoError(b, os.CopyFS(root, os.DirFS("../../testdata/repos/demo")))
+	subject := checks.Subject{Addon: addon.NewRepository(bundlestest.Open(b, root), "addons").Load("atlas", "stage")}
+	for b.Loop() {
+		findings, _ := checks.Run(b.Context(), subject, checks.Network{Offline: true})
+		require.Empty(b, findings)
+	}
+}
