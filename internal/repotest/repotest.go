@@ -29,12 +29,17 @@ const LinkTo = "link to "
 // Demo returns the files of testdata/repos/demo.
 func Demo(t require.TestingT) Files {
 	_, here, _, _ := runtime.Caller(0)
-	demo, files := os.DirFS(filepath.Join(here, "../../../testdata/repos/demo")), Files{}
-	require.NoError(t, fs.WalkDir(demo, ".", func(name string, d fs.DirEntry, err error) error {
+	return Read(t, filepath.Join(here, "../../../testdata/repos/demo"))
+}
+
+// Read returns the files below a folder.
+func Read(t require.TestingT, dir string) Files {
+	folder, files := os.DirFS(dir), Files{}
+	require.NoError(t, fs.WalkDir(folder, ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err
 		}
-		data, err := fs.ReadFile(demo, name)
+		data, err := fs.ReadFile(folder, name)
 		files[name] = string(data)
 		return err
 	}))

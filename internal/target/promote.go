@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ import (
 const rulePromotion = "promotion"
 
 func init() {
-	register(&Kind{Name: Promote, OfFolder: func(t *Tree, folder string) []Target {
-		if t.Config.Promote == nil || !t.hasIndex(folder) || t.Addons.Feed(folder) == nil {
+	register(&Kind{Name: Promote, Count: (*Tree).countPromotions, OfFolder: func(t *Tree, folder string) []Target {
+		if t.countPromotions(folder) == 0 {
 			return nil
 		}
 		in := PromoteInputs{Index: t.index(folder), To: *t.Config.Promote, config: t.Config.Origin}
@@ -31,6 +32,16 @@ func init() {
 		}
 		return []Target{{ID: NewID(Promote, folder), Addon: folder, Needs: []ID{NewID(Index, folder)}, Inputs: in}}
 	}})
+}
+
+func (t *Tree) countPromotions(folder string) int {
+	if t.Config.Promote == nil || !t.hasIndex(folder) {
+		return 0
+	}
+	if _, err := t.Files.Stat(t.Addons.FeedPath(folder)); errors.Is(err, fs.ErrNotExist) {
+		return 0
+	}
+	return 1
 }
 
 // PromoteInputs is an index and where it is proposed. The addons that receive it

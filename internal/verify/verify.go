@@ -92,6 +92,7 @@ func identify(result run.Result, files fs.FS) ([sha256.Size]byte, error) {
 // Verdict is how a plan stands against the outputs of its two revisions.
 type Verdict struct {
 	Base string `json:"base"`
+	// Head is "" for the working tree.
 	Head string `json:"head"`
 	// Missed were skipped, and their output differs. Any is a fault in scoper.
 	Missed []target.ID `json:"missed"`
@@ -106,6 +107,9 @@ type Verdict struct {
 // Judge holds a plan to the outputs of its base and head.
 func Judge(plan *affected.Plan, before, after Outputs) Verdict {
 	v := Verdict{Base: plan.Base, Head: plan.Head, Missed: []target.ID{}, Needless: []target.ID{}, Selected: len(plan.Targets)}
+	if plan.Uncommitted {
+		v.Head = ""
+	}
 	ids := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {

@@ -1,0 +1,33 @@
+package target_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"scoper/internal/repotest"
+	"scoper/internal/target"
+)
+
+// A plan says how much is skipped by Count, which a new kind can forget.
+func TestCountAgreesWithEveryKind(t *testing.T) {
+	repo := repotest.New(t)
+	commit := repo.Commit(repotest.Demo(t).With(repotest.Files{".scoper.yaml": `
+registry: registry.example.com/addons
+indexBaseImage: registry.example.com/opm@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
+promote: {project: fleet/addons}
+environments: {stage: {shards: [{name: a, context: a}, {name: b, context: b}], metrics: {url: "https://metrics.example.com"}}}
+migrations: [{addon: ember, environment: stage, shards: [b]}]
+tasks: [{name: a, script: [x]}, {name: e, scope: environment, script: [x]}, {name: r, scope: repository, script: [x]}]
+`}))[0]
+	files, err := repo.Open().Commit(t.Context(), commit)
+	require.NoError(t, err)
+	c, err := target.LoadConfig(files, "")
+	require.NoError(t, err)
+	tree := target.NewTree(files, c)
+	for _, kind := range target.Kinds() {
+		assert.NotEmpty(t, tree.Targets(tree.Folders(), kind), "this test does not reach %s", kind.Name)
+	}
+	assert.Len(t, tree.Targets(tree.Folders(), target.Kinds()...), tree.Count())
+}
