@@ -165,7 +165,7 @@ type group[K comparable] struct {
 	items []item
 }
 
-// groupBy files each item under its keys, in the order in which they first occur.
+// groupBy files each item once under each of its keys, in the order in which they first occur.
 func groupBy[K comparable](items []item, keys func(item) []K) []group[K] {
 	var groups []group[K]
 	index := map[K]int{}
@@ -174,7 +174,9 @@ func groupBy[K comparable](items []item, keys func(item) []K) []group[K] {
 			if _, known := index[key]; !known {
 				index[key], groups = len(groups), append(groups, group[K]{key: key})
 			}
-			groups[index[key]].items = append(groups[index[key]].items, it)
+			if g := &groups[index[key]]; len(g.items) == 0 || g.items[len(g.items)-1].ID != it.ID {
+				g.items = append(g.items, it)
+			}
 		}
 	}
 	return groups

@@ -100,11 +100,20 @@ func (w *writer) fileURL(path string, line int) string {
 	return fmt.Sprintf("%s/-/blob/%s/%s#L%d", w.Job.Project.URL, w.commit(), (&url.URL{Path: path}).EscapedPath(), max(line, 1))
 }
 
-// unjudged lists the rules that were skipped, which have not passed.
+// unjudged lists the rules that were skipped, which have not passed, by reason.
 func (w *writer) unjudged() string {
+	rules := map[string][]string{}
 	var lines []string
-	for _, g := range groupBy(w.items, func(it item) []finding.Skip { return it.result.Skipped }) {
-		lines = append(lines, fmt.Sprintf("%s, in %s: %s", w.code(g.key.Check), report.Count(len(g.items), "target"), w.text(g.key.Reason)))
+	for _, g := range groupBy(w.items, func(it item) (reasons []string) {
+		for _, skip := range it.result.Skipped {
+			reasons = append(reasons, skip.Reason)
+			if rule := w.code(skip.Check); !slices.Contains(rules[skip.Reason], rule) {
+				rules[skip.Reason] = append(rules[skip.Reason], rule)
+			}
+		}
+		return reasons
+	}) {
+		lines = append(lines, fmt.Sprintf("%s, in %s: %s", strings.Join(rules[g.key], ", "), report.Count(len(g.items), "target"), w.text(g.key)))
 	}
 	return titled("Skipped rules", w.bullets(lines, 1))
 }
