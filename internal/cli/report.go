@@ -97,7 +97,7 @@ func (a *app) collectResults(ctx context.Context, r *comment.Report, out string)
 	if a.job.PipelineID == 0 {
 		return nil
 	}
-	client, err := a.gitLab(a.job.Project)
+	client, err := gitlab.Connect(a.getenv, a.job.Project.ID)
 	if err == nil {
 		err = r.AskGitLab(ctx, client)
 	}
@@ -130,7 +130,7 @@ func (a *app) postReport(ctx context.Context, r *comment.Report) (string, error)
 	case mergeRequest == 0:
 		return "", errors.New("this is not the pipeline of a merge request")
 	}
-	client, err := a.gitLab(project)
+	client, err := gitlab.Connect(a.getenv, project.ID)
 	if err != nil {
 		return "", err
 	}
@@ -144,11 +144,4 @@ func (a *app) postReport(ctx context.Context, r *comment.Report) (string, error)
 	section.Body = r.Fitted(gitlab.MaxSection, a.job.URL+path.Join("/artifacts/file", base.OutDir, reportFile))
 	note, err := client.Publish(ctx, mergeRequest, section)
 	return fmt.Sprintf("%s/-/merge_requests/%d#note_%d", project.URL, mergeRequest, note), err
-}
-
-func (a *app) gitLab(project gitlab.Project) (*gitlab.Client, error) {
-	if a.offline {
-		return nil, errors.New("GitLab is not contacted offline")
-	}
-	return gitlab.Connect(a.getenv, project.ID)
 }

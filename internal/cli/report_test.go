@@ -161,9 +161,7 @@ func TestReportIsPrintedWhenItCannotBePosted(t *testing.T) {
 		assert.Contains(t, printed, "1 target planned")
 		assert.Contains(t, said, why)
 	}
-	requests := len(r.Requests())
-	r.report("--final", "--offline")
-	assert.Len(t, r.Requests(), requests)
+	r.report("--final", "--dry-run")
 	assert.Empty(t, r.Notes(r.iid))
 }
 

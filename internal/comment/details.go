@@ -35,16 +35,32 @@ func (w *writer) outputs() string {
 	return folded("What the jobs did", paragraphs(append(blocks, andMore(more))...))
 }
 
-// reasons lists each changed file once, with the targets that it affects.
+// reasons lists each change once, with the chains by which it reaches targets.
 func (w *writer) reasons() string {
+	type route struct {
+		cause string
+		to    target.ID
+	}
+	chainsOf := map[route][]string{}
 	var lines []string
-	for _, g := range groupBy(w.items, func(it item) (reasons []string) {
+	for _, change := range groupBy(w.items, func(it item) (causes []string) {
 		for _, reason := range it.Reasons {
-			reasons = append(reasons, report.Reason(reason))
+			chain := "<br>→ "
+			for _, id := range reason.Via {
+				chain += w.code(string(id)) + " → "
+			}
+			reason.Via = nil
+			cause := report.Reason(reason)
+			causes, chainsOf[route{cause, it.ID}] = append(causes, cause), append(chainsOf[route{cause, it.ID}], chain)
 		}
-		return reasons
+		return causes
 	}) {
-		lines = append(lines, w.code(g.key)+"<br>→ "+w.names(g.items))
+		chains, more := first(w, groupBy(change.items, func(it item) []string { return chainsOf[route{change.key, it.ID}] }), 1)
+		line := w.code(change.key)
+		for _, chain := range chains {
+			line += chain.key + w.names(chain.items)
+		}
+		lines = append(lines, strings.TrimSpace(line+" "+andMore(more)))
 	}
 	return folded("Why each target is selected", w.bullets(lines, 1))
 }

@@ -81,15 +81,16 @@ func (w *writer) findings() string {
 		lines[f.Severity] = append(lines[f.Severity], fmt.Sprintf("%s: %s (%s)", place, w.text(f.Message), w.code(f.Check)))
 	}
 	errors, warnings := lines[finding.Error], lines[finding.Warning]
-	// Many warnings would bury all that follows.
+	return paragraphs(titled(report.Count(len(errors), "error"), w.bullets(errors, 2)), w.lesser(report.Count(len(warnings), "warning"), warnings))
+}
+
+// lesser folds a list that would bury all that follows.
+func (w *writer) lesser(title string, lines []string) string {
 	const few = 5
-	present := titled
-	if len(warnings) > few {
-		present = folded
+	if len(lines) > few {
+		return folded(title, w.bullets(lines, 1))
 	}
-	return paragraphs(
-		titled(report.Count(len(errors), "error"), w.bullets(errors, 2)),
-		present(report.Count(len(warnings), "warning"), w.bullets(warnings, 1)))
+	return titled(title, w.bullets(lines, 1))
 }
 
 // fileURL returns "" where head is not on the server.
@@ -115,5 +116,5 @@ func (w *writer) unjudged() string {
 	}) {
 		lines = append(lines, fmt.Sprintf("%s, in %s: %s", strings.Join(rules[g.key], ", "), report.Count(len(g.items), "target"), w.text(g.key)))
 	}
-	return titled("Skipped rules", w.bullets(lines, 1))
+	return w.lesser("Skipped rules", lines)
 }

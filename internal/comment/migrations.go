@@ -38,9 +38,11 @@ func (w *writer) migrations() string {
 	}
 	phases := [][]string{{"Phase", "Starts", "What it does"}}
 	for _, step := range migrate.Steps() {
-		starts := "by itself"
+		starts := "after the one before"
 		if step.Manual() {
 			starts = "**by hand**"
+		} else if step == migrate.Preflight {
+			starts = "by itself"
 		}
 		phases = append(phases, []string{markdown.Code(string(step)), starts, step.Description()})
 	}

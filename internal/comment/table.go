@@ -61,7 +61,7 @@ func (w *writer) table() string {
 	for _, g := range byState(w.items) {
 		legend = append(legend, fmt.Sprintf("%s %d %s", g.key.icon(), len(g.items), g.key.label(w.Plan.Origin.Purpose)))
 	}
-	return paragraphs(markdown.Table(rows), andMore(more), strings.Join(legend, " · "))
+	return titled("Addons", paragraphs(markdown.Table(rows), andMore(more), strings.Join(legend, " · ")))
 }
 
 // cell names each target, unless many share a state.

@@ -29,7 +29,7 @@ func (w *writer) verdict() string {
 		headline += ", with " + report.Count(rules, "rule") + " skipped"
 	}
 	if caveats != nil {
-		headline += ". ⚠️ This change " + strings.Join(caveats, " and ")
+		headline += ". ⚠️ This change " + strings.Replace(strings.Join(caveats, " and "), " and ", ", ", max(len(caveats)-2, 0))
 	}
 	subject := "scoper"
 	if w.Plan.Origin.Purpose == affected.Release {

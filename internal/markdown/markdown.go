@@ -6,7 +6,9 @@ package markdown
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"scoper/internal/finding"
@@ -25,16 +27,24 @@ func Code(text string) string {
 	return ticks + text + ticks
 }
 
+// wordPattern takes a `quoted command` for one word.
+var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[(\"]*`[^`]+`\\S*|\\S+") })
+
 // Text returns a message for use after the start of a line. Plain words read as
 // prose, and the others are set as code.
 func Text(message string) string {
-	words := strings.Fields(message)
+	words := wordPattern().FindAllString(message, -1)
 	for i, word := range words {
 		rest := strings.TrimLeft(word, `("`)
 		core := strings.TrimRight(rest, `)".,;:`)
-		if !isPlain(core) {
-			words[i] = word[:len(word)-len(rest)] + Code(core) + rest[len(core):]
+		if isPlain(core) {
+			continue
 		}
+		before, after := word[:len(word)-len(rest)], rest[len(core):]
+		if len(core) > 2 && core[0] == '`' && core[len(core)-1] == '`' {
+			core = core[1 : len(core)-1]
+		}
+		words[i] = before + Code(core) + after
 	}
 	return strings.Join(words, " ")
 }

@@ -16,6 +16,7 @@ func TestText(t *testing.T) {
 		`the addon's version "1.4" (of 3) is new`: "the addon's version \"`1.4`\" (of 3) is new",
 		"ask @all about #1, !2 and 0a1b2c3":       "ask `@all` about `#1`, `!2` and `0a1b2c3`",
 		"a\n/close\n<img src=x> :tada:":           "a `/close` `<img` `src=x>` `:tada`:",
+		"run `base64 < icon.png`.":                "run `base64 < icon.png`.",
 		"`` größe":                                "``` `` ``` größe",
 	} {
 		assert.Equal(t, want, markdown.Text(message))
