@@ -3,7 +3,6 @@ package oci
 import (
 	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/klauspost/compress/gzip"
 
 	"scoper/internal/spool"
 )
@@ -54,7 +54,8 @@ type Layer struct {
 // Size counts the compressed bytes.
 func (l Layer) Size() int64 { return l.blob.Size() }
 
-// NewLayer archives files. Its bytes depend on their names and contents alone.
+// NewLayer archives files. Its bytes depend on their names and contents alone:
+// this gzip, unlike the standard one, is pinned by go.mod and not by the toolchain.
 func NewLayer(store *spool.Spool, files Files) (Layer, error) {
 	compressedSum, plainSum := sha256.New(), sha256.New()
 	blob, err := store.Fill(func(out io.Writer) error {

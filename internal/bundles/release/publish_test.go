@@ -116,7 +116,7 @@ func TestAnInterruptedReleaseIsFinishedByTheNext(t *testing.T) {
 func TestACatalogUsesTheDigestsThatTheRegistryHas(t *testing.T) {
 	s, job := newSite(t), applying(t)
 	index := s.index(t, oak("1.0.0"))
-	// Another release of Go may compress the same files otherwise.
+	// Another release of scoper may compress the same files otherwise.
 	earlier := s.Push(t, strings.TrimPrefix(index.Bundles[0].Image(), s.Host+"/"), ocitest.Image(t, nil, nil, map[string]string{"a": ""}))
 	require.NoError(t, job.Index(t.Context(), index))
 	assert.Equal(t, earlier.String(), catalogOf(t, job).Bundles[0].Image)
