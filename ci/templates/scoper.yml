@@ -25,20 +25,23 @@ spec:
       when: never
     - when: on_success
 
-scoper:plan:
+# An empty `tags` would hide the project's `default: tags`. Without tags, these
+# two keys are the same, and the second wins.
+".scoper:tags $[[ inputs.tags ]]":
   extends: .scoper:rules
+  tags: $[[ inputs.tags ]]
+".scoper:tags []":
+  extends: .scoper:rules
+
+scoper:plan:
+  extends: ".scoper:tags $[[ inputs.tags ]]"
   stage: $[[ inputs.stage ]]
   image: $[[ inputs.image ]]
-  tags: $[[ inputs.tags ]]
   variables:
     SCOPER_IMAGE: $[[ inputs.image ]]
+    # The space makes GitLab write the list as text.
+    SCOPER_TAGS: "$[[ inputs.tags ]] "
   script:
-    - |
-      SCOPER_TAGS=$(cat <<'TAGS'
-      $[[ inputs.tags ]]
-      TAGS
-      )
-      export SCOPER_TAGS
     - scoper pipeline --head HEAD --out scoper-out $[[ inputs.args ]] > scoper-child.yml
     - scoper report --head HEAD --origin "$(cat scoper-out/origin.json)"
   artifacts:

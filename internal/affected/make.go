@@ -63,6 +63,8 @@ func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits
 		Version: Version, Head: head.Files.Commit, Uncommitted: head.Files.Dirty, Why: origin.Why, Fallback: origin.Fallback,
 		Narrowing: origin.Narrowing, Origin: origin, Tree: head, Hazards: []target.Hazard{}, Ignored: []string{},
 	}
+	total := make(chan int, 1)
+	go func() { total <- head.Count() }() // while git lists the base
 	differences := p.compareAll(ctx, commits)
 	p.unite(differences)
 	if err := p.checkNames(differences); err != nil {
@@ -81,7 +83,7 @@ func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits
 	p.Reused = slices.DeleteFunc(p.Reused, func(r Reused) bool { return p.Find(r.ID) != nil })
 	p.findHazards()
 	p.narrow()
-	p.Skipped = max(head.Count()-len(p.Work()), 0)
+	p.Skipped = max(<-total-len(p.Work()), 0)
 	if err := cmp.Or(ctx.Err(), head.Files.Lost()); err != nil {
 		return nil, err
 	}
@@ -147,7 +149,7 @@ func (p *Plan) checkNames(differences []*difference) error {
 	if err != nil && (!existed || !errors.Is(err, fs.ErrNotExist)) {
 		return target.NoAddonsError(dir, err)
 	}
-	if p.Narrowing.IsZero() && len(p.Origin.Migrate) == 0 {
+	if !p.Narrows() && len(p.Origin.Migrate) == 0 {
 		return nil
 	}
 	addons, environments := slices.Clone(p.Tree.Folders()), p.Tree.Environments()
@@ -218,7 +220,7 @@ func (p *Plan) findHazards() {
 // narrow keeps a target that is about no addon or environment wherever one of
 // those kept may need it.
 func (p *Plan) narrow() {
-	if p.Narrowing.IsZero() {
+	if !p.Narrows() {
 		return
 	}
 	var environments []string

@@ -58,8 +58,8 @@ type Narrowing struct {
 	Environments []string `json:"environments,omitempty"`
 }
 
-// IsZero reports whether everything is kept.
-func (n Narrowing) IsZero() bool { return len(n.Addons)+len(n.Environments) == 0 }
+// Narrows reports whether anything is left out.
+func (n Narrowing) Narrows() bool { return len(n.Addons)+len(n.Environments) > 0 }
 
 // Change says what became of a target.
 type Change string

@@ -101,7 +101,7 @@ func (c Chooser) wasWhole(ctx context.Context, client *gitlab.Client, pipeline g
 	if err != nil || json.Unmarshal(data, &narrowing) != nil {
 		return pipeline.Source == "push"
 	}
-	return narrowing.IsZero() || slices.Equal(narrowing.Addons, c.Narrowing.Addons) && slices.Equal(narrowing.Environments, c.Narrowing.Environments)
+	return !narrowing.Narrows() || slices.Equal(narrowing.Addons, c.Narrowing.Addons) && slices.Equal(narrowing.Environments, c.Narrowing.Environments)
 }
 
 // Results reads the records of earlier pipelines. It is nil without access to GitLab.

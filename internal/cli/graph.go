@@ -34,7 +34,7 @@ func (a *app) graphCommand() *cobra.Command {
 		all := plan.Tree.Targets(plan.Tree.Folders(), target.Kinds()...)
 		target.Link(all)
 		diagram := report.GraphDiagram(all)
-		if !plan.Narrowing.IsZero() {
+		if plan.Narrows() {
 			// What the kept targets depend on stays, so that no edge is hidden.
 			kept := map[string]bool{}
 			for _, selected := range plan.Targets {

@@ -151,7 +151,7 @@ func (a *app) newRun(ctx context.Context, head *target.Tree) *target.Run {
 	if !head.Files.Dirty {
 		r.Commit = head.Files.Commit
 	}
-	if len(head.Config.Tasks) > 0 {
+	if len(head.Config.Tasks) > 0 || head.Config.Promote != nil {
 		if checkedOut, err := a.repository.CheckedOut(ctx); err == nil && checkedOut == head.Files.Commit {
 			r.Checkout = a.repository.Root
 		}

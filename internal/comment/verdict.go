@@ -120,7 +120,7 @@ func (w *writer) selection() string {
 	if w.Plan.Base == "" {
 		notes = append(notes, "Without a base, what this deletes is not known.")
 	}
-	if !w.Plan.IsZero() {
+	if w.Plan.Narrows() {
 		notes = append(notes, "**Narrowed** to "+w.code(strings.Join(slices.Concat(w.Plan.Addons, w.Plan.Environments), ", "))+"; other affected work is left out.")
 	}
 	if notes == nil {

@@ -49,10 +49,10 @@ func (s Style) sentences(message string) string {
 }
 
 func (s Style) heading(t affected.Selected) string {
-	switch id := string(t.ID); {
-	case t.Change == affected.Added:
+	switch id := string(t.ID); t.Change {
+	case affected.Added:
 		return s.paint(green, "+ "+id)
-	case t.Change == affected.Removed:
+	case affected.Removed:
 		return s.paint(red, "- "+id)
 	default:
 		return s.paint(yellow, "~ "+id)
@@ -105,7 +105,7 @@ func (s Style) origin(p *affected.Plan) string {
 	if p.Base != "" && p.Origin.Everything != "" {
 		line("Forced", "all targets, as "+p.Origin.Everything)
 	}
-	if !p.Narrowing.IsZero() {
+	if p.Narrows() {
 		line("Only", strings.Join(slices.Concat(p.Addons, p.Environments), ", "))
 	}
 	if n := len(p.Ignored); n > maxListed {

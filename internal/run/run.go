@@ -7,11 +7,9 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"scoper/internal/graph"
 	"scoper/internal/target"
 )
 
@@ -46,96 +44,20 @@ func (r Runner) Perform(ctx context.Context, targets []target.Target) ([]Result,
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	// Each queue can hold every target, so that releasing one never blocks.
-	working, waiting := make(chan int, len(targets)), make(chan int, len(targets))
+	working, waiting := newLane(cmp.Or(r.Workers, 2*runtime.GOMAXPROCS(0))), newLane(cmp.Or(r.Workers, waitingAtOnce))
 	done := make(chan int, len(targets))
-	for queue, workers := range map[chan int]int{working: cmp.Or(r.Workers, 2*runtime.GOMAXPROCS(0)), waiting: cmp.Or(r.Workers, waitingAtOnce)} {
-		for range min(workers, len(targets)) {
-			group.Go(func() error { return r.work(ctx, s, queue, done) })
+	for _, l := range []*lane{working, waiting} {
+		for range min(l.workers, len(targets)) {
+			group.Go(func() error { return r.work(ctx, s, l.next, done) })
 		}
 	}
-	s.dispatch(ctx, done, func(i int) {
-		if targets[i].Shard != "" {
-			waiting <- i
-		} else {
-			working <- i
-		}
-	})
-	close(working)
-	close(waiting)
-	if err := group.Wait(); err != nil {
+	unfinished := s.dispatch(ctx, done, working, waiting)
+	close(working.next)
+	close(waiting.next)
+	if err := cmp.Or(group.Wait(), unfinished); err != nil {
 		return nil, err
 	}
-	return s.results[:len(targets)], s.unfinished
-}
-
-// schedule holds the targets of a run, then those of earlier jobs.
-type schedule struct {
-	targets    []target.Target
-	own        int
-	results    []Result
-	index      map[target.ID]int
-	graph      *graph.Graph[target.ID]
-	unfinished error
-}
-
-func (r Runner) schedule(targets []target.Target) (*schedule, error) {
-	s := &schedule{targets: slices.Clone(targets), own: len(targets), results: make([]Result, len(targets)), index: map[target.ID]int{}}
-	for i, t := range targets {
-		s.index[t.ID] = i
-	}
-	for _, earlier := range r.Earlier {
-		if _, again := s.index[earlier.ID]; !again {
-			s.index[earlier.ID] = len(s.targets)
-			s.targets = append(s.targets, target.Target{ID: earlier.ID, Addon: earlier.Addon, Environment: earlier.Environment})
-			s.results = append(s.results, earlier)
-		}
-	}
-	target.Link(s.targets)
-	s.graph = target.Graph(s.targets)
-	_, err := s.graph.Order()
-	return s, err
-}
-
-// dispatch starts each target once its prerequisites are done, and returns when all are.
-func (s *schedule) dispatch(ctx context.Context, done <-chan int, start func(int)) {
-	pending, dependents := make([]int, s.own), make([][]int, s.own)
-	for i, t := range s.targets[:s.own] {
-		for _, id := range s.graph.Prerequisites(t.ID) {
-			if at := s.index[id]; at < s.own {
-				pending[i]++
-				dependents[at] = append(dependents[at], i)
-			}
-		}
-		if pending[i] == 0 {
-			start(i)
-		}
-	}
-	for range s.own {
-		select {
-		case <-ctx.Done():
-			s.unfinished = context.Cause(ctx)
-			return
-		case finished := <-done:
-			for _, i := range dependents[finished] {
-				if pending[i]--; pending[i] == 0 {
-					start(i)
-				}
-			}
-		}
-	}
-}
-
-// blocker says what keeps a target from running, or "".
-func (s *schedule) blocker(t target.Target) string {
-	for _, id := range t.Needs {
-		if at, found := s.index[id]; found && s.results[at].Status == Blocked && s.results[at].Error != "" {
-			return s.results[at].Error
-		} else if found && s.results[at].Status.Bad() {
-			return fmt.Sprintf("%s did not pass", id)
-		}
-	}
-	return ""
+	return s.results[:len(targets)], nil
 }
 
 func (r Runner) work(ctx context.Context, s *schedule, queue <-chan int, done chan<- int) error {

@@ -117,8 +117,8 @@ func (c *collector) visit(at, name string, entered []string) {
 
 // idAt tells one state of a submodule or a broken link from another.
 func (c *collector) idAt(at string) string {
-	if i, found := c.snapshot.search(at); found {
-		return c.snapshot.id(c.snapshot.entries[i])
+	if e := c.snapshot.find(at); e != nil {
+		return c.snapshot.id(*e)
 	}
 	return ""
 }

@@ -20,13 +20,16 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 	if at.file != nil {
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: errNotFolder}
 	}
-	prefix := strings.TrimPrefix(at.real+"/", "./")
+	prefix := len(at.real) + 1
+	if at.real == "." {
+		prefix = 0
+	}
 	var listing []fs.DirEntry
 	for rest := s.under(at.real); len(rest) > 0; {
-		child, _, isFolder := strings.Cut(rest[0].path[len(prefix):], "/")
+		child, _, isFolder := strings.Cut(rest[0].path[prefix:], "/")
 		if isFolder {
 			listing = append(listing, info{name: child, mode: folderMode})
-			rest = rest[len(s.under(prefix+child)):]
+			rest = rest[len(s.under(rest[0].path[:prefix+len(child)])):]
 		} else {
 			listing = append(listing, s.describe(child, &rest[0]))
 			rest = rest[1:]

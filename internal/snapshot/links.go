@@ -43,21 +43,21 @@ func (s *Snapshot) follow(name string) (location, error) {
 	if err != nil {
 		return location{}, err
 	}
-	if i, found := s.search(real); found && s.entries[i].kind == unreadable {
-		return location{}, s.entries[i].unusual.problem
-	} else if found {
-		return location{real, &s.entries[i]}, nil
-	}
 	if real == "." || len(s.under(real)) > 0 {
 		return location{real: real}, nil
+	}
+	if e := s.find(real); e != nil && e.kind == unreadable {
+		return location{}, e.unusual.problem
+	} else if e != nil {
+		return location{real, e}, nil
 	}
 	return location{}, s.whyMissing(name, real)
 }
 
 func (s *Snapshot) whyMissing(name, real string) error {
-	for dir := path.Dir(real); dir != "."; dir = path.Dir(dir) {
-		if i, found := s.search(dir); found && s.entries[i].kind == unreadable {
-			return s.entries[i].unusual.problem
+	for dir := path.Dir(real); len(s.under(dir)) == 0 && dir != "."; dir = path.Dir(dir) {
+		if e := s.find(dir); e != nil && e.kind == unreadable {
+			return e.unusual.problem
 		}
 	}
 	if real == name {

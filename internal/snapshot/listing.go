@@ -47,7 +47,7 @@ func (r *Repository) List(ctx context.Context, commit string) (*Snapshot, error)
 	entries := make([]entry, 0, strings.Count(out, "\x00"))
 	for record := range strings.SplitSeq(out, "\x00") {
 		if about, path, ok := strings.Cut(record, "\t"); ok { // mode type id TAB path
-			entries = append(entries, *gitEntry(path, about[:6], about[strings.LastIndexByte(about, ' ')+1:]))
+			entries = append(entries, listed(path, about[:6], about[strings.LastIndexByte(about, ' ')+1:]))
 		}
 	}
 	return newSnapshot(r.store, commit, entries)
@@ -55,18 +55,22 @@ func (r *Repository) List(ctx context.Context, commit string) (*Snapshot, error)
 
 // gitEntry returns nil for the mode of a path that does not exist.
 func gitEntry(path, mode, id string) *entry {
-	e := entry{path: path, id: id}
-	switch mode {
-	case "000000":
+	if mode == "000000" {
 		return nil
-	case "100755":
-		e.kind = executable
-	case "120000":
-		e.kind = link
-	case "160000":
-		e = unreadableEntry(path, id, ErrSubmodule)
 	}
-	return &e
+	return new(listed(path, mode, id))
+}
+
+func listed(path, mode, id string) entry {
+	switch mode {
+	case "100755":
+		return entry{path: path, kind: executable, id: id}
+	case "120000":
+		return entry{path: path, kind: link, id: id}
+	case "160000":
+		return unreadableEntry(path, id, ErrSubmodule)
+	}
+	return entry{path: path, id: id}
 }
 
 // WorkingTree lists what `git add --all` would commit: uncommitted and untracked

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -65,6 +66,9 @@ type Snapshot struct {
 	links   map[string]string // path to link text
 	store   *store
 	lost    *atomic.Pointer[error]
+
+	indexing sync.Once
+	folders  map[string]span
 }
 
 func newSnapshot(store *store, commit string, entries []entry) (*Snapshot, error) {
@@ -127,19 +131,57 @@ func Cause(err error) error {
 	return err
 }
 
-// search returns the position of the first entry that is not before path.
-func (s *Snapshot) search(path string) (int, bool) {
-	return slices.BinarySearchFunc(s.entries, path, func(e entry, path string) int { return strings.Compare(e.path, path) })
+// span is a run of entries.
+type span struct{ first, end int32 }
+
+// indexFolders finds the entries below each folder, in one pass.
+func indexFolders(entries []entry) map[string]span {
+	folders := make(map[string]span, len(entries)/2)
+	type opened struct {
+		path  string
+		first int
+	}
+	stack := []opened{{".", 0}}
+	leave := func(next string, at int) {
+		for top := stack[len(stack)-1]; !Within(next, top.path); top = stack[len(stack)-1] {
+			folders[top.path], stack = span{int32(top.first), int32(at)}, stack[:len(stack)-1]
+		}
+	}
+	for i, e := range entries {
+		leave(e.path, i)
+		from := 0
+		if len(stack) > 1 {
+			from = len(stack[len(stack)-1].path) + 1
+		}
+		for at := from; at < len(e.path); at++ {
+			if e.path[at] == '/' {
+				stack = append(stack, opened{e.path[:at], i})
+			}
+		}
+	}
+	leave("", len(entries))
+	folders["."] = span{0, int32(len(entries))}
+	return folders
 }
 
 // under returns the entries below a folder whose path holds no link.
 func (s *Snapshot) under(dir string) []entry {
-	if dir == "." {
-		return s.entries
+	s.indexing.Do(func() { s.folders = indexFolders(s.entries) })
+	at := s.folders[dir]
+	return s.entries[at.first:at.end]
+}
+
+// find returns the entry of a path that holds no link before its end, or nil.
+func (s *Snapshot) find(name string) *entry {
+	dir := "."
+	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {
+		dir = name[:slash]
 	}
-	first, _ := s.search(dir + "/")
-	end, _ := s.search(dir + "0") // '0' follows '/'
-	return s.entries[first:end]
+	siblings := s.under(dir)
+	if i, found := slices.BinarySearchFunc(siblings, name, func(e entry, name string) int { return strings.Compare(e.path, name) }); found {
+		return &siblings[i]
+	}
+	return nil
 }
 
 // Changed returns, in order, the paths whose content, mode or existence differs

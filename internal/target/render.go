@@ -87,12 +87,19 @@ func (in RenderInputs) Objects() ([]unstructured.Unstructured, error) {
 	return in.Spec.Objects(), nil
 }
 
-// Renders returns the render of every addon in an environment.
+// Renders returns the render of every addon in an environment. A folder that
+// cannot be listed may be in it, and so has an Err.
 func (t *Tree) Renders(environment string) []Rendered {
-	return flatMap(t.addonsIn(environment), func(a *addon.Addon) []Rendered {
+	renders := flatMap(t.addonsIn(environment), func(a *addon.Addon) []Rendered {
 		objects, err := t.Render(a).Objects()
 		return []Rendered{{a.Folder, a.ID(), objects, err}}
 	})
+	for _, folder := range t.scope {
+		if obstacle := t.Addons.Obstacle(folder); obstacle != nil {
+			renders = append(renders, Rendered{Folder: folder, ID: folder, Err: errors.New(obstacle.Findings().String())})
+		}
+	}
+	return renders
 }
 
 // Sources implements Inputs.
