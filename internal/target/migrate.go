@@ -100,10 +100,14 @@ func (in MigrateInputs) needs() []ID {
 func (in MigrateInputs) Sources() []Source {
 	entry := FromValue(in.config, yamlfile.Item("migrations", in.entry), config.Migration{Addon: in.folder, Environment: in.Site.Environment})
 	entry.Role = "migration"
-	id := FromValue(in.metadata, "", struct {
-		ID string `json:"id"`
-	}{in.AddonID})
-	return append([]Source{entry, id}, in.settings(config.Environment{Metrics: in.Metrics, AddonOperator: in.Operator})...)
+	// An id that is the folder's name says nothing, and so explains no new step.
+	var metadata struct {
+		ID string `json:"id,omitempty"`
+	}
+	if in.AddonID != in.folder {
+		metadata.ID = in.AddonID
+	}
+	return append([]Source{entry, FromValue(in.metadata, "", metadata)}, in.settings(config.Environment{Metrics: in.Metrics, AddonOperator: in.Operator})...)
 }
 
 // Perform implements Inputs.
