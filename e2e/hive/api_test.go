@@ -147,7 +147,6 @@ func (a *apiServer) install(paths ...string) {
 					o = crd
 				}
 			}
-			delete(o.Object, "status")
 			a.create(o)
 		}
 	}
@@ -169,6 +168,7 @@ func documents(path string) []*object {
 			return objects
 		}
 		if check(err); o.Object != nil {
+			delete(o.Object, "status") // generated CRDs have an empty one
 			objects = append(objects, &o)
 		}
 	}

@@ -31,9 +31,10 @@ func TestAJobKilledAfterAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 				t.Parallel()
 				life, kills := crashThroughLife(t, n)
 				t.Logf("killed %d of %d jobs", kills, len(life))
-				if n == 1 {
+				switch n {
+				case 1:
 					require.Len(t, life, kills, "every job writes")
-				} else if n == mostWrites {
+				case mostWrites:
 					require.Zero(t, kills, "raise mostWrites")
 				}
 				mu.Lock()
