@@ -62,11 +62,6 @@ func (a *app) remove(ctx context.Context, o *removeOptions, id string) error {
 	if err != nil {
 		return err
 	}
-	for _, folder := range tree.Folders() {
-		if obstacle := tree.Addons.Obstacle(folder); obstacle != nil {
-			return fmt.Errorf("%s cannot be read, and may be this addon:\n%s", tree.Addons.Path(folder), obstacle.Findings())
-		}
-	}
 	r := a.newRun(ctx, tree)
 	r.Apply, r.Confirm = o.apply, o.confirm
 	for _, shard := range shards {
