@@ -73,6 +73,18 @@ func TestAChangeToTheReadmeRunsNothing(t *testing.T) {
 	assert.Contains(t, p.comment(iid), "nothing is affected")
 }
 
+func TestTheTemplatesInputsReachTheChild(t *testing.T) {
+	p := newProject(t, "")
+	configured := p.files.Edited(t, ".gitlab-ci.yml", "image: scoper\n", "image: scoper:2\n      tags: [docker, big disk]\n      args: --offline\n")
+	iid, base := p.SetMergeRequest(gitlabtest.MergeRequest{}), p.commit(configured)
+	p.commit(addNamespace(t, configured))
+	p.review(iid, base).ran(t, map[string]string{"check: ember": "success"})
+	child := p.artifacts("scoper:plan")["scoper-child.yml"]
+	assert.Contains(t, child, "image: scoper:2")
+	assert.Contains(t, child, "tags: [docker, big disk, linux]")
+	assert.Contains(t, p.comment(iid), "`--offline` is given")
+}
+
 func TestAJobTokenGetsTheReportAsAnArtifact(t *testing.T) {
 	p := newProject(t, "")
 	delete(p.variables, "GITLAB_TOKEN")

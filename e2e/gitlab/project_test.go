@@ -179,8 +179,6 @@ func (p *project) pipeline(ref, source string, predefined map[string]string) out
 
 func (p *project) runJobs(source string, args ...string) string {
 	return p.mustRun(nil, p.local(), append(args, "--force-shell-executor", "--shell-isolation", "--no-artifacts-to-source",
-		// The template's default is an empty list of tags, which the schema does not expect.
-		"--ignore-schema-paths", "#/definitions/tags/minItems",
 		"--variables-file", stateDir+"/variables.yml", "--variable", "CI_PIPELINE_SOURCE="+source)...)
 }
 

@@ -24,6 +24,7 @@ type reportOptions struct {
 	selection
 	out           string
 	dryRun, final bool
+	planFailed    bool
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -46,7 +47,13 @@ the targets did. The whole report is also written to DIR/` + reportFile + `.`,
 	outFlag(cmd, &o.out)
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the report; post and write nothing")
 	cmd.Flags().BoolVar(&o.final, "final", false, "the jobs have ended: report the results in DIR")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), &o) }
+	cmd.Flags().BoolVar(&o.planFailed, "plan-failed", false, "say only that no plan could be made, in place of an earlier commit's verdict")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if o.planFailed {
+			return a.reportFailedPlan(cmd.Context(), o.dryRun)
+		}
+		return a.report(cmd.Context(), &o)
+	}
 	return cmd
 }
 
@@ -72,7 +79,31 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 	if err := a.saveReport(r, full, o.out); err != nil {
 		return err
 	}
-	switch address, err := a.postReport(ctx, r); {
+	section := gitlab.Section{Part: gitlab.Review, Final: o.final}
+	if plan.Origin.Purpose == affected.Release {
+		if len(plan.Targets) == 0 {
+			return a.print(full) // "nothing was deployed" is no news to anyone
+		}
+		section.Part = gitlab.Deployment
+	}
+	section.Body = r.Fitted(gitlab.MaxSection, a.job.URL+path.Join("/artifacts/file", base.OutDir, reportFile))
+	return a.postOrPrint(ctx, section, full)
+}
+
+func (a *app) reportFailedPlan(ctx context.Context, dryRun bool) error {
+	section := gitlab.Section{Part: gitlab.Review, Body: comment.PlanFailed(a.job)}
+	if dryRun {
+		return a.print(section.Body)
+	}
+	if a.job.Kind == gitlab.DefaultBranch {
+		section.Part = gitlab.Deployment
+	}
+	return a.postOrPrint(ctx, section, section.Body)
+}
+
+// postOrPrint never fails a pipeline for want of a comment.
+func (a *app) postOrPrint(ctx context.Context, section gitlab.Section, full string) error {
+	switch address, err := a.post(ctx, section); {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, gitlab.ErrNotConfigured), errors.Is(err, gitlab.ErrNotAllowed):
@@ -118,16 +149,12 @@ func (a *app) saveReport(r *comment.Report, full, out string) error {
 	return errors.Join(err, output.WriteFile(reportFile, []byte(full)), output.Close())
 }
 
-// postReport returns the address of the comment.
-func (a *app) postReport(ctx context.Context, r *comment.Report) (string, error) {
-	section := gitlab.Section{Part: gitlab.Review, Pipeline: a.job.TopPipelineID, Final: r.Final}
+// post returns the address of the comment.
+func (a *app) post(ctx context.Context, section gitlab.Section) (string, error) {
 	project, mergeRequest := a.job.MergeRequestProject, a.job.MergeRequestIID
-	switch {
-	case r.Plan.Origin.Purpose == affected.Release && len(r.Plan.Targets) == 0:
-		return "", errors.New("there is nothing to deploy")
-	case r.Plan.Origin.Purpose == affected.Release:
-		section.Part, project = gitlab.Deployment, a.job.Project
-	case mergeRequest == 0:
+	if section.Part == gitlab.Deployment {
+		project = a.job.Project
+	} else if mergeRequest == 0 {
 		return "", errors.New("this is not the pipeline of a merge request")
 	}
 	client, err := gitlab.Connect(a.getenv, project.ID)
@@ -135,13 +162,13 @@ func (a *app) postReport(ctx context.Context, r *comment.Report) (string, error)
 		return "", err
 	}
 	if section.Part == gitlab.Deployment {
-		merged, err := client.MergedBy(ctx, r.Plan.Head, a.job.DefaultBranch)
+		merged, err := client.MergedBy(ctx, a.job.Commit, a.job.DefaultBranch)
 		if err != nil {
 			return "", err
 		}
 		mergeRequest = merged.IID
 	}
-	section.Body = r.Fitted(gitlab.MaxSection, a.job.URL+path.Join("/artifacts/file", base.OutDir, reportFile))
+	section.Pipeline = a.job.TopPipelineID
 	note, err := client.Publish(ctx, mergeRequest, section)
 	return fmt.Sprintf("%s/-/merge_requests/%d#note_%d", project.URL, mergeRequest, note), err
 }

@@ -130,6 +130,18 @@ func TestReportOfAnOlderParentIsDropped(t *testing.T) {
 	assert.Contains(t, r.comment(), "1 target planned")
 }
 
+func TestReportOfAFailedPlanReplacesTheVerdict(t *testing.T) {
+	demo := repotest.Demo(t)
+	r := newReporter(t, demo, describeAnew(t, demo, "ember"))
+	r.finish(r.job(1, "check: ember", "success", passing("check/ember/stage")))
+	r.set(gitlab.ParentPipelineVariable, "12")
+	r.report("--plan-failed")
+	assert.Contains(t, r.comment(), "no plan could be made")
+	assert.NotContains(t, r.comment(), "passed")
+	r.report()
+	assert.Contains(t, r.comment(), "1 target planned", "a retry of the job")
+}
+
 func TestReportAddsTheDeploymentAndItsConfirmation(t *testing.T) {
 	before := repotest.Demo(t).With(repotest.Files{".scoper.yaml": "environments: {stage: {shards: [{name: hive-a}]}}\n"})
 	r := newReporter(t, before, before.Edited(t, emberMetadata, "OwnNamespace", "AllNamespaces"))

@@ -31,11 +31,21 @@ func (w *writer) verdict() string {
 	if caveats != nil {
 		headline += ". ⚠️ This change " + strings.Replace(strings.Join(caveats, " and "), " and ", ", ", max(len(caveats)-2, 0))
 	}
+	return paragraphs(heading(icon, headline, w.Plan.Origin.Purpose == affected.Release), w.revisions(), w.selection())
+}
+
+// PlanFailed is the whole report of a job that could make no plan.
+func PlanFailed(job gitlab.Job) string {
+	return paragraphs(heading(failed.icon(), "no plan could be made", job.Kind == gitlab.DefaultBranch),
+		fmt.Sprintf("Nothing has run for commit %s. The %s says why.\n", commitLink(job, job.Commit), markdown.Link("job's log", job.URL)))
+}
+
+func heading(icon, headline string, merged bool) string {
 	subject := "scoper"
-	if w.Plan.Origin.Purpose == affected.Release {
-		subject = "scoper, after the merge"
+	if merged {
+		subject += ", after the merge"
 	}
-	return paragraphs(fmt.Sprintf("### %s %s: %s", icon, subject, headline), w.revisions(), w.selection())
+	return fmt.Sprintf("### %s %s: %s", icon, subject, headline)
 }
 
 func (w *writer) headline() (icon, text string) {
@@ -89,7 +99,7 @@ func (w *writer) skippedRules() int {
 }
 
 func (w *writer) revisions() string {
-	line := "Commit " + w.commitLink(w.Plan.Head)
+	line := "Commit " + commitLink(w.Job, w.Plan.Head)
 	switch {
 	case w.Plan.Head == "":
 		line = "The files in the folder"
@@ -97,7 +107,7 @@ func (w *writer) revisions() string {
 		line += " with uncommitted changes"
 	}
 	if w.Plan.Base != "" {
-		line += fmt.Sprintf(", compared with %s (%s)", w.commitLink(w.Plan.Base), w.text(w.Plan.Why))
+		line += fmt.Sprintf(", compared with %s (%s)", commitLink(w.Job, w.Plan.Base), w.text(w.Plan.Why))
 	}
 	if w.Job.PipelineURL != "" {
 		line += ", in " + markdown.Link(fmt.Sprint("pipeline ", w.Job.PipelineID), w.Job.PipelineURL)
@@ -105,8 +115,8 @@ func (w *writer) revisions() string {
 	return line + "."
 }
 
-func (w *writer) commitLink(commit string) string {
-	return markdown.Link(markdown.Code(fmt.Sprintf("%.8s", commit)), w.Job.Project.URL+"/-/commit/"+commit)
+func commitLink(job gitlab.Job, commit string) string {
+	return markdown.Link(markdown.Code(fmt.Sprintf("%.8s", commit)), job.Project.URL+"/-/commit/"+commit)
 }
 
 // selection says if the plan holds more or less than the change affects.
