@@ -174,6 +174,10 @@ func describe(old, now *target.Source) (Reason, bool) {
 	if !now.Opaque && before != nil && after != nil {
 		reason.Edits = edits(now.Origin, now.Field, before, after)
 	}
+	// A part that only one revision has, such as a new shard, is named as a whole.
+	if whole := cmp.Or(now.Field, old.Field); whole != "" && (before == nil) != (after == nil) {
+		reason.Edits = []Edit{{Field: whole, Line: now.Origin.Line(whole)}}
+	}
 	for _, edit := range reason.Edits {
 		reason.Fields = append(reason.Fields, edit.Field)
 	}
@@ -196,7 +200,7 @@ func describe(old, now *target.Source) (Reason, bool) {
 			}
 		}
 	}
-	values := !reflect.DeepEqual(before, after) && (reason.Edits != nil || !isEmpty(before) || !isEmpty(after))
+	values := !reflect.DeepEqual(before, after) && (before != nil && after != nil || !isEmpty(before) || !isEmpty(after))
 	return reason, values || problems || old.Unparsed != now.Unparsed
 }
 

@@ -19,10 +19,9 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message) }
 
-// explain turns gonja's chain of wrappers, which quotes the whole template,
-// into the line and the cause.
-func explain(path, text string, err error) *Error {
-	said := strings.ReplaceAll(err.Error(), prepare(text), "")
+// explain turns gonja's chain of wrappers into the line and the cause. said is
+// its message, without the copy of the template that it holds.
+func explain(path, text, said string, err error) *Error {
 	e := &Error{Path: path, Line: 1}
 	if lines := regexp.MustCompile(`(?:at line|Line:) ([1-9]\d*)`).FindAllStringSubmatch(said, -1); lines != nil {
 		e.Line, _ = strconv.Atoi(lines[len(lines)-1][1])

@@ -26,9 +26,12 @@ import (
 
 // Limits on one template with all that it includes, far above real use.
 const (
-	MaxOutput = 16 << 20 // bytes, also of any one value
-	MaxDepth  = 32       // nested includes, macro calls and loops
-	MaxSteps  = 200_000  // loop rounds, macro calls and includes
+	MaxOutput    = 16 << 20 // bytes, also of any one value
+	MaxSize      = 8 << 20  // bytes of a file with Jinja in it
+	MaxTags      = 20_000   // in one file
+	MaxTagLength = 2_000    // words and signs in one tag
+	MaxDepth     = 32       // nested includes, macro calls and loops
+	MaxSteps     = 200_000  // loop rounds, macro calls and includes
 )
 
 // Template is a file to expand.
@@ -63,7 +66,7 @@ func (t Template) Expand() (Expansion, error) {
 	if !slices.ContainsFunc([]string{"{{", "{%", "{#"}, func(mark string) bool { return strings.Contains(text, mark) }) {
 		return Expansion{Text: endLine([]byte(text)), Verbatim: true}, nil
 	}
-	r := &run{Template: t, texts: map[string]string{t.Path: text}, at: place{t.Path, 1}}
+	r := &run{Template: t, texts: map[string]string{t.Path: text}, prepared: map[string]string{}, at: place{t.Path, 1}}
 	err = r.execute()
 	return Expansion{Text: endLine(r.output.Bytes()), Included: r.included}, err
 }
@@ -90,6 +93,7 @@ func readText(files fs.FS, name string) (string, error) {
 type run struct {
 	Template
 	texts    map[string]string
+	prepared map[string]string
 	included []string
 	output   bytes.Buffer
 
@@ -141,7 +145,7 @@ func (r *run) render(name string, settings *config.Config, environment *exec.Env
 		return nil
 	}
 	if r.failure == nil {
-		r.failure = explain(name, r.texts[name], err)
+		r.failure = explain(name, r.texts[name], strings.ReplaceAll(err.Error(), r.prepare(name), ""), err)
 	}
 	return r.failure
 }
@@ -189,7 +193,7 @@ func (r *run) Read(name string) (io.Reader, error) {
 		return nil, err
 	}
 	r.step()
-	return strings.NewReader(prepare(r.texts[full])), nil
+	return strings.NewReader(r.prepare(full)), nil
 }
 
 // Inherit implements loaders.Loader. As in Jinja, names count from Dir in every file.

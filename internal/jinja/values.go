@@ -10,7 +10,7 @@ import (
 	"scoper/internal/yamlfile"
 )
 
-// guardFilter is put before operators by prepare. Its argument is the number of
+// guardFilter is put before operators by rewrite. Its argument is the number of
 // times that the value is about to be repeated.
 const guardFilter = "_guard"
 

@@ -2,15 +2,18 @@ package pipeline
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"scoper/internal/affected"
 	"scoper/internal/base"
 	"scoper/internal/config"
 	"scoper/internal/migrate"
 	"scoper/internal/run"
+	"scoper/internal/target"
 )
 
 // jobSpec is a job in GitLab's keywords. A pointer tells an empty list from none.
@@ -23,6 +26,7 @@ type jobSpec struct {
 	When          string         `yaml:"when,omitempty"`
 	AllowFailure  *bool          `yaml:"allow_failure,omitempty"`
 	Interruptible bool           `yaml:"interruptible,omitempty"`
+	Timeout       string         `yaml:"timeout,omitempty"`
 	Environment   *environment   `yaml:"environment,omitempty"`
 	ResourceGroup string         `yaml:"resource_group,omitempty"`
 	Variables     map[string]any `yaml:"variables,omitempty"` // of strings and literals
@@ -60,6 +64,7 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 	p.addExtras(job, &spec)
 	p.order(job, &spec)
 	place(job, &spec)
+	spec.Timeout = timeout(job)
 	if job.ownImage() != "" {
 		p.shellTask(job, &spec)
 		return spec
@@ -173,6 +178,28 @@ func place(job *Job, spec *jobSpec) {
 	if !job.packed() && job.step != migrate.Rollback {
 		spec.ResourceGroup = "scoper/" + name
 	}
+}
+
+// timeout outlasts what the job's targets may wait for, so that scoper names the
+// stragglers before GitLab ends the job. It is "" where the usual hour is enough.
+func timeout(job *Job) string {
+	const margin, longest = 10 * time.Minute, 24 * time.Hour
+	var lease, work time.Duration
+	for _, t := range job.Targets {
+		waits, ok := t.Inputs.(target.Waiting)
+		if !ok {
+			return ""
+		}
+		// Targets of one addon follow each other; addons run side by side.
+		if forLease, forWork := waits.Waits(); t.Addon == job.Targets[0].Addon {
+			lease, work = forLease, work+forWork
+		}
+	}
+	rounds := (len(job.units) + run.WaitingAtOnce - 1) / run.WaitingAtOnce
+	if total := min(lease+work*time.Duration(rounds)+margin, longest); total > time.Hour {
+		return fmt.Sprintf("%d minutes", total/time.Minute)
+	}
+	return ""
 }
 
 func artifactsOf(job *Job) *artifacts {

@@ -23,14 +23,14 @@ import (
 )
 
 type job struct {
-	Stage, When, Image string
-	AllowFailure       *bool `yaml:"allow_failure"`
-	Needs              *[]any
-	Script             []string
-	Extends, Tags      []string
-	Environment        struct{ Name, Action string }
-	ResourceGroup      string `yaml:"resource_group"`
-	Variables          map[string]any
+	Stage, When, Image, Timeout string
+	AllowFailure                *bool `yaml:"allow_failure"`
+	Needs                       *[]any
+	Script                      []string
+	Extends, Tags               []string
+	Environment                 struct{ Name, Action string }
+	ResourceGroup               string `yaml:"resource_group"`
+	Variables                   map[string]any
 }
 
 func (j job) needs() (names []string) {
@@ -242,6 +242,7 @@ func TestAFleetIsPackedByShard(t *testing.T) {
 	for _, name := range []string{"confirm: 60 addons stage", "migrate: 60 addons stage hive-3 rollback"} {
 		assert.Contains(t, c.jobs[name].Script[0], `"${SCOPER_ADDONS:?`, "one click would do this to every addon")
 	}
+	assert.Equal(t, "360 minutes", c.jobs["migrate: 60 addons stage hive-3 1-upsert to 4-verify"].Timeout, "four rounds of four steps")
 	assert.Len(t, c.JobOf("migrate/addon-00007/stage/hive-3/3-adopt").Targets, 4*60)
 }
 

@@ -13,8 +13,8 @@ import (
 	"scoper/internal/target"
 )
 
-// waitingAtOnce is how many targets may wait on shards at the same time.
-const waitingAtOnce = 16
+// WaitingAtOnce is how many targets may wait on shards at the same time.
+const WaitingAtOnce = 16
 
 // Progress is told what a Runner does, from several goroutines.
 type Progress interface {
@@ -44,7 +44,7 @@ func (r Runner) Perform(ctx context.Context, targets []target.Target) ([]Result,
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	working, waiting := newLane(cmp.Or(r.Workers, 2*runtime.GOMAXPROCS(0))), newLane(cmp.Or(r.Workers, waitingAtOnce))
+	working, waiting := newLane(cmp.Or(r.Workers, 2*runtime.GOMAXPROCS(0))), newLane(cmp.Or(r.Workers, WaitingAtOnce))
 	done := make(chan int, len(targets))
 	for _, l := range []*lane{working, waiting} {
 		for range min(l.workers, len(targets)) {
