@@ -96,6 +96,8 @@ func TestLimits(t *testing.T) {
 		"{{ " + strings.Repeat("(", 1_000_000),
 		strings.Repeat("{% if true %}", 100_000),
 		"{{ 1 }}" + strings.Repeat("x", jinja.MaxSize),
+		"{{ 'x'.zfill(10000000000) }}",
+		"{{ 'x' | indent(width=10000000000) }}",
 		"{{ 'x' * 10000000000 }}",
 		"{{ 'x' * 9999 * 9999 * 9999 }}",
 		"{{ 'x' | center(10000000000) }}",

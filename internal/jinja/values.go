@@ -2,6 +2,9 @@ package jinja
 
 import (
 	"errors"
+	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/nikolalohinski/gonja/v2/builtins"
 	"github.com/nikolalohinski/gonja/v2/exec"
@@ -19,7 +22,7 @@ func (r *run) environment() *exec.Environment {
 	functions.Set("range", r.numbers)
 	functions.Set("lipsum", func() string { r.refuseRandom("lipsum"); return "" })
 	methods := builtins.Methods
-	methods.Dict = dictMethods()
+	methods.Dict, methods.Str = dictMethods(), r.textMethods()
 	return &exec.Environment{Context: functions, Filters: r.filters(), Tests: builtins.Tests, ControlStructures: r.statements(), Methods: methods}
 }
 
@@ -60,11 +63,7 @@ func (r *run) filters() *exec.FilterSet {
 	for _, name := range []string{"batch", "center", "indent", "join", "replace", "slice"} {
 		filter, _ := builtins.Filters.Get(name)
 		own[name] = func(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Value {
-			for _, arg := range args.Args {
-				if arg.IsInteger() {
-					r.hold(max(arg.Integer(), 0))
-				}
-			}
+			r.holdWidths(args)
 			out := filter(e, in, args)
 			r.hold(size(out))
 			return out
@@ -120,14 +119,39 @@ func ordered(n *yaml.Node) any {
 	return yamlfile.Plain(n)
 }
 
-// dictMethods keeps the order of a mapping, which gonja's own sort.
-func dictMethods() *exec.MethodSet[map[string]any] {
-	methods := map[string]exec.Method[map[string]any]{}
-	for _, name := range []string{"keys", "values", "items", "get", "pop", "setdefault", "update", "copy", "clear"} {
-		if method, ok := builtins.Methods.Dict.Get(name); ok {
-			methods[name] = method
+// unpack copies a set of methods, which gonja offers no way to list or extend.
+func unpack[T any](set *exec.MethodSet[T]) map[string]exec.Method[T] {
+	methods := map[string]exec.Method[T]{}
+	for _, name := range reflect.ValueOf(set).Elem().FieldByName("methods").MapKeys() {
+		methods[name.String()], _ = set.Get(name.String())
+	}
+	return methods
+}
+
+// textMethods bounds the methods that pad text to a width.
+func (r *run) textMethods() *exec.MethodSet[string] {
+	methods := unpack(builtins.Methods.Str)
+	for _, name := range []string{"center", "expandtabs", "ljust", "rjust", "zfill"} {
+		pad := methods[name]
+		methods[name] = func(text string, self *exec.Value, args *exec.VarArgs) (any, error) {
+			r.holdWidths(args)
+			return pad(text, self, args)
 		}
 	}
+	return exec.NewMethodSet(methods)
+}
+
+func (r *run) holdWidths(args *exec.VarArgs) {
+	for _, arg := range slices.AppendSeq(slices.Clone(args.Args), maps.Values(args.KwArgs)) {
+		if arg.IsNumber() {
+			r.hold(max(arg.Integer(), 0))
+		}
+	}
+}
+
+// dictMethods keeps the order of a mapping, which gonja's own sort.
+func dictMethods() *exec.MethodSet[map[string]any] {
+	methods := unpack(builtins.Methods.Dict)
 	for name, pick := range map[string]func(*exec.Pair) any{
 		"keys":   func(p *exec.Pair) any { return p.Key.Interface() },
 		"values": func(p *exec.Pair) any { return p.Value.Interface() },

@@ -13,7 +13,7 @@ import (
 // Limits on symbolic links.
 const (
 	MaxLinkHops = 40
-	maxAliases  = 1_000_000
+	maxAliases  = 200_000
 )
 
 // ErrBadLink is wrapped by every failure to follow a symbolic link. It is not
@@ -135,7 +135,7 @@ func (s *Snapshot) Aliases(changed []string) (map[string][]string, bool) {
 	}
 	aliases := map[string][]string{}
 	for i := 0; i < len(queue); i++ {
-		if len(queue) > maxAliases {
+		if len(queue)-len(changed) > maxAliases {
 			return nil, false
 		}
 		a := queue[i]

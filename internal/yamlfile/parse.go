@@ -28,6 +28,8 @@ const (
 
 // Limits on one file, far above real use.
 const (
+	// MaxMarks bounds the signs that can start a value, and so the memory of a parse.
+	MaxMarks      = 1_000_000
 	MaxDepth      = 200
 	MaxAliasNodes = 1_000_000
 	MaxAliasBytes = 64 << 20
@@ -38,6 +40,9 @@ const (
 // Findings without documents mean that the file is unreadable; findings beside
 // documents are duplicate keys, of which the last has been kept.
 func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
+	if len(data) > MaxMarks && countMarks(data) > MaxMarks {
+		return nil, finding.List{finding.Errorf(RuleSyntax, path, 1, "the file passes the limit of %d values, counted by the signs - : , [ { ?; split it", MaxMarks)}
+	}
 	var roots []*yaml.Node
 	r := resolver{path: path}
 	data = respellJSON(data)
@@ -210,4 +215,11 @@ func Top(field string) string {
 func Under(field, parent string) bool {
 	rest, ok := strings.CutPrefix(field, parent)
 	return ok && (parent == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+func countMarks(data []byte) (count int) {
+	for _, mark := range []byte("-:,[{?") {
+		count += bytes.Count(data, []byte{mark})
+	}
+	return count
 }
