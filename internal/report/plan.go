@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"scoper/internal/affected"
+	"scoper/internal/snapshot"
 	"scoper/internal/target"
 )
 
@@ -37,8 +38,16 @@ func (s Style) Plan(p *affected.Plan) string {
 			out.WriteString("\n")
 		}
 	}
-	for _, hazard := range p.Hazards {
-		fmt.Fprintf(&out, "%s %s\n%s\n", s.paint(red, strings.ToUpper(string(hazard.Kind))), s.paint(bold, string(hazard.Target)), s.sentences(hazard.Message))
+	for i, hazard := range p.Hazards {
+		alike := func(j int) bool {
+			return j >= 0 && j < len(p.Hazards) && p.Hazards[j].Target == hazard.Target && p.Hazards[j].Kind == hazard.Kind
+		}
+		if !alike(i - 1) {
+			fmt.Fprintf(&out, "%s %s\n", s.paint(red, strings.ToUpper(string(hazard.Kind))), s.paint(bold, string(hazard.Target)))
+		}
+		if out.WriteString(s.sentences(hazard.Message)); !alike(i + 1) {
+			out.WriteString("\n")
+		}
 	}
 	return out.String() + s.origin(p) + s.paint(bold, Tally(p)) + "\n"
 }
@@ -63,13 +72,17 @@ func (s Style) heading(t affected.Selected) string {
 func reasonLines(t affected.Selected) []string {
 	var lines []string
 	for rest := t.Reasons; len(rest) > 0; {
-		first, alike := rest[0], 1
-		for alike < len(rest) && len(first.Fields)+len(rest[alike].Fields) == 0 && rest[alike].Note == first.Note &&
-			slices.Equal(rest[alike].Via, first.Via) && path.Dir(rest[alike].Path) == path.Dir(first.Path) {
-			alike++
+		first, alike, dir := rest[0], 1, path.Dir(rest[0].Path)
+		for ; alike < len(rest) && sameStory(first, rest[alike]); alike++ {
+			// Sibling folders count as one, as a bundle's manifests and metadata do.
+			if next := path.Dir(rest[alike].Path); !snapshot.Within(next, dir) && path.Dir(next) != path.Dir(path.Dir(first.Path)) {
+				break
+			} else if !snapshot.Within(next, dir) {
+				dir = path.Dir(next)
+			}
 		}
 		if alike > 2 {
-			first.Path = fmt.Sprintf("%d files in %s/", alike, path.Dir(first.Path))
+			first.Path = fmt.Sprintf("%d files in %s/", alike, dir)
 		} else {
 			alike = 1
 		}
@@ -83,6 +96,11 @@ func reasonLines(t affected.Selected) []string {
 		rest = rest[alike:]
 	}
 	return lines
+}
+
+// sameStory reports whether two reasons differ in their file alone.
+func sameStory(a, b affected.Reason) bool {
+	return len(a.Fields)+len(b.Fields) == 0 && a.Note == b.Note && a.Global == b.Global && slices.Equal(a.Via, b.Via)
 }
 
 func (s Style) origin(p *affected.Plan) string {
