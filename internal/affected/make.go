@@ -61,20 +61,19 @@ type Commits func(ctx context.Context, id string) (*snapshot.Snapshot, error)
 func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits, earlier Results) (*Plan, error) {
 	p := &Plan{
 		Version: Version, Head: head.Files.Commit, Uncommitted: head.Files.Dirty, Why: origin.Why, Fallback: origin.Fallback,
-		Narrowing: origin.Narrowing, Origin: origin, Tree: head, Hazards: []target.Hazard{}, Ignored: []string{},
+		Narrowing: origin.Narrowing, Origin: origin, Tree: head, changed: map[string][]string{},
+		Targets: []Selected{}, Hazards: []target.Hazard{}, Ignored: []string{},
 	}
 	total := make(chan int, 1)
-	go func() { total <- head.Count() }() // while git lists the base
-	differences := p.compareAll(ctx, commits)
-	p.unite(differences)
-	if err := p.checkNames(differences); err != nil {
+	go func() { total <- head.Count() }()
+	differing := p.compareAll(ctx, commits)
+	if err := p.checkNames(); err != nil {
 		return nil, err
 	}
-	p.listIgnored(differences)
 	if why := cmp.Or(origin.Everything, p.Fallback); why != "" {
 		p.force(p.keptFolders(), target.Kinds(), why)
 	} else if earlier != nil {
-		p.reuse(ctx, differences, earlier)
+		p.reuse(ctx, differing, earlier)
 	}
 	if err := p.offerMigrations(); err != nil {
 		return nil, err
@@ -90,63 +89,43 @@ func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits
 	return p, nil
 }
 
-// compareAll returns a difference for each base, in their order.
-func (p *Plan) compareAll(ctx context.Context, commits Commits) []*difference {
-	var differences []*difference
-	known := map[string]*difference{}
-	for _, base := range p.Origin.Bases {
-		if known[base.Commit] == nil {
-			if files, err := commits(ctx, base.Commit); err != nil {
-				known[base.Commit] = &difference{unsure: fmt.Sprintf("the base %s cannot be read: %v", base.Commit, err)}
-			} else {
-				known[base.Commit] = compare(files, p.Tree, p.Origin.AddonsDir)
-			}
+// compareAll selects what differs from any base, taking each target from the
+// oldest that differs in it. It returns the differing targets of each commit.
+func (p *Plan) compareAll(ctx context.Context, commits Commits) map[string][]target.ID {
+	differing, seen, explains := map[string][]target.ID{}, map[target.ID]bool{}, map[string]bool{}
+	for _, base := range slices.Backward(p.Origin.Bases) {
+		if _, compared := differing[base.Commit]; compared {
+			continue
 		}
-		d := known[base.Commit]
-		p.Base, p.Fallback, differences = base.Commit, cmp.Or(p.Fallback, d.unsure), append(differences, d)
-	}
-	return differences
-}
-
-// unite takes each target from the oldest base that differs in it.
-func (p *Plan) unite(differences []*difference) {
-	p.Targets, p.changed = []Selected{}, map[string][]string{}
-	seen := map[target.ID]bool{}
-	for _, d := range slices.Backward(differences) {
+		p.Base, differing[base.Commit] = cmp.Or(p.Base, base.Commit), nil
+		files, err := commits(ctx, base.Commit)
+		if err != nil {
+			p.Fallback = cmp.Or(p.Fallback, fmt.Sprintf("the base %s cannot be read: %v", base.Commit, err))
+			continue
+		}
+		d := compare(files, p.Tree, p.Origin.AddonsDir)
 		for _, s := range d.selected {
-			if !seen[s.ID] {
+			if differing[base.Commit] = append(differing[base.Commit], s.ID); !seen[s.ID] {
 				seen[s.ID], p.Targets = true, append(p.Targets, s)
+			}
+			for _, r := range s.Reasons {
+				explains[r.Path] = true
 			}
 		}
 		maps.Copy(p.changed, d.changed)
-	}
-}
-
-func (p *Plan) listIgnored(differences []*difference) {
-	counts := map[string]bool{}
-	for _, d := range differences {
-		for _, s := range d.selected {
-			for _, r := range s.Reasons {
-				counts[r.Path] = true
-			}
+		if p.Fallback = cmp.Or(p.Fallback, d.unsure); d.unsure == "" {
+			p.Ignored = sorted(append(p.Ignored, d.paths...))
 		}
 	}
-	for _, d := range differences {
-		if d.unsure == "" {
-			p.Ignored = append(p.Ignored, slices.DeleteFunc(slices.Clone(d.paths), func(path string) bool { return counts[path] })...)
-		}
-	}
-	p.Ignored = sorted(p.Ignored)
+	p.Ignored = slices.DeleteFunc(p.Ignored, func(path string) bool { return explains[path] })
+	return differing
 }
 
 // checkNames refuses what would make an empty plan out of a typing mistake.
-func (p *Plan) checkNames(differences []*difference) error {
+func (p *Plan) checkNames() error {
 	dir := p.Tree.Config.AddonsDir
-	_, err := p.Tree.Files.ReadDir(dir)
-	existed := slices.ContainsFunc(differences, func(d *difference) bool {
-		return slices.ContainsFunc(d.paths, func(path string) bool { return snapshot.Within(path, dir) })
-	})
-	if err != nil && (!existed || !errors.Is(err, fs.ErrNotExist)) {
+	// The change may have removed the last addon.
+	if _, err := p.Tree.Files.ReadDir(dir); err != nil && (len(p.ChangedBehind(dir)) == 0 || !errors.Is(err, fs.ErrNotExist)) {
 		return target.NoAddonsError(dir, err)
 	}
 	if !p.Narrows() && len(p.Origin.Migrate) == 0 {

@@ -45,15 +45,15 @@ func (p *Plan) Record(passed func(target.ID) bool) Record {
 // reuse leaves out a target that passed in an earlier pipeline, if its inputs
 // have been head's in that pipeline and in every one since. Having passed once
 // is not enough: after A, B and A again, a shard may hold B.
-func (p *Plan) reuse(ctx context.Context, differences []*difference, earlier Results) {
+func (p *Plan) reuse(ctx context.Context, differing map[string][]target.ID, earlier Results) {
 	open := map[target.ID]bool{}
 	for _, s := range p.Targets {
 		open[s.ID] = true
 	}
 	passedIn, read := map[target.ID]int64{}, 0
-	for i, base := range p.Origin.Bases {
-		for _, s := range differences[i].selected {
-			delete(open, s.ID)
+	for _, base := range p.Origin.Bases {
+		for _, id := range differing[base.Commit] {
+			delete(open, id)
 		}
 		if len(open) == 0 || read == maxRecordsRead {
 			break

@@ -170,18 +170,35 @@ func (a *app) plan(ctx context.Context, s *selection) (*affected.Plan, error) {
 	if s.origin == "" {
 		origin, err = a.origin(ctx, s, chooser, commit)
 	}
+	commits := a.commits(ctx, origin, s.origin != "")
 	if err := cmp.Or(group.Wait(), err); err != nil {
 		return nil, err
 	}
-	return affected.Make(ctx, tree, origin, func(ctx context.Context, id string) (*snapshot.Snapshot, error) {
-		if s.origin != "" {
-			// A child job's clone may lack it.
+	return affected.Make(ctx, tree, origin, commits, chooser.Results())
+}
+
+// commits starts on the oldest base at once, while head is being listed. With
+// fetch it also gets those that a child job's clone lacks.
+func (a *app) commits(ctx context.Context, origin affected.Origin, fetch bool) affected.Commits {
+	list := func(ctx context.Context, id string) (*snapshot.Snapshot, error) {
+		if fetch {
 			if _, err := a.repository.Resolve(ctx, id); err != nil {
 				return nil, err
 			}
 		}
 		return a.repository.Commit(ctx, id)
-	}, chooser.Results())
+	}
+	if len(origin.Bases) == 0 || fetch {
+		return list
+	}
+	oldest := origin.Bases[len(origin.Bases)-1].Commit
+	files, err := list(ctx, oldest)
+	return func(ctx context.Context, id string) (*snapshot.Snapshot, error) {
+		if id == oldest {
+			return files, err
+		}
+		return list(ctx, id)
+	}
 }
 
 func (a *app) origin(ctx context.Context, s *selection, chooser base.Chooser, head string) (origin affected.Origin, err error) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -15,18 +16,24 @@ import (
 // Commit lists a commit, given by its full id. Only the first one costs a full
 // listing: the others are derived from it and a diff.
 func (r *Repository) Commit(ctx context.Context, id string) (*Snapshot, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.listed == nil {
-		var err error
-		if r.listed, err = r.List(ctx, id); err != nil {
-			return nil, err
-		}
+	r.choosing.Do(func() {
+		r.first, r.listFirst = id, sync.OnceValues(func() (*Snapshot, error) { return r.List(ctx, id) })
+	})
+	if id == r.first {
+		return r.listFirst()
 	}
-	if r.listed.Commit == id {
-		return r.listed, nil
+	if derived, err := r.derive(ctx, id); err == nil {
+		return derived, nil
 	}
-	out, err := r.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none", r.listed.Commit, id)
+	// The fault may lie with the first commit, as in a partial clone.
+	return r.List(ctx, id)
+}
+
+func (r *Repository) derive(ctx context.Context, id string) (*Snapshot, error) {
+	// diff-tree would read the whole index, and has no use for it.
+	diff := r.command(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none", r.first, id)
+	diff.Env = append(diff.Env, "GIT_INDEX_FILE="+r.shallowFile+".no-index")
+	out, err := output(ctx, diff)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +42,11 @@ func (r *Repository) Commit(ctx context.Context, id string) (*Snapshot, error) {
 		fields := strings.Fields(records[0]) // :old-mode new-mode old-id new-id status
 		edits[records[1]] = gitEntry(records[1], fields[1], fields[3])
 	}
-	return newSnapshot(r.store, id, overlay(r.listed.entries, edits))
+	first, err := r.listFirst()
+	if err != nil {
+		return nil, err
+	}
+	return newSnapshot(r.store, id, overlay(first.entries, edits))
 }
 
 // List is Commit without its shortcut.
@@ -81,7 +92,7 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 		return r.listFolder(ctx)
 	}
 	head, edits := Empty(), map[string]*entry{}
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	group.Go(func() error { return r.status(ctx, edits) })
 	group.Go(func() error {
 		id, err := r.CheckedOut(ctx)

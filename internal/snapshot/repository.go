@@ -28,8 +28,10 @@ type Repository struct {
 	shallowFile string
 	store       *store
 
-	mu     sync.Mutex
-	listed *Snapshot // the first commit that was listed in full
+	// first is the commit that is listed in full.
+	choosing  sync.Once
+	first     string
+	listFirst func() (*Snapshot, error)
 
 	fetching sync.Mutex
 }
@@ -96,16 +98,18 @@ func (e *gitError) Error() string { return fmt.Sprintf("git %s: %s", e.command, 
 
 // git returns a command's output without its last newline.
 func (r *Repository) git(ctx context.Context, args ...string) (string, error) {
-	var stdout strings.Builder
-	var stderr bytes.Buffer
-	cmd := r.command(ctx, args...)
+	return output(ctx, r.command(ctx, args...))
+}
+
+func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
+	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
 	if ctx.Err() != nil {
-		return "", fmt.Errorf("git %s: %w", args[0], context.Cause(ctx))
+		return "", fmt.Errorf("git %s: %w", cmd.Args[1], context.Cause(ctx))
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "", &gitError{args[0], complaint(stderr.String()), exit.ExitCode()}
+		return "", &gitError{cmd.Args[1], complaint(stderr.String()), exit.ExitCode()}
 	}
 	return strings.TrimSuffix(stdout.String(), "\n"), err
 }

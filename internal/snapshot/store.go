@@ -14,7 +14,10 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
+
+const readsPerProcess = 100
 
 // store reads the content of entries, from git or from disk.
 type store struct {
@@ -24,14 +27,13 @@ type store struct {
 
 	// readers holds a slot for each git process that may run; nil until one is needed.
 	readers chan *blobReader
+	reads   atomic.Int64
 	hashes  sync.Map // disk path to object id
 }
 
 func newStore(root *os.Root, sha256 bool, command func(args ...string) *exec.Cmd) *store {
 	s := &store{root: root, sha256: sha256, command: command, readers: make(chan *blobReader, min(runtime.GOMAXPROCS(0), 4))}
-	for range cap(s.readers) {
-		s.readers <- nil
-	}
+	s.readers <- nil
 	return s
 }
 
@@ -87,6 +89,10 @@ func (s *store) stream(e entry) (io.ReadCloser, int64, error) {
 }
 
 func (s *store) readBlob(id string) (data []byte, err error) {
+	// Another process is worth its start only once many reads have shown a need.
+	if n := s.reads.Add(1); n%readsPerProcess == 0 && n/readsPerProcess < int64(cap(s.readers)) {
+		s.readers <- nil
+	}
 	reader := <-s.readers
 	defer func() { s.readers <- reader }()
 	if reader == nil {
@@ -105,9 +111,9 @@ func (s *store) readBlob(id string) (data []byte, err error) {
 }
 
 func (s *store) close() error {
-	for range cap(s.readers) {
+	for range min(1+int(s.reads.Load()/readsPerProcess), cap(s.readers)) {
 		if reader := <-s.readers; reader != nil {
-			reader.stop()
+			go reader.stop()
 		}
 		defer func() { s.readers <- nil }()
 	}
