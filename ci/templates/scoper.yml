@@ -42,7 +42,7 @@ scoper:plan:
     # The space makes GitLab write the list as text.
     SCOPER_TAGS: "$[[ inputs.tags ]] "
   script:
-    - scoper pipeline --head HEAD --out scoper-out $[[ inputs.args ]] > scoper-child.yml
+    - scoper pipeline --head HEAD --out scoper-out $[[ inputs.args ]] > scoper-child.yml || { scoper report --plan-failed; exit 2; }
     - scoper report --head HEAD --origin "$(cat scoper-out/origin.json)"
   artifacts:
     when: always
