@@ -85,6 +85,16 @@ func TestTheTemplatesInputsReachTheChild(t *testing.T) {
 	assert.Contains(t, p.comment(iid), "`--offline` is given")
 }
 
+func TestAFaultyConfigurationIsReported(t *testing.T) {
+	p := newProject(t, "")
+	iid, base := p.SetMergeRequest(gitlabtest.MergeRequest{}), p.head
+	p.commit(p.files.Edited(t, ".scoper.yaml", "addonsDir:", "adonsDir:"))
+	o := p.review(iid, base)
+	require.Equal(t, map[string]string{"scoper:plan": "failed"}, o.statuses, o.log)
+	assert.Contains(t, o.log, "adonsDir")
+	assert.Contains(t, p.comment(iid), "no plan could be made")
+}
+
 func TestAJobTokenGetsTheReportAsAnArtifact(t *testing.T) {
 	p := newProject(t, "")
 	delete(p.variables, "GITLAB_TOKEN")

@@ -159,7 +159,7 @@ func (p *project) pipeline(ref, source string, predefined map[string]string) out
 	require.NoError(p.t, os.Symlink(folderOf(base.PlanJob), filepath.Join(state, "artifacts", base.PlanJob)))
 
 	o := outcome{statuses: map[string]string{}, log: p.runJobs(source)}
-	if !strings.Contains(o.log, "-> "+base.ReportJob) {
+	if strings.Contains(o.log, "] -> ") && !strings.Contains(o.log, "] -> "+base.ReportJob) {
 		// Unlike GitLab, it starts no `when: always` job once an earlier job is skipped.
 		o.log += p.runJobs("parent_pipeline", "--file", stateDir+"/includes/triggers/scoper:run.yml", base.ReportJob)
 	}
@@ -177,9 +177,11 @@ func (p *project) pipeline(ref, source string, predefined map[string]string) out
 	return o
 }
 
+// runJobs returns the log, whether or not the jobs pass.
 func (p *project) runJobs(source string, args ...string) string {
-	return p.mustRun(nil, p.local(), append(args, "--force-shell-executor", "--shell-isolation", "--no-artifacts-to-source",
+	stdout, stderr, _ := p.run(nil, p.local(), append(args, "--force-shell-executor", "--shell-isolation", "--no-artifacts-to-source",
 		"--variables-file", stateDir+"/variables.yml", "--variable", "CI_PIPELINE_SOURCE="+source)...)
+	return stdout + stderr
 }
 
 func folderOf(job string) string {
