@@ -2,6 +2,7 @@ package hive
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -106,4 +107,27 @@ func TestARejectionQuotesNoSecret(t *testing.T) {
 	assert.ErrorContains(t, err, "422 Invalid, data.key")
 	assert.NotContains(t, err.Error(), "hunter2")
 	assert.True(t, apierrors.IsInvalid(err))
+}
+
+func TestOnlyARefusalByRBACKeepsItsWords(t *testing.T) {
+	forbidden := func(why string) string {
+		return withoutValues(apierrors.NewForbidden(schema.GroupResource{Resource: "secrets"}, "s", errors.New(why))).Error()
+	}
+	assert.Contains(t, forbidden(`User "pipeline" cannot patch resource "secrets"`), "cannot patch")
+	assert.NotContains(t, forbidden(`ValidatingAdmissionPolicy 'p' denied request: hunter2 is too short`), "hunter2")
+}
+
+func TestHoldsSecrets(t *testing.T) {
+	for text, want := range map[string]bool{
+		"{kind: Secret}": true,
+		"{kind: SyncSet, spec: {resources: [{kind: ConfigMap}]}}":                           false,
+		"{kind: SyncSet, spec: {resources: [{kind: Secret}]}}":                              true,
+		"{kind: SyncSet, spec: {secretMappings: [{}]}}":                                     true,
+		"{kind: SyncSet, spec: {patches: [{kind: Secret, patch: x}]}}":                      true,
+		"{kind: SyncSet, spec: {resources: [{kind: Template, objects: [{kind: Secret}]}]}}": true,
+	} {
+		var object Object
+		require.NoError(t, yaml.Unmarshal([]byte(text), &object))
+		assert.Equal(t, want, HoldsSecrets(object), text)
+	}
 }

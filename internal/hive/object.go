@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 
@@ -80,10 +81,17 @@ func Digest(value any) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// HoldsSecrets reports whether the object is a Secret or delivers one. What a
-// server says about such an object may quote its values, and is not shown.
-func HoldsSecrets(object Object) bool {
-	mappings, _, _ := unstructured.NestedSlice(object.Object, "spec", "secretMappings")
-	return object.GetKind() == "Secret" || len(mappings) > 0 ||
-		slices.ContainsFunc(SyncSet{object}.Resources(), HoldsSecrets)
+// HoldsSecrets reports whether the object is a Secret, or delivers or patches one at
+// any depth. What a server says about such an object may quote its values, and is not shown.
+func HoldsSecrets(object Object) bool { return holdsSecrets(object.Object) }
+
+func holdsSecrets(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, holdsSecrets)
+	case map[string]any:
+		mappings, _ := value["secretMappings"].([]any)
+		return value["kind"] == "Secret" || len(mappings) > 0 || holdsSecrets(slices.Collect(maps.Values(value)))
+	}
+	return false
 }

@@ -124,7 +124,9 @@ func (s *Shard) write(ctx context.Context, object Object, send func(dynamic.Reso
 // wording, which can quote what was sent.
 func withoutValues(err error) error {
 	var rejected *apierrors.StatusError
-	if !errors.As(err, &rejected) || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+	// Admission policies answer Forbidden too, and they have read the object.
+	byRBAC := apierrors.IsForbidden(err) && strings.Contains(err.Error(), `is forbidden: User "`)
+	if !errors.As(err, &rejected) || byRBAC || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
 		return err
 	}
 	status := rejected.Status()
