@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/hive"
 	"scoper/internal/rollout"
 )
 
@@ -64,7 +65,10 @@ func (s Shard) drift(addon Addon, status rollout.Status, view rollout.View) Drif
 		return InSync
 	}
 	live, exists := view.Sets[status.SyncSet.Name]
-	if !exists || !status.SyncSet.Is(live) || !status.Phase.Migrating() && live.GetGeneration() != status.SyncSet.Generation {
+	// Phase 1 records its change of mode only once every cluster has seen it.
+	modeChanged := status.Phase != rollout.Upserting && live.GetGeneration() != status.SyncSet.Generation
+	_, hasLegacy := view.Sets[hive.LegacySetName(addon.ID)]
+	if !exists || !status.SyncSet.Is(live) || modeChanged || hasLegacy && status.Phase.Reached(rollout.Adopted) {
 		return Edited
 	}
 	return InSync

@@ -25,6 +25,20 @@ func TestDrift(t *testing.T) {
 	assert.Equal(t, Edited, drift(rollout.View{}, Addon{ID: "oak", Folder: "oak", Digest: "v1"}))
 	assert.Equal(t, NotInGit, drift(view, Addon{ID: "elm", Folder: "elm", Digest: "v1"}))
 	assert.Equal(t, Unknown, drift(view, Addon{ID: "broken", Folder: "broken"}), "its id may be oak")
+
+	oak := Addon{ID: "oak", Folder: "oak", Digest: "v1"}
+	record.Status.Phase, record.Status.Migration = rollout.Upserted, &rollout.Migration{}
+	assert.Equal(t, InSync, drift(view, oak))
+	resynced := live.WithMode(hive.Sync)
+	resynced.SetGeneration(1)
+	assert.Equal(t, Edited, drift(rollout.View{Sets: map[string]hive.SyncSet{"addon-oak": resynced}}, oak), "Sync has come back")
+
+	form := live.WithMode(hive.Upsert)
+	form.SetName("addon-oak.operator")
+	record.Status.Phase, record.Status.SyncSet, view.Sets[form.GetName()] = rollout.Verified, rollout.WrittenOf(form), form
+	assert.Equal(t, Edited, drift(view, oak), "the legacy set has come back")
+	delete(view.Sets, "addon-oak")
+	assert.Equal(t, InSync, drift(view, oak))
 }
 
 func TestTextFromAShardStaysText(t *testing.T) {
