@@ -190,30 +190,3 @@ func TestReleasesGoOnDuringAMigration(t *testing.T) {
 	ship()
 	assert.Equal(t, "Sync", mode(r.form(hiveA)))
 }
-
-func TestALegacySetThatComesBackIsRolledBackTo(t *testing.T) {
-	t.Parallel()
-	r, c := deployed(t, "revenant")
-	revenant := &object{Object: map[string]any{"apiVersion": apiVersions["SelectorSyncSet"], "kind": "SelectorSyncSet", "spec": field(r.legacy(hiveA), "spec")}}
-	revenant.SetName("addon-revenant")
-	r.migrate(hiveA, phases[:4]...)
-	hiveA.create(revenant) // as the old pipeline would, in Sync
-	c.settle()
-	assert.Contains(t, r.stops("Drifted", r.step(hiveA, "4-verify")...), "Do not delete it")
-	r.stops("Drifted", r.deploy(hiveA)...)
-	r.migrate(hiveA, "rollback")
-	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
-}
-
-func TestALostRecordDoesNotBringTheLegacySetBack(t *testing.T) {
-	t.Parallel()
-	r, c := deployed(t, "amnesia")
-	r.migrate(hiveA, phases...)
-	hiveA.delete("AddonRollout", "scoper", r.recordName())
-	image := r.release()
-	assert.Contains(t, r.stops("NeedsConfirmation", r.deploy(hiveA)...), "has lost the migration")
-	r.succeeds(r.deploy(hiveA, r.confirm())...)
-	c.awaitImage(image)
-	assert.Nil(t, r.legacy(hiveA))
-	r.migrate(hiveA, "4-verify")
-}

@@ -4,6 +4,7 @@ package hive_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,6 +60,36 @@ func TestRollbackWaitsForAClusterThatSleptInSync(t *testing.T) {
 	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
 	c.wake()
 	r.migrate(hiveA, "rollback")
+	assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
+}
+
+func TestAConfirmedRollbackPassesASleeperThatHiveWillNotHarm(t *testing.T) {
+	t.Parallel()
+	r, c := deployed(t, "backgone")
+	r.migrate(hiveA, phases[:4]...)
+	c.hibernate()
+	r.timesOut(r.step(hiveA, "rollback"), "GateClosed:", c.String())
+	assert.Contains(t, r.succeeds(r.step(hiveA, "rollback", r.confirm())...), "on "+c.String()+" run:")
+	r.release()
+	r.succeeds(r.deploy(hiveA)...)
+	c.wake()
+}
+
+func TestAConfirmedRollbackThatIsRunAgainStillListsTheAddons(t *testing.T) {
+	t.Parallel()
+	r, c := deployed(t, "backtwice")
+	r.migrate(hiveA, phases[:4]...)
+	p, rollback := r.intercept(), r.step(hiveA, "rollback", r.confirm())
+	p.set(func(w http.ResponseWriter, request *http.Request) bool {
+		broken := about("clustersyncs")(request) && r.phase(hiveA) == "PartlyRolledBack"
+		if broken {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		return broken
+	}, nil)
+	r.stops("listing ClusterSyncs", rollback...)
+	p.set(nil, nil)
+	assert.Contains(t, r.succeeds(rollback...), "on "+c.String()+" run:")
 	assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
 }
 

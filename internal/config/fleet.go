@@ -94,7 +94,7 @@ type Queries struct {
 // AddonOperator is how addon-operator reaches the clusters.
 type AddonOperator struct {
 	SyncSet    string `json:"syncSet,omitempty" doc:"The SelectorSyncSet that installs it. Default: addon-operator."`
-	MinVersion string `json:"minVersion,omitempty" doc:"Older ones name objects differently, and would duplicate them. Default: 1.11.0."`
+	MinVersion string `json:"minVersion,omitempty" doc:"Older ones name objects differently, and would duplicate them. 0.0.0 asks for no version. Default: 1.11.0."`
 }
 
 // Migration asks for the jobs that move an addon to addon-operator.

@@ -170,13 +170,18 @@ func (d deployment) write(ctx context.Context, p plan) (sets []hive.SyncSet, err
 			return nil, err
 		}
 	}
-	for _, c := range p.changes {
-		applied, err := d.Hive.Apply(ctx, c.live, c.want)
+	for i, c := range p.changes {
+		var applied hive.SyncSet
+		if i == 0 && c.live == nil {
+			applied, err = migrate.ApplyAfresh(ctx, d.Session, nil, c.want)
+		} else {
+			applied.Unstructured, err = d.Hive.Apply(ctx, c.live, c.want)
+		}
 		if err != nil {
 			return nil, err
 		}
 		if c.ref().IsSelectorSyncSet() {
-			sets = append(sets, hive.SyncSet{Unstructured: applied})
+			sets = append(sets, applied)
 		}
 	}
 	return sets, d.Save(ctx, func(status *rollout.Status) {

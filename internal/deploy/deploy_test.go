@@ -70,10 +70,13 @@ func TestFaults(t *testing.T) {
 	reserved.SetName(hive.AddonSetName("oak"))
 	assert.Empty(t, faults("oak", []hive.Object{labelled("example.com/tier: gold"), parse(t, settings)}))
 	for name, render := range map[string][]hive.Object{
-		"invalid label":    {labelled("docs: example.com/oak")},
-		"invalid selector": {set(t, "a/b/c")},
-		"a name twice":     {set(t, "a"), set(t, "b")},
-		"the Addon's name": {reserved},
+		"invalid label":               {labelled("docs: example.com/oak")},
+		"unquoted label":              {labelled("monitored: true")},
+		"unquoted label on the shard": {parse(t, "{kind: ConfigMap, metadata: {name: c, labels: {replicas: 2}}}")},
+		"invalid label in a SyncSet":  {parse(t, "{apiVersion: hive.openshift.io/v1, kind: SyncSet, spec: {resources: [{kind: Namespace, metadata: {labels: {a: b/c}}}]}}")},
+		"invalid selector":            {set(t, "a/b/c")},
+		"a name twice":                {set(t, "a"), set(t, "b")},
+		"the Addon's name":            {reserved},
 	} {
 		assert.Len(t, faults("oak", render), 1, name)
 	}

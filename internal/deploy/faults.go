@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,13 +22,15 @@ func faults(id string, render []hive.Object) []string {
 		if set.Ref().In(taken) {
 			found = append(found, fmt.Sprintf("an extra resource is %s, and that name is taken", set.Ref()))
 		}
-		if taken = append(taken, set.Ref()); !set.Ref().IsSelectorSyncSet() {
-			continue
+		taken = append(taken, set.Ref())
+		for _, fault := range metadataFaults(object) {
+			found = append(found, fmt.Sprintf("%s: %s", set.Ref(), fault))
 		}
-		if _, err := set.Selector(); err != nil { // to Hive it selects no cluster
+		if _, err := set.Selector(); err != nil && set.Ref().IsSelectorSyncSet() { // to Hive it selects no cluster
 			found = append(found, err.Error())
 		}
-		if templated, _, _ := unstructured.NestedBool(set.Object, "spec", "enableResourceTemplates"); templated {
+		templated, _, _ := unstructured.NestedBool(set.Object, "spec", "enableResourceTemplates")
+		if templated || !strings.HasSuffix(set.GetKind(), "SyncSet") {
 			continue
 		}
 		for _, resource := range set.Resources() {
@@ -43,6 +46,13 @@ func faults(id string, render []hive.Object) []string {
 // whose update is rejected as invalid, in order to create it again.
 func metadataFaults(resource hive.Object) field.ErrorList {
 	metadata := field.NewPath("metadata")
-	return append(metavalidation.ValidateLabels(resource.GetLabels(), metadata.Child("labels")),
+	found := append(metavalidation.ValidateLabels(resource.GetLabels(), metadata.Child("labels")),
 		validation.ValidateAnnotations(resource.GetAnnotations(), metadata.Child("annotations"))...)
+	for _, name := range []string{"labels", "annotations"} {
+		// The getters above answer with nothing at all if one value is no string.
+		if _, _, err := unstructured.NestedNullCoercingStringMap(resource.Object, "metadata", name); err != nil {
+			found = append(found, field.TypeInvalid(metadata.Child(name), field.OmitValueType{}, "each value must be a string; quote numbers, true and false"))
+		}
+	}
+	return found
 }

@@ -91,8 +91,12 @@ func (d deployment) prepare(ctx context.Context, render []hive.Object) (p plan, 
 
 func (d deployment) checkHazards(p plan) error {
 	dangers := hazards(p.changes, p.pruning.doomed)
-	if p.phase.Migrating() && !d.Status().Phase.Migrating() {
-		dangers = append(dangers, fmt.Sprintf("the record has lost the migration that created %s, and would resume in phase %s", p.changes[0].ref(), p.phase))
+	switch main, status := p.changes[0], d.Status(); {
+	case !p.phase.Reached(rollout.Adopted):
+	case !status.Phase.Reached(rollout.Adopted):
+		dangers = append(dangers, fmt.Sprintf("the record has lost the migration that created %s, and would resume in phase %s", main.ref(), p.phase))
+	case main.live == nil && !status.SyncSet.Holds(hive.SyncSet{Unstructured: main.next}):
+		dangers = append(dangers, fmt.Sprintf("%s is missing, so nothing shows which namespaces this release takes from the Addons that it left behind", main.ref()))
 	}
 	if d.Confirmed {
 		d.Note(dangers...)
@@ -102,20 +106,21 @@ func (d deployment) checkHazards(p plan) error {
 }
 
 // phase returns the phase that the deploy works in. An Addon form on the shard
-// outweighs a record that has been lost: the legacy set must never come back.
+// outweighs a record that is lost or out of date: the legacy set must never come back.
 func (d deployment) phase(ctx context.Context) (rollout.Phase, error) {
-	switch phase := d.Status().Phase; {
+	phase := d.Status().Phase
+	switch {
 	case phase.Handover():
 		return phase, rollout.Refuse(rollout.MigrationUnderWay, "the phase is %s, so this release stays pending; run this job again after %s or the rollback", phase, migrate.Adopt)
-	case phase.Migrating():
+	case phase.Reached(rollout.Adopted):
 		return phase, nil
 	}
 	form, err := d.Hive.SelectorSyncSet(ctx, hive.AddonSetName(d.Addon))
 	switch {
 	case form != nil:
 		return rollout.Adopted, nil
-	case d.Status().Phase == rollout.Checked:
-		return rollout.Checked, err
+	case phase == rollout.Checked || phase.Migrating():
+		return phase, err
 	}
 	return rollout.Legacy, err
 }

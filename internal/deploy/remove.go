@@ -44,16 +44,19 @@ func (d deployment) checkRemovable(ctx context.Context) error {
 		return rollout.Refuse(rollout.MigrationUnderWay,
 			"the phase is %s, where a removal would uninstall the addon from some clusters only; restore it in git, then finalize or roll back", status.Phase)
 	}
-	if d.Commit == "" || status.Commit == "" || slices.Contains(d.Superseded, status.Commit) {
-		return nil
-	}
-	// Head has to know the deploy: a branch that never had the addon does not render it either.
-	known, err := d.repository.IsAncestor(ctx, status.Commit, d.Commit)
-	if err == nil && !known {
-		err = errors.New("head does not descend from it")
-	}
-	if err != nil {
-		return unknownHistory(status.Commit, err)
+	// Head has to know each deploy: a branch that never had the addon does not
+	// render it either, and a later commit may have brought it back.
+	for _, recorded := range []string{status.Commit, status.PendingCommit} {
+		if d.Commit == "" || recorded == "" || slices.Contains(d.Superseded, recorded) {
+			continue
+		}
+		known, err := d.repository.IsAncestor(ctx, recorded, d.Commit)
+		if err == nil && !known {
+			err = errors.New("head does not descend from it")
+		}
+		if err != nil {
+			return unknownHistory(recorded, err)
+		}
 	}
 	return nil
 }

@@ -61,7 +61,9 @@ func TestGate(t *testing.T) {
 		"has seen Upsert":                 {nil, true, true, true},
 		"fell asleep afterwards":          {[]trait{asleep}, true, true, true},
 		"fell asleep before":              {traits: []trait{asleep, behind, armed}},
-		"slept through a release":         {traits: []trait{asleep, behind}},
+		"slept through a release":         {[]trait{asleep, behind}, false, false, true},
+		"relocating, behind":              {traits: []trait{asleep, relocating, behind}},
+		"awake, behind":                   {traits: []trait{behind}},
 		"slept since before the set":      {[]trait{asleep, noEntry}, false, true, true},
 		"asleep without a ClusterSync":    {traits: []trait{asleep, noSync}},
 		"not synced yet":                  {traits: []trait{noEntry}},
@@ -145,6 +147,11 @@ func TestOperatorEvidence(t *testing.T) {
 		obstacles, unconfirmed := operatorEvidence{liveSet(t), c.operators, semver.MustParse("1.11.0")}.judge(clusters, selected)
 		assert.Equal(t, []int{c.obstacles, c.unconfirmed}, []int{len(obstacles), len(unconfirmed)}, name)
 	}
+}
+
+func TestMinVersionZeroNeedsNoVersionSeries(t *testing.T) {
+	evidence := operatorEvidence{delivery: liveSet(t), operators: map[string]metrics.Operator{"c": {}}}
+	assert.Empty(t, evidence.lack(clusterWith()))
 }
 
 func TestAdmit(t *testing.T) {

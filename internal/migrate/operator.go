@@ -114,8 +114,9 @@ func (e operatorEvidence) lack(cluster hive.Cluster) string {
 		return "addon-operator has sent no sample"
 	case operator.Paused:
 		return "addon-operator is paused"
+	case e.least.Equals(semver.Version{}):
 	case operator.Version == nil:
-		return "no series gives addon-operator's version"
+		return "no series gives addon-operator's version; see metrics.queries.operatorVersion and addonOperator.minVersion"
 	case operator.Version.LT(e.least):
 		return fmt.Sprintf("addon-operator is %s, and must be at least %s", operator.Version, e.least)
 	}

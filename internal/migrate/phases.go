@@ -194,7 +194,8 @@ func (m *migration) createForm(ctx context.Context) (set hive.SyncSet, err error
 	if err := m.Enter(ctx, rollout.Adopting); err != nil {
 		return set, err
 	}
-	if set, err = m.applyAfresh(ctx, live, form.SyncSet); err != nil {
+	m.Show(live, &form.SyncSet)
+	if set, err = ApplyAfresh(ctx, m.Session, live, form.SyncSet); err != nil {
 		return set, err
 	}
 	return set, m.Save(ctx, func(status *rollout.Status) {

@@ -7,17 +7,18 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"scoper/internal/hive"
+	"scoper/internal/rollout"
 )
 
-// applyAfresh applies a set whose name may have been used before. live is what
-// has that name now, or nil.
+// ApplyAfresh applies an addon's main set, whose name may have been used before.
+// live is what has that name now, or nil.
 //
 // A set that is made again restarts at generation 1, and a cluster that slept
 // through the change keeps its entry for the earlier set. Were the generations to
 // meet, Hive would skip that cluster and its entry would pass for the new set. So
 // the generation is raised past every entry, by changes that mean nothing to Hive.
-func (m *migration) applyAfresh(ctx context.Context, live *hive.Object, want hive.Object) (hive.SyncSet, error) {
-	clusters, err := m.Clusters(ctx)
+func ApplyAfresh(ctx context.Context, s *rollout.Session, live *hive.Object, want hive.Object) (hive.SyncSet, error) {
+	clusters, err := s.Clusters(ctx)
 	if err != nil {
 		return hive.SyncSet{}, err
 	}
@@ -25,12 +26,11 @@ func (m *migration) applyAfresh(ctx context.Context, live *hive.Object, want hiv
 	for _, cluster := range clusters {
 		highest = max(highest, cluster.Entries[want.GetName()].Generation)
 	}
-	m.Show(live, &want)
-	set, err := m.Hive.Apply(ctx, live, want)
-	for err == nil && m.Apply && set.GetGeneration() <= highest {
+	set, err := s.Hive.Apply(ctx, live, want)
+	for err == nil && s.Apply && set.GetGeneration() <= highest {
 		before := set.GetGeneration()
-		if set, err = m.Hive.Apply(ctx, &set, respelled(want)); err == nil {
-			set, err = m.Hive.Apply(ctx, &set, want)
+		if set, err = s.Hive.Apply(ctx, &set, respelled(want)); err == nil {
+			set, err = s.Hive.Apply(ctx, &set, want)
 		}
 		if err == nil && set.GetGeneration() == before {
 			err = fmt.Errorf("the shard does not raise the generation of %s", hive.RefOf(want))

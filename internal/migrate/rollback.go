@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"scoper/internal/hive"
 	"scoper/internal/rollout"
 )
@@ -20,7 +18,12 @@ func (m *migration) rollback(ctx context.Context) error {
 			return err
 		}
 	}
+	form, err := m.Hive.SelectorSyncSet(ctx, hive.AddonSetName(m.Addon))
+	if err != nil {
+		return err
+	}
 	switch phase := m.Status().Phase; {
+	case form != nil && ReleaseOf(form.Unstructured) != "": // it outweighs a record that is lost or out of date
 	case phase == rollout.Checked:
 		m.Done("the migration had changed nothing", "the migration has changed nothing")
 		return m.Enter(ctx, rollout.Legacy)
@@ -34,22 +37,35 @@ func (m *migration) rollback(ctx context.Context) error {
 		}
 		return m.restoreMode(ctx)
 	case phase.In(rollout.Restored, rollout.PartlyRolledBack):
-		return m.conclude(ctx, m.Confirmed)
+		return m.conclude(ctx, m.Confirmed && (phase == rollout.Restored || listedAddons(m.Status().History)))
 	}
-	if err := m.restore(ctx); err != nil || !m.Apply {
+	if err := m.restore(ctx, form); err != nil || !m.Apply {
 		return err
 	}
 	// Nobody can yet have done what a confirmation stands for.
 	return m.conclude(ctx, false)
 }
 
-// restore takes the Addon form away, and brings back the legacy set in Upsert.
-func (m *migration) restore(ctx context.Context) error {
-	form, err := m.Hive.SelectorSyncSet(ctx, hive.AddonSetName(m.Addon))
-	if err != nil {
-		return err
+// listedAddons reports whether a rollback has ended with the list of Addons to
+// orphan. Until then, a job with --confirm is only a retry of the one that stopped.
+func listedAddons(history []rollout.Event) bool {
+	for _, event := range slices.Backward(history) {
+		if event.Phase != rollout.PartlyRolledBack {
+			break
+		}
+		if event.Action == string(Rollback) && event.Result == rollout.Succeeded {
+			return true
+		}
 	}
-	digest := m.Status().Migration.BackupDigest
+	return false
+}
+
+// restore takes the Addon form away, if it is live, and brings back the legacy set in Upsert.
+func (m *migration) restore(ctx context.Context, form *hive.SyncSet) error {
+	var digest string
+	if record := m.Status().Migration; record != nil {
+		digest = record.BackupDigest
+	}
 	if form != nil {
 		digest = cmp.Or(ReleaseOf(form.Unstructured), digest)
 	}
@@ -57,8 +73,15 @@ func (m *migration) restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	clusters, err := m.Clusters(ctx)
+	if err != nil {
+		return err
+	}
 	err = m.Save(ctx, func(status *rollout.Status) {
-		if status.Phase.Reached(rollout.Adopted) && form == nil { // deleted by another hand, so its Addons may be anywhere
+		status.Migration = cmp.Or(status.Migration, &rollout.Migration{Mode: release.Mode()})
+		if form != nil {
+			findAddons(status.Migration, *form, clusters)
+		} else if status.Phase.Reached(rollout.Adopted) { // deleted by another hand, so its Addons may be anywhere
 			status.Migration.AddonsToOrphan = slices.Concat(status.Migration.Clusters, status.Migration.LeftBehind)
 		}
 		status.Phase, status.Migration.BackupDigest = rollout.RollingBack, digest
@@ -85,7 +108,8 @@ func (m *migration) recreate(ctx context.Context, legacy hive.SyncSet) error {
 		}
 		live = nil
 	}
-	if legacy, err = m.applyAfresh(ctx, live, legacy.Unstructured); err != nil {
+	m.Show(live, &legacy.Unstructured)
+	if legacy, err = ApplyAfresh(ctx, m.Session, live, legacy.Unstructured); err != nil {
 		return err
 	}
 	m.Done("", "would restore "+legacy.GetName()+" in Upsert")
@@ -96,55 +120,6 @@ func (m *migration) recreate(ctx context.Context, legacy hive.SyncSet) error {
 		}
 		status.Replace(hive.AddonSetName(m.Addon), legacy.GetName())
 	})
-}
-
-// withdraw pauses the Addon, and deletes its set behind the gate. Were Hive to
-// delete the Addon, the garbage collector would delete all that it owns.
-func (m *migration) withdraw(ctx context.Context, form hive.SyncSet) (err error) {
-	paused := form.WithMode(hive.Upsert)
-	for _, resource := range paused.Resources() {
-		if _, isAddon := specOf(resource); isAddon {
-			if err := unstructured.SetNestedField(resource.Object, true, "spec", "pause"); err != nil {
-				return err
-			}
-		}
-	}
-	m.Show(&form.Unstructured, nil)
-	if paused.Unstructured, err = m.Hive.Save(ctx, paused.Unstructured); err != nil || !m.Apply {
-		return err
-	}
-	g := guard{m.Session, paused, withdrawalExcuse(m.Confirmed)}
-	clusters, err := g.await(ctx)
-	if err != nil {
-		return err
-	}
-	err = m.Save(ctx, func(status *rollout.Status) {
-		status.Migration.Track(paused, clusters)
-		status.Migration.AddonsToOrphan = nil
-		for _, cluster := range clusters {
-			_, delivered := cluster.Entries[paused.GetName()]
-			if reports(cluster) && (delivered || slices.Contains(status.Migration.LeftBehind, cluster.Name)) {
-				status.Migration.AddonsToOrphan = append(status.Migration.AddonsToOrphan, cluster.Name)
-			}
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return g.delete(ctx)
-}
-
-// withdrawalExcuse passes a cluster that has slept since before phase 3, as it
-// has no Addon to pause. With a confirmation it also passes one where Hive has
-// seen Upsert and fails to apply the Addon, which may be why people roll back.
-func withdrawalExcuse(confirmed bool) excuse {
-	return func(set hive.SyncSet, cluster hive.Cluster) bool {
-		entry, delivered := cluster.Entries[set.GetName()]
-		if !delivered {
-			return cluster.Quiet != "" && cluster.Entries != nil
-		}
-		return confirmed && !entry.Succeeded && entry.Generation == set.GetGeneration()
-	}
 }
 
 // conclude returns to the release's mode once every cluster has the legacy set
@@ -159,7 +134,7 @@ func (m *migration) conclude(ctx context.Context, confirmed bool) error {
 		for _, name := range orphans {
 			m.Note(fmt.Sprintf("on %s run: kubectl delete addons.addons.managed.openshift.io %s --cascade=orphan --ignore-not-found", name, m.Addon))
 		}
-		m.Report.Summary = fmt.Sprintf("partly rolled back: a paused Addon still owns the resources on %d clusters. "+
+		m.Report.Summary = fmt.Sprintf("partly rolled back: an Addon still owns the resources on %d clusters. "+
 			"Run the command for each, then this rollback again with --confirm", len(orphans))
 		return m.AwaitSync(ctx, legacy)
 	}

@@ -139,12 +139,14 @@ func (m *migration) finalize(ctx context.Context) error {
 	if err := m.Save(ctx, func(status *rollout.Status) { status.Migration.Track(form, clusters) }); err != nil {
 		return err
 	}
-	if form, err = setMode(ctx, m.Session, form, hive.Sync); err != nil {
+	synced, err := setMode(ctx, m.Session, form, hive.Sync)
+	if err != nil {
 		return err
 	}
-	if err := m.wrote(ctx, rollout.Finalized, form); err != nil {
+	m.Show(&form.Unstructured, &synced.Unstructured)
+	if err := m.wrote(ctx, rollout.Finalized, synced); err != nil {
 		return err
 	}
 	m.Done(form.GetName()+" is in Sync mode", "would switch "+form.GetName()+" to Sync")
-	return m.AwaitSync(ctx, form)
+	return m.AwaitSync(ctx, synced)
 }

@@ -124,7 +124,7 @@ func (s *Status) Observe(view View) {
 		seen.Components = append(seen.Components, Component{"migration", Degraded, "the addon is between owners: new installs and releases wait"})
 	}
 	if s.Phase == PartlyRolledBack {
-		seen.Components = append(seen.Components, Component{"migration", Degraded, "a paused Addon still owns the resources on " + Some(s.Migration.AddonsToOrphan)})
+		seen.Components = append(seen.Components, Component{"migration", Degraded, "an Addon still owns the resources on " + Some(s.Migration.AddonsToOrphan)})
 	}
 	if s.Phase.Reached(Adopted) {
 		seen.Components = append(seen.Components, s.operatorComponent(view))

@@ -122,7 +122,7 @@ func (s *Session) finish(ctx context.Context, outcome error) error {
 		return outcome
 	}
 	view, unseen := s.view(ctx)
-	result := "Succeeded"
+	result := Succeeded
 	var refusal *Refusal
 	if errors.As(outcome, &refusal) {
 		result = string(refusal.Reason)

@@ -73,10 +73,13 @@ func WrittenOf(set hive.SyncSet) *Written {
 	return &Written{set.GetName(), string(set.GetUID()), set.GetGeneration(), set.ContentDigest()}
 }
 
-// Is reports whether live is the same object with the same content, in any mode.
-func (w *Written) Is(live hive.SyncSet) bool {
-	return w != nil && w.UID == string(live.GetUID()) && w.ContentDigest == live.ContentDigest()
+// Holds reports whether a set has the same content, in any mode.
+func (w *Written) Holds(set hive.SyncSet) bool {
+	return w != nil && w.ContentDigest == set.ContentDigest()
 }
+
+// Is reports whether live is the same object, and Holds the same.
+func (w *Written) Is(live hive.SyncSet) bool { return w.Holds(live) && w.UID == string(live.GetUID()) }
 
 // Migration is the state of a migration, from its first write.
 type Migration struct {
@@ -91,6 +94,9 @@ type Migration struct {
 	// AddonsToOrphan are the clusters where a rollback leaves an Addon.
 	AddonsToOrphan []string `json:"addonsToOrphan,omitempty"`
 }
+
+// Succeeded is the Result of a job that did its work.
+const Succeeded = "Succeeded"
 
 // Event is one job's entry in the history.
 type Event struct {
