@@ -16,7 +16,7 @@ spec:
 # Plans a change, and runs the affected work as a child pipeline.
 # Later pipelines find this job and scoper-out/plan.json by name: keep both.
 
-.scoper:rules:
+.scoper-rules:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     # A branch with a merge request has that pipeline already. The default branch
@@ -27,14 +27,14 @@ spec:
 
 # An empty `tags` would hide the project's `default: tags`. Without tags, these
 # two keys are the same, and the second wins.
-".scoper:tags $[[ inputs.tags ]]":
-  extends: .scoper:rules
+".scoper-tags $[[ inputs.tags ]]":
+  extends: .scoper-rules
   tags: $[[ inputs.tags ]]
-".scoper:tags []":
-  extends: .scoper:rules
+".scoper-tags []":
+  extends: .scoper-rules
 
-scoper:plan:
-  extends: ".scoper:tags $[[ inputs.tags ]]"
+scoper-plan:
+  extends: ".scoper-tags $[[ inputs.tags ]]"
   stage: $[[ inputs.stage ]]
   image: $[[ inputs.image ]]
   variables:
@@ -49,15 +49,15 @@ scoper:plan:
     expire_in: 30 days
     paths: [scoper-child.yml, scoper-out/]
 
-scoper:run:
-  extends: .scoper:rules
+scoper-run:
+  extends: .scoper-rules
   stage: $[[ inputs.stage ]]
-  needs: ["scoper:plan"]
+  needs: ["scoper-plan"]
   variables:
     SCOPER_PARENT_PIPELINE_ID: $CI_PIPELINE_ID
   trigger:
     include:
       - artifact: scoper-child.yml
-        job: scoper:plan
+        job: scoper-plan
     # Without a strategy, this job would succeed whatever the child did.
     strategy: depend

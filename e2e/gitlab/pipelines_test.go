@@ -35,7 +35,7 @@ func breakIcon(t *testing.T, files repotest.Files) repotest.Files {
 // ran checks which jobs ran beside scoper's own three, and how they ended.
 func (o outcome) ran(t *testing.T, want map[string]string) {
 	t.Helper()
-	all := map[string]string{"scoper:plan": "success", "scoper:run": "success", "scoper:report": "success"}
+	all := map[string]string{"scoper-plan": "success", "scoper-run": "success", "scoper-report": "success"}
 	maps.Copy(all, want)
 	require.Equal(t, all, o.statuses, o.log)
 }
@@ -79,7 +79,7 @@ func TestTheTemplatesInputsReachTheChild(t *testing.T) {
 	iid, base := p.SetMergeRequest(gitlabtest.MergeRequest{}), p.commit(configured)
 	p.commit(addNamespace(t, configured))
 	p.review(iid, base).ran(t, map[string]string{"check: ember": "success"})
-	child := p.artifacts("scoper:plan")["scoper-child.yml"]
+	child := p.artifacts("scoper-plan")["scoper-child.yml"]
 	assert.Contains(t, child, "image: scoper:2")
 	assert.Contains(t, child, "tags: [docker, big disk, linux]")
 	assert.Contains(t, p.comment(iid), "`--offline` is given")
@@ -90,7 +90,7 @@ func TestAFaultyConfigurationIsReported(t *testing.T) {
 	iid, base := p.SetMergeRequest(gitlabtest.MergeRequest{}), p.head
 	p.commit(p.files.Edited(t, ".scoper.yaml", "addonsDir:", "adonsDir:"))
 	o := p.review(iid, base)
-	require.Equal(t, map[string]string{"scoper:plan": "failed"}, o.statuses, o.log)
+	require.Equal(t, map[string]string{"scoper-plan": "failed"}, o.statuses, o.log)
 	assert.Contains(t, o.log, "adonsDir")
 	assert.Contains(t, p.comment(iid), "no plan could be made")
 }
@@ -104,7 +104,7 @@ func TestAJobTokenGetsTheReportAsAnArtifact(t *testing.T) {
 	o.ran(t, map[string]string{"check: ember": "success"})
 	assert.Empty(t, p.Notes(iid))
 	assert.Contains(t, o.log, "2 targets passed")
-	assert.Contains(t, p.artifacts("scoper:report")["scoper-out/report.md"], "2 targets passed")
+	assert.Contains(t, p.artifacts("scoper-report")["scoper-out/report.md"], "2 targets passed")
 }
 
 // shipTask stands for a deployment: it copies an addon's metadata to a folder.

@@ -68,10 +68,8 @@ func newProject(t *testing.T, settings string) *project {
 	}
 	// These rules would ask the registries that the demo names.
 	p.files[".scoper.yaml"] += "checks: {severity: {index-image: 'off', test-harness: 'off'}}\n"
-	// gitlab-ci-local empties the build folder before an after_script, and the
-	// artifacts with it. The generated one acts only in a cancelled job.
-	p.files["ci/local.yml"] = ".local: {after_script: []}\n"
-	p.files[".scoper.yaml"] += "pipeline: {include: [ci/local.yml], extends: [.local], tags: [linux]}\n" + settings
+	p.files["ci/jobs.yml"] = ".ours: {variables: {TEAM: sre}}\n"
+	p.files[".scoper.yaml"] += "pipeline: {include: [ci/jobs.yml], extends: [.ours], tags: [linux]}\n" + settings
 	p.SetPipeline(gitlabtest.Pipeline{Ref: "main", Commit: p.commit(p.files), Status: "success"})
 	return p
 }
@@ -155,13 +153,11 @@ func (p *project) pipeline(ref, source string, predefined map[string]string) out
 	state := filepath.Join(p.repo.Dir, stateDir)
 	require.NoError(p.t, errors.Join(os.RemoveAll(state), os.MkdirAll(filepath.Join(state, "artifacts"), 0o755),
 		os.WriteFile(filepath.Join(state, "variables.yml"), encoded, 0o600)))
-	// gitlab-ci-local stores artifacts under a job's encoded name, and a trigger looks under the plain one.
-	require.NoError(p.t, os.Symlink(folderOf(base.PlanJob), filepath.Join(state, "artifacts", base.PlanJob)))
 
 	o := outcome{statuses: map[string]string{}, log: p.runJobs(source)}
 	if strings.Contains(o.log, "] -> ") && !strings.Contains(o.log, "] -> "+base.ReportJob) {
 		// Unlike GitLab, it starts no `when: always` job once an earlier job is skipped.
-		o.log += p.runJobs("parent_pipeline", "--file", stateDir+"/includes/triggers/scoper:run.yml", base.ReportJob)
+		o.log += p.runJobs("parent_pipeline", "--file", stateDir+"/includes/triggers/scoper-run.yml", base.ReportJob)
 	}
 	// Its exit status ignores the child, so the summary is what tells.
 	record.Status = "success"

@@ -135,6 +135,10 @@ func (d *difference) judge(pair target.Change, forced []Reason, head *target.Tre
 		return Selected{}
 	}
 	s := selected(change, pair.Before, pair.After, d.explain(sourcesOf(pair.Before), sourcesOf(pair.After)))
+	if change != Modified && slices.ContainsFunc(s.Reasons, func(r Reason) bool { return r.cameOrWent() && !r.isConfig() }) {
+		// It came or went with its files, whatever else the configuration has seen.
+		s.Reasons = slices.DeleteFunc(s.Reasons, Reason.isConfig)
+	}
 	if len(s.Reasons) == 0 {
 		s.Reasons = d.nearestChanges(s.Addon, head)
 	}

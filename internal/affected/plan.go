@@ -12,7 +12,6 @@ import (
 	"cmp"
 	"slices"
 
-	"scoper/internal/config"
 	"scoper/internal/snapshot"
 	"scoper/internal/target"
 )
@@ -164,7 +163,7 @@ func (p *Plan) Gate(targets []target.Target) []string {
 	}
 	for _, t := range targets {
 		if t.ID.Kind() == target.Bundle && slices.ContainsFunc(p.Find(t.ID).Reasons, func(r Reason) bool {
-			return !r.Forced && !r.Global && !slices.Contains(config.Files(), r.Path)
+			return !r.Forced && !r.Global && !r.isConfig()
 		}) {
 			gate = append(gate, string(t.ID))
 		}

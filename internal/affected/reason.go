@@ -50,6 +50,9 @@ const (
 	noteDeleted = "deleted"
 )
 
+func (r Reason) cameOrWent() bool { return r.Note == noteAdded || r.Note == noteDeleted }
+func (r Reason) isConfig() bool   { return slices.Contains(config.Files(), r.Path) }
+
 // explain pairs the sources of two revisions, and gives a reason for each
 // changed file behind a pair that differs.
 func (d *difference) explain(before, after []target.Source) []Reason {
@@ -244,7 +247,7 @@ func shareFields(targets []Selected) {
 	fullest := map[string]Reason{}
 	for _, s := range targets {
 		for _, r := range s.Reasons {
-			if s.Kind == target.Check && r.Note == "" && len(r.Via) == 0 && len(r.Edits) > 0 && r.Path != config.FileName {
+			if s.Kind == target.Check && r.Note == "" && len(r.Via) == 0 && len(r.Edits) > 0 && !r.isConfig() {
 				if known, ok := fullest[r.Path]; !ok || slices.Compare(r.Fields, known.Fields) < 0 {
 					fullest[r.Path] = r
 				}

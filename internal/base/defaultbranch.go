@@ -15,10 +15,10 @@ import (
 // Where a pipeline leaves what later ones read. These names are in the CI
 // template and in old pipelines, and cannot change.
 const (
-	PlanJob    = "scoper:plan"
+	PlanJob    = "scoper-plan"
 	PlanFile   = "plan.json"
 	OriginFile = "origin.json"
-	ReportJob  = "scoper:report"
+	ReportJob  = "scoper-report"
 	RecordFile = "record.json"
 	// OutDir holds the artifacts of every job.
 	OutDir = "scoper-out"

@@ -41,6 +41,7 @@ Only a pipeline of the default branch gets jobs that publish, promote, deploy an
 	out := cmd.Flags().String("out", "", "also write "+base.PlanFile+" and "+base.OriginFile+" to `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options.Image, options.Offline = cmp.Or(options.Image, a.getenv(imageVariable), a.getenv("CI_JOB_IMAGE")), a.offline
+		options.AfterScripts = a.getenv("GITLAB_CI") == "true"
 		if options.Tags == nil && yaml.Unmarshal([]byte(a.getenv(tagsVariable)), &options.Tags) != nil {
 			return fmt.Errorf("%s must be a list such as [docker, linux]", tagsVariable)
 		}

@@ -70,7 +70,7 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 		return spec
 	}
 	spec.Script = p.script(job)
-	if job.Late && (job.role == deploying || job.role == confirming) {
+	if p.options.AfterScripts && job.Late && (job.role == deploying || job.role == confirming) {
 		spec.AfterScript = &[]string{p.reportCommand()}
 	}
 	return spec

@@ -31,6 +31,9 @@ type Options struct {
 	Tags  []string
 	// Offline is passed on to the jobs.
 	Offline bool
+	// AfterScripts lets cancelled and manual jobs update the comment. It is for
+	// GitLab itself: gitlab-ci-local loses the artifacts of a job that has one.
+	AfterScripts bool
 }
 
 // Pipeline is the jobs of a plan, in the order of their stages.

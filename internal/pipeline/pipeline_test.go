@@ -27,6 +27,7 @@ type job struct {
 	AllowFailure                *bool `yaml:"allow_failure"`
 	Needs                       *[]any
 	Script                      []string
+	AfterScript                 []string `yaml:"after_script"`
 	Extends, Tags               []string
 	Environment                 struct{ Name, Action string }
 	ResourceGroup               string `yaml:"resource_group"`
@@ -46,8 +47,9 @@ func (j job) needs() (names []string) {
 
 type child struct {
 	*pipeline.Pipeline
-	plan *affected.Plan
-	jobs map[string]job
+	plan     *affected.Plan
+	jobs     map[string]job
+	defaults job
 }
 
 // generate returns the child for a change, or for everything if base is nil,
@@ -65,28 +67,29 @@ func generate(t *testing.T, purpose affected.Purpose, base, head repotest.Files)
 	}
 	plan, err := affected.Make(t.Context(), target.NewTree(files, c), origin, repository.Commit, nil)
 	require.NoError(t, err)
-	p, err := pipeline.New(plan, pipeline.Options{Image: "scoper:1", Tags: []string{"linux"}})
+	p, err := pipeline.New(plan, pipeline.Options{Image: "scoper:1", Tags: []string{"linux"}, AfterScripts: true})
 	require.NoError(t, err)
 	text, err := p.YAML()
 	require.NoError(t, err)
 	var parsed struct {
-		Workflow           struct{ Rules []any }
-		Stages             []string
-		Include            []any
-		Variables, Default map[string]any
-		Jobs               map[string]job `yaml:",inline"`
+		Workflow  struct{ Rules []any }
+		Stages    []string
+		Include   []any
+		Variables map[string]any
+		Default   job
+		Jobs      map[string]job `yaml:",inline"`
 	}
 	require.NoError(t, yaml.Unmarshal(text, &parsed))
 	require.NotEmpty(t, parsed.Workflow.Rules)
 	require.Less(t, len(text), 1_000_000)
 	require.LessOrEqual(t, len(parsed.Jobs), cmp.Or(c.Pipeline.MaxJobs, pipeline.DefaultMaxJobs))
 	obeysGitLab(t, parsed.Stages, parsed.Jobs)
-	return child{p, plan, parsed.Jobs}
+	return child{p, plan, parsed.Jobs, parsed.Default}
 }
 
 func obeysGitLab(t *testing.T, stages []string, jobs map[string]job) {
-	report := slices.Index(stages, jobs["scoper:report"].Stage)
-	require.Equal(t, "always", jobs["scoper:report"].When)
+	report := slices.Index(stages, jobs["scoper-report"].Stage)
+	require.Equal(t, "always", jobs["scoper-report"].When)
 	for name, j := range jobs {
 		stage := slices.Index(stages, j.Stage)
 		require.NotEqual(t, -1, stage, name)
@@ -159,7 +162,7 @@ func TestOnlyAReleaseApplies(t *testing.T) {
 	base := fleetDemo(t, "")
 	head := base.Edited(t, ember, "name: Ember", "name: Embers")
 	review := generate(t, affected.Review, base, head)
-	assert.Equal(t, []string{"check: across addons", "check: ember", "scoper:report"}, names(review))
+	assert.Equal(t, []string{"check: across addons", "check: ember", "scoper-report"}, names(review))
 	assert.NotContains(t, review.jobs["check: ember"].Script[0], "--apply")
 	assert.Contains(t, generate(t, affected.Schedule, base, head).jobs["status: refresh"].Script[0], "scoper status --refresh")
 
@@ -173,15 +176,24 @@ func TestOnlyAReleaseApplies(t *testing.T) {
 		arguments(t, release.jobs["confirm: ember stage"]))
 }
 
+func TestACancelledJobUpdatesTheComment(t *testing.T) {
+	after := generate(t, affected.Review, nil, repotest.Demo(t)).defaults.AfterScript[0]
+	ended := func(status string) []string {
+		return arguments(t, job{Script: []string{"SCOPER_ORIGIN='{ }' CI_JOB_STATUS=" + status + "\n" + after}})
+	}
+	assert.Equal(t, []string{"report", "--final", "--head", "HEAD", "--origin", "{ }"}, ended("canceled"))
+	assert.Equal(t, []string{""}, ended("failed"))
+}
+
 func TestNothingAffectedStillGivesAJob(t *testing.T) {
-	assert.Equal(t, []string{"scoper:report"}, names(generate(t, affected.Release, fleetDemo(t, ""), fleetDemo(t, ""))))
+	assert.Equal(t, []string{"scoper-report"}, names(generate(t, affected.Release, fleetDemo(t, ""), fleetDemo(t, ""))))
 }
 
 func TestManualEnvironmentsAndMigrations(t *testing.T) {
 	c := generate(t, affected.Release, nil, fleetDemo(t, "migrations: [{addon: ember, environment: stage}]\ntasks: [{name: tell, scope: environment, after: [deploy], script: [x]}]"))
 	c.dropsNothing(t)
 	assert.Equal(t, "manual", c.jobs["deploy: atlas production"].When)
-	assert.Equal(t, []string{"scoper:report", "deploy: atlas production"}, c.jobs["task: tell atlas production"].needs())
+	assert.Equal(t, []string{"scoper-report", "deploy: atlas production"}, c.jobs["task: tell atlas production"].needs())
 	assert.Contains(t, c.jobs["task: tell atlas production"].Script[0], "--after", "a manual job that fails lets the next one start")
 	for step, want := range map[string][2]string{
 		"0-preflight": {"", "deploy: ember stage hive-1"}, "1-upsert": {"manual", "migrate: ember stage hive-1 0-preflight"},

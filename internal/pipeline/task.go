@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"scoper/internal/affected"
@@ -29,7 +30,7 @@ var writeResult = fmt.Sprintf(`printf '{"version": %d, "id": %%s, "kind": "task"
 // in variables.
 func (p *Pipeline) shellTask(job *Job, spec *jobSpec) {
 	in := job.Targets[0].Inputs.(target.TaskInputs)
-	spec.Image = in.Task.Image
+	spec.Image, spec.AfterScript = in.Task.Image, &[]string{}
 	spec.Variables["SCOPER_APPLY"] = fmt.Sprint(p.plan.Origin.Purpose == affected.Release)
 	spec.Variables["SCOPER_OFFLINE"] = fmt.Sprint(p.options.Offline)
 	for _, earlier := range job.prerequisites {
@@ -48,9 +49,10 @@ func (p *Pipeline) shellTask(job *Job, spec *jobSpec) {
 		name, value, _ := strings.Cut(assignment, "=")
 		spec.Variables[name] = literal{Value: value}
 	}
-	prepare := `export SCOPER_OUT="$PWD/` + base.OutDir + `/$SCOPER_TARGET"; mkdir -p "$SCOPER_OUT"`
-	spec.Script = append(append(spec.Script, prepare), in.Task.Script...)
-	spec.AfterScript = &[]string{prepare, `if [ "$CI_JOB_STATUS" = success ]; then scoper_status=passed; else scoper_status=failed; fi`, writeResult}
+	// The task counts as failed until its last command has passed.
+	spec.Script = slices.Concat(spec.Script,
+		[]string{`export SCOPER_OUT="$PWD/` + base.OutDir + `/$SCOPER_TARGET"; mkdir -p "$SCOPER_OUT"; scoper_status=failed; ` + writeResult},
+		in.Task.Script, []string{"scoper_status=passed; " + writeResult})
 }
 
 // shellLoop runs a packed task for each of its addons, and goes on after a failure.
@@ -77,7 +79,7 @@ func (p *Pipeline) shellLoop(job *Job, in target.TaskInputs, spec *jobSpec) {
 		}
 		lines = append(lines, call)
 	}
-	spec.Script, spec.AfterScript = append(spec.Script, strings.Join(append(lines, `[ "$scoper_exit" = 0 ]`), "\n")), &[]string{}
+	spec.Script = append(spec.Script, strings.Join(append(lines, `[ "$scoper_exit" = 0 ]`), "\n"))
 }
 
 func jsonString(text string) string {

@@ -14,7 +14,7 @@ type header struct {
 	Workflow  workflow           `yaml:"workflow"`
 	Stages    []string           `yaml:"stages,flow"`
 	Variables map[string]literal `yaml:"variables"`
-	Default   defaults           `yaml:"default"`
+	Default   defaults           `yaml:"default,omitempty"`
 }
 
 type include struct {
@@ -32,7 +32,7 @@ type rule struct {
 type defaults struct {
 	Image       string   `yaml:"image,omitempty"`
 	Tags        []string `yaml:"tags,omitempty,flow"`
-	AfterScript []string `yaml:"after_script"`
+	AfterScript []string `yaml:"after_script,omitempty"`
 }
 
 // YAML returns the child pipeline. Equal plans and options give equal bytes.
@@ -44,8 +44,11 @@ func (p *Pipeline) YAML() ([]byte, error) {
 	top := header{
 		Workflow: workflow{[]rule{{"always"}}}, Stages: p.stages,
 		Variables: map[string]literal{originVariable: {Value: string(origin)}},
+		Default:   defaults{Image: p.options.Image, Tags: p.tags(nil)},
+	}
+	if p.options.AfterScripts {
 		// Once a job is cancelled, GitLab does not start the report job.
-		Default: defaults{p.options.Image, p.tags(nil), []string{`if [ "$CI_JOB_STATUS" = canceled ]; then ` + p.reportCommand() + "; fi"}},
+		top.Default.AfterScript = []string{`if [ "$CI_JOB_STATUS" = canceled ]; then ` + p.reportCommand() + "; fi"}
 	}
 	for _, file := range p.plan.Tree.Config.Pipeline.Include {
 		top.Include = append(top.Include, include{file})
