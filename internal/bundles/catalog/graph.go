@@ -39,7 +39,24 @@ func (c Channel) check(pkg string) finding.List {
 	if len(stranded) == 0 {
 		return nil
 	}
+	for _, bundle := range slices.Backward(stranded) {
+		if loop := c.replacesCycle(bundle); loop != nil {
+			return finding.List{cycle(where, loop)}
+		}
+	}
 	return finding.List{strandedBelow(where, reached, stranded)}
+}
+
+// replacesCycle returns the cycle that replaces leads to from a bundle, or nil.
+func (c Channel) replacesCycle(from *inspect.Bundle) []*inspect.Bundle {
+	var walked []*inspect.Bundle
+	for entry, found := c.entry(from.Name); found; entry, found = c.entry(entry.Replaces) {
+		if i := slices.Index(walked, entry.Bundle); i >= 0 {
+			return walked[i:]
+		}
+		walked = append(walked, entry.Bundle)
+	}
+	return nil
 }
 
 // strandedBelow blames the bundle at which the way down from the head ends.

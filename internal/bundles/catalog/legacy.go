@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/blang/semver/v4"
+
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/finding"
@@ -12,7 +14,8 @@ import (
 
 // NewLegacy is New for legacy bundles. Each channel of addon.yaml holds its
 // currentCSV and all that this replaces or skips; a bundle in no channel is not
-// released in this environment, and stays out.
+// released in this environment, and stays out. If the channels have moved past
+// it, it is stranded.
 func NewLegacy(usable []*inspect.Bundle, legacy bundles.Legacy) (Catalog, finding.List) {
 	pkg := &Package{Name: legacy.Package, DefaultChannel: legacy.DefaultChannel, Bundles: slices.SortedStableFunc(slices.Values(usable), inspect.Compare)}
 	findings := checkChannels(pkg, legacy)
@@ -30,14 +33,23 @@ func NewLegacy(usable []*inspect.Bundle, legacy bundles.Legacy) (Catalog, findin
 	}
 	slices.SortFunc(pkg.Channels, func(a, b Channel) int { return cmp.Compare(a.Name, b.Name) })
 	pkg.Bundles = slices.DeleteFunc(pkg.Bundles, func(b *inspect.Bundle) bool { return !released[b.Name] })
+	newest := pkg.Bundles[len(pkg.Bundles)-1]
 	for _, bundle := range usable {
-		if newest := pkg.Bundles[len(pkg.Bundles)-1]; !released[bundle.Name] && inspect.Compare(bundle, newest) < 0 {
-			findings = append(findings, bundle.CSV.Warnf(bundles.RuleLeftOut, "metadata.name",
-				"%s is older than %s, and no channel of %s reaches it; if clusters run it, have a later bundle replace or skip it",
-				bundle.Name, newest.Name, legacy.Environment))
+		if !released[bundle.Name] && inspect.Compare(bundle, newest) < 0 && !pkg.inSkipRange(bundle) {
+			findings = append(findings, bundle.CSV.Errorf(bundles.RuleGraph, "metadata.name",
+				"%s is stranded: no channel of %s reaches it, so clusters that run it never upgrade; have %s replace or skip it, or remove it",
+				bundle.Name, legacy.Environment, located(newest)))
 		}
 	}
 	return Catalog{pkg}, findings
+}
+
+// inSkipRange reports whether an olm.skipRange lets clusters upgrade from a bundle.
+func (p *Package) inSkipRange(from *inspect.Bundle) bool {
+	return slices.ContainsFunc(p.Bundles, func(to *inspect.Bundle) bool {
+		covers, err := semver.ParseRange(to.SkipRange)
+		return to.SkipRange != "" && err == nil && covers(from.Version)
+	})
 }
 
 func (p *Package) addAncestry(members map[*inspect.Bundle]bool, name string) {

@@ -59,6 +59,8 @@ func TestCatalogsThatOpmWouldRefuse(t *testing.T) {
 		`1.0.0/manifests/csv.yaml:9: .* cycle: oak.v2.0.0 \(.*\) supersedes oak.v1.0.0 \(.*\) supersedes oak.v2`: oak("1.0.0 replaces=2.0.0", "2.0.0 replaces=1.0.0"),
 		`cycle: oak.v1.0.0 \(.*\) supersedes oak.v1.0.0;`:                                                        oak("1.0.0 skips=1.0.0"),
 		`has a cycle: oak.v2.0.0 .* oak.v1.0.0`:                                                                  oak("1.0.0 replaces=2.0.0", "2.0.0 replaces=1.0.0", "3.0.0 replaces=2.0.0"),
+		`2.0.0/manifests/csv.yaml:9: .* cycle: oak.v2.0.0 \(.*\) supersedes oak.v2.0.0;`:                         oak("1.0.0", "2.0.0 replaces=2.0.0"),
+		`cycle: oak.v0.2.0 \(.*\) supersedes oak.v0.1.0`:                                                         two.With(oak("0.1.0 replaces=0.2.0", "0.2.0 replaces=0.1.0")),
 		`stranded .*: oak.v1.0.0 \(a/main/1.0.0/manifests/csv.yaml\); have oak.v3.0.0 replace oak.v1.0.0`:        two.With(oak("3.0.0 skips=2.0.0")),
 		`the name oak.v1.0.0 is also that of a/main/1.0.0`:                                                       two.Edit(t, csv, "name: oak.v2.0.0", "name: oak.v1.0.0"),
 		`the version 1.0.0 is also that of oak.v1.0.0`:                                                           two.Edit(t, csv, "version: 2.0.0", "version: 1.0.0"),
