@@ -33,7 +33,7 @@ type Facts struct {
 	// Workload is kept for the head alone. It is nil there too if an index image
 	// holds only the CSV's metadata.
 	Workload *Workload `json:"workload,omitempty"`
-	// Problems are the reasons why facts are missing.
+	// Problems are the reasons why facts are missing, and a legacy bundle's faults of layout.
 	Problems yamlfile.Problems `json:"problems,omitempty"`
 }
 

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/blang/semver/v4"
-
 	"scoper/internal/finding"
 	"scoper/internal/yamlfile"
 )
@@ -108,7 +106,7 @@ func (d *discovery) versions(operatorDir string) []string {
 }
 
 func (d *discovery) isBundle(dir string) bool {
-	if _, err := semver.Parse(strings.TrimPrefix(path.Base(dir), "v")); err == nil {
+	if isVersion(path.Base(dir)) {
 		return true
 	}
 	info, err := fs.Stat(d.fsys, path.Join(dir, ManifestsDir))

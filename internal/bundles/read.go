@@ -32,12 +32,16 @@ func ReadFacts(fsys fs.FS, folders []string) []Facts {
 	return Order(all)
 }
 
-// ReadLegacyFacts is ReadFacts for Layout.Legacy.
+// ReadLegacyFacts is ReadFacts for Layout.Legacy. Its Problems include faults of
+// layout, since legacy bundles have no targets of their own.
 func ReadLegacyFacts(fsys fs.FS, folders []string, expand Expand) []Facts {
 	all := make([]Facts, len(folders))
 	for i, folder := range folders {
 		all[i] = readCSV(fsys, folder, expand)
 		all[i].Folder = folder
+		if csv := all[i].CSV.Path; csv != "" {
+			all[i].Problems = append(all[i].Problems, legacyLayoutFaults(fsys, csv, expand)...)
+		}
 	}
 	return Order(all)
 }
@@ -78,6 +82,11 @@ func IsCSV(root *yaml.Node) bool {
 // NoCSV is the finding for a folder of manifests without a ClusterServiceVersion.
 func NoCSV(dir string) finding.Finding {
 	return finding.Errorf(RuleLayout, dir, 1, "no %s is here, and a bundle needs exactly one; add it or remove the folder", CSVKind)
+}
+
+// SecondCSV is the finding for a ClusterServiceVersion beside the one in first.
+func SecondCSV(file, first string) finding.Finding {
+	return finding.Errorf(RuleLayout, file, 1, "the bundle has a %s already, in %s; remove one of the two", CSVKind, path.Base(first))
 }
 
 // NoAnnotations is the finding for a metadata folder without annotations.

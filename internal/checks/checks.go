@@ -25,9 +25,11 @@ type Subject struct {
 	Bundles []bundles.Facts `json:"bundles,omitempty"`
 	// Templates are the faults of a legacy addon's .j2 manifests.
 	Templates yamlfile.Problems `json:"templates,omitempty"`
-	// Feed holds the faults that keep the folder's main/config.yaml from saying whom it serves.
-	Feed     yamlfile.Problems `json:"feed,omitempty"`
-	Required []Required        `json:"required,omitempty"`
+	// Feed holds the errors of the folder's main/config.yaml. FeedUnclear is set
+	// if they keep it from saying whom it serves.
+	Feed        yamlfile.Problems `json:"feed,omitempty"`
+	FeedUnclear bool              `json:"feedUnclear,omitempty"`
+	Required    []Required        `json:"required,omitempty"`
 
 	Policy     config.AddonPolicy `json:"policy"`
 	Judge      config.Judge       `json:"judge"`

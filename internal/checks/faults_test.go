@@ -46,6 +46,9 @@ func faults() []fault {
 		{"imageset", fir, "indexImage:", "addonImageSetVersion: latest #", "holds no imageset", "", ""},
 		{"extra-resource", oak, "snitch.yaml", "gone.yaml", "gone.yaml is missing", "", ""},
 		{"extra-resource", extra, "second\n", "'{{ $labels.pod }}'\n", "{% raw %}{{ $labels.pod }}{% endraw %}", "$labels", ""},
+		{"unknown-field", "addons/oak/main/config.yaml", "", "ocm: {pullSecret: a}", "unknown field ocm.pullSecret", "", ""},
+		{"bundle-layout", "addons/elm/bundles/0.2.0/notes.txt", "", "text", "holds only .yaml, .yml and .j2 files", "", ""},
+		{"bundle-layout", "addons/elm/bundles/0.2.0/other.yaml", "", "kind: ClusterServiceVersion", "has a ClusterServiceVersion already, in csv.yaml", "", ""},
 		{"bundle-template", elmJinja, "{{ size }}", "{{ weight }}", "weight is not defined", "", ""},
 
 		{"label", oak, "addon-oak", "addon-ash", "write api.openshift.com/addon-oak", "", ""},

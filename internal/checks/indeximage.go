@@ -66,8 +66,8 @@ func (a *audit) pullIndex() *pulledIndex {
 	case slices.ContainsFunc(a.Addon.Faults("id"), a.spoils):
 		// Bundles of this repository find the addon by its id.
 		index.missing = "id in " + a.Addon.Path + " is not valid"
-	case len(a.Feed) > 0:
-		index.missing = a.Feed[0].Path + " does not say which addons its bundles serve"
+	case a.FeedUnclear:
+		index.missing = "main/config.yaml does not say which addons its bundles serve"
 	case a.Judge.Off(ruleIndexImage):
 		index.missing = "the bundles are in an index image, and the rule " + ruleIndexImage + " is off"
 	case a.network.Offline:

@@ -89,7 +89,7 @@ func Rules() []Rule {
 func Names() []string { return names() }
 
 var names = sync.OnceValue(func() []string {
-	all := []string{bundles.RuleLayout, bundles.RuleTemplate}
+	all := []string{bundles.RuleLayout, bundles.RuleTemplate, bundles.RuleSettings}
 	for _, rule := range slices.Concat(loaderRules(), addonRules) {
 		all = append(all, rule.Name)
 	}

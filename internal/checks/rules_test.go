@@ -44,6 +44,22 @@ func TestAMisnamedFileIsNoRemovedAddon(t *testing.T) {
 	assert.Equal(t, "addons/fir/metadata/stage/addon.yml:1: rename this file to addon.yaml [unreadable]", s.check(t).findings.String())
 }
 
+func TestBundlesWithoutTheirConfigFailTheCheck(t *testing.T) {
+	const feed = "addons/oak/main/config.yaml"
+	s := newSite(t)
+	s.files = s.files.Without(feed)
+	assert.Contains(t, s.check(t).only(t).String(), feed+":1: this file is missing")
+}
+
+func TestALegacyFolderIsNamedAsAVersion(t *testing.T) {
+	s := newSite(t)
+	next := strings.ReplaceAll(s.files[elmCSV], "0.2.0", "0.3.0")
+	s.files["addons/elm/bundles/v0.3.0/csv.yaml"] = next
+	assert.Empty(t, s.check(t).findings)
+	s.files["addons/elm/bundles/next/csv.yaml"] = next
+	assert.Contains(t, s.check(t).only(t).String(), "bundles/next/csv.yaml:1: the folder next is not named as a version")
+}
+
 func TestABlankExtraResourceWarnsUnlessItIsATemplate(t *testing.T) {
 	s := newSite(t)
 	s.files[extra] = "# nothing\n"

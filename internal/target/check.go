@@ -49,10 +49,11 @@ func (t *Tree) check(a *addon.Addon) checkInputs {
 			in.Bundles = append(in.Bundles, feed.Bundles...)
 		}
 		in.Bundles = bundles.Order(in.Bundles)
-		if own := t.Addons.Feed(a.Folder); own != nil && own.Unparsed != "" {
-			in.Feed = own.Problems
-		} else if own != nil {
-			in.Feed = yamlfile.Problems(own.Faults("addons"))
+		if own := t.Addons.Feed(a.Folder); own != nil {
+			in.Feed, in.FeedUnclear = yamlfile.Problems(own.Findings().Errors()), !own.Sound("addons")
+		} else {
+			in.Feed = t.missingFeed(a.Folder)
+			in.FeedUnclear = len(in.Feed) > 0
 		}
 	}
 	for _, id := range a.Requires() {

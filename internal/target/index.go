@@ -65,11 +65,17 @@ func (t *Tree) index(folder string) IndexInputs {
 		imageSettings: t.imageSettings(folder, "", bundles.Rules(),
 			yamlfile.RuleSchema, yamlfile.RuleUnknown, yamlfile.RuleFormat, yamlfile.RuleDeprecated, addon.RuleUnreadable),
 	}
-	if in.Feed == nil && len(layout.Main()) > 0 {
-		in.Problems = append(in.Problems, finding.Errorf(bundles.RuleSettings, t.Addons.FeedPath(folder), 1,
-			"this file is missing; add it, and list under addons the name and environments of each addon that the index serves"))
-	}
+	in.Problems = append(in.Problems, t.missingFeed(folder)...)
 	return in
+}
+
+// missingFeed reports bundles in main/ that have no config.yaml.
+func (t *Tree) missingFeed(folder string) yamlfile.Problems {
+	if t.Addons.Feed(folder) != nil || len(t.Layout(folder).Main()) == 0 {
+		return nil
+	}
+	return yamlfile.Problems{finding.Errorf(bundles.RuleSettings, t.Addons.FeedPath(folder), 1,
+		"this file is missing; add it, and list under addons the name and environments of each addon that the index serves")}
 }
 
 // Sources implements Inputs.

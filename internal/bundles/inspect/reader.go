@@ -3,7 +3,6 @@ package inspect
 import (
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"scoper/internal/bundles"
@@ -63,6 +62,9 @@ func (r *reader) read() error {
 		r.rejectMissing(r.manifestsDir(), bundles.NoCSV(r.manifestsDir()))
 		return nil
 	}
+	if r.source.Flat {
+		r.report(bundles.MisnamedLegacyFolder(r.CSV.Path)...)
+	}
 	r.describe()
 	if r.Unusable != nil {
 		return nil
@@ -87,8 +89,8 @@ func (r *reader) add(file bundles.File) error {
 		r.addMetadata(file)
 		return nil
 	}
-	if r.source.Flat && !slices.Contains([]string{".yaml", ".yml", ".j2"}, path.Ext(file.Path)) {
-		r.report(finding.Errorf(bundles.RuleLayout, file.Path, 1, "a legacy bundle holds only .yaml, .yml and .j2 files; rename or remove this one"))
+	if stray := bundles.StrayLegacyFile(file.Path); r.source.Flat && stray != nil {
+		r.report(stray...)
 		return nil
 	}
 	m, err := r.manifest(file)
@@ -97,8 +99,7 @@ func (r *reader) add(file bundles.File) error {
 		return err
 	}
 	if m.csv != nil && r.csv != nil {
-		r.report(finding.Errorf(bundles.RuleLayout, file.Path, 1, "the bundle has a %s already, in %s; remove one of the two",
-			bundles.CSVKind, path.Base(r.CSV.Path)))
+		r.report(bundles.SecondCSV(file.Path, r.CSV.Path))
 		return nil
 	}
 	if m.csv != nil {
