@@ -152,8 +152,7 @@ func TestFeed(t *testing.T) {
 	for _, text := range []string{"addons: [{name: oak, environments: [stage]}]", "environments: [stage]"} {
 		f := feed(text)
 		assert.Empty(t, f.Problems)
-		assert.True(t, f.Serves("oak", "stage"))
-		assert.False(t, f.Serves("oak", "production"))
+		assert.Equal(t, []addon.Served{{Name: "oak", Environments: []string{"stage"}}}, f.Addons)
 	}
 	assert.Contains(t, feed("addons: []").Findings().String(), "addons must not be empty")
 	assert.Contains(t, feed("environments: []\nocm:\n  addOnRequirements: [{id: a, resource: cluster, enabled: true, data: {nodes: 1}}]").Findings().String(),

@@ -3,7 +3,6 @@ package addon
 import (
 	"errors"
 	"io/fs"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -29,11 +28,6 @@ type Served struct {
 	// Name is the addon's id.
 	Name         string   `json:"name" must:"fill"`
 	Environments []string `json:"environments" must:"set"`
-}
-
-// Serves reports whether the index serves an addon in an environment.
-func (f *Feed) Serves(id, environment string) bool {
-	return slices.ContainsFunc(f.Addons, func(s Served) bool { return s.Name == id && slices.Contains(s.Environments, environment) })
 }
 
 // FeedPath is where a folder's Feed is, or belongs.
