@@ -12,7 +12,7 @@ import (
 	"scoper/internal/yamlfile"
 )
 
-const metadata = "{id: oak, cost: 2, enabled: true, none: null, namespaces: [b, a], labels: {z: '1', a: '2'}, list: [{k: v}]}"
+const metadata = "{id: oak, cost: 2, enabled: true, none: null, empty: {}, namespaces: [b, a], labels: {z: '1', a: '2'}, list: [{k: v}]}"
 
 func expand(t testing.TB, text string, more ...string) (jinja.Expansion, error) {
 	t.Helper()
@@ -28,17 +28,24 @@ func expand(t testing.TB, text string, more ...string) (jinja.Expansion, error) 
 // The expected texts are what Jinja 3.1 gives, plus a last newline.
 func TestExpandsLikeJinja(t *testing.T) {
 	for text, want := range map[string]string{
-		"{{ m.id }} {{ m['cost'] + 1 }} {{ m.enabled }}":                                "oak 3 True\n",
-		"a\n  {% for n in m.namespaces %}\n  - {{ n }}\n  {% endfor %}\nb":              "a\n  - b\n  - a\nb\n",
-		"{% for k, v in m.labels.items() %}{{ k }}={{ v }},{% endfor %}":                "z=1,a=2,\n",
-		"{% for k in m.labels %}{{ k }}{% endfor %}":                                    "za\n",
-		"{{ m.get('labels', {}).keys() | join('') }} {{ m.get('x', 'y') }}":             "za y\n",
-		"{{ m.namespaces }} {{ m.labels }}":                                             "['b', 'a'] {'z': '1', 'a': '2'}\n",
-		"{{ m.missing | default('d') }} {{ m.missing is defined }}":                     "d False\n",
-		"{{ 'id' in m }} {{ 'x' in m }} {{ m.labels | length }} {{ m.list[0].k }}":      "True False 2 v\n",
-		"{% if m.labels %}full{% endif %}{% if m.none is none %} none{% endif %}":       "full none\n",
-		"{{ m.id ~ '-' ~ m.cost }} {{ m.id + 'x' }} {{ '-' * 3 }} {{ m.cost * 2 + 1 }}": "oak-2 oakx --- 5\n",
-		"{{ -m.cost + 5 }} {{ (m.cost + 1) * m.cost }} {{ m.id | upper ~ 'x' }}":        "3 6 OAKx\n",
+		"{{ m.id }} {{ m['cost'] + 1 }} {{ m.enabled }}":                                                                     "oak 3 True\n",
+		"a\n  {% for n in m.namespaces %}\n  - {{ n }}\n  {% endfor %}\nb":                                                   "a\n  - b\n  - a\nb\n",
+		"{% for k, v in m.labels.items() %}{{ k }}={{ v }},{% endfor %}":                                                     "z=1,a=2,\n",
+		"{% for k in m.labels %}{{ k }}{% endfor %}":                                                                         "za\n",
+		"{{ m.get('labels', {}).keys() | join('') }} {{ m.get('x', 'y') }}":                                                  "za y\n",
+		"{{ m.namespaces }} {{ m.labels }}":                                                                                  "['b', 'a'] {'z': '1', 'a': '2'}\n",
+		"{{ m.missing | default('d') }} {{ m.missing is defined }}":                                                          "d False\n",
+		"{{ 'id' in m }} {{ 'x' in m }} {{ m.labels | length }} {{ m.list[0].k }}":                                           "True False 2 v\n",
+		"{% if m.labels %}full{% endif %}{% if m.none is none %} none{% endif %}":                                            "full none\n",
+		"{{ m.id ~ '-' ~ m.cost }} {{ m.id + 'x' }} {{ '-' * 3 }} {{ m.cost * 2 + 1 }}":                                      "oak-2 oakx --- 5\n",
+		"{{ -m.cost + 5 }} {{ (m.cost + 1) * m.cost }} {{ m.id | upper ~ 'x' }}":                                             "3 6 OAKx\n",
+		"{% if m.empty or {} %}full{% else %}empty{% endif %}":                                                               "empty\n",
+		"{% for k, v in m.labels | dictsort %}{{ k }}{% endfor %}{% for k, v in m.labels | items %}{{ k }}{% endfor %}":      "azza\n",
+		"{{ ['b', 'c', 'a'] | reverse | join }} {{ 2 ** 3 }} {{ 2.5 | round }}":                                              "acb 8 2.0\n",
+		"{{ m.labels | tojson }} {{ ['é<', 1] | tojson }}":                                                                   `{"a": "2", "z": "1"} ["\u00e9\u003c", 1]` + "\n",
+		"{{ m.none }} {{ m.none | default(1) }} {{ [none, true] }} {{ m.none if m.enabled else 1 }}{{ 1 if not m.enabled }}": "None None [None, True] None\n",
+		"{{ 'a/b/c'.rsplit('/', 1) }} {{ ' a  b'.split() }} {{ 'a a'.replace('a', 'b') }}":                                   "['a/b', 'c'] ['a', 'b'] b b\n",
+		"{{ '%s-x' % m.id | upper }} {{ '%s-%02d' % (m.id, 3) }} {{ 7 % 4 }}":                                                "OAK-x oak-03 3\n",
 		"a\n  {# note #}\nb":                                                      "a\nb\n",
 		"a: {% raw %}{{ $x }}{% endraw %}!":                                       "a: {{ $x }}!\n",
 		"a\n  {% raw %}\n  {{ $x }}\n  {% endraw %}\n  b":                         "a\n\n  {{ $x }}\n  b\n",

@@ -19,6 +19,7 @@ const guardFilter = "_guard"
 
 func (r *run) environment() *exec.Environment {
 	functions := exec.EmptyContext().Update(builtins.GlobalFunctions)
+	functions.Set("none", nil)
 	functions.Set("range", r.numbers)
 	functions.Set("lipsum", func() string { r.refuseRandom("lipsum"); return "" })
 	methods := builtins.Methods
@@ -59,6 +60,7 @@ func (r *run) filters() *exec.FilterSet {
 			return in
 		},
 	}
+	maps.Copy(own, pythonFilters())
 	// These make a value as large as an argument says.
 	for _, name := range []string{"batch", "center", "indent", "join", "replace", "slice"} {
 		filter, _ := builtins.Filters.Get(name)
@@ -101,6 +103,9 @@ func (r *run) numbers(_ *exec.Evaluator, args *exec.VarArgs) ([]int, error) {
 func ordered(n *yaml.Node) any {
 	switch n.Kind {
 	case yaml.MappingNode:
+		if len(n.Content) == 0 {
+			return map[string]any{} // to gonja, an empty Dict is true
+		}
 		dict := exec.NewDict()
 		for key, value := range yamlfile.Pairs(n) {
 			dict.Pairs = append(dict.Pairs, &exec.Pair{Key: exec.AsValue(key.Value), Value: exec.AsValue(ordered(value))})
@@ -131,6 +136,7 @@ func unpack[T any](set *exec.MethodSet[T]) map[string]exec.Method[T] {
 // textMethods bounds the methods that pad text to a width.
 func (r *run) textMethods() *exec.MethodSet[string] {
 	methods := unpack(builtins.Methods.Str)
+	maps.Copy(methods, pythonTextMethods())
 	for _, name := range []string{"center", "expandtabs", "ljust", "rjust", "zfill"} {
 		pad := methods[name]
 		methods[name] = func(text string, self *exec.Value, args *exec.VarArgs) (any, error) {
