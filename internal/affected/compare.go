@@ -17,7 +17,8 @@ import (
 type difference struct {
 	base, head *snapshot.Snapshot
 	// changed maps each path under which a change can be read to the changed files.
-	changed  map[string][]string
+	changed map[string][]string
+	// paths are the changed files that may turn out to affect nothing.
 	paths    []string
 	selected []Selected
 	// unsure says why the selection cannot be relied on.
@@ -46,7 +47,10 @@ func compare(baseFiles *snapshot.Snapshot, head *target.Tree, addonsDir string) 
 	base := target.NewTree(baseFiles, baseConfig)
 	everyFolder := func() []string { return sorted(slices.Concat(base.Folders(), head.Folders())) }
 	touched, moved := d.touched(head)
-	if moved || baseConfig.AddonsDir != head.Config.AddonsDir {
+	if baseConfig.AddonsDir != head.Config.AddonsDir {
+		moved, d.paths = true, slices.DeleteFunc(d.paths, func(path string) bool { return path == config.FileName })
+	}
+	if moved {
 		touched = everyFolder()
 	}
 	base.Addons.Borrow(head.Addons, func(folder string) bool { _, found := slices.BinarySearch(touched, folder); return !found })
@@ -64,6 +68,10 @@ func compare(baseFiles *snapshot.Snapshot, head *target.Tree, addonsDir string) 
 		}
 		d.selectFrom(base.Narrow(candidates).Targets(candidates, kind), head.Narrow(candidates).Targets(candidates, kind), forced, head)
 	}
+	// What a broken link hides is not known to be gone. Its folder's check fails instead.
+	d.selected = slices.DeleteFunc(d.selected, func(s Selected) bool {
+		return s.Change == Removed && s.Addon != "" && head.Addons.Obstacle(s.Addon) != nil && base.Addons.Obstacle(s.Addon) == nil
+	})
 	shareFields(d.selected)
 	if err := baseFiles.Lost(); err != nil {
 		d.selected, d.unsure = nil, "the base cannot be read: "+err.Error()

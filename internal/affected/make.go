@@ -32,7 +32,7 @@ type Origin struct {
 	Migrate []string `json:"migrate,omitempty"`
 	// AddonsDir overrides the configuration's.
 	AddonsDir string `json:"addonsDir,omitempty"`
-	Narrowing
+	Coverage
 }
 
 // Purpose says what a pipeline is for. It has no bearing on which targets are
@@ -61,7 +61,7 @@ type Commits func(ctx context.Context, id string) (*snapshot.Snapshot, error)
 func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits, earlier Results) (*Plan, error) {
 	p := &Plan{
 		Version: Version, Head: head.Files.Commit, Uncommitted: head.Files.Dirty, Why: origin.Why, Fallback: origin.Fallback,
-		Narrowing: origin.Narrowing, Origin: origin, Tree: head, changed: map[string][]string{},
+		Coverage: origin.Coverage, Origin: origin, Tree: head, changed: map[string][]string{},
 		Targets: []Selected{}, Hazards: []target.Hazard{}, Ignored: []string{},
 	}
 	total := make(chan int, 1)
@@ -80,10 +80,10 @@ func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits
 	}
 	p.settle()
 	p.Reused = slices.DeleteFunc(p.Reused, func(r Reused) bool { return p.Find(r.ID) != nil })
-	p.findHazards()
+	p.warnOfUnusedEnvironments()
 	p.narrow()
 	p.Skipped = max(<-total-len(p.Work()), 0)
-	if err := cmp.Or(ctx.Err(), head.Files.Lost()); err != nil {
+	if err := cmp.Or(ctx.Err(), head.Files.Lost(), p.checkNotVoid()); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -112,6 +112,7 @@ func (p *Plan) compareAll(ctx context.Context, commits Commits) map[string][]tar
 				explains[r.Path] = true
 			}
 		}
+		p.assess(d.selected)
 		maps.Copy(p.changed, d.changed)
 		if p.Fallback = cmp.Or(p.Fallback, d.unsure); d.unsure == "" {
 			p.Ignored = sorted(append(p.Ignored, d.paths...))
@@ -149,6 +150,19 @@ func (p *Plan) checkNames() error {
 	return nil
 }
 
+// checkNotVoid refuses a plan that is empty because it looks in the wrong place.
+func (p *Plan) checkNotVoid() error {
+	dir := p.Tree.Config.AddonsDir
+	switch {
+	case len(p.Targets) > 0:
+	case p.Skipped == 0 && len(p.ChangedBehind(dir)) == 0:
+		return target.NoAddonsError(dir, errors.New("none of its folders has metadata or bundles"))
+	case p.Origin.Everything != "" && p.Narrows():
+		return fmt.Errorf("no target is of %s", strings.Join(slices.Concat(p.Addons, p.Environments), " and "))
+	}
+	return nil
+}
+
 func (p *Plan) keptFolders() []string {
 	if len(p.Addons) > 0 {
 		return sorted(slices.Clone(p.Addons))
@@ -182,20 +196,6 @@ func (p *Plan) offerMigrations() error {
 	return nil
 }
 
-func (p *Plan) findHazards() {
-	for _, kind := range target.Kinds() {
-		var changes []target.Change
-		for _, s := range p.Targets {
-			if s.Kind == kind.Name && (s.Before != nil || s.Change == Added) {
-				changes = append(changes, target.Change{Before: s.Before, After: s.After})
-			}
-		}
-		if kind.Hazards != nil && changes != nil {
-			p.Hazards = append(p.Hazards, kind.Hazards(changes)...)
-		}
-	}
-}
-
 // narrow keeps a target that is about no addon or environment wherever one of
 // those kept may need it.
 func (p *Plan) narrow() {
@@ -211,6 +211,7 @@ func (p *Plan) narrow() {
 	})
 	p.settle()
 	p.Hazards = slices.DeleteFunc(p.Hazards, func(h target.Hazard) bool { return p.Find(h.Target) == nil })
+	p.Retired = slices.DeleteFunc(p.Retired, func(r Retired) bool { return !p.Keeps(target.Target{Addon: r.Addon, Environment: r.Environment}) })
 }
 
 // Keeps reports whether a target is of a kept addon, or of none, and likewise for its environment.

@@ -32,9 +32,13 @@ type Plan struct {
 	Why string `json:"baseReason"`
 	// Fallback says why everything was selected, when nobody asked for that.
 	Fallback string `json:"fallback,omitempty"`
-	Narrowing
+	Coverage
 	Targets []Selected      `json:"targets"`
 	Hazards []target.Hazard `json:"hazards"`
+	// Warnings are about the configuration.
+	Warnings []string `json:"warnings,omitempty"`
+	// Retired are the addon ids that a base has and head has not.
+	Retired []Retired `json:"retired,omitempty"`
 	// Reused are affected, and left out because they have passed with these inputs.
 	Reused []Reused `json:"reused,omitempty"`
 	// Ignored are the changed files that affect nothing.
@@ -49,6 +53,21 @@ type Plan struct {
 	// changed maps each path under which a change can be read to the changed files.
 	changed map[string][]string
 	byID    map[target.ID]*Selected
+}
+
+// Coverage says how much of its work a pipeline was asked to do.
+type Coverage struct {
+	Narrowing
+	// Offline jobs publish and deploy nothing.
+	Offline bool `json:"offline,omitempty"`
+}
+
+// Covers reports whether a pipeline did at least what another is asked to.
+func (c Coverage) Covers(other Coverage) bool {
+	includes := func(kept, wanted []string) bool {
+		return len(kept) == 0 || len(wanted) > 0 && !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(kept, name) })
+	}
+	return includes(c.Addons, other.Addons) && includes(c.Environments, other.Environments) && (!c.Offline || other.Offline)
 }
 
 // Narrowing keeps some addons or environments. Empty lists keep all.

@@ -156,7 +156,7 @@ func (d *difference) explainValue(old, now *target.Source) []Reason {
 			reason.Note = note
 		}
 		if reasons := d.reasonsAt(source.Origin.Path, reason); reasons != nil {
-			return reasons
+			return append(reasons, d.companions(source)...)
 		}
 	}
 	var reasons []Reason
@@ -167,6 +167,19 @@ func (d *difference) explainValue(old, now *target.Source) []Reason {
 			indirect.Note = "chooses " + path.Base(now.Origin.Path)
 		}
 		reasons = append(reasons, d.reasonsAt(name, indirect)...)
+	}
+	return reasons
+}
+
+// companions returns the files that came or went with a source, such as its includes.
+func (d *difference) companions(source *target.Source) []Reason {
+	var reasons []Reason
+	for _, name := range source.Also {
+		if reason := newReason(""); len(d.behind(name)) > 0 {
+			if reason.Note = d.existence(name); reason.Note != "" {
+				reasons = append(reasons, d.reasonsAt(name, reason)...)
+			}
+		}
 	}
 	return reasons
 }

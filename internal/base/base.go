@@ -18,9 +18,9 @@ type Chooser struct {
 	Repository *snapshot.Repository
 	Job        gitlab.Job
 	Getenv     func(string) string
-	// Narrowing is the one that the pipeline's own flags ask for. An earlier
-	// pipeline that was narrowed otherwise is no base.
-	Narrowing affected.Narrowing
+	// Coverage is what this pipeline's own flags ask for. An earlier pipeline
+	// that did less is no base.
+	Coverage affected.Coverage
 }
 
 // Choose returns the bases of the commit head, and why. revision is --base, or "".

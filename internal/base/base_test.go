@@ -137,6 +137,19 @@ func TestOneRedAddonDoesNotReplayTheOthers(t *testing.T) {
 	assert.Equal(t, []target.ID{"check/beacon/stage", "check/cedar/stage", "check/ember/stage"}, b.selected())
 }
 
+func TestWhatARedPipelineMayHaveDeployedCounts(t *testing.T) {
+	b := newBranch(t)
+	b.ran("success", "push")
+	b.files = b.files.Edited(t, ember, "id: ember", "id: two")
+	b.edit(ember, "Stands", "Sits")
+	b.ran("failed", "push")
+	b.files = b.files.Edited(t, ember, "id: two", "id: three")
+	b.edit(ember, "Sits", "Lies")
+	plan := b.plan()
+	assert.Equal(t, []affected.Retired{{Environment: "stage", ID: "ember", Addon: "ember"}, {Environment: "stage", ID: "two", Addon: "ember"}}, plan.Retired)
+	assert.Contains(t, fmt.Sprint(plan.Hazards), "The id changes from two to three")
+}
+
 func TestOnlyAWholeRunOfAnAncestorCounts(t *testing.T) {
 	narrowed := affected.Narrowing{Addons: []string{"atlas"}}
 	for name, succeed := range map[string]func(*branch){
@@ -145,6 +158,13 @@ func TestOnlyAWholeRunOfAnAncestorCounts(t *testing.T) {
 		"by hand, without a plan": func(b *branch) { b.ran("success", "web") },
 		"a schedule": func(b *branch) {
 			b.ran("success", "schedule", b.artifact(base.PlanJob, base.PlanFile, affected.Narrowing{}))
+		},
+		"offline": func(b *branch) {
+			b.ran("success", "push", b.artifact(base.PlanJob, base.PlanFile, affected.Coverage{Offline: true}))
+		},
+		"a plan that cannot be had just now": func(b *branch) {
+			b.ran("success", "push", b.artifact(base.PlanJob, base.PlanFile, narrowed))
+			b.server.Inject(gitlabtest.Fault{PathSuffix: base.PlanFile, Status: 400})
 		},
 		"pushed away": func(b *branch) {
 			b.ran("success", "push")

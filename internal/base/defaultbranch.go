@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"scoper/internal/affected"
@@ -94,14 +93,14 @@ func since(pipelines int) string {
 }
 
 // wasWhole reports whether a pipeline covered all that this one does. Where its
-// plan cannot be read, only a push is trusted: the other sources take variables.
+// plan is gone or out of reach, only a push is trusted: the other sources take variables.
 func (c Chooser) wasWhole(ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline) bool {
-	var narrowing affected.Narrowing
 	data, err := client.Artifact(ctx, pipeline.ID, PlanJob, OutDir+"/"+PlanFile)
-	if err != nil || json.Unmarshal(data, &narrowing) != nil {
+	if errors.Is(err, gitlab.ErrNotFound) || errors.Is(err, gitlab.ErrNotAllowed) {
 		return pipeline.Source == "push"
 	}
-	return !narrowing.Narrows() || slices.Equal(narrowing.Addons, c.Narrowing.Addons) && slices.Equal(narrowing.Environments, c.Narrowing.Environments)
+	var coverage affected.Coverage
+	return err == nil && json.Unmarshal(data, &coverage) == nil && coverage.Covers(c.Coverage)
 }
 
 // Results reads the records of earlier pipelines. It is nil without access to GitLab.

@@ -37,7 +37,9 @@ func Hazards(base, head []Source) []string {
 func byOperator(sources []Source) map[string][]Source {
 	groups := map[string][]Source{}
 	for _, source := range slices.SortedFunc(slices.Values(sources), compareFolders) {
-		groups[path.Dir(source.Folder())] = append(groups[path.Dir(source.Folder())], source)
+		// By name alone, since the addons directory may have moved.
+		operator := path.Base(path.Dir(source.Folder()))
+		groups[operator] = append(groups[operator], source)
 	}
 	return groups
 }

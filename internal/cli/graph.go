@@ -22,8 +22,7 @@ func (a *app) graphCommand() *cobra.Command {
 	var s selection
 	s.headFlag(cmd)
 	s.narrowingFlags(cmd)
-	cmd.Flags().BoolVar(&s.all, "all", true, "the graph is always whole")
-	_ = cmd.Flags().MarkHidden("all") // the flag exists
+	ignoreFlags(cmd, "all", "base")
 	format := outputFlag(cmd, "text", "json", "mermaid", "dot")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		s.all = true

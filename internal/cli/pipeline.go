@@ -40,7 +40,7 @@ Only a pipeline of the default branch gets jobs that publish, promote, deploy an
 	cmd.Flags().StringSliceVar(&options.Tags, "tags", nil, "the runner `TAGS` of the jobs (default: the YAML list in $"+tagsVariable+")")
 	out := cmd.Flags().String("out", "", "also write "+base.PlanFile+" and "+base.OriginFile+" to `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options.Image, options.Offline = cmp.Or(options.Image, a.getenv(imageVariable), a.getenv("CI_JOB_IMAGE")), a.offline
+		options.Image = cmp.Or(options.Image, a.getenv(imageVariable), a.getenv("CI_JOB_IMAGE"))
 		options.AfterScripts = a.getenv("GITLAB_CI") == "true"
 		if options.Tags == nil && yaml.Unmarshal([]byte(a.getenv(tagsVariable)), &options.Tags) != nil {
 			return fmt.Errorf("%s must be a list such as [docker, linux]", tagsVariable)

@@ -22,6 +22,7 @@ func (a *app) renderCommand() *cobra.Command {
 	}
 	var s selection
 	s.headFlag(cmd)
+	ignoreFlags(cmd, "all", "base")
 	environment := cmd.Flags().String("environment", "", "the environment `ENV`; needed unless the addon is in only one")
 	format := outputFlag(cmd, "yaml", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

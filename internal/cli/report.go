@@ -62,7 +62,7 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := pipeline.New(plan, pipeline.Options{Offline: a.offline})
+	jobs, err := pipeline.New(plan, pipeline.Options{})
 	if err != nil {
 		return err
 	}

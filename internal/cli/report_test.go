@@ -206,7 +206,7 @@ func TestReportKeepsNamesAsText(t *testing.T) {
 	demo := repotest.Demo(t)
 	r := newReporter(t, demo, demo.With(repotest.Files{"addons/" + name + "/metadata/close/addon.yaml": demo[emberMetadata]}))
 	r.report()
-	comment := r.finish(r.job(1, "check: across addons", "failed",
+	comment := r.finish(r.job(1, "check: unique-close", "failed",
 		run.Result{ID: "unique/close", Status: run.Failed, Error: name + "/close", Outcome: target.Outcome{Output: name + "/close\n```\n@all"}}))
 
 	assert.Contains(t, comment, "targets failed", "a name passed for a newer pipeline's mark")

@@ -28,6 +28,8 @@ type runOptions struct {
 	workers       int
 	job           int
 	after         []int
+	// leftOut are the named targets that the narrowing drops.
+	leftOut []run.Result
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -48,7 +50,7 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 	outFlag(cmd, &o.out)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.apply, "apply", false, "publish images, open merge requests and change shards")
-	flags.StringSliceVar(&o.confirm, "confirm", nil, "accept a destructive step for the addon `NAME`")
+	flags.StringSliceVar(&o.confirm, "confirm", nil, "accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
 	flags.StringArrayVar(&o.gate, "gate", nil, "let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
 	flags.IntVar(&o.workers, "workers", 0, "perform at most `N` targets at once (default: twice the processors)")
 	flags.IntVar(&o.job, "job", 0, "be job `N` of a child pipeline: write its statuses and reports to DIR/jobs/N")
@@ -84,6 +86,11 @@ func (a *app) openOutput(flag string) (*run.Output, error) {
 }
 
 func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
+	for _, word := range o.gate {
+		if word != target.GateNewest && word != target.GateNone && target.ID(word).Kind() != target.Bundle {
+			return fmt.Errorf("--gate %q is not %s, %s or the id of a bundle target", word, target.GateNewest, target.GateNone)
+		}
+	}
 	if o.workers < 0 {
 		return errors.New("--workers must not be negative")
 	}
@@ -106,7 +113,7 @@ func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
 		return err
 	}
 	if o.job > 0 {
-		err = finishJob(output, o.job, results)
+		err = finishJob(output, o.job, results, o.leftOut)
 	}
 	if err := errors.Join(err, a.print(a.style().Results(results))); err != nil || !run.AnyBad(results) {
 		return err
@@ -139,6 +146,11 @@ func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*target
 			return nil, nil, fmt.Errorf("none of the named targets is of the addon %q", addon)
 		}
 	}
+	for _, t := range targets {
+		if !o.Keeps(t) {
+			o.leftOut = append(o.leftOut, run.NewResult(t, run.Blocked))
+		}
+	}
 	if targets = slices.DeleteFunc(targets, func(t target.Target) bool { return !o.Keeps(t) }); len(targets) == 0 {
 		return nil, nil, errors.New("--environment keeps none of the named targets")
 	}
@@ -167,7 +179,7 @@ func (a *app) perform(ctx context.Context, runner run.Runner, head *target.Tree,
 	return runner.Perform(ctx, targets)
 }
 
-func finishJob(output *run.Output, job int, results []run.Result) error {
+func finishJob(output *run.Output, job int, results, leftOut []run.Result) error {
 	for name, encode := range map[string]func([]run.Result) ([]byte, error){"junit.xml": report.JUnit, "codequality.json": report.CodeQuality} {
 		data, err := encode(results)
 		if err == nil {
@@ -177,5 +189,6 @@ func finishJob(output *run.Output, job int, results []run.Result) error {
 			return err
 		}
 	}
-	return output.FinishJob(job, results)
+	// A later job must not take what was left out for something that it need not wait for.
+	return output.FinishJob(job, slices.Concat(results, leftOut))
 }

@@ -156,7 +156,7 @@ func (a *app) plan(ctx context.Context, s *selection) (*affected.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	chooser := base.Chooser{Repository: a.repository, Job: a.job, Getenv: a.getenv, Narrowing: s.Narrowing}
+	chooser := base.Chooser{Repository: a.repository, Job: a.job, Getenv: a.getenv, Coverage: affected.Coverage{Narrowing: s.Narrowing, Offline: a.offline}}
 	var tree *target.Tree
 	var group errgroup.Group
 	group.Go(func() (err error) {
@@ -207,7 +207,7 @@ func (a *app) origin(ctx context.Context, s *selection, chooser base.Chooser, he
 	} else if origin, err = chooser.Choose(ctx, head, s.base); err != nil {
 		return origin, err
 	}
-	origin.Purpose, origin.AddonsDir, origin.Narrowing = chooser.Purpose(), a.addonsDir, s.Narrowing
+	origin.Purpose, origin.AddonsDir, origin.Coverage = chooser.Purpose(), a.addonsDir, chooser.Coverage
 	origin.Migrate = slices.Concat(s.migrate, names(a.getenv(migrateVariable)))
 	named := names(a.getenv(addonsVariable))
 	switch all := strings.ToLower(a.getenv(allVariable)); {
@@ -226,4 +226,16 @@ func (a *app) origin(ctx context.Context, s *selection, chooser base.Chooser, he
 // names splits a variable at commas and spaces.
 func names(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// ignoreFlags accepts selection flags that mean nothing to a command, so that one
+// set of arguments serves them all.
+func ignoreFlags(cmd *cobra.Command, names ...string) {
+	all := new(cobra.Command)
+	new(selection).flags(all)
+	for _, name := range names {
+		flag := all.Flags().Lookup(name)
+		flag.Hidden = true
+		cmd.Flags().AddFlag(flag)
+	}
 }

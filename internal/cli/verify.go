@@ -44,6 +44,8 @@ Where there is no base, as in a scheduled pipeline, the last %d commits are veri
 	}
 	var o verifyOptions
 	o.headFlag(cmd)
+	o.narrowingFlags(cmd)
+	ignoreFlags(cmd, "all")
 	cmd.Flags().StringVar(&o.base, "base", "", "compare with the merge base of `REF` and head (default: as for plan)")
 	cmd.Flags().BoolVar(&o.each, "each", false, "verify each commit from the base to head against its parent")
 	cmd.Flags().IntVar(&o.last, "last", 0, "verify each of the last `N` commits against its parent")
@@ -51,11 +53,14 @@ Where there is no base, as in a scheduled pipeline, the last %d commits are veri
 	format := outputFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		revisions, err := a.toVerify(cmd.Context(), o)
+		if err == nil && o.Narrows() {
+			_, err = a.plan(cmd.Context(), &selection{head: o.head, all: true, Narrowing: o.Narrowing}) // it refuses unknown names
+		}
 		if err != nil {
 			return err
 		}
 		var verdicts []verify.Verdict
-		for verdict, err := range a.verdicts(cmd.Context(), revisions) {
+		for verdict, err := range a.verdicts(cmd.Context(), revisions, o.Narrowing) {
 			if verdicts = append(verdicts, verdict); err == nil && *format == "text" {
 				err = a.print(a.style().Verdict(verdict))
 			}
@@ -120,11 +125,11 @@ func (a *app) toVerify(ctx context.Context, o verifyOptions) ([]string, error) {
 }
 
 // verdicts yields one for each revision after the first. An error is the last thing yielded.
-func (a *app) verdicts(ctx context.Context, revisions []string) iter.Seq2[verify.Verdict, error] {
+func (a *app) verdicts(ctx context.Context, revisions []string, only affected.Narrowing) iter.Seq2[verify.Verdict, error] {
 	return func(yield func(verify.Verdict, error) bool) {
-		before, beforeErr := a.outputs(ctx, revisions[0])
+		before, beforeErr := a.outputs(ctx, revisions[0], only)
 		for i, head := range revisions[1:] {
-			after, afterErr := a.outputs(ctx, head)
+			after, afterErr := a.outputs(ctx, head, only)
 			var plan *affected.Plan
 			tree, err := a.load(ctx, head)
 			if err == nil {
@@ -145,7 +150,7 @@ func (a *app) verdicts(ctx context.Context, revisions []string) iter.Seq2[verify
 	}
 }
 
-func (a *app) outputs(ctx context.Context, commit string) (verify.Outputs, error) {
+func (a *app) outputs(ctx context.Context, commit string, only affected.Narrowing) (verify.Outputs, error) {
 	list := a.repository.WorkingTree
 	if commit != "" {
 		list = func(ctx context.Context) (*snapshot.Snapshot, error) { return a.repository.List(ctx, commit) }
@@ -154,5 +159,5 @@ func (a *app) outputs(ctx context.Context, commit string) (verify.Outputs, error
 	if err != nil {
 		return nil, err
 	}
-	return verify.Perform(ctx, files, a.addonsDir)
+	return verify.Perform(ctx, files, a.addonsDir, only)
 }

@@ -149,6 +149,9 @@ func (w *writer) dangers() string {
 			others = append(others, line)
 		}
 	}
+	for _, warning := range w.Plan.Warnings {
+		others = append(others, w.text(warning))
+	}
 	const weight = 8
 	return paragraphs(titled("⚠️ What this deletes", w.bullets(deletions, weight)), titled("⚠️ Check before it ships", w.bullets(others, weight)))
 }

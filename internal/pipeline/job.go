@@ -149,9 +149,15 @@ func (p *Pipeline) order(job *Job, spec *jobSpec) {
 	case job.Manual || job.Late && !fits:
 		// A stage does not wait for manual jobs, so a person must say when they are done.
 		spec.When, spec.AllowFailure = "manual", new(true)
-	case job.readsStatuses() && !job.Late:
+	// An index that fails must not hide the findings of its addon's check.
+	case job.readsStatuses() && !job.Late, job.role == checking && len(job.prerequisites) > 0:
 		spec.When = "always"
 	}
+}
+
+// publishes reports whether a job runs a task that is for the default branch alone.
+func (j *Job) publishes() bool {
+	return j.role == tasking && j.Targets[0].Inputs.(target.TaskInputs).Task.When == config.DefaultBranch
 }
 
 // place names the job's environment, for protection and scoped variables, and
@@ -160,12 +166,21 @@ func place(job *Job, spec *jobSpec) {
 	if job.role == promoting {
 		spec.ResourceGroup = "scoper/promote"
 	}
+	if job.publishes() {
+		// As a deployment, an older pipeline's job cannot undo a newer one's.
+		name := "task/" + job.task
+		if t := job.Targets[0]; !job.packed() {
+			name = path.Join(name, slug(t.Addon), slug(t.Environment))
+			spec.Environment = &environment{Name: name}
+		}
+		spec.ResourceGroup = "scoper/" + name
+	}
 	if job.environment == "" {
 		return
 	}
 	addon := "all"
 	if !job.packed() {
-		addon = slug(job.units[0].addon)
+		addon = cmp.Or(slug(job.units[0].addon), addon)
 	}
 	name := strings.Join([]string{slug(job.environment), cmp.Or(job.shard, "all"), addon}, "/")
 	// Only a plain deploy is a deployment. GitLab refuses to start one that a newer

@@ -126,14 +126,14 @@ func nameOf(job *Job) string {
 	case job.role == tasking:
 		subject += " " + slug(job.Targets[0].Environment)
 	case job.role == checking && subject == "":
-		subject = "across addons"
+		subject = slug(strings.ReplaceAll(string(job.Targets[0].ID), "/", "-"))
 	}
 	step := string(job.step)
 	if job.packed() && job.step == migrate.Upsert {
 		step += " to " + string(migrate.Verify)
 	}
 	words := strings.Fields(strings.Join([]string{job.task, subject, slug(job.environment), job.shard, step}, " "))
-	name := string(job.role) + ": " + cmp.Or(strings.Join(words, " "), "refresh")
+	name := string(job.role) + ": " + strings.Join(words, " ")
 	return name[:min(len(name), 240)]
 }
 

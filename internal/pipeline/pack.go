@@ -44,7 +44,7 @@ func countJobs(groups []*units, most int) (count int) {
 
 // widest returns the most jobs that one group may have, for all to stay within the limit.
 func widest(groups []*units, limit int) int {
-	onShards := slices.DeleteFunc(slices.Clone(groups), func(u *units) bool { return u.environment == "" })
+	onShards := slices.DeleteFunc(slices.Clone(groups), func(u *units) bool { return u.environment == "" && u.role != tasking })
 	return max(1, sort.Search(limit, func(most int) bool {
 		return countJobs(groups, most+1) > limit || countJobs(onShards, most+1) > maxEnvironmentJobs
 	}))

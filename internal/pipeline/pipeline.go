@@ -8,6 +8,8 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"strings"
 
 	"scoper/internal/affected"
 	"scoper/internal/config"
@@ -29,8 +31,6 @@ type Options struct {
 	// Image is where scoper is installed. Empty leaves it to the runner.
 	Image string
 	Tags  []string
-	// Offline is passed on to the jobs.
-	Offline bool
 	// AfterScripts lets cancelled and manual jobs update the comment. It is for
 	// GitLab itself: gitlab-ci-local loses the artifacts of a job that has one.
 	AfterScripts bool
@@ -72,6 +72,11 @@ func (j *Job) packed() bool { return len(j.units) > 1 }
 
 // New lays the plan out. Its Origin's Purpose decides which targets get jobs.
 func New(plan *affected.Plan, options Options) (*Pipeline, error) {
+	for _, file := range plan.Tree.Config.Pipeline.Include {
+		if len(plan.Tree.Files.Glob(strings.TrimPrefix(path.Clean(file), "/")).Files) == 0 {
+			return nil, fmt.Errorf("pipeline.include of %s names %q, which is not in the repository", config.FileName, file)
+		}
+	}
 	groups := gather(plan)
 	limit := cmp.Or(plan.Tree.Config.Pipeline.MaxJobs, DefaultMaxJobs)
 	if least := countJobs(groups, 1) + 1; least > limit {

@@ -122,7 +122,7 @@ func (c child) dropsNothing(t *testing.T) {
 	performed := map[target.ID]bool{}
 	for _, planned := range c.Jobs {
 		args := arguments(t, c.jobs[planned.Name])
-		if args[0] != "run" || slices.Contains(args, "--confirm") {
+		if args[0] != "run" || strings.HasPrefix(planned.Name, "confirm") {
 			continue
 		}
 		names := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.Contains(arg, "/") })
@@ -162,17 +162,17 @@ func TestOnlyAReleaseApplies(t *testing.T) {
 	base := fleetDemo(t, "")
 	head := base.Edited(t, ember, "name: Ember", "name: Embers")
 	review := generate(t, affected.Review, base, head)
-	assert.Equal(t, []string{"check: across addons", "check: ember", "scoper-report"}, names(review))
+	assert.Equal(t, []string{"check: ember", "check: unique-stage", "scoper-report"}, names(review))
 	assert.NotContains(t, review.jobs["check: ember"].Script[0], "--apply")
-	assert.Contains(t, generate(t, affected.Schedule, base, head).jobs["status: refresh"].Script[0], "scoper status --refresh")
+	assert.Contains(t, generate(t, affected.Schedule, base, head).jobs["status: stage"].Script[0], "scoper status --refresh")
 
 	release := generate(t, affected.Release, base, head)
 	release.dropsNothing(t)
 	second := release.jobs["deploy: ember stage hive-1"]
-	assert.Equal(t, []string{"check: ember", "check: across addons", "deploy: ember stage hive-0"}, second.needs())
+	assert.Equal(t, []string{"check: ember", "check: unique-stage", "deploy: ember stage hive-0"}, second.needs())
 	assert.Empty(t, second.When)
 	assert.Equal(t, "stage/hive-1/ember", second.Environment.Name)
-	assert.Equal(t, []string{"run", "--head", "HEAD", "--job", "6", "--apply", "--after", "1,2", "--confirm", "ember", "deploy/ember/stage/hive-0", "deploy/ember/stage/hive-1"},
+	assert.Equal(t, []string{"run", "--head", "HEAD", "--job", "6", "--apply", "--after", "1,2", "--confirm", "ember", "--confirm", "", "deploy/ember/stage/hive-0", "deploy/ember/stage/hive-1"},
 		arguments(t, release.jobs["confirm: ember stage"]))
 }
 
@@ -183,6 +183,13 @@ func TestACancelledJobUpdatesTheComment(t *testing.T) {
 	}
 	assert.Equal(t, []string{"report", "--final", "--head", "HEAD", "--origin", "{ }"}, ended("canceled"))
 	assert.Equal(t, []string{""}, ended("failed"))
+}
+
+func TestAFailureHoldsBackLittleElse(t *testing.T) {
+	c := generate(t, affected.Release, nil, fleetDemo(t, "tasks: [{name: publish, when: default-branch, script: [x]}]"))
+	assert.NotContains(t, c.jobs["deploy: ember stage hive-0"].needs(), "check: unique-production")
+	assert.Equal(t, "always", c.jobs["check: delta"].When, "a failing index would hide the check's findings")
+	assert.Equal(t, "task/publish/ember", c.jobs["task: publish ember"].Environment.Name, "an older pipeline could undo a newer one")
 }
 
 func TestNothingAffectedStillGivesAJob(t *testing.T) {
@@ -224,7 +231,7 @@ func TestOnlyAChangedBundleIsGated(t *testing.T) {
 }
 
 func TestUsersAddToJobs(t *testing.T) {
-	c := generate(t, affected.Review, nil, repotest.Demo(t).With(repotest.Files{".scoper.yaml": `pipeline:
+	c := generate(t, affected.Review, nil, repotest.Demo(t).With(repotest.Files{"ci/jobs.yml": "", ".scoper.yaml": `pipeline:
   include: [ci/jobs.yml]
   extends: [.all]
   variables: {A: "1", B: "1"}

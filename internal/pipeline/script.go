@@ -14,7 +14,8 @@ import (
 
 // The variables of the child and of its manual jobs.
 const (
-	originVariable = "SCOPER_ORIGIN"
+	originVariable  = "SCOPER_ORIGIN"
+	confirmVariable = "SCOPER_CONFIRM"
 	// AddonsVariable names addons, for a whole pipeline or for one manual job.
 	AddonsVariable = "SCOPER_ADDONS"
 )
@@ -53,7 +54,7 @@ func (p *Pipeline) command(words ...string) []string {
 	if dir := p.plan.Origin.AddonsDir; dir != "" {
 		line = append(line, "--addons-dir", quote(dir))
 	}
-	if p.options.Offline && words[0] != "report" {
+	if p.plan.Offline && words[0] != "report" {
 		line = append(line, "--offline")
 	}
 	return line
@@ -69,7 +70,7 @@ func (p *Pipeline) script(job *Job) []string {
 	case reporting:
 		return []string{p.reportCommand()}
 	case refreshing:
-		return []string{strings.Join(p.command("status", "--refresh"), " ")}
+		return []string{strings.Join(p.command("status", "--refresh", "--environment", quote(job.environment)), " ")}
 	case removing:
 		return p.removeScript(job)
 	}
@@ -84,7 +85,7 @@ func (p *Pipeline) script(job *Job) []string {
 		}
 		line = append(line, "--after", strings.Join(numbers, ","))
 	}
-	return []string{strings.Join(slices.Concat(line, p.gateFlags(job), choiceFlags(job), p.names(job)), " ")}
+	return []string{strings.Join(slices.Concat(line, p.gateFlags(job), choiceFlags(job), confirmFlags(job), p.names(job)), " ")}
 }
 
 func (p *Pipeline) gateFlags(job *Job) []string {
@@ -126,6 +127,14 @@ func choiceFlags(job *Job) []string {
 		return []string{"--addon-name", chosen}
 	}
 	return nil
+}
+
+// confirmFlags let a person accept what a job has refused, and named in its log.
+func confirmFlags(job *Job) []string {
+	if job.role != confirming && job.step != migrate.Rollback {
+		return nil
+	}
+	return []string{"--confirm", `"${` + confirmVariable + `:-}"`}
 }
 
 func (p *Pipeline) removeScript(job *Job) []string {

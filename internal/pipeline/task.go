@@ -32,7 +32,7 @@ func (p *Pipeline) shellTask(job *Job, spec *jobSpec) {
 	in := job.Targets[0].Inputs.(target.TaskInputs)
 	spec.Image, spec.AfterScript = in.Task.Image, &[]string{}
 	spec.Variables["SCOPER_APPLY"] = fmt.Sprint(p.plan.Origin.Purpose == affected.Release)
-	spec.Variables["SCOPER_OFFLINE"] = fmt.Sprint(p.options.Offline)
+	spec.Variables["SCOPER_OFFLINE"] = fmt.Sprint(p.plan.Offline)
 	for _, earlier := range job.prerequisites {
 		// To GitLab, a manual job that has failed is one that has succeeded.
 		if earlier.Manual {

@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 
 	"scoper/internal/affected"
@@ -59,7 +59,7 @@ func gather(plan *affected.Plan) []*units {
 			groups = append(groups, index[g])
 		}
 		into := index[g]
-		if n := len(into.all); n == 0 || into.all[n-1].addon != addon || g.role == tasking {
+		if n := len(into.all); n == 0 || into.all[n-1].addon != addon || addon == "" || g.role == tasking {
 			into.all = append(into.all, unit{addon: addon})
 		}
 		last := &into.all[len(into.all)-1]
@@ -77,13 +77,15 @@ func gather(plan *affected.Plan) []*units {
 	}
 	switch plan.Origin.Purpose {
 	case affected.Release:
-		for _, gone := range removals(plan) {
-			add(group{role: removing, environment: gone.environment}, gone.id)
+		for _, gone := range plan.Retired {
+			if len(plan.Tree.Config.Environments[gone.Environment].Shards) > 0 {
+				add(group{role: removing, environment: gone.Environment}, gone.ID)
+			}
 		}
 	case affected.Schedule:
-		for _, environment := range plan.Tree.Config.Environments {
-			if len(environment.Shards) > 0 {
-				add(group{role: refreshing}, "")
+		for _, name := range slices.Sorted(maps.Keys(plan.Tree.Config.Environments)) {
+			if len(plan.Tree.Config.Environments[name].Shards) > 0 {
+				add(group{role: refreshing, environment: name}, "")
 			}
 		}
 	}
@@ -131,32 +133,4 @@ func lateTasks(work []target.Target) map[target.ID]bool {
 		}
 	}
 	return late
-}
-
-type removal struct{ environment, id string }
-
-// removals lists the ids that shards may hold and head no longer renders. A
-// renamed folder keeps its id, and an id can change in a folder that stays.
-func removals(plan *affected.Plan) []removal {
-	var gone []removal
-	kept := map[removal]bool{}
-	for _, s := range plan.Targets {
-		if s.Kind != target.Render || len(plan.Tree.Config.Environments[s.Environment].Shards) == 0 {
-			continue
-		}
-		if s.After != nil {
-			after := s.After.Inputs.(target.RenderInputs)
-			if kept[removal{s.Environment, after.AddonID()}] = true; after.Spec.ID == "" {
-				continue // its id cannot be read, so it may well be the old one
-			}
-		}
-		if s.Before != nil {
-			gone = append(gone, removal{s.Environment, s.Before.Inputs.(target.RenderInputs).AddonID()})
-		}
-	}
-	gone = slices.DeleteFunc(gone, func(r removal) bool { return kept[r] })
-	slices.SortFunc(gone, func(a, b removal) int {
-		return cmp.Or(cmp.Compare(a.environment, b.environment), cmp.Compare(a.id, b.id))
-	})
-	return slices.Compact(gone)
 }

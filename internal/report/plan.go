@@ -49,6 +49,9 @@ func (s Style) Plan(p *affected.Plan) string {
 			out.WriteString("\n")
 		}
 	}
+	for _, warning := range p.Warnings {
+		fmt.Fprintf(&out, "%s\n%s\n", s.paint(yellow, "WARNING"), s.sentences(warning))
+	}
 	return out.String() + s.origin(p) + s.paint(bold, Tally(p)) + "\n"
 }
 

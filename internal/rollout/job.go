@@ -19,8 +19,9 @@ type Site struct {
 	Environment string       `json:"environment"`
 	Shard       config.Shard `json:"shard"`
 	Namespace   string       `json:"namespace"`
-	// Earlier are the shards that this one waits for.
-	Earlier []config.Shard `json:"earlier,omitempty"`
+	// Earlier are the shards that this one waits for. They can only hold a job
+	// back, so they are no input: a new shard must not redeploy the later waves.
+	Earlier []config.Shard `json:"-"`
 }
 
 // SiteOf returns the site of a shard, which waits for those of peers that are

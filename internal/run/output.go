@@ -9,10 +9,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync/atomic"
-
-	"scoper/internal/target"
 )
 
 // Output is the folder of a run. Nothing is written outside it, whatever links
@@ -104,26 +103,40 @@ func (o *Output) finish(partial string, result Result) error {
 	return o.replace(partial, dir)
 }
 
+// replacing stands in for the result of a folder that is being filled again.
+const replacing = ".replacing"
+
+// holdsResult reports whether a folder is a target's.
+func (o *Output) holdsResult(dir string) bool {
+	_, noResult := o.root.Stat(path.Join(dir, ResultFile))
+	_, noMark := o.root.Stat(path.Join(dir, replacing))
+	return noResult == nil || noMark == nil
+}
+
+// clear empties a target's folder, but for the folders of other targets:
+// index/cedar/stage lies inside index/cedar. It removes nothing that no run wrote.
+func (o *Output) clear(dir string) error {
+	old, err := fs.ReadDir(o.root.FS(), dir)
+	old = slices.DeleteFunc(old, func(e fs.DirEntry) bool { return e.Name() == replacing || o.holdsResult(path.Join(dir, e.Name())) })
+	if err == nil && len(old) > 0 && !o.holdsResult(dir) {
+		return fmt.Errorf("%s holds files that scoper did not write; choose another --out", o.path(dir))
+	}
+	if err == nil {
+		err = errors.Join(o.root.WriteFile(path.Join(dir, replacing), nil, 0o644), o.root.RemoveAll(path.Join(dir, ResultFile)))
+	}
+	for i := 0; i < len(old) && err == nil; i++ {
+		err = o.root.RemoveAll(path.Join(dir, old[i].Name()))
+	}
+	return err
+}
+
 // replace fills a folder that exists. Its result goes first and comes last, so
-// that none stands beside files of another run. The folders of other targets
-// stay: index/cedar/stage lies inside index/cedar.
+// that none stands beside files of another run.
 func (o *Output) replace(partial, dir string) error {
-	files := o.root.FS()
-	if err := o.root.RemoveAll(path.Join(dir, ResultFile)); err != nil {
+	if err := o.clear(dir); err != nil {
 		return err
 	}
-	old, err := fs.ReadDir(files, dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range old {
-		if _, err := o.root.Stat(path.Join(dir, entry.Name(), ResultFile)); err != nil {
-			if err := o.root.RemoveAll(path.Join(dir, entry.Name())); err != nil {
-				return err
-			}
-		}
-	}
-	fresh, err := fs.ReadDir(files, partial)
+	fresh, err := fs.ReadDir(o.root.FS(), partial)
 	if err != nil {
 		return err
 	}
@@ -135,42 +148,5 @@ func (o *Output) replace(partial, dir string) error {
 	if err != nil {
 		return err
 	}
-	return o.root.Rename(path.Join(partial, ResultFile), path.Join(dir, ResultFile))
-}
-
-// JobDir is the folder of a numbered job's own files.
-func JobDir(job int) string { return path.Join("jobs", strconv.Itoa(job)) }
-
-// The files in a JobDir.
-const (
-	JUnitFile       = "junit.xml"
-	CodeQualityFile = "codequality.json"
-	// StatusesFile lists how the job's targets ended. It is written last, so it
-	// also shows that the job was not cut short.
-	StatusesFile = "statuses.json"
-)
-
-// FinishJob records the statuses of a job for those that come after it.
-func (o *Output) FinishJob(job int, results []Result) error {
-	statuses := make([]Result, len(results))
-	for i, r := range results {
-		statuses[i] = NewResult(target.Target{ID: r.ID, Addon: r.Addon, Environment: r.Environment}, r.Status)
-	}
-	return o.WriteJSON(path.Join(JobDir(job), StatusesFile), statuses)
-}
-
-// Earlier returns the statuses that jobs have recorded. A job without a record
-// is an error: nobody knows which of its targets passed.
-func (o *Output) Earlier(jobs []int) ([]Result, error) {
-	var all []Result
-	for _, job := range jobs {
-		var statuses []Result
-		if err := readJSON(o.root, path.Join(JobDir(job), StatusesFile), &statuses); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("the job with `--job %d` left no results, and this one depends on it; retry that job, then this one", job)
-		} else if err != nil {
-			return nil, err
-		}
-		all = append(all, statuses...)
-	}
-	return all, nil
+	return errors.Join(o.root.Rename(path.Join(partial, ResultFile), path.Join(dir, ResultFile)), o.root.Remove(path.Join(dir, replacing)))
 }

@@ -115,6 +115,14 @@ func TestARerunReplacesItsOwnFilesOnly(t *testing.T) {
 	assert.Equal(t, []string{"index/a/fresh", "index/a/result.json", "index/a/stage/inner", "index/a/stage/result.json"}, files(t, dir))
 }
 
+func TestFilesOfOthersAreNotRemoved(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, errors.Join(os.MkdirAll(dir+"/task/lint", 0o755), os.WriteFile(dir+"/task/lint/run.sh", nil, 0o644)))
+	_, err := perform(t.Context(), t, dir, run.Runner{}, target.Target{ID: "task/lint", Inputs: work(pass)})
+	require.ErrorContains(t, err, "files that scoper did not write")
+	assert.Equal(t, []string{"task/lint/run.sh"}, files(t, dir))
+}
+
 func TestALinkDoesNotLeadOutOfTheOutput(t *testing.T) {
 	dir, outside := t.TempDir(), t.TempDir()
 	require.NoError(t, os.Symlink(outside, filepath.Join(dir, "k")))

@@ -47,31 +47,24 @@ func (r *Repository) Resolve(ctx context.Context, revision string) (string, erro
 	if id, err := r.lookUp(ctx, revision); id != "" || err != nil {
 		return id, err
 	}
-	remote := r.remote(ctx)
-	local, refspec := revision, ""
-	switch {
-	case isObjectID(revision):
-		refspec = revision
-	case r.isBranchName(ctx, revision) && remote != "":
-		branch := strings.TrimPrefix(revision, remote+"/")
-		local = "refs/remotes/" + remote + "/" + branch
-		if id, err := r.lookUp(ctx, local); id != "" || err != nil {
+	var id string
+	var err, failure error
+	found := func(name string) bool { id, err = r.lookUp(ctx, name); return id != "" || err != nil }
+	for _, source := range r.sourcesOf(ctx, revision) {
+		if found(source.local) {
 			return id, err
 		}
-		refspec = "+refs/heads/" + branch + ":" + local
-	}
-	var failure error
-	if refspec != "" {
-		args := []string{refspec}
+		args := []string{source.refspec}
 		if r.shallow() != nil {
 			args = append(args, "--depth=1")
 		}
-		failure = r.fetch(ctx, args...)
+		if failure = r.fetch(ctx, args...); found(source.local) {
+			return id, err
+		}
 	}
-	id, err := r.lookUp(ctx, local)
-	if id == "" && err == nil && local == revision && r.shallow() != nil {
-		// The server may refuse a bare id, and HEAD~30 is no ref: more history may hold either.
-		failure = r.deepenUntil(ctx, nil, func() bool { id, err = r.lookUp(ctx, local); return id != "" || err != nil })
+	// The server may refuse a bare id, and a short one or HEAD~30 is no ref: more history may hold them.
+	if r.shallow() != nil && (strings.ContainsAny(revision, "~^") || len(revision) >= 7 && isHex(revision)) {
+		failure = r.deepenUntil(ctx, nil, func() bool { return found(revision) })
 	}
 	switch {
 	case id != "" || err != nil:
@@ -82,13 +75,27 @@ func (r *Repository) Resolve(ctx context.Context, revision string) (string, erro
 	return "", fmt.Errorf("%q: %w", revision, ErrUnknownRevision)
 }
 
-func isObjectID(text string) bool {
-	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
-}
+func isHex(text string) bool      { return strings.Trim(text, "0123456789abcdef") == "" }
+func isObjectID(text string) bool { return (len(text) == 40 || len(text) == 64) && isHex(text) }
 
-func (r *Repository) isBranchName(ctx context.Context, name string) bool {
-	_, err := r.git(ctx, "check-ref-format", "refs/heads/"+name)
-	return err == nil
+// source is how to fetch something, and its name afterwards.
+type source struct{ refspec, local string }
+
+// sourcesOf lists what a revision may be on the remote: a commit, a branch or a tag.
+func (r *Repository) sourcesOf(ctx context.Context, revision string) []source {
+	if isObjectID(revision) {
+		return []source{{revision, revision}}
+	}
+	remote := r.remote(ctx)
+	if _, err := r.git(ctx, "check-ref-format", "refs/heads/"+revision); err != nil || remote == "" {
+		return nil
+	}
+	name := revision
+	for _, prefix := range []string{"refs/remotes/", "refs/heads/", "refs/tags/", remote + "/"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	branch, tag := "refs/remotes/"+remote+"/"+name, "refs/tags/"+name
+	return []source{{"+refs/heads/" + name + ":" + branch, branch}, {tag + ":" + tag, tag}}
 }
 
 // MergeBase returns the best common ancestor of two commits, deepening a shallow
@@ -202,64 +209,4 @@ func (r *Repository) fetch(ctx context.Context, args ...string) error {
 	defer cancel()
 	_, err := r.git(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", remote}, args...)...)
 	return err
-}
-
-// remote returns origin, else the first remote, else "".
-func (r *Repository) remote(ctx context.Context) string {
-	out, _ := r.git(ctx, "remote")
-	if names := strings.Fields(out); len(names) > 0 && !slices.Contains(names, "origin") {
-		return names[0]
-	} else if len(names) > 0 {
-		return "origin"
-	}
-	return ""
-}
-
-// Branch names a branch on the remote, where there is one, for Resolve.
-func (r *Repository) Branch(ctx context.Context, name string) string {
-	if remote := r.remote(ctx); remote != "" {
-		return remote + "/" + name
-	}
-	return name
-}
-
-// DefaultBranch names the default branch for Resolve, or returns "". It prefers
-// the remote-tracking ref, because a local branch is often behind.
-func (r *Repository) DefaultBranch(ctx context.Context) string {
-	usual := []string{"main", "master", "trunk"}
-	remote := r.remote(ctx)
-	var refs []string
-	for _, name := range append([]string{"HEAD"}, usual...) {
-		refs = append(refs, "refs/remotes/"+remote+"/"+name)
-	}
-	for _, name := range usual {
-		refs = append(refs, "refs/heads/"+name)
-	}
-	out, _ := r.git(ctx, append([]string{"for-each-ref", "--format=%(refname) %(symref)"}, refs...)...)
-	known := map[string]string{}
-	for line := range strings.Lines(out) {
-		if names := strings.Fields(line); len(names) > 0 {
-			known[names[0]] = names[len(names)-1]
-		}
-	}
-	for _, ref := range refs {
-		if name, ok := known[ref]; ok {
-			return strings.SplitN(name, "/", 3)[2]
-		}
-	}
-	return r.askDefaultBranch(ctx, remote)
-}
-
-// askDefaultBranch serves a clone of one other branch.
-func (r *Repository) askDefaultBranch(ctx context.Context, remote string) string {
-	if remote == "" {
-		return ""
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	out, _ := r.git(ctx, "ls-remote", "--symref", remote, "HEAD")
-	if rest, ok := strings.CutPrefix(out, "ref: refs/heads/"); ok {
-		return remote + "/" + strings.Fields(rest)[0]
-	}
-	return ""
 }

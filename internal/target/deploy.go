@@ -114,9 +114,8 @@ func (in shardInputs) settings(read config.Environment) []Source {
 	at := yamlfile.Child("environments", in.Site.Environment)
 	read.Namespace, read.Timeouts = in.Site.Namespace, in.Timeouts
 	shard := FromValue(in.config, yamlfile.Item(at+".shards", in.index), in.Site.Shard)
-	earlier := FromValue(in.config, at+".shards", in.Site.Earlier)
-	shard.Role, earlier.Opaque = "shard", true
-	return []Source{shard, earlier, FromValue(in.config, at, read)}
+	shard.Role = "shard"
+	return []Source{shard, FromValue(in.config, at, read)}
 }
 
 // outOfReach says why the shard is not to be contacted, or "".

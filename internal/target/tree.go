@@ -51,7 +51,7 @@ func LoadConfig(files *snapshot.Snapshot, addonsDir string) (*config.Config, err
 
 // NoAddonsError explains why the addons directory cannot be listed.
 func NoAddonsError(dir string, err error) error {
-	return fmt.Errorf("the addons directory %q cannot be read: %w; name it with --addons-dir, or with addonsDir in %s", dir, snapshot.Cause(err), config.FileName)
+	return fmt.Errorf("the addons directory %q gives no addons: %w; give its path from the top of the git repository with --addons-dir, or with addonsDir in %s", dir, snapshot.Cause(err), config.FileName)
 }
 
 // NewTree returns the tree of a revision under its own configuration.

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"scoper/internal/affected"
 	"scoper/internal/run"
@@ -28,7 +29,7 @@ var performed = []string{target.Check, target.Unique, target.Render, target.Bund
 type Outputs map[target.ID][sha256.Size]byte
 
 // Perform does all the offline work of a revision, in a temporary folder.
-func Perform(ctx context.Context, files *snapshot.Snapshot, addonsDir string) (Outputs, error) {
+func Perform(ctx context.Context, files *snapshot.Snapshot, addonsDir string, only affected.Narrowing) (Outputs, error) {
 	c, err := target.LoadConfig(files, addonsDir)
 	if err != nil {
 		return nil, err
@@ -36,6 +37,9 @@ func Perform(ctx context.Context, files *snapshot.Snapshot, addonsDir string) (O
 	tree, outputs := target.NewTree(files, c), Outputs{}
 	var work []target.Target
 	for _, t := range tree.Targets(tree.Folders(), target.Kinds()...) {
+		if !only.Keeps(t) {
+			continue
+		}
 		if slices.Contains(performed, t.ID.Kind()) {
 			t.Needs = nil // each is judged by itself, as when a job names it
 			work = append(work, t)
@@ -106,7 +110,7 @@ type Verdict struct {
 
 // Judge holds a plan to the outputs of its base and head.
 func Judge(plan *affected.Plan, before, after Outputs) Verdict {
-	v := Verdict{Base: plan.Base, Head: plan.Head, Missed: []target.ID{}, Needless: []target.ID{}, Selected: len(plan.Targets)}
+	v := Verdict{Base: plan.Base, Head: plan.Head, Missed: []target.ID{}, Needless: []target.ID{}}
 	if plan.Uncommitted {
 		v.Head = ""
 	}
@@ -114,14 +118,23 @@ func Judge(plan *affected.Plan, before, after Outputs) Verdict {
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		_, onHead := after[id]
+		if plan.Find(id) != nil {
+			v.Selected++
+		}
 		switch selected, differs := plan.Find(id) != nil, before[id] != after[id]; {
 		case selected && !differs:
 			v.Needless = append(v.Needless, id)
-		case !selected && differs && (onHead || plan.Fallback == ""):
+		case !selected && differs && (onHead || plan.Fallback == "" && !obstructed(plan, id)):
 			v.Missed = append(v.Missed, id)
 		case !selected && onHead:
 			v.Skipped++
 		}
 	}
 	return v
+}
+
+// obstructed reports whether a target is gone because its folder cannot be read.
+// The plan then fails the folder's check, and does not call the target removed.
+func obstructed(plan *affected.Plan, id target.ID) bool {
+	return slices.ContainsFunc(strings.Split(string(id), "/"), func(folder string) bool { return plan.Find(target.NewID(target.Check, folder)) != nil })
 }

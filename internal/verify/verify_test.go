@@ -43,7 +43,7 @@ func judge(t require.TestingT, repo *repotest.Repo, base, head repotest.Files) (
 	for i, commit := range commits {
 		files, err := repository.List(ctx, commit)
 		require.NoError(t, err)
-		if outputs[i], err = verify.Perform(ctx, files, ""); err != nil {
+		if outputs[i], err = verify.Perform(ctx, files, "", affected.Narrowing{}); err != nil {
 			_, invalid := errors.AsType[*config.Error](err)
 			require.True(t, invalid, "%v", err)
 			return nil, verify.Verdict{}
@@ -55,7 +55,7 @@ func judge(t require.TestingT, repo *repotest.Repo, base, head repotest.Files) (
 	require.NoError(t, err)
 	plan, err := affected.Make(ctx, target.NewTree(files, c), affected.Origin{Bases: []affected.Base{{Commit: commits[0]}}}, repository.Commit, nil)
 	if err != nil {
-		require.ErrorContains(t, err, "the addons directory")
+		require.ErrorContains(t, err, "addons directory")
 		return nil, verify.Verdict{}
 	}
 	return plan, verify.Judge(plan, outputs[0], outputs[1])
