@@ -34,7 +34,7 @@ step scoper pipeline --offline '>' scoper-out/child.yml
 mkdir scoper-out
 echo '*' >scoper-out/.gitignore
 scoper pipeline --offline >scoper-out/child.yml 2>scoper-out/pipeline.log || { cat scoper-out/pipeline.log >&2; exit 1; }
-grep -E "^'?[a-z]+:.+:\$" scoper-out/child.yml
+grep -E "^('|scoper-)" scoper-out/child.yml
 
 # The jobs stand in the order of their stages, and each has one command.
 sed -n 's/^    - \(scoper run .*\)/\1/p' scoper-out/child.yml | while read -r command; do

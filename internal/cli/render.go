@@ -54,11 +54,10 @@ func (a *app) renderCommand() *cobra.Command {
 			fmt.Fprintln(a.stderr, faults)
 			return errFailed
 		}
-		encode := render.YAML
-		if *format == "json" {
-			encode = render.JSON
+		if *format == "yaml" {
+			return a.print(string(render.YAML(objects)))
 		}
-		text, err := encode(objects)
+		text, err := render.JSON(objects)
 		if err != nil {
 			return err
 		}

@@ -1,10 +1,12 @@
 package render_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,8 +41,7 @@ func TestEqualsManagedTenantsCLI(t *testing.T) {
 			got, err := render.JSON(rendered)
 			require.NoError(t, err)
 			assert.JSONEq(t, string(want), string(got))
-			text, err := render.YAML(rendered)
-			require.NoError(t, err)
+			text := render.YAML(rendered)
 			got, err = yaml.YAMLToJSON(text)
 			require.NoError(t, err)
 			assert.JSONEq(t, string(want), string(got))
@@ -49,27 +50,33 @@ func TestEqualsManagedTenantsCLI(t *testing.T) {
 }
 
 // Kubernetes reads YAML 1.1, in which much more than true and 1 is no text.
-func TestTextStaysText(t *testing.T) {
-	for _, value := range []string{"0123456", "NO", "y", "9090", "1e3", "1_000", "12:30", "null", "~", "2024-01-01", "a\nb: c", " x", "<<", "# c", "*a", "{{ x }}"} {
-		spec := render.Spec{Release: render.Release{IndexImage: "image", Config: addon.Config{Env: []addon.EnvVar{{Name: "A", Value: value}}}}}
-		spec.Name, spec.CommonLabels = value, map[string]string{value: value}
-		text, err := render.YAML(spec.Objects())
-		require.NoError(t, err)
-		got, err := yaml.YAMLToJSON(text)
-		require.NoError(t, err, value)
-		want, err := render.JSON(spec.Objects())
-		require.NoError(t, err)
-		assert.JSONEq(t, string(want), string(got), value)
+func FuzzTextStaysText(f *testing.F) {
+	for _, value := range []string{
+		"", "0123456", "NO", "y", "9090", "1e3", "1_000", "12:30", "Null", "~", "=", "2024-01-01", "<<", "# c", "a #c", "a: b", "a:", "*a", "{{ x }}", " x", "x ",
+		"a\nb: c", "a\n\n  b\n", "a\n\n", "\na", "a \nb", "a\n\tb", "a\r\nb", "a\n---\nb", "é\u2028\u0085\ufeff\x7f😀", strings.Repeat("long", 300),
+	} {
+		f.Add(value, 1.5)
 	}
+	f.Fuzz(func(t *testing.T, value string, number float64) {
+		if !utf8.ValidString(value) || math.IsNaN(number) || math.IsInf(number, 0) {
+			value, number = strings.ToValidUTF8(value, "")+".", 1e21
+		}
+		leaves := []any{value, number, int64(-3), true, nil, []any{}, map[string]any{}, []any{value, []any{value}}, map[string]any{value: value, "next": value}}
+		objects := []unstructured.Unstructured{{Object: map[string]any{value: leaves, "text": value}}}
+		want, err := render.JSON(objects)
+		require.NoError(t, err)
+		got, err := yaml.YAMLToJSON(render.YAML(objects))
+		require.NoError(t, err)
+		require.JSONEq(t, string(want), string(got))
+	})
 }
 
 func TestOlderFieldsAreHonoured(t *testing.T) {
 	const file = "addons/ember/metadata/stage/addon.yaml"
 	files := repotest.Demo(t)
 	files[file] += "manualInstallPlanApproval: true\npullSecret: c2VjcmV0\nsubscriptionConfig: {env: [{name: A, value: b}]}\n"
-	text, err := render.YAML(objects(t, files, "ember", "stage"))
-	require.NoError(t, err)
-	for _, want := range []string{"installPlanApproval: Manual", "- addon-pullsecret", ".dockerconfigjson: c2VjcmV0", "- name: A"} {
+	text := render.YAML(objects(t, files, "ember", "stage"))
+	for _, want := range []string{"installPlanApproval: Manual", "- addon-pullsecret", `".dockerconfigjson": c2VjcmV0`, "- name: A"} {
 		assert.Contains(t, string(text), want)
 	}
 }
@@ -85,8 +92,8 @@ func TestDiffShowsOnlyThatASecretChanged(t *testing.T) {
 	  {kind: Secret, metadata: {name: a, annotations: {kubectl.kubernetes.io/last-applied-configuration: PASSWORD}}, stringData: {same: constant, key: PASSWORD}}]}}`
 	before, after := parse(t, strings.ReplaceAll(set, "PASSWORD", "old-word")), parse(t, strings.ReplaceAll(set, "PASSWORD", "new-word"))
 	diff := render.Diff(before, after)
-	assert.Regexp(t, `\+ +key: \(hidden, changed\)`, diff)
-	assert.Regexp(t, `\+ +patch: \(hidden, changed\)`, diff)
+	assert.Regexp(t, `\+ +key: "\(hidden, changed\)"`, diff)
+	assert.Regexp(t, `\+ +patch: "\(hidden, changed\)"`, diff)
 	assert.NotRegexp(t, "-word|constant", diff+render.Diff(nil, after)+render.Diff(before, nil))
 	assert.Empty(t, render.Diff(before, before))
 }

@@ -8,28 +8,24 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-type list struct {
-	APIVersion string           `json:"apiVersion" yaml:"apiVersion"`
-	Kind       string           `json:"kind"`
-	Metadata   struct{}         `json:"metadata"`
-	Items      []map[string]any `json:"items"`
-}
-
-func listOf(objects []unstructured.Unstructured) list {
-	l := list{APIVersion: "v1", Kind: "List"}
-	for _, o := range objects {
-		l.Items = append(l.Items, o.Object)
+func listOf(objects []unstructured.Unstructured) map[string]any {
+	items := make([]any, len(objects))
+	for i, o := range objects {
+		items[i] = o.Object
 	}
-	return l
+	return map[string]any{"apiVersion": "v1", "kind": "List", "metadata": map[string]any{}, "items": items}
 }
 
 // YAML returns the objects as one v1 List. Equal objects give equal bytes.
-func YAML(objects []unstructured.Unstructured) ([]byte, error) { return encodeYAML(listOf(objects)) }
+func YAML(objects []unstructured.Unstructured) []byte {
+	var w yamlWriter
+	w.mapping(listOf(objects), "")
+	return w.Bytes()
+}
 
 // JSON is YAML in another notation.
 func JSON(objects []unstructured.Unstructured) ([]byte, error) {
@@ -38,23 +34,6 @@ func JSON(objects []unstructured.Unstructured) ([]byte, error) {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(listOf(objects))
-	return out.Bytes(), err
-}
-
-func encodeYAML(documents ...any) ([]byte, error) {
-	if len(documents) == 0 {
-		return nil, nil
-	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	for _, document := range documents {
-		if err := encoder.Encode(document); err != nil {
-			return nil, err
-		}
-	}
-	err := encoder.Close()
 	return out.Bytes(), err
 }
 
@@ -84,15 +63,14 @@ func Diff(before, after []unstructured.Unstructured) string {
 }
 
 func documents(objects []unstructured.Unstructured) string {
-	all := make([]any, len(objects))
+	var w yamlWriter
 	for i, o := range objects {
-		all[i] = o.Object
+		if i > 0 {
+			w.WriteString("---\n")
+		}
+		w.mapping(o.Object, "")
 	}
-	text, err := encodeYAML(all...)
-	if err != nil {
-		return fmt.Sprintf("# cannot be shown: %v\n", err)
-	}
-	return string(text)
+	return w.String()
 }
 
 func mask(objects []unstructured.Unstructured, cover func(place string, value any) string) []unstructured.Unstructured {

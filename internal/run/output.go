@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"sync/atomic"
+
+	"scoper/internal/memo"
 )
 
 // Output is the folder of a run. Nothing is written outside it, whatever links
@@ -20,6 +22,7 @@ type Output struct {
 	root    *os.Root
 	scratch string // relative to root
 	next    atomic.Int64
+	parents memo.Map[string, bool]
 }
 
 // OpenOutput creates the folder if it must, and then hides it from git.
@@ -93,11 +96,16 @@ func (o *Output) finish(partial string, result Result) error {
 	if err != nil {
 		return err
 	}
-	dir := string(result.ID)
-	if err := errors.Join(o.root.WriteFile(path.Join(partial, ResultFile), data, 0o644), o.root.MkdirAll(path.Dir(dir), 0o755)); err != nil {
+	if err := os.WriteFile(o.path(path.Join(partial, ResultFile)), data, 0o644); err != nil {
 		return err
 	}
-	if o.root.Rename(partial, dir) == nil {
+	dir := string(result.ID)
+	// Once root has made the parent, no link leads out of it, and plain calls are cheaper.
+	parent := path.Dir(dir)
+	if _, err := o.parents.Get(parent, func() (bool, error) { return true, o.root.MkdirAll(parent, 0o755) }); err != nil {
+		return err
+	}
+	if os.Rename(o.path(partial), o.path(dir)) == nil {
 		return nil
 	}
 	return o.replace(partial, dir)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -46,10 +47,15 @@ type RenderInputs struct {
 	legacy *legacyIndex
 }
 
+// renderedKeys lists the keys of addon.yaml and of an imageset that a render reads.
+var renderedKeys = sync.OnceValues(func() (inMetadata, inImageset []string) {
+	return append(yamlfile.Keys[render.Spec](), "addonImageSetVersion", "monitoring", "subscriptionConfig"), append(yamlfile.Keys[render.Release](), "subscriptionConfig")
+})
+
 // Render returns the inputs of an addon's render.
 func (t *Tree) Render(a *addon.Addon) RenderInputs {
 	in := RenderInputs{Spec: render.SpecOf(a), Unparsed: a.Unparsed, addon: a}
-	read := slices.Concat(yamlfile.Keys[render.Spec](), []string{"addonImageSetVersion", "monitoring", "subscriptionConfig"})
+	inMetadata, inImageset := renderedKeys()
 	// A misspelt key would drop from clusters what it was meant to add.
 	judge := t.Config.Judge(a.Folder, a.Environment, []string{yamlfile.RuleUnknown})
 	block := func(file addon.File, read []string) {
@@ -60,9 +66,9 @@ func (t *Tree) Render(a *addon.Addon) RenderInputs {
 				f.Check == yamlfile.RuleUnknown && (top == f.Field || slices.Contains(read, top))
 		})).Errors()...)
 	}
-	block(a.File, read)
+	block(a.File, inMetadata)
 	if a.Release != nil {
-		block(a.Release.File, append(yamlfile.Keys[render.Release](), "subscriptionConfig"))
+		block(a.Release.File, inImageset)
 		in.Unparsed += a.Release.Unparsed
 	}
 	for _, extra := range a.Extras {
@@ -129,9 +135,5 @@ func (in RenderInputs) Perform(_ context.Context, w *Work) (Outcome, error) {
 		return Outcome{Findings: finding.List(in.Blockers).Sorted()}, nil
 	}
 	objects := in.Spec.Objects()
-	text, err := render.YAML(objects)
-	if err != nil {
-		return Outcome{}, err
-	}
-	return Outcome{Summary: fmt.Sprintf("%d objects", len(objects))}, os.WriteFile(filepath.Join(w.Dir, RenderFile), text, 0o644)
+	return Outcome{Summary: fmt.Sprintf("%d objects", len(objects))}, os.WriteFile(filepath.Join(w.Dir, RenderFile), render.YAML(objects), 0o644)
 }

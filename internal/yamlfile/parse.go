@@ -45,7 +45,7 @@ func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 	}
 	var roots []*yaml.Node
 	r := resolver{path: path}
-	data = respellJSON(data)
+	data, lifted := lift(respellJSON(data))
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var document yaml.Node
@@ -56,6 +56,9 @@ func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 		}
 		if len(document.Content) == 0 || isNull(document.Content[0]) {
 			continue
+		}
+		if lifted != nil {
+			putBack(&document, strings.NewReplacer(lifted...))
 		}
 		root := r.resolve(document.Content[0], "", 0)
 		if r.fatal != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 
 	"scoper/internal/finding"
@@ -118,5 +119,25 @@ func FuzzMayContain(f *testing.F) {
 		if value := yamlfile.Get(root, "a"); value != nil && value.Value == "oak" {
 			require.True(t, yamlfile.MayContain([]byte(text), "oak"))
 		}
+	})
+}
+
+// Long runs of base64 take a shortcut, which must not show.
+func FuzzLongValues(f *testing.F) {
+	for _, text := range []string{"icon: @\nb: @\r\nc: 1", "a: |\n  b: @\n  c", "a: \"b: @\n  c\"", "# a: @\nb: 1", "a: &x\n  b: @\nc: *x", "a: @\n  more", "a: @\n\tb"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		const short = "iVBORw0KGgoAAAANSUhEUg"
+		long := short + strings.Repeat("+A/9", 600) + "=="
+		text = strings.ReplaceAll(text, ": @", ": "+long)
+		var want any
+		root, findings := yamlfile.ParseOne("f.yaml", []byte(text))
+		if root == nil || findings != nil || yaml.Unmarshal([]byte(text), &want) != nil {
+			return
+		}
+		var got any
+		require.NoError(t, root.Decode(&got))
+		require.Equal(t, strings.Count(fmt.Sprint(want), long), strings.Count(fmt.Sprint(got), long))
 	})
 }
