@@ -9,10 +9,10 @@ import (
 	"syscall"
 
 	"scoper/internal/cli"
+	_ "scoper/internal/gcpace"
 )
 
 func main() {
-	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(cli.Main(ctx, os.Args[1:], os.Stdout, os.Stderr, os.Getenv))

@@ -48,7 +48,7 @@ func (a *app) baseline(ctx context.Context, prune bool) error {
 		return err
 	}
 	defer output.Close()
-	runner := run.Runner{Run: a.newRun(ctx, tree), Output: output}
+	runner := run.Runner{Run: a.newRun(tree), Output: output}
 	recorder := baseline.Recorder{Tree: tree, Prune: prune, Perform: func(ctx context.Context, targets []target.Target) ([]run.Result, error) {
 		return a.perform(ctx, runner, tree, targets)
 	}}

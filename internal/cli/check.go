@@ -51,7 +51,7 @@ func (a *app) check(ctx context.Context, s *selection, format string) error {
 		return err
 	}
 	a.warnOfFallback(plan)
-	results, err := a.perform(ctx, run.Runner{Run: a.newRun(ctx, plan.Tree)}, plan.Tree, plan.Runnable(target.Check, target.Unique))
+	results, err := a.perform(ctx, run.Runner{Run: a.newRun(plan.Tree)}, plan.Tree, plan.Runnable(target.Check, target.Unique))
 	if err != nil {
 		return err
 	}

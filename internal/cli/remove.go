@@ -62,7 +62,7 @@ func (a *app) remove(ctx context.Context, o *removeOptions, id string) error {
 	if err != nil {
 		return err
 	}
-	r := a.newRun(ctx, tree)
+	r := a.newRun(tree)
 	r.Apply, r.Confirm = o.apply, o.confirm
 	for _, shard := range shards {
 		job := r.ShardJob(rollout.SiteOf(o.environment, environment, shard, nil), id, func(format string, args ...any) {

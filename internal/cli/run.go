@@ -103,7 +103,7 @@ func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
 		return err
 	}
 	defer output.Close()
-	runner := run.Runner{Run: a.newRun(ctx, tree), Output: output, Workers: o.workers}
+	runner := run.Runner{Run: a.newRun(tree), Output: output, Workers: o.workers}
 	runner.Run.Apply, runner.Run.Confirm, runner.Run.Gate = o.apply, o.confirm, o.gate
 	if runner.Earlier, err = output.Earlier(o.after); err != nil {
 		return err
@@ -158,13 +158,13 @@ func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*target
 }
 
 // newRun returns a dry run on head.
-func (a *app) newRun(ctx context.Context, head *target.Tree) *target.Run {
+func (a *app) newRun(head *target.Tree) *target.Run {
 	r := &target.Run{Offline: a.offline, Job: a.job, Getenv: a.getenv, IsAncestor: a.repository.IsAncestor, Renders: head.Renders}
 	if !head.Files.Dirty {
 		r.Commit = head.Files.Commit
 	}
 	if len(head.Config.Tasks) > 0 || head.Config.Promote != nil {
-		if checkedOut, err := a.repository.CheckedOut(ctx); err == nil && checkedOut == head.Files.Commit {
+		if checkedOut, err := a.repository.CheckedOut(); err == nil && checkedOut == head.Files.Commit {
 			r.Checkout = a.repository.Root
 		}
 	}

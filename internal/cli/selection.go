@@ -94,7 +94,7 @@ func (a *app) commitOf(ctx context.Context, head string) (string, error) {
 	case err != nil:
 		return "", err
 	case head == "":
-		return repository.CheckedOut(ctx)
+		return repository.CheckedOut()
 	case !repository.IsGit:
 		return "", fmt.Errorf("--head needs a git repository, and %s is none", repository.Root)
 	}
@@ -157,21 +157,21 @@ func (a *app) plan(ctx context.Context, s *selection) (*affected.Plan, error) {
 		return nil, err
 	}
 	chooser := base.Chooser{Repository: a.repository, Job: a.job, Getenv: a.getenv, Coverage: affected.Coverage{Narrowing: s.Narrowing, Offline: a.offline}}
-	var tree *target.Tree
+	var commits affected.Commits
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		if s.head == "" {
-			tree, err = a.load(ctx, "")
-		} else {
-			tree, err = a.load(ctx, commit)
+		if s.origin == "" {
+			origin, err = a.origin(ctx, s, chooser, commit)
 		}
+		commits = a.commits(ctx, origin, s.origin != "")
 		return err
 	})
-	if s.origin == "" {
-		origin, err = a.origin(ctx, s, chooser, commit)
+	listed := commit
+	if s.head == "" {
+		listed = ""
 	}
-	commits := a.commits(ctx, origin, s.origin != "")
-	if err := cmp.Or(group.Wait(), err); err != nil {
+	tree, err := a.load(ctx, listed)
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
 	return affected.Make(ctx, tree, origin, commits, chooser.Results())

@@ -100,15 +100,25 @@ func (o *Output) finish(partial string, result Result) error {
 		return err
 	}
 	dir := string(result.ID)
-	// Once root has made the parent, no link leads out of it, and plain calls are cheaper.
-	parent := path.Dir(dir)
-	if _, err := o.parents.Get(parent, func() (bool, error) { return true, o.root.MkdirAll(parent, 0o755) }); err != nil {
+	if err := o.makeFolder(path.Dir(dir)); err != nil {
 		return err
 	}
 	if os.Rename(o.path(partial), o.path(dir)) == nil {
 		return nil
 	}
 	return o.replace(partial, dir)
+}
+
+// makeFolder makes a folder, once. No link then leads out of it, so plain calls,
+// which are cheaper than root's, are safe there.
+func (o *Output) makeFolder(dir string) error {
+	_, err := o.parents.Get(dir, func() (bool, error) {
+		if dir == "." || o.makeFolder(path.Dir(dir)) == nil && os.Mkdir(o.path(dir), 0o755) == nil {
+			return true, nil
+		}
+		return true, o.root.MkdirAll(dir, 0o755)
+	})
+	return err
 }
 
 // replacing stands in for the result of a folder that is being filled again.

@@ -33,17 +33,22 @@ func (r *Repository) lookUp(ctx context.Context, revision string) (string, error
 	return id, err
 }
 
-// CheckedOut returns the commit that is checked out, or "" if there is none.
-func (r *Repository) CheckedOut(ctx context.Context) (string, error) {
+// CheckedOut returns the commit that was checked out at Open, or "" if there is none.
+func (r *Repository) CheckedOut() (string, error) {
 	if !r.IsGit {
 		return "", nil
 	}
-	return r.lookUp(ctx, "HEAD")
+	return r.checkedOut()
 }
 
 // Resolve returns the full id of the commit that a revision names. A branch or
 // commit that the clone lacks is fetched.
 func (r *Repository) Resolve(ctx context.Context, revision string) (string, error) {
+	if revision == "HEAD" {
+		if id, _ := r.CheckedOut(); id != "" {
+			return id, nil
+		}
+	}
 	if id, err := r.lookUp(ctx, revision); id != "" || err != nil {
 		return id, err
 	}

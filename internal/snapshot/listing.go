@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,6 +43,7 @@ func (r *Repository) derive(ctx context.Context, id string) (*Snapshot, error) {
 		fields := strings.Fields(records[0]) // :old-mode new-mode old-id new-id status
 		edits[records[1]] = gitEntry(records[1], fields[1], fields[3])
 	}
+	r.store.start() // what differs is about to be read
 	first, err := r.listFirst()
 	if err != nil {
 		return nil, err
@@ -51,12 +53,26 @@ func (r *Repository) derive(ctx context.Context, id string) (*Snapshot, error) {
 
 // List is Commit without its shortcut.
 func (r *Repository) List(ctx context.Context, commit string) (*Snapshot, error) {
-	out, err := r.git(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
+	// Through a pipe, git would wake this process for every 4 KB of the listing.
+	file, err := os.CreateTemp("", "scoper-listing-")
+	if err != nil {
+		return nil, fmt.Errorf("listing a commit needs a temporary file; set TMPDIR: %w", err)
+	}
+	defer file.Close()
+	if err := errors.Join(os.Remove(file.Name()), runInto(ctx, r.command(ctx, "ls-tree", "-r", "-z", "--full-tree", commit), file)); err != nil {
+		return nil, err
+	}
+	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]entry, 0, strings.Count(out, "\x00"))
-	for record := range strings.SplitSeq(out, "\x00") {
+	var out strings.Builder
+	out.Grow(int(size))
+	if _, err := io.Copy(&out, io.NewSectionReader(file, 0, size)); err != nil {
+		return nil, err
+	}
+	entries := make([]entry, 0, strings.Count(out.String(), "\x00"))
+	for record := range strings.SplitSeq(out.String(), "\x00") {
 		if about, path, ok := strings.Cut(record, "\t"); ok { // mode type id TAB path
 			entries = append(entries, listed(path, about[:6], about[strings.LastIndexByte(about, ' ')+1:]))
 		}
@@ -95,7 +111,7 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 	var group errgroup.Group
 	group.Go(func() error { return r.status(ctx, edits) })
 	group.Go(func() error {
-		id, err := r.CheckedOut(ctx)
+		id, err := r.CheckedOut()
 		if id != "" {
 			head, err = r.Commit(ctx, id)
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +28,7 @@ type Repository struct {
 
 	shallowFile string
 	store       *store
+	checkedOut  func() (string, error)
 
 	// first is the commit that is listed in full.
 	choosing  sync.Once
@@ -47,6 +49,10 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
 	r, format := &Repository{Root: dir}, ""
+	// Nearly every command asks for this next, so the two questions go out together.
+	here := &Repository{Root: dir}
+	r.checkedOut = sync.OnceValues(func() (string, error) { return here.lookUp(ctx, "HEAD") })
+	go r.checkedOut() //nolint:errcheck // the error is kept for whoever asks
 	out, err := r.git(ctx, "rev-parse", "--show-object-format", "--git-path", "shallow", "--show-toplevel")
 	switch lines := strings.SplitN(out, "\n", 3); {
 	case err == nil && len(lines) == 3:
@@ -102,16 +108,22 @@ func (r *Repository) git(ctx context.Context, args ...string) (string, error) {
 }
 
 func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	var stdout strings.Builder
+	err := runInto(ctx, cmd, &stdout)
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+func runInto(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
+	var stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	err := cmd.Run()
 	if ctx.Err() != nil {
-		return "", fmt.Errorf("git %s: %w", cmd.Args[1], context.Cause(ctx))
+		return fmt.Errorf("git %s: %w", cmd.Args[1], context.Cause(ctx))
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "", &gitError{cmd.Args[1], complaint(stderr.String()), exit.ExitCode()}
+		return &gitError{cmd.Args[1], complaint(stderr.String()), exit.ExitCode()}
 	}
-	return strings.TrimSuffix(stdout.String(), "\n"), err
+	return err
 }
 
 // saidNo reports whether git answered a question with no, rather than failing.

@@ -136,7 +136,7 @@ type span struct{ first, end int32 }
 
 // indexFolders finds the entries below each folder, in one pass.
 func indexFolders(entries []entry) map[string]span {
-	folders := make(map[string]span, len(entries)/2)
+	folders := make(map[string]span, len(entries))
 	type opened struct {
 		path  string
 		first int

@@ -110,6 +110,15 @@ func (s *store) readBlob(id string) (data []byte, err error) {
 	return data, err
 }
 
+// start has a reader ready ahead of the first read, which reports any failure.
+func (s *store) start() {
+	reader := <-s.readers
+	if reader == nil {
+		reader, _ = startBlobReader(s.command("cat-file", "--batch"))
+	}
+	s.readers <- reader
+}
+
 func (s *store) close() error {
 	for range min(1+int(s.reads.Load()/readsPerProcess), cap(s.readers)) {
 		if reader := <-s.readers; reader != nil {

@@ -1,4 +1,6 @@
-package main
+// Package gcpace paces the garbage collector for a command that is soon over.
+// It is imported for that effect, which begins before the large libraries initialise.
+package gcpace
 
 import (
 	"os"
@@ -12,9 +14,11 @@ import (
 // time, and an index build a quarter.
 const spareHeap = 48 << 20
 
-// paceCollector adjusts the garbage collector now and after each of its cycles.
+func init() { pace() }
+
+// pace adjusts the garbage collector now and after each of its cycles.
 // A large heap gets Go's default pace.
-func paceCollector() {
+func pace() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
@@ -22,5 +26,5 @@ func paceCollector() {
 	metrics.Read(live)
 	// Go takes a heap for at least 4 MiB.
 	debug.SetGCPercent(int(max(100, 100*spareHeap/max(live[0].Value.Uint64(), 4<<20))))
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+	runtime.AddCleanup(new(*byte), func(struct{}) { pace() }, struct{}{})
 }
