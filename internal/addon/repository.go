@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"scoper/internal/memo"
@@ -116,26 +117,24 @@ func (r *Repository) metadataPath(folder, environment string) string {
 	return ""
 }
 
-// MayMention reports, without parsing, whether an addon could have or require one of the ids.
-func (r *Repository) MayMention(folder, environment string, ids []string) bool {
-	paths := []string{r.metadataPath(folder, environment)}
-	if paths[0] == "" {
-		return false
-	}
-	dir := r.Path(folder, imagesetsDir, environment)
-	entries, _ := r.files.ReadDir(dir)
-	for _, e := range entries {
-		paths = append(paths, dir+"/"+e.Name())
-	}
-	for _, name := range paths {
-		data, _ := r.files.ReadFile(name)
-		for _, id := range ids {
-			if id == folder || yamlfile.MayContain(data, id) {
-				return true
-			}
+// MayMention reports, without parsing, whether a folder could have or require
+// one of the ids in one of the environments.
+func (r *Repository) MayMention(folder string, environments, ids []string) bool {
+	var paths []string
+	for _, environment := range r.Environments(folder) {
+		if !slices.Contains(environments, environment) {
+			continue
+		}
+		paths = append(paths, r.metadataPath(folder, environment))
+		dir := r.Path(folder, imagesetsDir, environment)
+		entries, _ := r.files.ReadDir(dir)
+		for _, e := range entries {
+			paths = append(paths, dir+"/"+e.Name())
 		}
 	}
-	return false
+	return slices.Contains(ids, folder) || r.files.AnyFile(paths, func(content []byte) bool {
+		return slices.ContainsFunc(ids, func(id string) bool { return yamlfile.MayContain(content, id) })
+	})
 }
 
 // Load returns a folder's addon in one of its Environments.

@@ -109,6 +109,12 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 	}
 	head, edits := Empty(), map[string]*entry{}
 	var group errgroup.Group
+	// git status would look for untracked files only after it has checked the others.
+	var untracked string
+	group.Go(func() (err error) {
+		untracked, err = r.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+		return err
+	})
 	group.Go(func() error { return r.status(ctx, edits) })
 	group.Go(func() error {
 		id, err := r.CheckedOut()
@@ -119,6 +125,14 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
+	}
+	// These come last, so that a file that was only removed from the index is kept.
+	for path := range strings.SplitSeq(untracked, "\x00") {
+		if nested, isRepository := strings.CutSuffix(path, "/"); isRepository {
+			edits[nested] = new(unreadableEntry(nested, "", ErrSubmodule))
+		} else if path != "" {
+			edits[path] = r.diskEntry(path)
+		}
 	}
 	if len(edits) == 0 {
 		return head, nil
@@ -131,7 +145,7 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 }
 
 func (r *Repository) status(ctx context.Context, edits map[string]*entry) error {
-	out, err := r.git(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	out, err := r.git(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
 	if err != nil {
 		return err
 	}
@@ -150,13 +164,6 @@ func (r *Repository) status(ctx context.Context, edits map[string]*entry) error 
 		case "u":
 			path := strings.SplitN(rest, " ", 10)[9]
 			edits[path] = r.diskEntry(path)
-		case "?":
-			// Untracked files come last, so one that was only removed from the index is kept.
-			if nested, isRepository := strings.CutSuffix(rest, "/"); isRepository {
-				edits[nested] = new(unreadableEntry(nested, "", ErrSubmodule))
-			} else {
-				edits[rest] = r.diskEntry(rest)
-			}
 		}
 	}
 	return nil

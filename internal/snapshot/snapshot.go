@@ -114,6 +114,37 @@ func (s *Snapshot) ReadFile(name string) ([]byte, error) {
 	return data, nil
 }
 
+// AnyFile reports whether one of the files that can be read passes a test. It
+// asks git for many at once, which is faster than ReadFile.
+func (s *Snapshot) AnyFile(names []string, test func(content []byte) bool) bool {
+	for batch := range slices.Chunk(names, maxBatch) {
+		if slices.ContainsFunc(s.readTogether(batch), test) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Snapshot) readTogether(names []string) (contents [][]byte) {
+	var ids []string
+	for _, name := range names {
+		if at, err := s.follow(name); err == nil && at.file != nil && at.file.unusual == nil {
+			ids = append(ids, at.file.id)
+		}
+	}
+	if len(ids) == len(names) {
+		if blobs, err := s.store.readBlobs(ids...); err == nil {
+			return blobs
+		}
+	}
+	for _, name := range names {
+		if data, err := s.ReadFile(name); err == nil {
+			contents = append(contents, data)
+		}
+	}
+	return contents
+}
+
 func (s *Snapshot) read(e entry) ([]byte, error) {
 	data, err := s.store.read(e)
 	if err != nil && !errors.Is(err, ErrTooLarge) {

@@ -163,6 +163,7 @@ func TestALargeFileIsRefusedAndTheNextIsRead(t *testing.T) {
 	for range 5 {
 		_, err := s.ReadFile("large")
 		require.ErrorIs(t, err, snapshot.ErrTooLarge)
+		assert.True(t, s.AnyFile([]string{"large", "small"}, func(content []byte) bool { return string(content) == "text" }))
 		data, err := s.ReadFile("small")
 		require.NoError(t, err)
 		assert.Equal(t, "text", string(data))

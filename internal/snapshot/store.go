@@ -39,7 +39,11 @@ func newStore(root *os.Root, sha256 bool, command func(args ...string) *exec.Cmd
 
 func (s *store) read(e entry) ([]byte, error) {
 	if e.unusual == nil {
-		return s.readBlob(e.id)
+		blobs, err := s.readBlobs(e.id)
+		if err != nil {
+			return nil, err
+		}
+		return blobs[0], nil
 	}
 	if e.kind == link {
 		text, err := s.root.Readlink(e.unusual.diskPath)
@@ -88,7 +92,11 @@ func (s *store) stream(e entry) (io.ReadCloser, int64, error) {
 	return file, about.Size(), err
 }
 
-func (s *store) readBlob(id string) (data []byte, err error) {
+// maxBatch keeps a request within what a pipe takes without being read.
+const maxBatch = 50
+
+// readBlobs asks for up to maxBatch blobs at once.
+func (s *store) readBlobs(ids ...string) (blobs [][]byte, err error) {
 	// Another process is worth its start only once many reads have shown a need.
 	if n := s.reads.Add(1); n%readsPerProcess == 0 && n/readsPerProcess < int64(cap(s.readers)) {
 		s.readers <- nil
@@ -100,14 +108,14 @@ func (s *store) readBlob(id string) (data []byte, err error) {
 			return nil, err
 		}
 	}
-	if data, err = reader.read(id); err != nil {
+	if blobs, err = reader.read(ids); err != nil {
 		// The process is dead or in mid-answer; the next read starts another.
 		if said := reader.stop(); said != "" {
 			err = fmt.Errorf("%w: %s", err, said)
 		}
 		reader = nil
 	}
-	return data, err
+	return blobs, err
 }
 
 // start has a reader ready ahead of the first read, which reports any failure.
@@ -156,10 +164,16 @@ func startBlobReader(process *exec.Cmd) (*blobReader, error) {
 	return r, nil
 }
 
-func (r *blobReader) read(id string) ([]byte, error) {
-	if _, err := io.WriteString(r.ask, id+"\n"); err != nil {
-		return nil, err
+func (r *blobReader) read(ids []string) ([][]byte, error) {
+	_, err := io.WriteString(r.ask, strings.Join(ids, "\n")+"\n")
+	blobs := make([][]byte, len(ids))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		blobs[i], err = r.answer(ids[i])
 	}
+	return blobs, err
+}
+
+func (r *blobReader) answer(id string) ([]byte, error) {
 	header, _ := r.answers.ReadString('\n')
 	size, err := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(header, id+" blob ")))
 	switch {

@@ -84,20 +84,20 @@ func offerReaders(base, head *Tree, touched []string) []string {
 	all := head.Folders()
 	base, head = base.Narrow(touched), head.Narrow(touched)
 	addresses := slices.Concat(base.addresses(), head.addresses())
-	changed := map[string][]string{}
+	var environments, ids []string
 	for _, at := range addresses {
-		if !slices.Contains(changed[at.environment], at.id) && base.offered(at) != head.offered(at) {
-			changed[at.environment] = append(changed[at.environment], at.id)
+		if base.offered(at) != head.offered(at) {
+			environments, ids = append(environments, at.environment), append(ids, at.id)
 		}
 	}
-	if len(changed) == 0 {
+	if ids == nil {
 		return nil
 	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
 	return flatMap(all, func(folder string) []string {
-		for environment, ids := range changed {
-			if head.Addons.MayMention(folder, environment, ids) {
-				return []string{folder}
-			}
+		if head.Addons.MayMention(folder, environments, ids) {
+			return []string{folder}
 		}
 		return nil
 	})
