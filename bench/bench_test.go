@@ -64,7 +64,7 @@ func scoper(b *testing.B) string {
 }
 
 func (c command) run(b *testing.B, prefix ...string) time.Duration {
-	args := append(prefix, c.args()...)
+	args := slices.Concat(prefix, c.args())
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env = c.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GIT_CONFIG_GLOBAL=" + os.DevNull}
 	start := time.Now()
@@ -82,7 +82,9 @@ func compare(b *testing.B, name string, rounds int, work, baseline command) {
 		for range rounds + 1 {
 			times[0], times[1] = append(times[0], work.run(b)), append(times[1], baseline.run(b))
 		}
-		median := func(all []time.Duration) float64 { return slices.Sorted(slices.Values(all[1:]))[rounds/2].Seconds() * 1000 }
+		median := func(all []time.Duration) float64 {
+			return slices.Sorted(slices.Values(all[1:]))[rounds/2].Seconds() * 1000
+		}
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(median(times[0]), "ms")
 		b.ReportMetric(median(times[1]), "baseline-ms")

@@ -23,7 +23,7 @@ import (
 // Files is the content of a commit, by path.
 type Files map[string]string
 
-// LinkTo, followed by a path, is the content of a symbolic link.
+// LinkTo and a path make the content of a symbolic link.
 const LinkTo = "link to "
 
 // Demo returns the files of testdata/repos/demo.

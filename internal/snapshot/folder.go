@@ -93,12 +93,12 @@ func (c *collector) visit(at, name string, entered []string) {
 	case end.file != nil:
 		c.add(entry{name, end.file.kind, end.file.id, end.file.unusual})
 		return
-	case slices.ContainsFunc(entered, func(link string) bool { return Within(link, end.real) }):
+	case slices.ContainsFunc(entered, func(link string) bool { return Within(link, end.resolved) }):
 		c.add(unreadableEntry(name, "", fmt.Errorf("%w %s leads to a folder that holds it; remove the loop", ErrBadLink, at)))
 		return
 	}
-	for _, e := range c.snapshot.under(end.real) {
-		child := path.Join(name, strings.TrimPrefix(e.path, end.real+"/"))
+	for _, e := range c.snapshot.under(end.resolved) {
+		child := path.Join(name, strings.TrimPrefix(e.path, end.resolved+"/"))
 		if len(entered) > 0 {
 			if c.linked++; c.linked == MaxFolderPaths {
 				c.found = append(c.found, unreadableEntry(child, "", fmt.Errorf("links lead to more than the limit of %d paths", MaxFolderPaths)))

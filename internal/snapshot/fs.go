@@ -20,12 +20,12 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 	if at.file != nil {
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: errNotFolder}
 	}
-	prefix := len(at.real) + 1
-	if at.real == "." {
+	prefix := len(at.resolved) + 1
+	if at.resolved == "." {
 		prefix = 0
 	}
 	var listing []fs.DirEntry
-	for rest := s.under(at.real); len(rest) > 0; {
+	for rest := s.under(at.resolved); len(rest) > 0; {
 		child, _, isFolder := strings.Cut(rest[0].path[prefix:], "/")
 		if isFolder {
 			listing = append(listing, info{name: child, mode: folderMode})

@@ -22,8 +22,8 @@ var ErrBadLink = errors.New("the symbolic link")
 
 // location is where a path leads.
 type location struct {
-	real string // holds no link
-	file *entry // nil for a folder
+	resolved string // holds no link
+	file     *entry // nil for a folder
 }
 
 func (s *Snapshot) locate(op, name string) (location, error) {
@@ -39,36 +39,36 @@ func (s *Snapshot) follow(name string) (location, error) {
 	if !fs.ValidPath(strings.ToValidUTF8(name, "?")) {
 		return location{}, fs.ErrInvalid
 	}
-	real, err := s.resolve(name, nil)
+	resolved, err := s.resolve(name, nil)
 	if err != nil {
 		return location{}, err
 	}
-	if real == "." || len(s.under(real)) > 0 {
-		return location{real: real}, nil
+	if resolved == "." || len(s.under(resolved)) > 0 {
+		return location{resolved: resolved}, nil
 	}
-	if e := s.find(real); e != nil && e.kind == unreadable {
+	if e := s.find(resolved); e != nil && e.kind == unreadable {
 		return location{}, e.unusual.problem
 	} else if e != nil {
-		return location{real, e}, nil
+		return location{resolved, e}, nil
 	}
-	return location{}, s.whyMissing(name, real)
+	return location{}, s.whyMissing(name, resolved)
 }
 
-func (s *Snapshot) whyMissing(name, real string) error {
-	for dir := path.Dir(real); len(s.under(dir)) == 0 && dir != "."; dir = path.Dir(dir) {
+func (s *Snapshot) whyMissing(name, resolved string) error {
+	for dir := path.Dir(resolved); len(s.under(dir)) == 0 && dir != "."; dir = path.Dir(dir) {
 		if e := s.find(dir); e != nil && e.kind == unreadable {
 			return e.unusual.problem
 		}
 	}
-	if real == name {
+	if resolved == name {
 		return fs.ErrNotExist
 	}
 	parent, err := s.follow(path.Dir(name))
 	if err != nil {
 		return err
 	}
-	if last := path.Join(parent.real, path.Base(name)); last != real {
-		return fmt.Errorf("%w %s points to %s, which is not in the repository; commit that, or correct the link", ErrBadLink, last, real)
+	if last := path.Join(parent.resolved, path.Base(name)); last != resolved {
+		return fmt.Errorf("%w %s points to %s, which is not in the repository; commit that, or correct the link", ErrBadLink, last, resolved)
 	}
 	return fs.ErrNotExist
 }
@@ -79,21 +79,21 @@ func (s *Snapshot) resolve(name string, probe func(string)) (string, error) {
 	if len(s.links) == 0 {
 		return name, nil
 	}
-	real, rest, last := ".", name, ""
+	resolved, rest, last := ".", name, ""
 	for hops := 0; rest != ""; {
 		var step string
 		step, rest, _ = strings.Cut(rest, "/")
-		if step == ".." && real == "." {
+		if step == ".." && resolved == "." {
 			return "", leaves(last)
 		}
-		next := path.Join(real, step)
+		next := path.Join(resolved, step)
 		if probe != nil {
 			probe(next)
 		}
 		text, isLink := s.links[next]
 		switch {
 		case !isLink:
-			real = next
+			resolved = next
 			continue
 		case path.IsAbs(text):
 			return "", leaves(next)
@@ -102,7 +102,7 @@ func (s *Snapshot) resolve(name string, probe func(string)) (string, error) {
 		}
 		rest, last, hops = text+"/"+rest, next, hops+1
 	}
-	return real, nil
+	return resolved, nil
 }
 
 func leaves(link string) error {
