@@ -31,7 +31,7 @@ lint:
 FUZZTIME ?= 30s
 fuzz:
 	grep -rEo --include '*_test.go' '^func Fuzz[A-Za-z]*' cmd internal | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; done
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x "./$$(dirname "$$file")" || exit; done
 
 bench: build
 	SCOPER_BIN=$(CURDIR)/bin/scoper go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
