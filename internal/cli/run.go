@@ -42,7 +42,7 @@ DIR/<target id>/, and a failure stops only what needs the target that failed.
 Named targets run on head alone, and pull in no prerequisites. A name may be the
 start of several ids, such as check/ember. Without --apply, nothing outside DIR changes.`,
 		Example: `  scoper run --offline
-  scoper run index/cedar render/ember/stage --out /tmp/out
+  scoper run index/cedar render/ember/stage --out results
   scoper run --all --offline`,
 	}
 	var o runOptions
