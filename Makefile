@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 LDFLAGS := -X scoper/internal/cli.version=$(VERSION)
 LINT_VERSION := 2.12.2
 
-.PHONY: build demo test test-e2e lint fuzz bench dist clean
+.PHONY: build demo test test-race test-e2e lint fuzz bench dist clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/scoper ./cmd/scoper
@@ -17,6 +17,10 @@ demo: build
 
 test:
 	go test -timeout 30m ./...
+
+# Targets run in parallel and share what has been read. The race detector needs a C compiler.
+test-race:
+	CGO_ENABLED=1 go test -race -timeout 30m ./...
 
 # Installs the real components under SCOPER_TOOLS, and runs them on loopback.
 test-e2e: build

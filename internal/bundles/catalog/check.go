@@ -71,6 +71,8 @@ func (c Catalog) Servable() error {
 			entry := bundleConfig(bundle, "")
 			// The model asks only that there are objects.
 			entry.Objects = []string{"{}"}
+			// It rewrites the properties in place, and other indexes share the bundle.
+			entry.Properties = slices.Clone(entry.Properties)
 			outline.Bundles = append(outline.Bundles, entry)
 		}
 		config.Merge(&outline)
