@@ -21,7 +21,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/repotest"
 )
 
 var environments = []string{"integration", "stage", "production"}

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/addon"
-	"scoper/internal/bundles/bundlestest"
 	"scoper/internal/config"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
+	"scoper/internal/testutil/bundlestest"
 )
 
 var update = flag.Bool("update", false, "rewrite the schemas")

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"scoper/internal/cli"
-	_ "scoper/internal/gcpace"
+	_ "scoper/internal/cli/gcpace"
 )
 
 func main() {

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/gitlab/gitlabtest"
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/gitlabtest"
+	"scoper/internal/testutil/repotest"
 )
 
 const (

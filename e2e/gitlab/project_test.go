@@ -25,9 +25,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/base"
-	"scoper/internal/gitlab/gitlabtest"
-	"scoper/internal/repotest"
+	"scoper/internal/affected/base"
+	"scoper/internal/testutil/gitlabtest"
+	"scoper/internal/testutil/repotest"
 )
 
 // stateDir is where gitlab-ci-local keeps builds, logs and artifacts.

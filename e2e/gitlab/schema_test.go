@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/repotest"
 )
 
 // everyFeature gives a job of every role.

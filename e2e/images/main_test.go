@@ -21,7 +21,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/oci/ocitest"
+	"scoper/internal/testutil/ocitest"
 )
 
 func setting(t testing.TB, variable string) string {

@@ -17,10 +17,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/bundles"
-	"scoper/internal/bundles/bundlestest"
-	"scoper/internal/bundles/release"
-	"scoper/internal/oci"
-	"scoper/internal/oci/ocitest"
+	"scoper/internal/bundles/images"
+	"scoper/internal/client/oci"
+	"scoper/internal/testutil/bundlestest"
+	"scoper/internal/testutil/ocitest"
 )
 
 // operators commits a catalog of operators, op0 and on, that publishes to registry.
@@ -69,11 +69,11 @@ func publishedIndex(t *testing.T, out string) name.Reference {
 	data, err := os.ReadFile(filepath.Join(out, "index/op0/result.json"))
 	require.NoError(t, err)
 	var result struct {
-		Details struct{ Images []release.Image }
+		Details struct{ Images []images.Image }
 	}
 	require.NoError(t, json.Unmarshal(data, &result))
 	index := result.Details.Images[len(result.Details.Images)-1]
-	require.Equal(t, release.Pushed, index.State)
+	require.Equal(t, images.Pushed, index.State)
 	ref, err := name.ParseReference(index.Reference)
 	require.NoError(t, err)
 	return ref.Context().Digest(index.Digest)

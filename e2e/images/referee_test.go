@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/bundles/bundlestest"
+	"scoper/internal/testutil/bundlestest"
 )
 
 // foldersNamed lists the folders of one name below root.

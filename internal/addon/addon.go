@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 const (

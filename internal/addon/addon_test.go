@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/addon"
-	"scoper/internal/bundles/bundlestest"
+	"scoper/internal/testutil/bundlestest"
 )
 
 const (

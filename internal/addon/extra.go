@@ -10,9 +10,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/finding"
-	"scoper/internal/jinja"
+	"scoper/internal/format/jinja"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 // Extra is one file of extraResources, expanded.

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Feed is main/config.yaml: the addons that a folder's index serves.

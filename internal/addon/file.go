@@ -8,8 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 // The rules whose findings come from loading, beside those of package yamlfile.

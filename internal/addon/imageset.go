@@ -9,8 +9,8 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 const pinField = "addonImageSetVersion"

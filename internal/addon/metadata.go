@@ -1,6 +1,6 @@
 package addon
 
-import "scoper/internal/yamlfile"
+import "scoper/internal/format/yamlfile"
 
 // Metadata is addon.yaml. Its tags are the schema: see yamlfile.Schema.
 type Metadata struct {

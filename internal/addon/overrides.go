@@ -1,6 +1,6 @@
 package addon
 
-import "scoper/internal/yamlfile"
+import "scoper/internal/format/yamlfile"
 
 // Overrides are the keys that addon.yaml, an imageset and main/config.yaml share.
 type Overrides struct {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/memo"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 // Repository reads the addons of one revision, each once and only when asked.

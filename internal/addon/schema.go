@@ -4,7 +4,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 const semverPattern = `(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?`

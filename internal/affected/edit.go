@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Edit is one changed field. Its values are shortened for display.

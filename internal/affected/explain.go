@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
 	"scoper/internal/target"
-	"scoper/internal/yamlfile"
 )
 
 // explain pairs the sources of two revisions, and gives a reason for each

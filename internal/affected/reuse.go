@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"scoper/internal/migrate"
+	"scoper/internal/fleet/migrate"
 	"scoper/internal/target"
 )
 

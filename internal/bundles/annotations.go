@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // The annotations that place a bundle in a catalog.

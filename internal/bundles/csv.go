@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // CSVKind is the kind of a bundle's main manifest.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Facts are what the rules about an addon need to know of one bundle, and no

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/bundles"
-	"scoper/internal/bundles/bundlestest"
+	"scoper/internal/testutil/bundlestest"
 )
 
 const headCSV = "a/main/1.10.0/manifests/csv.yaml"

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"scoper/internal/bundles/crd"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 // Folders lists the folders of the index's bundles.

@@ -9,8 +9,8 @@ import (
 	"github.com/blang/semver/v4"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 // GraphMode says where the edges of an upgrade graph come from.

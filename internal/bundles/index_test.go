@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/bundles"
-	"scoper/internal/bundles/bundlestest"
+	"scoper/internal/testutil/bundlestest"
 )
 
 func indexOf(t *testing.T, files bundlestest.Files, base string) bundles.Index {

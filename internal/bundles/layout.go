@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Names with a meaning inside an addon's folder.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/bundles"
-	"scoper/internal/bundles/bundlestest"
+	"scoper/internal/testutil/bundlestest"
 )
 
 // listOnly fails a test that opens a file.

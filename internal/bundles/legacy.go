@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 // Channel is one entry of channels in addon.yaml.

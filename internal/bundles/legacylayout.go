@@ -9,7 +9,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Both check and the index judge the layout of legacy bundles, in the same words.

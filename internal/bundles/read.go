@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // File is one file of a bundle.

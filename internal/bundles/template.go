@@ -6,7 +6,7 @@ import (
 	"path"
 
 	"scoper/internal/finding"
-	"scoper/internal/jinja"
+	"scoper/internal/format/jinja"
 )
 
 // Expand gives the manifest that the template at path stands for.

@@ -9,8 +9,8 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/memo"
-	"scoper/internal/yamlfile"
 )
 
 // audit is one Run, as the rule being judged sees it.

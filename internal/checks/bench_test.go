@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/addon"
-	"scoper/internal/bundles/bundlestest"
 	"scoper/internal/checks"
+	"scoper/internal/testutil/bundlestest"
 )
 
 func BenchmarkRunOffline(b *testing.B) {

@@ -7,7 +7,7 @@ import (
 
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

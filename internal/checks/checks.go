@@ -10,11 +10,11 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/client/oci"
+	"scoper/internal/client/ocm"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/oci"
-	"scoper/internal/ocm"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Subject is all that the rules about one addon may know. It is the input of a

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"scoper/internal/config"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

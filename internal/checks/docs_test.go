@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/bundles/bundlestest"
 	"scoper/internal/checks"
 	"scoper/internal/config"
 	"scoper/internal/target"
+	"scoper/internal/testutil/bundlestest"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables of rules in the manual")

@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/bundles/bundlestest"
+	"scoper/internal/client/oci"
+	"scoper/internal/client/ocm"
 	"scoper/internal/finding"
-	"scoper/internal/oci"
-	"scoper/internal/oci/ocitest"
-	"scoper/internal/ocm"
-	"scoper/internal/ocm/ocmtest"
 	"scoper/internal/snapshot"
 	"scoper/internal/target"
+	"scoper/internal/testutil/bundlestest"
+	"scoper/internal/testutil/ocitest"
+	"scoper/internal/testutil/ocmtest"
 )
 
 // The files of testdata/repository.txtar.

@@ -3,7 +3,7 @@ package checks
 import (
 	"scoper/internal/addon"
 	"scoper/internal/config"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

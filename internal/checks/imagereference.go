@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"scoper/internal/addon"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

@@ -6,7 +6,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
-	"scoper/internal/oci"
+	"scoper/internal/client/oci"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"scoper/internal/addon"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

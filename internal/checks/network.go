@@ -1,9 +1,9 @@
 package checks
 
 import (
+	"scoper/internal/client/oci"
 	"scoper/internal/finding"
-	"scoper/internal/oci"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 const offlineReason = "it needs the network, and --offline is given"

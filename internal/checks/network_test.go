@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"scoper/internal/client/ocm"
 	"scoper/internal/finding"
-	"scoper/internal/ocm"
-	"scoper/internal/ocm/ocmtest"
+	"scoper/internal/testutil/ocmtest"
 )
 
 func TestEachQuestionIsAskedOnce(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"scoper/internal/bundles"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // operator returns the bundles of the addon's operator, oldest first: those of

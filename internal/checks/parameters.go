@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"scoper/internal/addon"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

@@ -10,7 +10,7 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Rule describes one rule for users.

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/bundles/bundlestest"
 	"scoper/internal/checks"
 	"scoper/internal/finding"
+	"scoper/internal/testutil/bundlestest"
 )
 
 func TestEveryRulePasses(t *testing.T) {

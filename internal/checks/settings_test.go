@@ -9,8 +9,8 @@ import (
 
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/ocm/ocmtest"
 	"scoper/internal/target"
+	"scoper/internal/testutil/ocmtest"
 )
 
 func TestSeveritiesAndWaivers(t *testing.T) {

@@ -3,8 +3,8 @@ package checks
 import (
 	"errors"
 
+	"scoper/internal/client/ocm"
 	"scoper/internal/finding"
-	"scoper/internal/ocm"
 )
 
 func init() {

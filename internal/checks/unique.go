@@ -4,7 +4,7 @@ import (
 	"scoper/internal/addon"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // RuleUnique is the rule of the unique targets.

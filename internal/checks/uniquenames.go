@@ -2,7 +2,7 @@ package checks
 
 import (
 	"scoper/internal/addon"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

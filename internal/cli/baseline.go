@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scoper/internal/baseline"
 	"scoper/internal/config"
-	"scoper/internal/report"
+	"scoper/internal/output/report"
 	"scoper/internal/run"
+	"scoper/internal/run/baseline"
 	"scoper/internal/target"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/checks"
-	"scoper/internal/report"
+	"scoper/internal/output/report"
 	"scoper/internal/run"
 	"scoper/internal/target"
 )

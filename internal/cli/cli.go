@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/client/gitlab"
 	"scoper/internal/finding"
-	"scoper/internal/gitlab"
-	"scoper/internal/report"
+	"scoper/internal/output/report"
 	"scoper/internal/run"
 	"scoper/internal/snapshot"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scoper/internal/report"
+	"scoper/internal/output/report"
 	"scoper/internal/target"
 )
 

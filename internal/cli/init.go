@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/cli/setup"
+	"scoper/internal/client/gitlab"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/gitlab"
-	"scoper/internal/report"
-	"scoper/internal/setup"
+	"scoper/internal/output/report"
 )
 
 // defaultImage is in the project's own registry, which its jobs can always pull from.

@@ -9,9 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/affected"
-	"scoper/internal/base"
+	"scoper/internal/affected/base"
+	"scoper/internal/output/report"
 	"scoper/internal/pipeline"
-	"scoper/internal/report"
 )
 
 // The variables in which the CI template passes its inputs on.

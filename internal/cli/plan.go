@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/affected"
-	"scoper/internal/report"
+	"scoper/internal/output/report"
 )
 
 func init() { commands = append(commands, (*app).planCommand) }

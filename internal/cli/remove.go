@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/config"
-	"scoper/internal/deploy"
 	"scoper/internal/finding"
-	"scoper/internal/rollout"
+	"scoper/internal/fleet/deploy"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/target"
 )
 

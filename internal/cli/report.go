@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/affected"
-	"scoper/internal/base"
-	"scoper/internal/comment"
-	"scoper/internal/gitlab"
+	"scoper/internal/affected/base"
+	"scoper/internal/client/gitlab"
+	"scoper/internal/output/comment"
 	"scoper/internal/pipeline"
 )
 

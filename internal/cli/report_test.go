@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/cli"
-	"scoper/internal/gitlab"
-	"scoper/internal/gitlab/gitlabtest"
-	"scoper/internal/repotest"
+	"scoper/internal/client/gitlab"
 	"scoper/internal/run"
 	"scoper/internal/target"
+	"scoper/internal/testutil/gitlabtest"
+	"scoper/internal/testutil/repotest"
 )
 
 const emberMetadata = "addons/ember/metadata/stage/addon.yaml"

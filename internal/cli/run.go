@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scoper/internal/base"
-	"scoper/internal/report"
+	"scoper/internal/affected/base"
+	"scoper/internal/output/report"
 	"scoper/internal/run"
 	"scoper/internal/target"
 )

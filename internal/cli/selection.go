@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"scoper/internal/affected"
-	"scoper/internal/base"
+	"scoper/internal/affected/base"
 	"scoper/internal/pipeline"
 	"scoper/internal/snapshot"
 )

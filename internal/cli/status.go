@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/client/gitlab"
+	"scoper/internal/client/metrics"
 	"scoper/internal/config"
-	"scoper/internal/deploy"
 	"scoper/internal/finding"
-	"scoper/internal/gitlab"
-	"scoper/internal/metrics"
-	"scoper/internal/rollout"
-	"scoper/internal/status"
+	"scoper/internal/fleet/deploy"
+	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/status"
 	"scoper/internal/target"
 )
 

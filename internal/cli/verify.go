@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/affected"
-	"scoper/internal/base"
-	"scoper/internal/report"
+	"scoper/internal/affected/base"
+	"scoper/internal/affected/verify"
+	"scoper/internal/output/report"
 	"scoper/internal/snapshot"
-	"scoper/internal/verify"
 )
 
 // commitsWithoutBase is how far verify looks back where a pipeline has no base.

@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // BaselineFile lists the errors that a repository had when it adopted scoper.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // AddonPolicy holds a site's rules about addon metadata.

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // selector matches a metric's name, its matchers, or both, and no other PromQL.

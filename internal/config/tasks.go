@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Scope says how many targets a task has.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"scoper/internal/affected"
-	"scoper/internal/base"
+	"scoper/internal/affected/base"
 	"scoper/internal/config"
-	"scoper/internal/migrate"
+	"scoper/internal/fleet/migrate"
 	"scoper/internal/run"
 	"scoper/internal/target"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	"scoper/internal/base"
+	"scoper/internal/affected/base"
+	"scoper/internal/fleet/migrate"
 	"scoper/internal/graph"
-	"scoper/internal/migrate"
 	"scoper/internal/target"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"scoper/internal/migrate"
+	"scoper/internal/fleet/migrate"
 	"scoper/internal/target"
 )
 

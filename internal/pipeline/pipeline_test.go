@@ -17,9 +17,9 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/pipeline"
-	"scoper/internal/repotest"
 	"scoper/internal/run"
 	"scoper/internal/target"
+	"scoper/internal/testutil/repotest"
 )
 
 type job struct {

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"scoper/internal/affected"
-	"scoper/internal/migrate"
+	"scoper/internal/fleet/migrate"
 	"scoper/internal/target"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"scoper/internal/affected"
-	"scoper/internal/base"
+	"scoper/internal/affected/base"
 	"scoper/internal/run"
 	"scoper/internal/target"
 )

@@ -6,7 +6,7 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/config"
-	"scoper/internal/migrate"
+	"scoper/internal/fleet/migrate"
 	"scoper/internal/target"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/render"
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/repotest"
 )
 
 func objects(t *testing.T, files repotest.Files, folder, environment string) []unstructured.Unstructured {

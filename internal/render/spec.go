@@ -6,7 +6,7 @@ import (
 	"cmp"
 
 	"scoper/internal/addon"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Spec is all that reaches a render, and nothing else. Its keys are those of

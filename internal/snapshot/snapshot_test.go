@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/repotest"
 	"scoper/internal/snapshot"
+	"scoper/internal/testutil/repotest"
 )
 
 const link = repotest.LinkTo

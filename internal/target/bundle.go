@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/images"
 	"scoper/internal/bundles/inspect"
-	"scoper/internal/bundles/release"
+	"scoper/internal/client/oci"
 	"scoper/internal/config"
-	"scoper/internal/oci"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {
@@ -74,8 +74,8 @@ func (s imageSettings) sources() []Source {
 	return append(fromJudge(s.config, "checks", s.Judge), FromValue(s.config, "policy", s.Policy), FromValue(s.config, "checks.failOnSkip", s.FailOnSkip))
 }
 
-func (s imageSettings) job(w *Work, folder string) *release.Job {
-	job := &release.Job{
+func (s imageSettings) job(w *Work, folder string) *images.Job {
+	job := &images.Job{
 		Library: Shared[inspect.Library](w.Run), Registry: Shared[oci.Client](w.Run),
 		Dir: w.Dir, Offline: w.Offline, Apply: w.Apply, Policy: s.Policy, FailOnSkip: s.FailOnSkip, Judge: s.Judge,
 	}
@@ -89,11 +89,11 @@ func (s imageSettings) job(w *Work, folder string) *release.Job {
 
 // imageDetails is the details of a bundle's or an index's result.json.
 type imageDetails struct {
-	Images []release.Image `json:"images"`
+	Images []images.Image `json:"images"`
 }
 
 // outcomeOf reports on a job that has ended with err.
-func outcomeOf(job *release.Job, err error) (Outcome, error) {
+func outcomeOf(job *images.Job, err error) (Outcome, error) {
 	outcome := Outcome{Findings: job.Findings.Sorted(), Skipped: job.Skips}
 	if len(job.Images) == 0 {
 		return outcome, err
@@ -105,7 +105,7 @@ func outcomeOf(job *release.Job, err error) (Outcome, error) {
 		outcome.Summary, parts = parts[len(parts)-1].String(), parts[:len(parts)-1]
 	}
 	for _, image := range parts {
-		if image.State == release.Pushed {
+		if image.State == images.Pushed {
 			outcome.Output += image.String() + "\n"
 		}
 	}

@@ -8,11 +8,11 @@ import (
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
 	"scoper/internal/checks"
+	"scoper/internal/client/oci"
+	"scoper/internal/client/ocm"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/oci"
-	"scoper/internal/ocm"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

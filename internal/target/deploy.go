@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"scoper/internal/config"
-	"scoper/internal/deploy"
 	"scoper/internal/finding"
-	"scoper/internal/rollout"
-	"scoper/internal/yamlfile"
+	"scoper/internal/fleet/deploy"
+	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() { register(&Kind{Name: Deploy, Count: (*Tree).countDeploys, OfFolder: (*Tree).deploys}) }

@@ -9,8 +9,8 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/config"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 func init() {

@@ -7,7 +7,7 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // legacyIndex is the index of a legacy addon, which both its index target and

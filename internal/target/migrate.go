@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"scoper/internal/client/metrics"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/metrics"
-	"scoper/internal/migrate"
-	"scoper/internal/yamlfile"
+	"scoper/internal/fleet/migrate"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

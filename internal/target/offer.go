@@ -6,8 +6,8 @@ import (
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
 	"scoper/internal/checks"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/memo"
-	"scoper/internal/yamlfile"
 )
 
 // An offer is what the check of one addon can learn from other folders, filed

@@ -12,11 +12,11 @@ import (
 	"github.com/blang/semver/v4"
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"scoper/internal/client/oci"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/oci"
-	"scoper/internal/promote"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
+	"scoper/internal/release/promote"
 )
 
 const rulePromotion = "promotion"

@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/cli"
-	"scoper/internal/gitlab/gitlabtest"
-	"scoper/internal/oci/ocitest"
-	"scoper/internal/promote"
-	"scoper/internal/repotest"
+	"scoper/internal/release/promote"
+	"scoper/internal/testutil/gitlabtest"
+	"scoper/internal/testutil/ocitest"
+	"scoper/internal/testutil/repotest"
 )
 
 func TestOnlyAPublishedIndexIsPromoted(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"scoper/internal/gitlab"
-	"scoper/internal/promote"
+	"scoper/internal/client/gitlab"
+	"scoper/internal/release/promote"
 )
 
 // propose promotes a release in one environment. A dry run shows as much of the

@@ -13,8 +13,8 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/render"
-	"scoper/internal/yamlfile"
 )
 
 // RenderFile is the file that a render target writes.

@@ -6,8 +6,8 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 // Source is one part of a target's inputs, and the file that it came from. The

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"scoper/internal/config"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
-	"scoper/internal/yamlfile"
 )
 
 func init() {

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/repotest"
 	"scoper/internal/target"
+	"scoper/internal/testutil/repotest"
 )
 
 // A plan says how much is skipped by Count, which a new kind can forget.

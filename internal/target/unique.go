@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"scoper/internal/checks"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 func init() {

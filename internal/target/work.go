@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"scoper/internal/client/gitlab"
 	"scoper/internal/finding"
-	"scoper/internal/gitlab"
 	"scoper/internal/memo"
 )
 

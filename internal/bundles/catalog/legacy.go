@@ -9,7 +9,7 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // NewLegacy is New for legacy bundles. Each channel of addon.yaml holds its

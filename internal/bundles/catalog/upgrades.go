@@ -9,8 +9,8 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/crd"
 	"scoper/internal/bundles/inspect"
+	"scoper/internal/client/oci/spool"
 	"scoper/internal/finding"
-	"scoper/internal/spool"
 )
 
 // Upgrade is one step that clusters take.

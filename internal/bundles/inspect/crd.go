@@ -9,7 +9,7 @@ import (
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 
 	"scoper/internal/bundles/crd"
-	"scoper/internal/spool"
+	"scoper/internal/client/oci/spool"
 )
 
 // definition is a CRD without its schemas, which are nearly all of its bytes.

@@ -14,7 +14,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // Where a CSV states its skipRange.

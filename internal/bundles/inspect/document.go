@@ -11,7 +11,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // firstDocument returns the part of a file that OLM reads, or nil.

@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"scoper/internal/bundles"
-	"scoper/internal/bundles/bundlestest"
 	"scoper/internal/bundles/inspect"
+	"scoper/internal/testutil/bundlestest"
 )
 
 type (

@@ -17,11 +17,11 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"scoper/internal/bundles"
+	"scoper/internal/client/oci"
+	"scoper/internal/client/oci/spool"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/memo"
-	"scoper/internal/oci"
-	"scoper/internal/spool"
-	"scoper/internal/yamlfile"
 )
 
 // Bundle is a bundle that has been read. It is shared, so nobody may change it.

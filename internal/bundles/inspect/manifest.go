@@ -16,8 +16,8 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/crd"
+	"scoper/internal/client/oci/spool"
 	"scoper/internal/finding"
-	"scoper/internal/spool"
 )
 
 // installable lists the kinds that OLM takes from a bundle. operator-registry

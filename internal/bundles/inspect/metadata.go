@@ -14,7 +14,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // metadata is what metadata/ declares. OLM knows each file there by its

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"scoper/internal/bundles"
+	"scoper/internal/client/oci"
+	"scoper/internal/client/oci/spool"
 	"scoper/internal/finding"
-	"scoper/internal/oci"
-	"scoper/internal/spool"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // reader holds what is needed only while one bundle is read.

@@ -14,7 +14,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // validate runs OLM's validators for the CSV and for the bundle as a whole.

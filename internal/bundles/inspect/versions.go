@@ -8,7 +8,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
-	"scoper/internal/yamlfile"
+	"scoper/internal/format/yamlfile"
 )
 
 // mention is a value of a CSV that a release may have to bump.
