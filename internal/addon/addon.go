@@ -72,7 +72,7 @@ func (a *Addon) Requires() []string {
 func (a *Addon) AllFindings() finding.List {
 	findings := slices.Clone(a.Findings())
 	for _, set := range a.Imagesets {
-		if !set.Sound("name") {
+		if !set.Valid("name") {
 			findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Check == RuleImageset && f.Path == set.Path })
 		}
 		findings = append(findings, set.Problems...)
@@ -108,7 +108,7 @@ func (r *Repository) load(folder, environment string) *Addon {
 	// Long icons are wrapped in all of YAML's ways.
 	a.Metadata.Icon = strings.Join(strings.Fields(a.Metadata.Icon), "")
 	a.report(checkRequirementData(a.Origin, "", root)...)
-	if stack := a.Metadata.MonitoringStack; stack != nil && stack.Resources != nil && *stack.Resources == (StackResources{}) && a.Sound(stackResources) {
+	if stack := a.Metadata.MonitoringStack; stack != nil && stack.Resources != nil && *stack.Resources == (StackResources{}) && a.Valid(stackResources) {
 		a.report(a.Errorf(yamlfile.RuleSchema, stackResources, "%s is empty; give it requests or limits, or remove it", stackResources))
 	}
 	a.chooseCatalog(dir)
@@ -118,7 +118,7 @@ func (r *Repository) load(folder, environment string) *Addon {
 
 func (a *Addon) chooseCatalog(imagesets string) {
 	switch m := a.Metadata; {
-	case m.ImagesetPin.Present && !a.Sound(pinField):
+	case m.ImagesetPin.Present && !a.Valid(pinField):
 		a.raiseFormatFault(pinField)
 	case m.ImagesetPin.Text != "":
 		a.chooseRelease(imagesets)
@@ -146,7 +146,7 @@ func (a *Addon) reportNoCatalog() {
 			return
 		}
 	}
-	if a.raiseFormatFault("indexImage"); a.Sound("indexImage") {
+	if a.raiseFormatFault("indexImage"); a.Valid("indexImage") {
 		a.report(a.Errorf(RuleCatalogSource, "indexImage",
 			"the addon has no catalog; set indexImage or addonImageSetVersion (null for none), or add bundles/"))
 	}

@@ -100,14 +100,14 @@ func TestOlderFieldsAreHonouredAndWarn(t *testing.T) {
 	assert.NotContains(t, a.AllFindings().String(), "c2VjcmV0")
 }
 
-func TestSound(t *testing.T) {
+func TestValid(t *testing.T) {
 	a := load(t, indexed+"config: {env: [{name: A, value: a}, {name: B, value: 1}]}\npagerduty: none\nserviceAccount: old", nil)
 	for field, want := range map[string]bool{
 		"config": false, "config.env[1].value": false, "pagerduty.secretName": false, "config.env[0]": true, "id": true, "serviceAccount": true,
 	} {
-		assert.Equal(t, want, a.Sound(field), field)
+		assert.Equal(t, want, a.Valid(field), field)
 	}
-	assert.False(t, load(t, "a: [", nil).Sound("id"))
+	assert.False(t, load(t, "a: [", nil).Valid("id"))
 }
 
 func TestExtraResources(t *testing.T) {

@@ -38,7 +38,7 @@ func (a *Addon) expandExtras(files *snapshot.Snapshot, folder string, metadata *
 	variables := map[string]any{"ADDON": &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Value: "metadata"}, metadata}}}
 	for i, name := range a.Metadata.ExtraResources {
 		field, full := yamlfile.Item("extraResources", i), path.Join(dir, name)
-		if slices.ContainsFunc(a.Faults(field), func(f finding.Finding) bool { return f.Check == yamlfile.RuleSchema }) {
+		if slices.ContainsFunc(a.Errors(field), func(f finding.Finding) bool { return f.Check == yamlfile.RuleSchema }) {
 			continue
 		}
 		if name == "" {

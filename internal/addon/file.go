@@ -32,13 +32,13 @@ type File struct {
 // Findings returns the file's problems.
 func (f File) Findings() finding.List { return finding.List(f.Problems) }
 
-// Sound reports whether the values at and below a field are as their author
+// Valid reports whether the values at and below a field are as their author
 // meant them: the file parsed, and loading found no fault there.
-func (f File) Sound(field string) bool { return f.Unparsed == "" && len(f.Faults(field)) == 0 }
+func (f File) Valid(field string) bool { return f.Unparsed == "" && len(f.Errors(field)) == 0 }
 
-// Faults returns the errors of loading that touch a field: at it, below it,
+// Errors returns the errors of loading that touch a field: at it, below it,
 // above it, or at a misspelling of one of those.
-func (f File) Faults(field string) finding.List {
+func (f File) Errors(field string) finding.List {
 	touches := func(other string) bool {
 		return other != "" && (yamlfile.Under(other, field) || yamlfile.Under(field, other))
 	}

@@ -73,7 +73,7 @@ func compare(baseFiles *snapshot.Snapshot, head *target.Tree, addonsDir string) 
 		return s.Change == Removed && s.Addon != "" && head.Addons.Obstacle(s.Addon) != nil && base.Addons.Obstacle(s.Addon) == nil
 	})
 	shareFields(d.selected)
-	if err := baseFiles.Lost(); err != nil {
+	if err := baseFiles.Err(); err != nil {
 		d.selected, d.unsure = nil, "the base cannot be read: "+err.Error()
 	}
 	return d

@@ -83,7 +83,7 @@ func Make(ctx context.Context, head *target.Tree, origin Origin, commits Commits
 	p.warnOfUnusedEnvironments()
 	p.narrow()
 	p.Skipped = max(<-total-len(p.Work()), 0)
-	if err := cmp.Or(ctx.Err(), head.Files.Lost(), p.checkNotVoid()); err != nil {
+	if err := cmp.Or(ctx.Err(), head.Files.Err(), p.checkNotVoid()); err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -52,7 +52,7 @@ func (a *audit) sound(file addon.File, fields ...string) bool {
 		return false
 	}
 	for _, field := range fields {
-		if slices.ContainsFunc(file.Faults(field), a.spoils) {
+		if slices.ContainsFunc(file.Errors(field), a.spoils) {
 			a.skip(fmt.Sprintf("%s in %s is not valid", field, file.Path))
 			return false
 		}
@@ -63,7 +63,7 @@ func (a *audit) sound(file addon.File, fields ...string) bool {
 // spoils is false for the faults that a site has said it does not mind.
 func (a *audit) spoils(f finding.Finding) bool {
 	harmless := f.Check == yamlfile.RuleFormat || f.Check == yamlfile.RuleUnknown
-	return !harmless || a.Judge.Apply(finding.List{f}).Failed()
+	return !harmless || a.RuleSettings.Apply(finding.List{f}).Failed()
 }
 
 // has is sound for addon.yaml.

@@ -31,10 +31,10 @@ type Subject struct {
 	FeedUnclear bool              `json:"feedUnclear,omitempty"`
 	Required    []Required        `json:"required,omitempty"`
 
-	Policy     config.AddonPolicy `json:"policy"`
-	Judge      config.Judge       `json:"judge"`
-	OCM        config.OCM         `json:"ocm"`
-	FailOnSkip config.SkipPolicy  `json:"failOnSkip,omitempty"`
+	Policy       config.AddonPolicy  `json:"policy"`
+	RuleSettings config.RuleSettings `json:"judge"`
+	OCM          config.OCM          `json:"ocm"`
+	FailOnSkip   config.SkipPolicy   `json:"failOnSkip,omitempty"`
 }
 
 // Required is an addon that the Subject requires.
@@ -67,7 +67,7 @@ func Run(ctx context.Context, s Subject, network Network) (finding.List, []findi
 	a := &audit{ctx: ctx, Subject: s, network: network, meta: &s.Addon.Metadata}
 	for _, a.rule = range addonRules {
 		switch {
-		case s.Judge.Off(a.rule.Name) || a.rule.applies != nil && !a.rule.applies(s.Policy):
+		case s.RuleSettings.Off(a.rule.Name) || a.rule.applies != nil && !a.rule.applies(s.Policy):
 		case s.Addon.Unparsed != "":
 			a.skip(s.Addon.Path + " cannot be read")
 		default:
@@ -81,13 +81,13 @@ func Run(ctx context.Context, s Subject, network Network) (finding.List, []findi
 			return other.Path == f.Path && other.Field == f.Field
 		})
 	})
-	return s.Judge.Apply(append(loaded, a.findings...).Sorted()), a.skips
+	return s.RuleSettings.Apply(append(loaded, a.findings...).Sorted()), a.skips
 }
 
 // loadFindings includes those of legacy bundles, which have no targets of their own.
 func (a *audit) loadFindings() finding.List {
 	findings := append(a.Addon.AllFindings(), a.Feed...)
-	if a.Addon.Legacy && a.Addon.Unparsed == "" && !slices.ContainsFunc(a.Addon.Faults("bundleParameters"), a.spoils) {
+	if a.Addon.Legacy && a.Addon.Unparsed == "" && !slices.ContainsFunc(a.Addon.Errors("bundleParameters"), a.spoils) {
 		findings = append(findings, a.Templates...)
 		for _, facts := range a.Bundles {
 			findings = append(findings, facts.Problems...)

@@ -48,7 +48,7 @@ type pulledIndex struct {
 // readsIndex reports whether the addon has, or was meant to have, a catalog that is built elsewhere.
 func (a *audit) readsIndex() bool {
 	pin := a.meta.ImagesetPin
-	noCatalog := pin.Present && pin.Text == "" && a.Addon.Sound("addonImageSetVersion")
+	noCatalog := pin.Present && pin.Text == "" && a.Addon.Valid("addonImageSetVersion")
 	return len(a.Bundles) == 0 && !a.Addon.Legacy && !noCatalog
 }
 
@@ -63,12 +63,12 @@ func (a *audit) pullIndex() *pulledIndex {
 	switch image, err := parseImage(a.Addon.IndexImage()); {
 	case err != nil:
 		index.missing = "the index image of " + a.Addon.Path + " is not known"
-	case slices.ContainsFunc(a.Addon.Faults("id"), a.spoils):
+	case slices.ContainsFunc(a.Addon.Errors("id"), a.spoils):
 		// Bundles of this repository find the addon by its id.
 		index.missing = "id in " + a.Addon.Path + " is not valid"
 	case a.FeedUnclear:
 		index.missing = "main/config.yaml does not say which addons its bundles serve"
-	case a.Judge.Off(ruleIndexImage):
+	case a.RuleSettings.Off(ruleIndexImage):
 		index.missing = "the bundles are in an index image, and the rule " + ruleIndexImage + " is off"
 	case a.network.Offline:
 		index.missing = offlineReason

@@ -40,7 +40,7 @@ func (k nameKind) require(a *audit, file addon.File, field, text string) {
 func kubernetesNames(a *audit) {
 	m, file := a.meta, a.Addon.File
 	dnsLabel.require(a, file, "id", m.ID)
-	if a.Judge.Off(yamlfile.RuleFormat) {
+	if a.RuleSettings.Off(yamlfile.RuleFormat) {
 		// The label's format is stricter than Kubernetes.
 		labelKey.require(a, file, "label", m.Label)
 	}

@@ -16,7 +16,7 @@ func init() {
 func label(a *audit) {
 	const field = "label"
 	// A label in the wrong format is judged too, since this rule knows the right one.
-	isText := !slices.ContainsFunc(a.Addon.Faults(field), func(f finding.Finding) bool { return f.Check != yamlfile.RuleFormat })
+	isText := !slices.ContainsFunc(a.Addon.Errors(field), func(f finding.Finding) bool { return f.Check != yamlfile.RuleFormat })
 	if !a.has("id") || !isText && !a.has(field) {
 		return
 	}

@@ -19,13 +19,13 @@ func uniqueRule() Rule {
 type Claim struct {
 	Origin yamlfile.Origin `json:"origin"`
 	// Values holds the fields that could be read.
-	Values map[string]string `json:"values"`
-	Judge  config.Judge      `json:"judge,omitzero"`
+	Values       map[string]string   `json:"values"`
+	RuleSettings config.RuleSettings `json:"judge,omitzero"`
 }
 
 // ClaimOf returns an addon's claim to its values of the fields, which are among
 // those that checks.uniqueFields takes.
-func ClaimOf(a *addon.Addon, fields []string, judge config.Judge) Claim {
+func ClaimOf(a *addon.Addon, fields []string, judge config.RuleSettings) Claim {
 	m := &a.Metadata
 	values := map[string]string{
 		"id": m.ID, "label": m.Label, "name": m.Name, "ocmQuotaName": m.OCMQuotaName, "operatorName": m.OperatorName,
@@ -50,7 +50,7 @@ func Unique(fields []string, claims []Claim) (finding.List, []finding.Skip) {
 		for field, value := range claim.Values {
 			holders[shared{field, value}] = append(holders[shared{field, value}], claim.Origin.Path)
 		}
-		if len(claim.Values) < len(fields) && !claim.Judge.Off(RuleUnique) {
+		if len(claim.Values) < len(fields) && !claim.RuleSettings.Off(RuleUnique) {
 			incomplete = append(incomplete, claim.Origin.Path)
 		}
 	}
@@ -63,7 +63,7 @@ func Unique(fields []string, claims []Claim) (finding.List, []finding.Skip) {
 					field, yamlfile.Quote(value), another(all, claim.Origin.Path)))
 			}
 		}
-		findings = append(findings, claim.Judge.Apply(own)...)
+		findings = append(findings, claim.RuleSettings.Apply(own)...)
 	}
 	if len(incomplete) > 0 {
 		return findings.Sorted(), []finding.Skip{{Check: RuleUnique, Reason: "the fields of " + few(incomplete) + " cannot all be read"}}

@@ -47,7 +47,7 @@ func (a *app) renderCommand() *cobra.Command {
 			return fmt.Errorf("--environment must be one that %s is in: %s", folder, strings.Join(environments, ", "))
 		}
 		objects, faults := tree.Render(tree.Addons.Load(folder, *environment)).Objects()
-		if err := tree.Files.Lost(); err != nil {
+		if err := tree.Files.Err(); err != nil {
 			return err
 		}
 		if faults != nil {

@@ -175,7 +175,7 @@ func (a *app) newRun(head *target.Tree) *target.Run {
 func (a *app) perform(ctx context.Context, runner run.Runner, head *target.Tree, targets []target.Target) ([]run.Result, error) {
 	progress := &report.Progress{To: a.stderr, Terminal: report.IsTerminal(a.stderr, a.getenv), Total: len(targets)}
 	defer progress.Close()
-	runner.Progress, runner.Sound = progress, head.Files.Lost
+	runner.Progress, runner.ReadErr = progress, head.Files.Err
 	return runner.Perform(ctx, targets)
 }
 

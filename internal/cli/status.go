@@ -67,7 +67,7 @@ func (a *app) status(ctx context.Context, o *statusOptions) error {
 			shards = append(shards, more...)
 		}
 	}
-	if err := tree.Files.Lost(); err != nil {
+	if err := tree.Files.Err(); err != nil {
 		return err
 	}
 	report := status.Read(ctx, shards, o.refresh)

@@ -137,7 +137,7 @@ func (a *app) verdicts(ctx context.Context, revisions []string, only affected.Na
 			}
 			verdict := verify.Verdict{Base: revisions[i], Head: head}
 			if err = cmp.Or(err, beforeErr, afterErr); err == nil {
-				verdict = verify.Judge(plan, before, after)
+				verdict = verify.Compare(plan, before, after)
 			} else {
 				// Old commits may predate the addons, or have a broken configuration.
 				verdict.NotVerified = err.Error()

@@ -32,8 +32,8 @@ type Runner struct {
 	Workers int
 	// Earlier holds the statuses of prerequisites that other jobs have performed.
 	Earlier []Result
-	// Sound fails if the repository could not be read, which voids any outcome.
-	Sound func() error
+	// ReadErr fails if the repository could not be read, which voids any outcome.
+	ReadErr func() error
 }
 
 // Perform returns a result for each target, in their order. Its error means that
@@ -100,8 +100,8 @@ func (r Runner) one(ctx context.Context, t target.Target, blocker string) (resul
 	if ctx.Err() != nil {
 		return result, context.Cause(ctx)
 	}
-	if r.Sound != nil {
-		err = r.Sound()
+	if r.ReadErr != nil {
+		err = r.ReadErr()
 	}
 	if err == nil && r.Output != nil {
 		if err = r.Output.finish(partial, result); err != nil {

@@ -88,10 +88,10 @@ func newSnapshot(store *store, commit string, entries []entry) (*Snapshot, error
 // Empty returns a snapshot without files.
 func Empty() *Snapshot { return &Snapshot{lost: new(atomic.Pointer[error])} }
 
-// Lost returns the first failure to get content that exists, as in a partial
+// Err returns the first failure to get content that exists, as in a partial
 // clone without its remote. What was loaded from such a snapshot says nothing
 // about the revision.
-func (s *Snapshot) Lost() error {
+func (s *Snapshot) Err() error {
 	if err := s.lost.Load(); err != nil {
 		return *err
 	}

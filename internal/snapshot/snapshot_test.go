@@ -68,7 +68,7 @@ func TestLinks(t *testing.T) {
 	}
 	_, err := s.ReadFile("d/dir/absent")
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	assert.NoError(t, s.Lost())
+	assert.NoError(t, s.Err())
 }
 
 func TestAliasesFollowEveryLink(t *testing.T) {
@@ -168,7 +168,7 @@ func TestALargeFileIsRefusedAndTheNextIsRead(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "text", string(data))
 	}
-	assert.NoError(t, s.Lost())
+	assert.NoError(t, s.Err())
 }
 
 func FuzzLinks(f *testing.F) {

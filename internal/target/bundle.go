@@ -51,8 +51,8 @@ func (in BundleInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
 
 // imageSettings is what bundle and index targets read of the configuration, apart from names.
 type imageSettings struct {
-	Policy config.BundlePolicy `json:"policy"`
-	Judge  config.Judge        `json:"judge"`
+	Policy       config.BundlePolicy `json:"policy"`
+	RuleSettings config.RuleSettings `json:"judge"`
 	// FailOnSkip is set only if the policy asks a registry.
 	FailOnSkip config.SkipPolicy `json:"failOnSkip,omitempty"`
 	config     yamlfile.Origin
@@ -63,7 +63,7 @@ func (t *Tree) imageSettings(folder, environment string, rules []bundles.Rule, m
 	for _, rule := range rules {
 		names = append(names, rule.Name)
 	}
-	s := imageSettings{Policy: t.Config.Policy.BundlePolicy, Judge: t.Config.Judge(folder, environment, names), config: t.Config.Origin}
+	s := imageSettings{Policy: t.Config.Policy.BundlePolicy, RuleSettings: t.Config.RuleSettings(folder, environment, names), config: t.Config.Origin}
 	if s.Policy.RelatedImagesExist {
 		s.FailOnSkip = t.Config.Checks.FailOnSkip
 	}
@@ -71,13 +71,13 @@ func (t *Tree) imageSettings(folder, environment string, rules []bundles.Rule, m
 }
 
 func (s imageSettings) sources() []Source {
-	return append(fromJudge(s.config, "checks", s.Judge), FromValue(s.config, "policy", s.Policy), FromValue(s.config, "checks.failOnSkip", s.FailOnSkip))
+	return append(fromRuleSettings(s.config, "checks", s.RuleSettings), FromValue(s.config, "policy", s.Policy), FromValue(s.config, "checks.failOnSkip", s.FailOnSkip))
 }
 
 func (s imageSettings) job(w *Work, folder string) *images.Job {
 	job := &images.Job{
 		Library: Shared[inspect.Library](w.Run), Registry: Shared[oci.Client](w.Run),
-		Dir: w.Dir, Offline: w.Offline, Apply: w.Apply, Policy: s.Policy, FailOnSkip: s.FailOnSkip, Judge: s.Judge,
+		Dir: w.Dir, Offline: w.Offline, Apply: w.Apply, Policy: s.Policy, FailOnSkip: s.FailOnSkip, RuleSettings: s.RuleSettings,
 	}
 	if w.Gate != nil {
 		job.Gate = func(bundle bundles.Bundle) bool {

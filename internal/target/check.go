@@ -37,7 +37,7 @@ type checkInputs struct {
 
 func (t *Tree) check(a *addon.Addon) checkInputs {
 	in := checkInputs{config: t.Config.Origin, Subject: checks.Subject{
-		Addon: a, Policy: t.Config.Policy.AddonPolicy, Judge: t.Config.Judge(a.Folder, a.Environment, checks.Names()),
+		Addon: a, Policy: t.Config.Policy.AddonPolicy, RuleSettings: t.Config.RuleSettings(a.Folder, a.Environment, checks.Names()),
 		OCM: t.Config.Checks.OCM.In(a.Environment), FailOnSkip: t.Config.Checks.FailOnSkip,
 	}}
 	if a.Legacy {
@@ -50,7 +50,7 @@ func (t *Tree) check(a *addon.Addon) checkInputs {
 		}
 		in.Bundles = bundles.Order(in.Bundles)
 		if own := t.Addons.Feed(a.Folder); own != nil {
-			in.Feed, in.FeedUnclear = yamlfile.Problems(own.Findings().Errors()), !own.Sound("addons")
+			in.Feed, in.FeedUnclear = yamlfile.Problems(own.Findings().Errors()), !own.Valid("addons")
 		} else {
 			in.Feed = t.missingFeed(a.Folder)
 			in.FeedUnclear = len(in.Feed) > 0
@@ -64,7 +64,7 @@ func (t *Tree) check(a *addon.Addon) checkInputs {
 
 func (in checkInputs) Sources() []Source {
 	a := in.Addon
-	sources := slices.Concat(fromExtras(a.Path, a.Extras), fromJudge(in.config, "checks", in.Judge), FromProblems(slices.Concat(in.Templates, in.Feed)), []Source{
+	sources := slices.Concat(fromExtras(a.Path, a.Extras), fromRuleSettings(in.config, "checks", in.RuleSettings), FromProblems(slices.Concat(in.Templates, in.Feed)), []Source{
 		FromFile(a.File, a.Metadata), FromValue(in.config, "policy", in.Policy),
 		FromValue(in.config, "checks.ocm", in.OCM), FromValue(in.config, "checks.failOnSkip", in.FailOnSkip),
 	})
@@ -96,8 +96,8 @@ func (in checkInputs) Sources() []Source {
 	return sources
 }
 
-// fromJudge gives the sources of a judge: the configuration, and the baseline.
-func fromJudge(origin yamlfile.Origin, role string, judge config.Judge) []Source {
+// fromRuleSettings gives the sources of a judge: the configuration, and the baseline.
+func fromRuleSettings(origin yamlfile.Origin, role string, judge config.RuleSettings) []Source {
 	var sources []Source
 	if len(judge.Baseline) > 0 {
 		sources = append(sources, Source{Origin: yamlfile.Origin{Path: config.BaselineFile}, Role: role, Value: judge.Baseline, Opaque: true})

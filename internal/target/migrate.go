@@ -65,11 +65,12 @@ type MigrateInputs struct {
 
 // read takes from an environment what the step reads of it.
 func (in *MigrateInputs) read(e config.Environment) {
-	*in.Step.TimeoutIn(&in.Timeouts) = *in.Step.TimeoutIn(&e.Timeouts)
+	in.Timeouts = in.Step.OwnTimeout(e.Timeouts)
+	in.Timeouts.Lease = e.Timeouts.Lease
 	if in.Step.ReadsMetrics() {
 		in.Metrics = e.Metrics
 	}
-	if in.Step.JudgesOperator() {
+	if in.Step.ChecksOperator() {
 		in.Operator = e.AddonOperator
 	}
 }

@@ -32,7 +32,7 @@ func (t *Tree) providers(at address) []checks.Provider {
 	byID, _ := t.offers.providers.Get(at.environment, func() (map[string][]checks.Provider, error) {
 		byID := map[string][]checks.Provider{}
 		for _, a := range t.addonsIn(at.environment) {
-			provider := checks.Provider{Folder: a.Folder, Origin: a.Origin, Enabled: a.Metadata.Enabled, Unreadable: !a.Sound("enabled")}
+			provider := checks.Provider{Folder: a.Folder, Origin: a.Origin, Enabled: a.Metadata.Enabled, Unreadable: !a.Valid("enabled")}
 			byID[a.ID()] = append(byID[a.ID()], provider)
 		}
 		return byID, nil

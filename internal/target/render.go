@@ -57,7 +57,7 @@ func (t *Tree) Render(a *addon.Addon) RenderInputs {
 	in := RenderInputs{Spec: render.SpecOf(a), Unparsed: a.Unparsed, addon: a}
 	inMetadata, inImageset := renderedKeys()
 	// A misspelt key would drop from clusters what it was meant to add.
-	judge := t.Config.Judge(a.Folder, a.Environment, []string{yamlfile.RuleUnknown})
+	judge := t.Config.RuleSettings(a.Folder, a.Environment, []string{yamlfile.RuleUnknown})
 	block := func(file addon.File, read []string) {
 		in.Blockers = append(in.Blockers, unusable(file, read)...)
 		in.Blockers = append(in.Blockers, judge.Apply(file.Findings().Where(func(f finding.Finding) bool {

@@ -15,7 +15,7 @@ func init() {
 		for _, environment := range t.Environments() {
 			in := uniqueInputs{config: t.Config.Origin, Fields: t.Config.Checks.Unique()}
 			for _, a := range t.addonsIn(environment) {
-				in.Claims = append(in.Claims, checks.ClaimOf(a, in.Fields, t.Config.Judge(a.Folder, environment, []string{checks.RuleUnique})))
+				in.Claims = append(in.Claims, checks.ClaimOf(a, in.Fields, t.Config.RuleSettings(a.Folder, environment, []string{checks.RuleUnique})))
 			}
 			targets = append(targets, Target{ID: NewID(Unique, environment), Environment: environment, Inputs: in})
 		}
@@ -33,8 +33,8 @@ func (in uniqueInputs) Sources() []Source {
 	sources := []Source{FromValue(in.config, "checks.uniqueFields", in.Fields)}
 	for _, claim := range in.Claims {
 		sources = append(sources, FromValue(claim.Origin, "", claim.Values))
-		if !reflect.ValueOf(claim.Judge).IsZero() {
-			sources = append(sources, fromJudge(in.config, claim.Origin.Path, claim.Judge)...)
+		if !reflect.ValueOf(claim.RuleSettings).IsZero() {
+			sources = append(sources, fromRuleSettings(in.config, claim.Origin.Path, claim.RuleSettings)...)
 		}
 	}
 	return sources

@@ -57,7 +57,7 @@ func Perform(ctx context.Context, files *snapshot.Snapshot, addonsDir string, on
 		return nil, err
 	}
 	defer output.Close()
-	runner := run.Runner{Run: &target.Run{Offline: true, Getenv: func(string) string { return "" }}, Output: output, Sound: files.Lost}
+	runner := run.Runner{Run: &target.Run{Offline: true, Getenv: func(string) string { return "" }}, Output: output, ReadErr: files.Err}
 	results, err := runner.Perform(ctx, work)
 	for i := 0; i < len(results) && err == nil; i++ {
 		outputs[results[i].ID], err = identify(results[i], os.DirFS(filepath.Join(dir, string(results[i].ID))))
@@ -108,8 +108,8 @@ type Verdict struct {
 	NotVerified string `json:"notVerified,omitempty"`
 }
 
-// Judge holds a plan to the outputs of its base and head.
-func Judge(plan *affected.Plan, before, after Outputs) Verdict {
+// Compare holds a plan to the outputs of its base and head.
+func Compare(plan *affected.Plan, before, after Outputs) Verdict {
 	v := Verdict{Base: plan.Base, Head: plan.Head, Missed: []target.ID{}, Needless: []target.ID{}}
 	if plan.Uncommitted {
 		v.Head = ""

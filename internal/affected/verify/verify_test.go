@@ -58,7 +58,7 @@ func judge(t require.TestingT, repo *repotest.Repo, base, head repotest.Files) (
 		require.ErrorContains(t, err, "addons directory")
 		return nil, verify.Verdict{}
 	}
-	return plan, verify.Judge(plan, outputs[0], outputs[1])
+	return plan, verify.Compare(plan, outputs[0], outputs[1])
 }
 
 func TestPlannerMissesNothing(t *testing.T) {

@@ -49,7 +49,7 @@ func (j *Job) faults(ctx context.Context, bundle *inspect.Bundle) finding.List {
 	if j.Policy.SingleBundle {
 		findings = append(findings, singleBundleFaults(bundle)...)
 	}
-	if j.Policy.RelatedImagesExist && !j.Judge.Off(bundles.RuleRelatedImages) {
+	if j.Policy.RelatedImagesExist && !j.RuleSettings.Off(bundles.RuleRelatedImages) {
 		findings = append(findings, j.missingImages(ctx, bundle)...)
 	}
 	return findings

@@ -24,7 +24,7 @@ const configsDir = "/configs"
 // refuse reports why nothing can be built. If the user's settings let those
 // findings pass, it returns cause, so that the target still fails.
 func (j *Job) refuse(findings finding.List, cause error) error {
-	if j.report(findings); j.Judge.Apply(findings).Failed() {
+	if j.report(findings); j.RuleSettings.Apply(findings).Failed() {
 		return nil
 	}
 	return cause

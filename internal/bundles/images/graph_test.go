@@ -77,7 +77,7 @@ func TestCatalogsThatOpmWouldRefuse(t *testing.T) {
 			assert.NoDirExists(t, filepath.Join(job.Dir, "catalog"))
 
 			job = newJob(t)
-			job.Judge = config.Judge{Severity: map[string]string{bundles.RuleGraph: "off", bundles.RuleIndex: "warning"}}
+			job.RuleSettings = config.RuleSettings{Severity: map[string]string{bundles.RuleGraph: "off", bundles.RuleIndex: "warning"}}
 			assert.Error(t, job.Index(t.Context(), index), "no setting lets it through")
 		})
 	}

@@ -38,8 +38,8 @@ type Job struct {
 	Policy         config.BundlePolicy
 	FailOnSkip     config.SkipPolicy
 	// Gate says which bundles may fail the run. It is nil outside a pipeline.
-	Gate  func(bundles.Bundle) bool
-	Judge config.Judge
+	Gate         func(bundles.Bundle) bool
+	RuleSettings config.RuleSettings
 
 	Outcome
 }
@@ -95,12 +95,12 @@ func (i Image) pinned() string {
 }
 
 func (j *Job) report(findings finding.List) {
-	j.Findings = append(j.Findings, j.Judge.Apply(findings)...)
+	j.Findings = append(j.Findings, j.RuleSettings.Apply(findings)...)
 }
 
 // reportGated reports findings, as mere warnings unless they may fail the target.
 func (j *Job) reportGated(findings finding.List, mayFail bool) {
-	judged := slices.Clone(j.Judge.Apply(findings))
+	judged := slices.Clone(j.RuleSettings.Apply(findings))
 	for i := range judged {
 		if !mayFail {
 			judged[i].Severity = finding.Warning

@@ -83,7 +83,7 @@ func (j *Job) holdBack(ctx context.Context, members []member, publishing bool) e
 		if !j.gated(m.source) {
 			continue
 		}
-		if faults := j.Judge.Apply(j.faults(ctx, m.Bundle)).Errors(); len(faults) > 0 {
+		if faults := j.RuleSettings.Apply(j.faults(ctx, m.Bundle)).Errors(); len(faults) > 0 {
 			causes = append(causes, fmt.Sprintf("%s fails (%s)", finding.Printable(m.Folder), faults[0]))
 		}
 	}

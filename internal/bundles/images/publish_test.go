@@ -149,7 +149,7 @@ func TestGate(t *testing.T) {
 		broken            string
 		gate              func(bundles.Bundle) bool
 		apply             bool
-		judge             config.Judge
+		judge             config.RuleSettings
 		bundleFails, held bool
 	}{
 		"a local build":              {broken: "2.0.0", bundleFails: true},
@@ -158,14 +158,14 @@ func TestGate(t *testing.T) {
 		"gated":                      {broken: "1.0.0", gate: only("1.0.0"), bundleFails: true, held: true},
 		"gated, with apply":          {broken: "1.0.0", gate: only("1.0.0"), apply: true, bundleFails: true, held: true},
 		"not gated":                  {broken: "2.0.0", gate: only("1.0.0"), apply: true},
-		"gated, and the rule warns":  {broken: "2.0.0", gate: only("2.0.0"), apply: true, judge: config.Judge{Severity: map[string]string{bundles.RuleManifest: "warning"}}},
+		"gated, and the rule warns":  {broken: "2.0.0", gate: only("2.0.0"), apply: true, judge: config.RuleSettings{Severity: map[string]string{bundles.RuleManifest: "warning"}}},
 	} {
 		t.Run(title, func(t *testing.T) {
 			s := newSite(t)
 			index := s.index(t, oak("1.0.0", "2.0.0 replaces=1.0.0").Edit(t, "a/main/"+c.broken+"/manifests/csv.yaml", "supported: true", "supported: false"))
 			start := func() *images.Job {
 				job := newJob(t)
-				job.Gate, job.Apply, job.Judge = c.gate, c.apply, c.judge
+				job.Gate, job.Apply, job.RuleSettings = c.gate, c.apply, c.judge
 				return job
 			}
 			job := start()

@@ -48,15 +48,23 @@ func (s Step) Description() string {
 	}[s]
 }
 
-// JudgesOperator reports whether the step includes the preflight.
-func (s Step) JudgesOperator() bool { return s == Preflight || s == Upsert || s == Release }
+// ChecksOperator reports whether the step includes the preflight.
+func (s Step) ChecksOperator() bool { return s == Preflight || s == Upsert || s == Release }
 
 // ReadsMetrics reports whether the step needs addon-operator's metrics. Phase 3
 // and the rollback do not, so that an outage cannot leave an addon without an owner.
 func (s Step) ReadsMetrics() bool { return s != Adopt && s != Rollback }
 
-// TimeoutIn returns the step's own field of the timeouts.
-func (s Step) TimeoutIn(t *config.Timeouts) *config.Duration {
+// OwnTimeout returns the timeouts with every field cleared but the step's own.
+func (s Step) OwnTimeout(all config.Timeouts) config.Timeouts {
+	var own config.Timeouts
+	*s.timeoutField(&own) = *s.timeoutField(&all)
+
+	return own
+}
+
+// timeoutField returns the step's own field of the timeouts.
+func (s Step) timeoutField(t *config.Timeouts) *config.Duration {
 	return map[Step]*config.Duration{
 		Preflight: &t.Preflight, Upsert: &t.Upsert, Release: &t.Release, Adopt: &t.Adopt,
 		Verify: &t.Verify, Finalize: &t.Finalize, Rollback: &t.Rollback,
@@ -68,5 +76,5 @@ func (s Step) Timeout(timeouts config.Timeouts) time.Duration {
 	if s == Preflight {
 		return timeouts.Preflight.Or(2 * time.Minute)
 	}
-	return s.TimeoutIn(&timeouts).Or(20 * time.Minute)
+	return s.timeoutField(&timeouts).Or(20 * time.Minute)
 }

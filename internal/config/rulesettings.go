@@ -8,9 +8,9 @@ import (
 
 const off = "off"
 
-// Judge decides what the findings of some rules count for. It is an input of
+// RuleSettings decides what the findings of some rules count for. It is an input of
 // the target that it was made for, and holds only what concerns that target.
-type Judge struct {
+type RuleSettings struct {
 	Severity map[string]string `json:"severity,omitempty"`
 	// Waived names the rules that a waiver turns off, sorted.
 	Waived []string `json:"waivers,omitempty"`
@@ -19,11 +19,11 @@ type Judge struct {
 	Baseline []string `json:"baseline,omitempty"`
 }
 
-// Judge returns the judge of the named rules for an addon's folder in an
+// RuleSettings returns the judge of the named rules for an addon's folder in an
 // environment. For work that serves all environments, environment is empty, and
 // a waiver counts only if it is for all of them.
-func (c *Config) Judge(folder, environment string, rules []string) Judge {
-	var j Judge
+func (c *Config) RuleSettings(folder, environment string, rules []string) RuleSettings {
+	var j RuleSettings
 	for name, level := range c.Checks.Severity {
 		if slices.Contains(rules, name) {
 			if j.Severity == nil {
@@ -48,12 +48,12 @@ func (c *Config) Judge(folder, environment string, rules []string) Judge {
 }
 
 // Off reports whether a rule need not run at all.
-func (j Judge) Off(rule string) bool {
+func (j RuleSettings) Off(rule string) bool {
 	return j.Severity[rule] == off || slices.Contains(j.Waived, rule)
 }
 
 // Apply returns the findings that count, each with the severity it counts for.
-func (j Judge) Apply(findings finding.List) finding.List {
+func (j RuleSettings) Apply(findings finding.List) finding.List {
 	kept := findings.Where(func(f finding.Finding) bool { return !j.Off(f.Check) })
 	unspent := slices.Clone(j.Baseline)
 	for i := range kept {
