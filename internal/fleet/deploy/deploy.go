@@ -10,8 +10,9 @@ import (
 	"slices"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/migrate"
+	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 // Repository is what a job has to know about git besides its own render. Both
@@ -164,16 +165,16 @@ func (d deployment) write(ctx context.Context, p plan) (sets []hive.SyncSet, err
 	if p.phase.Reached(rollout.Adopted) {
 		keep := []string{d.Status().Migration.BackupDigest}
 		if live := p.changes[0].live; live != nil {
-			keep = append(keep, migrate.ReleaseOf(*live))
+			keep = append(keep, backup.ReleaseOf(*live))
 		}
-		if release, err = migrate.StoreBackup(ctx, d.Session, p.legacy.Unstructured, keep...); err != nil {
+		if release, err = backup.Store(ctx, d.Session, p.legacy.Unstructured, keep...); err != nil {
 			return nil, err
 		}
 	}
 	for i, c := range p.changes {
 		var applied hive.SyncSet
 		if i == 0 && c.live == nil {
-			applied, err = migrate.ApplyAfresh(ctx, d.Session, nil, c.want)
+			applied, err = syncset.Recreate(ctx, d.Session, nil, c.want)
 		} else {
 			applied.Unstructured, err = d.Hive.Apply(ctx, c.live, c.want)
 		}

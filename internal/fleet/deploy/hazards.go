@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/migrate"
+	"scoper/internal/fleet/addonform"
 )
 
 // holdsData reports whether deleting an object deletes what customers keep in it.
@@ -49,8 +49,8 @@ func hazards(changes []change, doomed []hive.Object) []string {
 // dropped lists what live delivers and next does not. Here the API version
 // counts, as it does when Hive decides what has left a set.
 func dropped(live, next hive.SyncSet) []hive.Ref {
-	kept := migrate.Delivered(next)
-	return slices.DeleteFunc(migrate.Delivered(live), func(ref hive.Ref) bool { return slices.Contains(kept, ref) })
+	kept := addonform.Delivered(next)
+	return slices.DeleteFunc(addonform.Delivered(live), func(ref hive.Ref) bool { return slices.Contains(kept, ref) })
 }
 
 // content leaves out the metadata, where each deploy tool keeps marks of its own.

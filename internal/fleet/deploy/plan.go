@@ -8,8 +8,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/migrate"
+	"scoper/internal/fleet/addonform"
+	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 // plan is a deploy that has been judged against the live shard.
@@ -111,7 +113,7 @@ func (d deployment) phase(ctx context.Context) (rollout.Phase, error) {
 	phase := d.Status().Phase
 	switch {
 	case phase.Handover():
-		return phase, rollout.Refuse(rollout.MigrationUnderWay, "the phase is %s, so this release stays pending; run this job again after %s or the rollback", phase, migrate.Adopt)
+		return phase, rollout.Refuse(rollout.MigrationUnderWay, "the phase is %s, so this release stays pending; run this job again after %s or the rollback", phase, rollout.AdoptAction)
 	case phase.Reached(rollout.Adopted):
 		return phase, nil
 	}
@@ -133,10 +135,10 @@ func (d deployment) mainSet(ctx context.Context, phase rollout.Phase, legacy hiv
 	case !phase.Reached(rollout.Adopted):
 		return legacy.WithMode(hive.Upsert).Unstructured, nil
 	}
-	if err := migrate.CheckLegacyGone(ctx, d.Session); err != nil {
+	if err := syncset.CheckLegacyGone(ctx, d.Session); err != nil {
 		return hive.Object{}, err
 	}
-	form, err := migrate.MarkedForm(d.Addon, legacy.Unstructured)
+	form, err := backup.MarkedForm(d.Addon, legacy.Unstructured)
 	if err != nil || phase != rollout.Finalized {
 		return form.SyncSet, err
 	}
@@ -182,11 +184,11 @@ func (d deployment) checkMigration(ctx context.Context, p plan) error {
 		}
 		return nil
 	}
-	if err := rollout.Refuse(rollout.Unsupported, "addon-operator would reject this release").Over(migrate.ImmutableChanges(live, next)); err != nil {
+	if err := rollout.Refuse(rollout.Unsupported, "addon-operator would reject this release").Over(addonform.ImmutableChanges(live, next)); err != nil {
 		return err
 	}
-	if slices.Equal(migrate.Delivered(live), migrate.Delivered(next)) {
+	if slices.Equal(addonform.Delivered(live), addonform.Delivered(next)) {
 		return nil
 	}
-	return migrate.CheckRivals(ctx, d.Session, p.legacy)
+	return syncset.CheckOtherOwners(ctx, d.Session, p.legacy)
 }

@@ -8,8 +8,9 @@ import (
 	"slices"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/migrate"
+	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 // claims are the other records of a shard.
@@ -117,12 +118,12 @@ func describeAll(refs []hive.Ref) []string {
 
 // heirOf returns a rendered set that needs some resource of set on some cluster.
 func heirOf(set hive.SyncSet, rendered []hive.Object, clusters []hive.Cluster) (hive.SyncSet, bool) {
-	delivered := migrate.Delivered(set)
+	delivered := addonform.Delivered(set)
 	needed := func(ref hive.Ref) bool { return ref.In(delivered) || hive.NamespaceRef(ref.Namespace).In(delivered) }
 	selected, _ := set.Selected(clusters) // an invalid selector selects nothing, for Hive too
 	for _, object := range rendered {
 		other := hive.SyncSet{Unstructured: object}
-		if other.Ref().IsSelectorSyncSet() && slices.ContainsFunc(migrate.Delivered(other), needed) {
+		if other.Ref().IsSelectorSyncSet() && slices.ContainsFunc(addonform.Delivered(other), needed) {
 			if both, _ := other.Selected(selected); len(both) > 0 {
 				return other, true
 			}
@@ -137,7 +138,7 @@ func (d deployment) prune(ctx context.Context, p pruning) error {
 		d.Progress("deleting %s", hive.RefOf(object))
 		var err error
 		if hive.RefOf(object).In(p.shared) {
-			err = migrate.Abandon(ctx, d.Session, hive.SyncSet{Unstructured: object})
+			err = syncset.Abandon(ctx, d.Session, hive.SyncSet{Unstructured: object})
 		} else {
 			err = d.Hive.Delete(ctx, object)
 		}

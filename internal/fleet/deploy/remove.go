@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/migrate"
+	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
 )
 
@@ -87,7 +87,7 @@ func (d deployment) remove(ctx context.Context) error {
 	if err := d.awaitUninstall(ctx); err != nil {
 		return err
 	}
-	if err := migrate.DropBackup(ctx, d.Session); err != nil {
+	if err := backup.Delete(ctx, d.Session); err != nil {
 		return err
 	}
 	d.Done(fmt.Sprintf("deleted %d objects, and the reachable clusters have followed", len(p.doomed)), "")

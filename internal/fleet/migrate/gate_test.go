@@ -1,17 +1,18 @@
 package migrate
 
 import (
-	"encoding/base64"
 	"testing"
 	"time"
 
 	"github.com/blang/semver/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/client/metrics"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 var created = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -81,8 +82,8 @@ func TestGate(t *testing.T) {
 		"being deleted":                   {[]trait{deleting, behind, armed}, true, true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			passes := func(excused excuse) bool {
-				obstacles, err := gate(liveSet(t), []hive.Cluster{clusterWith(c.traits...)}, excused)
+			passes := func(excused syncset.Exemption) bool {
+				obstacles, err := syncset.Obstacles(liveSet(t), []hive.Cluster{clusterWith(c.traits...)}, excused)
 				require.NoError(t, err)
 				return len(obstacles) == 0
 			}
@@ -92,9 +93,9 @@ func TestGate(t *testing.T) {
 }
 
 func TestGateIsClosedToASetInSyncOrWithAnInvalidSelector(t *testing.T) {
-	_, err := gate(liveSet(t).WithMode(hive.Sync), nil, nil)
+	_, err := syncset.Obstacles(liveSet(t).WithMode(hive.Sync), nil, nil)
 	assert.ErrorContains(t, err, "not Upsert")
-	_, err = gate(parse(t, "{kind: SelectorSyncSet, spec: {clusterDeploymentSelector: {matchExpressions: [{key: a, operator: Is}]}}}"), nil, nil)
+	_, err = syncset.Obstacles(parse(t, "{kind: SelectorSyncSet, spec: {clusterDeploymentSelector: {matchExpressions: [{key: a, operator: Is}]}}}"), nil, nil)
 	assert.ErrorContains(t, err, "invalid clusterDeploymentSelector")
 }
 
@@ -177,24 +178,8 @@ func TestAdmit(t *testing.T) {
 	}
 }
 
-func TestReleaseIn(t *testing.T) {
-	release := legacyOf(t, "")
-	text, err := release.MarshalJSON()
-	require.NoError(t, err)
-	digest := hive.Digest(release.Object)
-	secret := func(kind string, content []byte) *hive.Object {
-		return &hive.Object{Object: map[string]any{"type": kind, "data": map[string]any{digest: base64.StdEncoding.EncodeToString(content)}}}
-	}
-	stored, why := releaseIn(secret(backupType, text), digest)
-	assert.Empty(t, why)
-	assert.Equal(t, release, stored)
-	for want, bad := range map[string]*hive.Object{
-		"is missing":   nil,
-		"has the type": secret("scoper.dev/backup.v2", text),
-		"damaged":      secret(backupType, []byte(`{"kind": "SelectorSyncSet"}`)),
-		"lacks":        {Object: map[string]any{"type": backupType}},
-	} {
-		_, why := releaseIn(bad, digest)
-		assert.Contains(t, why, want)
-	}
+func parse(t *testing.T, text string) hive.SyncSet {
+	var set hive.SyncSet
+	require.NoError(t, yaml.Unmarshal([]byte(text), &set.Unstructured))
+	return set
 }

@@ -96,9 +96,9 @@ func (e operatorEvidence) judge(clusters, selected []hive.Cluster) (obstacles, u
 		switch why := e.lack(cluster); {
 		case why == "":
 		case cluster.Quiet != "" && !hasAddon[cluster.Name]:
-			unconfirmed = append(unconfirmed, fmt.Sprintf("%s does not have the addon, and could not install it: %s", describe(cluster), why))
+			unconfirmed = append(unconfirmed, fmt.Sprintf("%s does not have the addon, and could not install it: %s", rollout.DescribeCluster(cluster), why))
 		default:
-			obstacles = append(obstacles, describe(cluster)+": "+why)
+			obstacles = append(obstacles, rollout.DescribeCluster(cluster)+": "+why)
 		}
 	}
 	return obstacles, unconfirmed

@@ -6,21 +6,24 @@ import (
 	"fmt"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/fleet/addonform"
+	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 // judge is the preflight. Phases 1 and 2 repeat it, since releases go on and
 // clusters come and go. It returns the live legacy set and its Addon form.
-func (m *migration) judge(ctx context.Context) (hive.SyncSet, Form, error) {
+func (m *migration) judge(ctx context.Context) (hive.SyncSet, addonform.Form, error) {
 	legacy, err := m.recorded(ctx, hive.LegacySetName(m.Addon))
 	if err != nil {
-		return legacy, Form{}, err
+		return legacy, addonform.Form{}, err
 	}
-	form, err := MarkedForm(m.Addon, legacy.Unstructured)
+	form, err := backup.MarkedForm(m.Addon, legacy.Unstructured)
 	if err != nil {
 		return legacy, form, err
 	}
-	if err := CheckRivals(ctx, m.Session, legacy); err != nil {
+	if err := syncset.CheckOtherOwners(ctx, m.Session, legacy); err != nil {
 		return legacy, form, err
 	}
 	if early, err := m.Hive.SelectorSyncSet(ctx, form.SyncSet.GetName()); err != nil {
@@ -75,13 +78,13 @@ func (m *migration) upsert(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	upserted, err := setMode(ctx, m.Session, legacy, hive.Upsert)
+	upserted, err := syncset.SetMode(ctx, m.Session, legacy, hive.Upsert)
 	if err != nil {
 		return err
 	}
 	m.Show(&legacy.Unstructured, &upserted.Unstructured)
 	if m.Apply {
-		if _, err := (guard{Session: m.Session, set: upserted}).await(ctx); err != nil {
+		if _, err := (syncset.Gate{Session: m.Session, Set: upserted}).Wait(ctx); err != nil {
 			return err
 		}
 	}
@@ -104,12 +107,12 @@ func (m *migration) release(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g := guard{Session: m.Session, set: legacy}
-	clusters, err := g.await(ctx)
+	g := syncset.Gate{Session: m.Session, Set: legacy}
+	clusters, err := g.Wait(ctx)
 	if err != nil {
 		return err
 	}
-	digest, err := StoreBackup(ctx, m.Session, legacy.Unstructured)
+	digest, err := backup.Store(ctx, m.Session, legacy.Unstructured)
 	if err != nil {
 		return err
 	}
@@ -121,11 +124,11 @@ func (m *migration) release(ctx context.Context) error {
 		return err
 	}
 	m.Show(&legacy.Unstructured, nil)
-	if err := g.delete(ctx); err != nil {
+	if err := g.Delete(ctx); err != nil {
 		_, unsettled := m.settleRelease(ctx)
 		return errors.Join(err, unsettled)
 	}
-	m.Done(fmt.Sprintf("%s is deleted, and backed up in %s; new installs and releases wait for %s", name, backupRef(m.Session), Adopt),
+	m.Done(fmt.Sprintf("%s is deleted, and backed up in %s; new installs and releases wait for %s", name, backup.Ref(m.Session), Adopt),
 		"the gate is open; would back up and delete "+name)
 	return m.released(ctx)
 }
@@ -170,32 +173,32 @@ func (m *migration) adopt(ctx context.Context) error {
 
 // createForm derives the Addon from the backup, which is what the clusters have.
 func (m *migration) createForm(ctx context.Context) (set hive.SyncSet, err error) {
-	if err := CheckLegacyGone(ctx, m.Session); err != nil {
+	if err := syncset.CheckLegacyGone(ctx, m.Session); err != nil {
 		return set, err
 	}
-	legacy, err := loadBackup(ctx, m.Session, m.Status().Migration.BackupDigest)
+	legacy, err := backup.Load(ctx, m.Session, m.Status().Migration.BackupDigest)
 	if err != nil {
 		return set, err
 	}
-	form, err := MarkedForm(m.Addon, legacy.Unstructured)
+	form, err := backup.MarkedForm(m.Addon, legacy.Unstructured)
 	if err != nil {
 		return set, err
 	}
-	if err := CheckRivals(ctx, m.Session, legacy); err != nil {
+	if err := syncset.CheckOtherOwners(ctx, m.Session, legacy); err != nil {
 		return set, err
 	}
 	live, err := m.Hive.Get(ctx, hive.RefOf(form.SyncSet))
 	if err != nil {
 		return set, err
 	}
-	if live != nil && ReleaseOf(*live) != ReleaseOf(form.SyncSet) {
+	if live != nil && backup.ReleaseOf(*live) != backup.ReleaseOf(form.SyncSet) {
 		return set, rollout.Refuse(rollout.OtherOwner, "%s exists, and this migration did not create it", hive.RefOf(*live))
 	}
 	if err := m.Enter(ctx, rollout.Adopting); err != nil {
 		return set, err
 	}
 	m.Show(live, &form.SyncSet)
-	if set, err = ApplyAfresh(ctx, m.Session, live, form.SyncSet); err != nil {
+	if set, err = syncset.Recreate(ctx, m.Session, live, form.SyncSet); err != nil {
 		return set, err
 	}
 	return set, m.Save(ctx, func(status *rollout.Status) {

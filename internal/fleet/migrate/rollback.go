@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 // rollback goes back as far as the shard allows. Each part begins from what the
@@ -23,7 +25,7 @@ func (m *migration) rollback(ctx context.Context) error {
 		return err
 	}
 	switch phase := m.Status().Phase; {
-	case form != nil && ReleaseOf(form.Unstructured) != "": // it outweighs a record that is lost or out of date
+	case form != nil && backup.ReleaseOf(form.Unstructured) != "": // it outweighs a record that is lost or out of date
 	case phase == rollout.Checked:
 		m.Done("the migration had changed nothing", "the migration has changed nothing")
 		return m.Enter(ctx, rollout.Legacy)
@@ -67,9 +69,9 @@ func (m *migration) restore(ctx context.Context, form *hive.SyncSet) error {
 		digest = record.BackupDigest
 	}
 	if form != nil {
-		digest = cmp.Or(ReleaseOf(form.Unstructured), digest)
+		digest = cmp.Or(backup.ReleaseOf(form.Unstructured), digest)
 	}
-	release, err := loadBackup(ctx, m.Session, digest)
+	release, err := backup.Load(ctx, m.Session, digest)
 	if err != nil {
 		return err
 	}
@@ -103,13 +105,13 @@ func (m *migration) recreate(ctx context.Context, legacy hive.SyncSet) error {
 		return err
 	}
 	if live != nil && m.Apply && !legacy.SelectsLike(hive.SyncSet{Unstructured: *live}) {
-		if err := Abandon(ctx, m.Session, hive.SyncSet{Unstructured: *live}); err != nil {
+		if err := syncset.Abandon(ctx, m.Session, hive.SyncSet{Unstructured: *live}); err != nil {
 			return err
 		}
 		live = nil
 	}
 	m.Show(live, &legacy.Unstructured)
-	if legacy, err = ApplyAfresh(ctx, m.Session, live, legacy.Unstructured); err != nil {
+	if legacy, err = syncset.Recreate(ctx, m.Session, live, legacy.Unstructured); err != nil {
 		return err
 	}
 	m.Done("", "would restore "+legacy.GetName()+" in Upsert")
@@ -178,12 +180,12 @@ func (m *migration) restoreMode(ctx context.Context) error {
 	}
 	migration := *m.Status().Migration
 	migration.Track(*live, clusters)
-	restored, err := setMode(ctx, m.Session, *live, migration.Mode)
+	restored, err := syncset.SetMode(ctx, m.Session, *live, migration.Mode)
 	if err != nil {
 		return err
 	}
 	m.Show(&live.Unstructured, &restored.Unstructured)
-	if err := DropBackup(ctx, m.Session); err != nil {
+	if err := backup.Delete(ctx, m.Session); err != nil {
 		return err
 	}
 	m.NoteLeftBehind(&migration)

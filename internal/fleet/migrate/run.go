@@ -103,12 +103,3 @@ func (m *migration) recorded(ctx context.Context, name string) (hive.SyncSet, er
 func (m *migration) wrote(ctx context.Context, phase rollout.Phase, set hive.SyncSet) error {
 	return m.Save(ctx, func(status *rollout.Status) { status.Phase, status.SyncSet = phase, rollout.WrittenOf(set) })
 }
-
-// CheckLegacyGone refuses if the legacy set has come back after phase 2.
-func CheckLegacyGone(ctx context.Context, s *rollout.Session) error {
-	legacy, err := s.Hive.SelectorSyncSet(ctx, hive.LegacySetName(s.Addon))
-	if legacy == nil {
-		return err
-	}
-	return rollout.Refuse(rollout.Drifted, "%s is back. Do not delete it: Hive would delete its resources. Stop whatever wrote it, then roll back", legacy.Ref())
-}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"scoper/internal/config"
+	"scoper/internal/fleet/rollout"
 )
 
 // Step is the last part of a migrate target's id.
@@ -20,7 +21,7 @@ const (
 	Preflight Step = "0-preflight"
 	Upsert    Step = "1-upsert"
 	Release   Step = "2-release"
-	Adopt     Step = "3-adopt"
+	Adopt     Step = rollout.AdoptAction
 	Verify    Step = "4-verify"
 	Finalize  Step = "finalize"
 	Rollback  Step = "rollback"

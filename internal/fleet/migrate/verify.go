@@ -7,6 +7,7 @@ import (
 	"scoper/internal/client/hive"
 	"scoper/internal/client/metrics"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 // Evidence is what addon-operator says about an addon on the expected clusters:
@@ -62,7 +63,7 @@ func weigh(form hive.SyncSet, selected []hive.Cluster, readings map[string]metri
 		default:
 			e.Pending++
 		}
-		e.Stragglers = append(e.Stragglers, describe(cluster)+": "+why)
+		e.Stragglers = append(e.Stragglers, rollout.DescribeCluster(cluster)+": "+why)
 	}
 	return e
 }
@@ -106,7 +107,7 @@ func (m *migration) awaitHealthy(ctx context.Context) (form hive.SyncSet, health
 
 // adoptedForm returns the live Addon form, if it is the only owner and as recorded.
 func (m *migration) adoptedForm(ctx context.Context) (hive.SyncSet, error) {
-	if err := CheckLegacyGone(ctx, m.Session); err != nil {
+	if err := syncset.CheckLegacyGone(ctx, m.Session); err != nil {
 		return hive.SyncSet{}, err
 	}
 	return m.recorded(ctx, hive.AddonSetName(m.Addon))
@@ -139,7 +140,7 @@ func (m *migration) finalize(ctx context.Context) error {
 	if err := m.Save(ctx, func(status *rollout.Status) { status.Migration.Track(form, clusters) }); err != nil {
 		return err
 	}
-	synced, err := setMode(ctx, m.Session, form, hive.Sync)
+	synced, err := syncset.SetMode(ctx, m.Session, form, hive.Sync)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/syncset"
 )
 
 // withdraw pauses the Addon, and deletes its set behind the gate. Were Hive to
@@ -15,7 +17,7 @@ import (
 func (m *migration) withdraw(ctx context.Context, form hive.SyncSet) (err error) {
 	paused := form.WithMode(hive.Upsert)
 	for _, resource := range paused.Resources() {
-		if _, isAddon := specOf(resource); isAddon {
+		if addonform.IsAddon(resource) {
 			if err := unstructured.SetNestedField(resource.Object, true, "spec", "pause"); err != nil {
 				return err
 			}
@@ -25,8 +27,8 @@ func (m *migration) withdraw(ctx context.Context, form hive.SyncSet) (err error)
 	if paused.Unstructured, err = m.Hive.Save(ctx, paused.Unstructured); err != nil || !m.Apply {
 		return err
 	}
-	g := guard{m.Session, paused, withdrawalExcuse(m.Confirmed)}
-	clusters, err := g.await(ctx)
+	g := syncset.Gate{Session: m.Session, Set: paused, Exempt: withdrawalExcuse(m.Confirmed)}
+	clusters, err := g.Wait(ctx)
 	if err != nil {
 		return err
 	}
@@ -34,7 +36,7 @@ func (m *migration) withdraw(ctx context.Context, form hive.SyncSet) (err error)
 	if err != nil {
 		return err
 	}
-	return g.delete(ctx)
+	return g.Delete(ctx)
 }
 
 // findAddons records the clusters where an Addon will outlive its set.
@@ -53,7 +55,7 @@ func findAddons(record *rollout.Migration, form hive.SyncSet, clusters []hive.Cl
 // has no Addon to pause. With a confirmation it also passes those whose Addon
 // cannot be paused: the cluster is out of reach, or Hive has seen Upsert and fails
 // to apply it. Either may be why people roll back, and releases wait meanwhile.
-func withdrawalExcuse(confirmed bool) excuse {
+func withdrawalExcuse(confirmed bool) syncset.Exemption {
 	return func(set hive.SyncSet, cluster hive.Cluster) bool {
 		entry, delivered := cluster.Entries[set.GetName()]
 		if !delivered {

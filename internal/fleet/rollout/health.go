@@ -191,3 +191,11 @@ func (m *Migration) Track(set hive.SyncSet, clusters []hive.Cluster) {
 		}
 	}
 }
+
+// DescribeCluster names a cluster, with the reason if Hive does not reach it.
+func DescribeCluster(cluster hive.Cluster) string {
+	if cluster.Quiet != "" {
+		return fmt.Sprintf("%s (%s)", cluster.Name, cluster.Quiet)
+	}
+	return cluster.Name
+}

@@ -52,3 +52,6 @@ func (p Phase) Handover() bool { return p.In(Releasing, Released, Adopting, Roll
 
 // Switched reports whether addon-operator is known to own the addon on every cluster.
 func (p Phase) Switched() bool { return p.Reached(Verified) }
+
+// AdoptAction names the step of a migration that ends the Handover.
+const AdoptAction = "3-adopt"

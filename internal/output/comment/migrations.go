@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/migrate"
 	"scoper/internal/output/markdown"
 	"scoper/internal/output/report"
@@ -72,10 +73,10 @@ func (w *writer) forms(m migration) (string, bool) {
 		return "It does not render, so neither form can be shown.", false
 	}
 	legacy := paragraphs("Now, the SelectorSyncSet owns the OLM resources:", w.yaml(objects[0]))
-	form, err := migrate.AddonForm(in.AddonID(), objects[0])
+	form, err := addonform.Derive(in.AddonID(), objects[0])
 	if err != nil {
 		reasons := []string{err.Error()}
-		if unsupported, ok := errors.AsType[*migrate.Unsupported](err); ok {
+		if unsupported, ok := errors.AsType[*addonform.Unsupported](err); ok {
 			reasons = unsupported.Reasons
 		}
 		return paragraphs("⚠️ **No Addon can stand in for it:**", w.sentences(reasons), legacy), false

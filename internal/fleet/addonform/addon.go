@@ -1,4 +1,4 @@
-package migrate
+package addonform
 
 import (
 	"fmt"
@@ -171,4 +171,9 @@ func (s addonSpec) emptyFields() []string {
 		}
 	}
 	return empty
+}
+
+// IsAddon reports whether a resource is an Addon.
+func IsAddon(resource hive.Object) bool {
+	return hive.RefOf(resource).Same(addonRef(resource.GetName()))
 }

@@ -1,4 +1,4 @@
-package migrate
+package backup
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/rollout"
 )
 
@@ -23,17 +24,18 @@ const (
 	releaseAnnotation = "scoper.dev/release"
 )
 
-func backupRef(s *rollout.Session) hive.Ref {
+// Ref names the backup.
+func Ref(s *rollout.Session) hive.Ref {
 	return hive.Ref{APIVersion: "v1", Kind: "Secret", Namespace: s.Namespace, Name: s.BackupName()}
 }
 
 // ReleaseOf returns the digest of the release that an Addon form was derived from.
 func ReleaseOf(form hive.Object) string { return form.GetAnnotations()[releaseAnnotation] }
 
-// MarkedForm is AddonForm for a shard: the form names its release.
-func MarkedForm(id string, legacy hive.Object) (Form, error) {
-	form, err := AddonForm(id, legacy)
-	if unsupported, ok := errors.AsType[*Unsupported](err); ok {
+// MarkedForm is addonform.Derive for a shard: the form names its release.
+func MarkedForm(id string, legacy hive.Object) (addonform.Form, error) {
+	form, err := addonform.Derive(id, legacy)
+	if unsupported, ok := errors.AsType[*addonform.Unsupported](err); ok {
 		return form, rollout.Refuse(rollout.Unsupported, "an Addon cannot stand in for %s", legacy.GetName()).Over(unsupported.Reasons)
 	}
 	if err == nil {
@@ -42,16 +44,16 @@ func MarkedForm(id string, legacy hive.Object) (Form, error) {
 	return form, err
 }
 
-// StoreBackup stores a release of the legacy set beside those to keep, drops all
+// Store stores a release of the legacy set beside those to keep, drops all
 // others, and reads it back. It returns the release's digest.
-func StoreBackup(ctx context.Context, s *rollout.Session, legacy hive.Object, keep ...string) (string, error) {
+func Store(ctx context.Context, s *rollout.Session, legacy hive.Object, keep ...string) (string, error) {
 	release := hive.Bare(legacy)
 	digest := hive.Digest(release.Object)
 	text, err := release.MarshalJSON()
 	if err != nil {
 		return "", err
 	}
-	stored, err := s.Hive.Get(ctx, backupRef(s))
+	stored, err := s.Hive.Get(ctx, Ref(s))
 	if err != nil {
 		return "", err
 	}
@@ -71,18 +73,19 @@ func StoreBackup(ctx context.Context, s *rollout.Session, legacy hive.Object, ke
 	if _, err := s.Hive.Save(ctx, secret); err != nil || !s.Apply {
 		return digest, err
 	}
-	_, err = loadBackup(ctx, s, digest)
+	_, err = Load(ctx, s, digest)
 	return digest, err
 }
 
-func loadBackup(ctx context.Context, s *rollout.Session, digest string) (hive.SyncSet, error) {
-	secret, err := s.Hive.Get(ctx, backupRef(s))
+// Load returns the release with that digest.
+func Load(ctx context.Context, s *rollout.Session, digest string) (hive.SyncSet, error) {
+	secret, err := s.Hive.Get(ctx, Ref(s))
 	if err != nil {
 		return hive.SyncSet{}, err
 	}
 	release, why := releaseIn(secret, digest)
 	if why != "" {
-		return hive.SyncSet{}, rollout.Refuse(rollout.BadBackup, "%s %s", backupRef(s), why)
+		return hive.SyncSet{}, rollout.Refuse(rollout.BadBackup, "%s %s", Ref(s), why)
 	}
 	return release, nil
 }
@@ -106,9 +109,9 @@ func releaseIn(secret *hive.Object, digest string) (release hive.SyncSet, why st
 	return release, ""
 }
 
-// DropBackup deletes the backup, if there is one.
-func DropBackup(ctx context.Context, s *rollout.Session) error {
-	secret, err := s.Hive.Get(ctx, backupRef(s))
+// Delete deletes the backup, if there is one.
+func Delete(ctx context.Context, s *rollout.Session) error {
+	secret, err := s.Hive.Get(ctx, Ref(s))
 	if secret == nil {
 		return err
 	}

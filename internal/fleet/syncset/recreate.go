@@ -1,4 +1,4 @@
-package migrate
+package syncset
 
 import (
 	"context"
@@ -10,14 +10,14 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-// ApplyAfresh applies an addon's main set, whose name may have been used before.
+// Recreate applies an addon's main set, whose name may have been used before.
 // live is what has that name now, or nil.
 //
 // A set that is made again restarts at generation 1, and a cluster that slept
 // through the change keeps its entry for the earlier set. Were the generations to
 // meet, Hive would skip that cluster and its entry would pass for the new set. So
 // the generation is raised past every entry, by changes that mean nothing to Hive.
-func ApplyAfresh(ctx context.Context, s *rollout.Session, live *hive.Object, want hive.Object) (hive.SyncSet, error) {
+func Recreate(ctx context.Context, s *rollout.Session, live *hive.Object, want hive.Object) (hive.SyncSet, error) {
 	clusters, err := s.Clusters(ctx)
 	if err != nil {
 		return hive.SyncSet{}, err
@@ -40,7 +40,7 @@ func ApplyAfresh(ctx context.Context, s *rollout.Session, live *hive.Object, wan
 }
 
 // respelled returns a set with its default applyBehavior spelt out, or left out
-// if it was. AddonForm admits no other value.
+// if it was. addonform.Derive admits no other value.
 func respelled(set hive.Object) hive.Object {
 	other := *set.DeepCopy()
 	if behavior, _, _ := unstructured.NestedString(set.Object, "spec", "applyBehavior"); behavior != "" {

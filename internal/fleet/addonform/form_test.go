@@ -1,4 +1,4 @@
-package migrate
+package addonform
 
 import (
 	"maps"
@@ -56,7 +56,7 @@ func edited(t *testing.T, old, replacement string) hive.SyncSet {
 }
 
 func formOf(t *testing.T, legacy hive.SyncSet) hive.SyncSet {
-	form, err := AddonForm("oak", legacy.Unstructured)
+	form, err := Derive("oak", legacy.Unstructured)
 	require.NoError(t, err)
 	return hive.SyncSet{Unstructured: form.SyncSet}
 }
@@ -67,7 +67,7 @@ func TestAddonForm(t *testing.T) {
 	legacy = legacy.WithResources(append(legacy.Resources(), secret.Unstructured))
 	before := legacy.ContentDigest()
 
-	form, err := AddonForm("oak", legacy.Unstructured)
+	form, err := Derive("oak", legacy.Unstructured)
 	require.NoError(t, err)
 	got, err := yaml.Marshal(form.SyncSet.Object)
 	require.NoError(t, err)
@@ -138,7 +138,7 @@ func TestAddonFormRefuses(t *testing.T) {
 		"invalid clusterDeploymentSelector":           edited(t, "matchLabels:\n      addon-oak", "matchLabel:\n      addon-oak"),
 	} {
 		t.Run(want, func(t *testing.T) {
-			_, err := AddonForm("oak", legacy.Unstructured)
+			_, err := Derive("oak", legacy.Unstructured)
 			var unsupported *Unsupported
 			require.ErrorAs(t, err, &unsupported)
 			assert.ErrorContains(t, err, want)
@@ -167,7 +167,7 @@ func TestAddonFormLosesNoField(t *testing.T) {
 		}
 		collect(legacy.Object["spec"])
 		mappings[rapid.IntRange(0, len(mappings)-1).Draw(t, "mapping")]["novel"] = rapid.SampledFrom([]any{"x", int64(0), false, []any{"x"}}).Draw(t, "value")
-		if form, err := AddonForm("oak", legacy.Unstructured); err == nil {
+		if form, err := Derive("oak", legacy.Unstructured); err == nil {
 			text, _ := form.SyncSet.MarshalJSON()
 			require.Contains(t, string(text), "novel")
 		}
@@ -191,12 +191,12 @@ func TestRivalry(t *testing.T) {
 	}
 	const namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: oak}}"
 	const rule = "{apiVersion: v1, kind: ConfigMap, metadata: {name: rules, namespace: redhat-monitoring-oak}}"
-	federated, plain := claimOf("oak", legacyOf(t, "")), claimOf("oak", legacyOf(t, "metricsFederation: null"))
+	federated, plain := OwnershipOf("oak", legacyOf(t, "")), OwnershipOf("oak", legacyOf(t, "metricsFederation: null"))
 
-	assert.Empty(t, federated.rivalry(set("SelectorSyncSet", "addon-oak-delete", namespace)))
-	assert.Len(t, federated.rivalry(set("SyncSet", "addon-oak", namespace)), 1)
-	assert.Len(t, federated.rivalry(set("SelectorSyncSet", "addon-elm.operator",
+	assert.Empty(t, federated.Conflicts(set("SelectorSyncSet", "addon-oak-delete", namespace)))
+	assert.Len(t, federated.Conflicts(set("SyncSet", "addon-oak", namespace)), 1)
+	assert.Len(t, federated.Conflicts(set("SelectorSyncSet", "addon-elm.operator",
 		"{apiVersion: addons.managed.openshift.io/v1alpha1, kind: Addon, metadata: {name: elm}, spec: {namespaces: [{name: oak-data}]}}")), 1)
-	assert.Empty(t, federated.rivalry(set("SelectorSyncSet", "rules", rule)))
-	assert.Len(t, plain.rivalry(set("SelectorSyncSet", "rules", rule)), 1)
+	assert.Empty(t, federated.Conflicts(set("SelectorSyncSet", "rules", rule)))
+	assert.Len(t, plain.Conflicts(set("SelectorSyncSet", "rules", rule)), 1)
 }

@@ -1,4 +1,4 @@
-package migrate
+package addonform
 
 import (
 	"fmt"
@@ -27,10 +27,10 @@ func (u *Unsupported) Error() string {
 	return "an Addon cannot stand in for the SelectorSyncSet: " + strings.Join(u.Reasons, "; ")
 }
 
-// AddonForm derives the Addon form from the legacy SelectorSyncSet of the addon
+// Derive derives the Addon form from the legacy SelectorSyncSet of the addon
 // with that id, which is the first item of its render. Unless it can account
 // for every object and field, it returns *Unsupported. It contacts nothing.
-func AddonForm(id string, legacy hive.Object) (Form, error) {
+func Derive(id string, legacy hive.Object) (Form, error) {
 	set := hive.SyncSet{Unstructured: legacy}
 	d := derivation{id: id, spec: addonSpec{ResourceAdoptionStrategy: "AdoptAll"}}
 	d.syncSet(set)

@@ -1,4 +1,4 @@
-package migrate
+package syncset
 
 import (
 	"context"
@@ -8,17 +8,17 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-// excuse lets a selected cluster pass the gate without the set's present
+// Exemption lets a selected cluster pass the gate without the set's present
 // generation. Nothing excuses a cluster where Hive has something to delete.
-type excuse func(hive.SyncSet, hive.Cluster) bool
+type Exemption func(hive.SyncSet, hive.Cluster) bool
 
-// gate lists what stands in the way of deleting a SelectorSyncSet without Hive
+// Obstacles lists what stands in the way of deleting a SelectorSyncSet without Hive
 // deleting anything on a cluster.
 //
 // Hive deletes what a cluster's ClusterSync lists under the set's name, whatever
 // mode the set was last in. The list empties only when Hive applies the set in
 // Upsert to that very cluster, which it does not while the cluster sleeps.
-func gate(set hive.SyncSet, clusters []hive.Cluster, excused excuse) ([]string, error) {
+func Obstacles(set hive.SyncSet, clusters []hive.Cluster, excused Exemption) ([]string, error) {
 	if set.Mode() != hive.Upsert {
 		return nil, rollout.Refuse(rollout.Drifted, "%s is in %s mode, not Upsert: something else writes it", set.Ref(), set.Mode())
 	}
@@ -33,13 +33,13 @@ func gate(set hive.SyncSet, clusters []hive.Cluster, excused excuse) ([]string, 
 	var obstacles []string
 	for _, cluster := range clusters {
 		if why := obstacle(set, cluster, isSelected[cluster.Name], excused); why != "" {
-			obstacles = append(obstacles, describe(cluster)+": "+why)
+			obstacles = append(obstacles, rollout.DescribeCluster(cluster)+": "+why)
 		}
 	}
 	return obstacles, nil
 }
 
-func obstacle(set hive.SyncSet, cluster hive.Cluster, selected bool, excused excuse) string {
+func obstacle(set hive.SyncSet, cluster hive.Cluster, selected bool, excused Exemption) string {
 	switch entry := cluster.Entries[set.GetName()]; {
 	case cluster.Deleting:
 		return ""
@@ -58,41 +58,35 @@ func obstacle(set hive.SyncSet, cluster hive.Cluster, selected bool, excused exc
 	return why
 }
 
-func describe(cluster hive.Cluster) string {
-	if cluster.Quiet != "" {
-		return fmt.Sprintf("%s (%s)", cluster.Name, cluster.Quiet)
-	}
-	return cluster.Name
-}
-
-// guard passes the gate for one version of a set, as the shard returned it.
-type guard struct {
+// Gate passes the gate for one version of a set, as the shard returned it.
+type Gate struct {
 	*rollout.Session
-	set     hive.SyncSet
-	excused excuse
+	Set    hive.SyncSet
+	Exempt Exemption
 }
 
 // check reads the set and the clusters afresh, and returns both if the gate is open.
-func (g guard) check(ctx context.Context) (hive.SyncSet, []hive.Cluster, error) {
-	live, err := g.Hive.SelectorSyncSet(ctx, g.set.GetName())
+func (g Gate) check(ctx context.Context) (hive.SyncSet, []hive.Cluster, error) {
+	live, err := g.Hive.SelectorSyncSet(ctx, g.Set.GetName())
 	if err != nil {
 		return hive.SyncSet{}, nil, err
 	}
-	if live == nil || !rollout.WrittenOf(g.set).Is(*live) {
-		return hive.SyncSet{}, nil, rollout.Refuse(rollout.Drifted, "%s has changed under this job: something else writes it", g.set.Ref())
+	if live == nil || !rollout.WrittenOf(g.Set).Is(*live) {
+		return hive.SyncSet{}, nil, rollout.Refuse(rollout.Drifted, "%s has changed under this job: something else writes it", g.Set.Ref())
 	}
 	clusters, err := g.Clusters(ctx)
 	if err != nil {
 		return hive.SyncSet{}, nil, err
 	}
-	obstacles, err := gate(*live, clusters, g.excused)
+	obstacles, err := Obstacles(*live, clusters, g.Exempt)
 	if err == nil {
 		err = rollout.Refuse(rollout.GateClosed, "not every cluster has seen %s in Upsert", live.GetName()).Over(obstacles)
 	}
 	return *live, clusters, err
 }
 
-func (g guard) await(ctx context.Context) (clusters []hive.Cluster, err error) {
+// Wait waits until the gate is open.
+func (g Gate) Wait(ctx context.Context) (clusters []hive.Cluster, err error) {
 	err = g.Await(ctx, func() (err error) {
 		_, clusters, err = g.check(ctx)
 		return err
@@ -100,8 +94,8 @@ func (g guard) await(ctx context.Context) (clusters []hive.Cluster, err error) {
 	return clusters, err
 }
 
-// delete passes the gate once more, and deletes just the version that passed.
-func (g guard) delete(ctx context.Context) error {
+// Delete passes the gate once more, and deletes just the version that passed.
+func (g Gate) Delete(ctx context.Context) error {
 	live, _, err := g.check(ctx)
 	if err != nil {
 		return err
@@ -118,9 +112,9 @@ func (g guard) delete(ctx context.Context) error {
 	})
 }
 
-// setMode changes the mode of a live set and nothing else. A change of selector
+// SetMode changes the mode of a live set and nothing else. A change of selector
 // at the same time would drop clusters that then never see the new mode.
-func setMode(ctx context.Context, s *rollout.Session, live hive.SyncSet, mode hive.Mode) (hive.SyncSet, error) {
+func SetMode(ctx context.Context, s *rollout.Session, live hive.SyncSet, mode hive.Mode) (hive.SyncSet, error) {
 	if live.Mode() == mode {
 		return live, nil
 	}
@@ -132,13 +126,13 @@ func setMode(ctx context.Context, s *rollout.Session, live hive.SyncSet, mode hi
 // Abandon deletes a live SelectorSyncSet, and leaves all that it delivered on
 // the clusters: it switches to Upsert and passes the gate first.
 func Abandon(ctx context.Context, s *rollout.Session, live hive.SyncSet) error {
-	live, err := setMode(ctx, s, live, hive.Upsert)
+	live, err := SetMode(ctx, s, live, hive.Upsert)
 	if err != nil || !s.Apply {
 		return err
 	}
-	g := guard{Session: s, set: live}
-	if _, err := g.await(ctx); err != nil {
+	g := Gate{Session: s, Set: live}
+	if _, err := g.Wait(ctx); err != nil {
 		return err
 	}
-	return g.delete(ctx)
+	return g.Delete(ctx)
 }

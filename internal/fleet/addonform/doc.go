@@ -1,0 +1,3 @@
+// Package addonform derives the SelectorSyncSet that delivers an Addon from the
+// legacy one that delivers OLM resources. It contacts nothing.
+package addonform
