@@ -18,6 +18,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/images"
+	"scoper/internal/bundles/indeximage"
 	"scoper/internal/client/oci"
 	"scoper/internal/testutil/bundlestest"
 	"scoper/internal/testutil/ocitest"
@@ -94,7 +95,7 @@ func TestOpmReadsWhatIsPublished(t *testing.T) {
 		assertSameEntry(t, rendered(t, "--use-http", entry.Image).Bundles[0], entry)
 	}
 
-	packages, err := new(oci.Client).IndexFacts(t.Context(), index)
+	packages, err := new(indeximage.Cache).Read(t.Context(), new(oci.Client), index)
 	require.NoError(t, err)
 	head, _ := bundles.Head(packages["op0"])
 	assert.Equal(t, "op0.v1.1.0", head.Name)

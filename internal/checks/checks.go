@@ -10,6 +10,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/indeximage"
 	"scoper/internal/client/oci"
 	"scoper/internal/client/ocm"
 	"scoper/internal/config"
@@ -57,6 +58,7 @@ type Provider struct {
 type Network struct {
 	Offline     bool
 	Registries  *oci.Client
+	IndexImages *indeximage.Cache
 	OCM         *ocm.Client
 	Credentials ocm.Credentials
 }

@@ -73,7 +73,7 @@ func (a *audit) pullIndex() *pulledIndex {
 	case a.network.Offline:
 		index.missing = offlineReason
 	default:
-		if index.packages, index.err = a.network.Registries.IndexFacts(a.ctx, image); index.err != nil {
+		if index.packages, index.err = a.network.IndexImages.Read(a.ctx, a.network.Registries, image); index.err != nil {
 			index.missing = "the index image could not be read"
 		}
 	}

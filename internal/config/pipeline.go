@@ -25,3 +25,26 @@ type JobExtrasByKind struct {
 	Migrate JobExtras `json:"migrate"`
 	Report  JobExtras `json:"report"`
 }
+
+// Named returns the extras under one key of pipeline.jobs, such as "check". It
+// returns the zero value for a name that is not a key.
+func (j JobExtrasByKind) Named(job string) JobExtras {
+	switch job {
+	case "check":
+		return j.Check
+	case "index":
+		return j.Index
+	case "task":
+		return j.Task
+	case "promote":
+		return j.Promote
+	case "deploy":
+		return j.Deploy
+	case "migrate":
+		return j.Migrate
+	case "report":
+		return j.Report
+	default:
+		return JobExtras{}
+	}
+}

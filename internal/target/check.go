@@ -7,6 +7,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/indeximage"
 	"scoper/internal/checks"
 	"scoper/internal/client/oci"
 	"scoper/internal/client/ocm"
@@ -118,6 +119,7 @@ func fromFacts(facts bundles.Facts, also ...string) []Source {
 func (in checkInputs) Perform(ctx context.Context, w *Work) (Outcome, error) {
 	findings, skipped := checks.Run(ctx, in.Subject, checks.Network{
 		Offline: w.Offline, Registries: Shared[oci.Client](w.Run), OCM: Shared[ocm.Client](w.Run), Credentials: ocm.ReadCredentials(w.Getenv),
+		IndexImages: Shared[indeximage.Cache](w.Run),
 	})
 	return Outcome{Findings: findings, Skipped: skipped}, nil
 }

@@ -17,14 +17,14 @@ import (
 // however many images are built on it.
 func (c *Client) Base(ctx context.Context, ref name.Reference, store *spool.Spool) (v1.Image, error) {
 	return c.bases.Get(ref.Name(), func() (v1.Image, error) {
-		ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+		ctx, cancel := context.WithTimeout(ctx, TransferTimeout)
 		defer cancel()
-		image, err := c.pull(ctx, ref)
+		image, err := c.Pull(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
 		stored, err := download(ref, image, store)
-		return stored, explain(ref, err)
+		return stored, Explain(ref, err)
 	})
 }
 

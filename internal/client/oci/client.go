@@ -22,9 +22,10 @@ import (
 
 const (
 	// attempts bounds the tries of a request that meets 429, 5xx or a broken connection.
-	attempts        = 4
-	lookupTimeout   = 2 * time.Minute
-	transferTimeout = 15 * time.Minute
+	attempts      = 4
+	lookupTimeout = 2 * time.Minute
+	// TransferTimeout limits the upload or download of one image.
+	TransferTimeout = 15 * time.Minute
 )
 
 // Client speaks to registries with the credentials of docker or podman. It
@@ -40,7 +41,6 @@ type Client struct {
 	err     error
 
 	answers memo.Map[string, Answer]
-	indexes memo.Map[string, packages]
 	bases   memo.Map[string, v1.Image]
 }
 
@@ -119,7 +119,7 @@ func (c *Client) Lookup(ctx context.Context, ref name.Reference) Answer {
 		ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 		defer cancel()
 		digest, err := c.head(ctx, ref)
-		return Answer{StatusOf(err), digest, explain(ref, err)}, nil
+		return Answer{StatusOf(err), digest, Explain(ref, err)}, nil
 	})
 	return answer
 }
@@ -135,8 +135,8 @@ func (c *Client) head(ctx context.Context, ref name.Reference) (string, error) {
 	return found.Digest.String(), nil
 }
 
-// explain words a registry's error for users, and keeps it for StatusOf.
-func explain(ref name.Reference, err error) error {
+// Explain words a registry's error for users, and keeps it for StatusOf.
+func Explain(ref name.Reference, err error) error {
 	host := ref.Context().RegistryStr()
 	switch StatusOf(err) {
 	case Found:

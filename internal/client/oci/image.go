@@ -12,6 +12,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
+// The labels by which an index image says where its catalog is.
+const (
+	// ConfigsLabel names the folder of a file-based catalog.
+	ConfigsLabel = "operators.operatorframework.io.index.configs.v1"
+	// DatabaseLabel names the file of a SQLite catalog.
+	DatabaseLabel = "operators.operatorframework.io.index.database.v1"
+)
+
 // typedLayer is a Layer as go-containerregistry wants it.
 type typedLayer struct {
 	Layer
@@ -75,7 +83,7 @@ func (r Recipe) configure(file *v1.ConfigFile) *v1.ConfigFile {
 		file.Config.Labels = map[string]string{}
 	}
 	// opm looks for a database first, and the base may be an old index.
-	delete(file.Config.Labels, databaseLabel)
+	delete(file.Config.Labels, DatabaseLabel)
 	maps.Copy(file.Config.Labels, r.Labels)
 	if r.Entrypoint != nil {
 		file.Config.Entrypoint, file.Config.Cmd = r.Entrypoint, r.Args

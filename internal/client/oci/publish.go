@@ -26,7 +26,7 @@ func (c *Client) Publish(ctx context.Context, tag name.Tag, image v1.Image) (dig
 	if answer.Status != NotFound {
 		return answer.Digest, false, answer.Err
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(ctx, TransferTimeout)
 	defer cancel()
 	defer c.answers.Forget(tag.Name())
 	if err := c.pusher.Push(ctx, tag, image); StatusOf(err) == NotAllowed {
@@ -47,11 +47,11 @@ func (c *Client) lookupAsPusher(ctx context.Context, tag name.Tag) (Answer, erro
 	}
 	pushing, err := transport.NewWithContext(ctx, tag.Registry, auth, remote.DefaultTransport, []string{tag.Scope(transport.PushScope)})
 	if err != nil {
-		return Answer{}, explain(tag, err)
+		return Answer{}, Explain(tag, err)
 	}
 	found, err := remote.Head(tag, remote.WithContext(ctx), remote.WithTransport(pushing))
 	if err != nil {
-		return Answer{Status: StatusOf(err), Err: explain(tag, err)}, nil
+		return Answer{Status: StatusOf(err), Err: Explain(tag, err)}, nil
 	}
 	return Answer{Status: Found, Digest: found.Digest.String()}, nil
 }

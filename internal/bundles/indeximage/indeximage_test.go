@@ -1,4 +1,4 @@
-package oci_test
+package indeximage_test
 
 import (
 	"database/sql"
@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/indeximage"
 	"scoper/internal/client/oci"
 	"scoper/internal/testutil/bundlestest"
 	"scoper/internal/testutil/ocitest"
@@ -32,11 +33,13 @@ func headCSV(t *testing.T) []byte {
 }
 
 func factsIn(t *testing.T, image v1.Image) ([]bundles.Facts, error) {
-	registry, client := ocitest.Start(t), newClient()
+	registry := ocitest.Start(t)
+	client := new(oci.Client)
+	cache := new(indeximage.Cache)
 	ref := registry.Push(t, "index:1", image)
-	found, err := client.IndexFacts(t.Context(), ref)
+	found, err := cache.Read(t.Context(), client, ref)
 	registry.Reset()
-	_, _ = client.IndexFacts(t.Context(), ref)
+	_, _ = cache.Read(t.Context(), client, ref)
 	assert.Empty(t, registry.Requests(), "the image is pulled once")
 	return found["oak"], err
 }
@@ -120,6 +123,6 @@ func TestUnusableIndexes(t *testing.T) {
 }
 
 func TestAMissingIndex(t *testing.T) {
-	_, err := newClient().IndexFacts(t.Context(), ocitest.Start(t).Tag(t, "index:1"))
+	_, err := new(indeximage.Cache).Read(t.Context(), new(oci.Client), ocitest.Start(t).Tag(t, "index:1"))
 	assert.Equal(t, oci.NotFound, oci.StatusOf(err))
 }

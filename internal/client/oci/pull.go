@@ -1,0 +1,68 @@
+package oci
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+)
+
+// Limits on an image that scoper pulls.
+const (
+	maxLayers        = 128
+	maxDownloadBytes = 2 << 30
+)
+
+// ErrUnusable marks an image that the registry served, but that is not the kind
+// of image that was wanted, is damaged, or is past a limit.
+var ErrUnusable = errors.New("cannot be used")
+
+// Unusable returns an ErrUnusable that names the image and gives the reason.
+func Unusable(ref name.Reference, format string, args ...any) error {
+	reason := fmt.Sprintf(format, args...)
+	return fmt.Errorf("the image %s %w: %s", ref, ErrUnusable, reason)
+}
+
+// Pull returns an image that is within the limits, for linux/amd64 if there is a
+// choice. Only the manifest is downloaded at once. The rest is downloaded when it
+// is read, so ctx must last until then, and errors from reading should go through
+// Explain. An error of Pull is an ErrUnusable, or else has a StatusOf.
+func (c *Client) Pull(ctx context.Context, ref name.Reference) (v1.Image, error) {
+	if err := c.open(); err != nil {
+		return nil, err
+	}
+
+	descriptor, err := c.puller.Get(ctx, ref)
+	if err != nil {
+		return nil, Explain(ref, err)
+	}
+	image, err := descriptor.Image()
+	if err != nil {
+		return nil, Explain(ref, err)
+	}
+	manifest, err := image.Manifest()
+	if err != nil {
+		return nil, Explain(ref, err)
+	}
+
+	if len(manifest.Layers) > maxLayers || downloadSize(manifest) > maxDownloadBytes {
+		return nil, Unusable(ref, "it is past the limit of %d layers or %d GiB",
+			maxLayers, maxDownloadBytes>>30)
+	}
+	return image, nil
+}
+
+// downloadSize adds up the sizes that a manifest declares. Each is capped just
+// above the limit, so that a huge one cannot overflow the sum.
+func downloadSize(manifest *v1.Manifest) int64 {
+	const tooLarge = maxDownloadBytes + 1
+
+	size := min(manifest.Config.Size, tooLarge)
+	for _, layer := range manifest.Layers {
+		layerSize := max(layer.Size, 0)
+		size += min(layerSize, tooLarge)
+	}
+	return size
+}
