@@ -3,7 +3,6 @@ package yamlfile
 import (
 	"encoding/json"
 	"reflect"
-	"strings"
 )
 
 // jsonSchema is the part of JSON Schema draft 7 that the tags can express.
@@ -29,14 +28,22 @@ type jsonSchema struct {
 // JSONSchema describes, for editors, the files that Decode accepts into value's type.
 func (s *Schema) JSONSchema(title string, value any) ([]byte, error) {
 	root := s.describeType(reflect.TypeOf(value), "")
-	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", title
-	root.PatternProperties = map[string]*jsonSchema{`^(x-|\.)`: {Description: "Holds a YAML anchor."}}
+	root.Dialect = "http://json-schema.org/draft-07/schema#"
+	root.Title = title
+	root.PatternProperties = map[string]*jsonSchema{
+		`^(x-|\.)`: {Description: "Holds a YAML anchor."},
+	}
+
 	data, err := json.MarshalIndent(root, "", "  ")
-	return append(data, '\n'), err
+	if err != nil {
+		return nil, err
+	}
+	return append(data, '\n'), nil
 }
 
-func (s *Schema) describeType(t reflect.Type, tag reflect.StructTag) *jsonSchema {
-	switch t {
+// describeType returns the schema of a Go type, under the constraints of a struct tag.
+func (s *Schema) describeType(goType reflect.Type, tag reflect.StructTag) *jsonSchema {
+	switch goType {
 	case reflect.TypeFor[Nullable]():
 		return s.describeText(tag)
 	case reflect.TypeFor[TextOrList]():
@@ -44,60 +51,84 @@ func (s *Schema) describeType(t reflect.Type, tag reflect.StructTag) *jsonSchema
 	case reflect.TypeFor[Object]():
 		return &jsonSchema{Type: []string{"object"}}
 	}
-	switch t.Kind() {
+
+	switch goType.Kind() {
 	case reflect.Pointer:
-		return s.describeType(t.Elem(), tag)
+		return s.describeType(goType.Elem(), tag)
 	case reflect.Struct:
-		return s.describeStruct(t)
+		return s.describeStruct(goType)
 	case reflect.Map:
-		values := s.describeType(t.Elem(), tag)
-		if t.Elem().Kind() == reflect.Struct {
-			values.allowNull()
-		}
-		object := &jsonSchema{Type: []string{"object"}, AdditionalProperties: values}
-		if values.Pattern != "" {
-			object.PropertyNames = &jsonSchema{Pattern: values.Pattern}
-		}
-		return object
+		return s.describeMap(goType, tag)
 	case reflect.Slice:
-		return &jsonSchema{Type: []string{"array"}, Items: s.describeType(t.Elem(), tag)}
+		return &jsonSchema{Type: []string{"array"}, Items: s.describeType(goType.Elem(), tag)}
 	case reflect.String:
 		return s.describeText(tag)
 	case reflect.Bool:
 		return &jsonSchema{Type: []string{"boolean"}}
+	default:
+		// Integers are the only other kind that Decode supports.
+		return &jsonSchema{Type: []string{"integer"}, Minimum: json.Number(tag.Get("min"))}
 	}
-	return &jsonSchema{Type: []string{"integer"}, Minimum: json.Number(tag.Get("min"))}
 }
 
 func (s *Schema) describeText(tag reflect.StructTag) *jsonSchema {
-	text := &jsonSchema{Type: []string{"string"}, Pattern: s.Formats[tag.Get("format")].Pattern}
-	if enum, ok := tag.Lookup("enum"); ok {
-		for value := range strings.SplitSeq(enum, "|") {
-			text.Enum = append(text.Enum, &value)
-		}
+	text := &jsonSchema{
+		Type:    []string{"string"},
+		Pattern: s.Formats[tag.Get("format")].Pattern,
+	}
+	for _, value := range enumValues(tag) {
+		text.Enum = append(text.Enum, &value)
 	}
 	return text
 }
 
-func (s *Schema) describeStruct(t reflect.Type) *jsonSchema {
-	object := &jsonSchema{Type: []string{"object"}, Properties: map[string]*jsonSchema{}, AdditionalProperties: false}
-	for _, f := range s.fields(t) {
-		property := s.describeType(t.FieldByIndex(f.index).Type, f.tag)
-		property.Description, property.Deprecated = f.tag.Get("doc"), f.tag.Get("deprecated")
-		switch filled := f.tag.Get("must") == "fill"; {
-		case filled && property.Items != nil:
-			property.MinItems = 1
-		case filled:
-			property.MinLength = 1
-		}
-		if f.required() {
-			object.Required = append(object.Required, f.key)
-		} else {
-			property.allowNull()
-		}
-		object.Properties[f.key] = property
+// describeMap follows Decode: a struct in a map may be null, and the format of the values
+// applies to the keys too.
+func (s *Schema) describeMap(mapType reflect.Type, tag reflect.StructTag) *jsonSchema {
+	values := s.describeType(mapType.Elem(), tag)
+	if mapType.Elem().Kind() == reflect.Struct {
+		values.allowNull()
+	}
+
+	object := &jsonSchema{Type: []string{"object"}, AdditionalProperties: values}
+	if values.Pattern != "" {
+		object.PropertyNames = &jsonSchema{Pattern: values.Pattern}
 	}
 	return object
+}
+
+func (s *Schema) describeStruct(structType reflect.Type) *jsonSchema {
+	object := &jsonSchema{
+		Type:                 []string{"object"},
+		Properties:           map[string]*jsonSchema{},
+		AdditionalProperties: false,
+	}
+
+	for _, p := range s.properties(structType) {
+		value := s.describeType(structType.FieldByIndex(p.index).Type, p.tag)
+		value.Description = p.tag.Get("doc")
+		value.Deprecated = p.tag.Get("deprecated")
+
+		if p.mustNotBeEmpty() {
+			value.forbidEmpty()
+		}
+		if p.required() {
+			object.Required = append(object.Required, p.key)
+		} else {
+			value.allowNull()
+		}
+		object.Properties[p.key] = value
+	}
+	return object
+}
+
+// forbidEmpty requires at least one item of a list, or one character of text.
+func (j *jsonSchema) forbidEmpty() {
+	if j.Items != nil {
+		j.MinItems = 1
+	} else {
+		j.MinLength = 1
+	}
 }
 
 func (j *jsonSchema) allowNull() {

@@ -8,62 +8,95 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// An icon is nine tenths of an addon.yaml, and the YAML library scans it a
-// character at a time. Base64 means nothing to YAML, so a long run of it is lifted
-// out before parsing and put back afterwards, which makes parsing three times faster.
+// An icon is nine tenths of an addon.yaml, and the YAML library scans it a character at
+// a time. No character of base64 means anything to YAML. So a long run of base64 is
+// "lifted": a short placeholder takes its place while the file is parsed, and the run is
+// restored in the parsed nodes. That makes parsing three times faster.
 const (
-	shortestLift = 2048
-	// keptStart stays in place, in case it ends an escape or gives a value its type.
-	keptStart = 16
-	liftMark  = "ZliftedZ"
+	// minLiftedRun is the length of the shortest run that is lifted.
+	minLiftedRun = 2048
+	// keptPrefix is how much of a run stays in place, in case it ends an escape or
+	// gives the value its type.
+	keptPrefix = 16
+	// placeholderMark starts every placeholder.
+	placeholderMark = "ZliftedZ"
+	// nonNumericLetters are letters that no YAML number has.
+	nonNumericLetters = "GHIJKLMNPQRSTUVWYZ"
 )
 
-var isBase64 = func() (table [256]bool) {
+// isBase64 is indexed by a byte.
+var isBase64 = func() [256]bool {
+	var table [256]bool
 	for _, b := range []byte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=") {
 		table[b] = true
 	}
 	return table
 }()
 
-// lift shortens the lines that end in ": " and a long run of base64. It returns
-// pairs of a stand-in and the text that it stands for.
-func lift(data []byte) ([]byte, []string) {
-	if len(data) < shortestLift || bytes.Contains(data, []byte(liftMark)) {
+// lift shortens the lines that end in ": " and a long run of base64. It returns the
+// shorter file, and a replacer that turns the placeholders back into what they replaced.
+// If there is nothing to lift, it returns data itself and nil.
+func lift(data []byte) ([]byte, *strings.Replacer) {
+	if len(data) < minLiftedRun || bytes.Contains(data, []byte(placeholderMark)) {
 		return data, nil
 	}
-	var short []byte
-	var pairs []string
-	done, next := 0, 0
+
+	var shortened []byte
+	var replacements []string // placeholders and their texts in turn
+	copied := 0               // data[:copied] is dealt with
+	lineStart := 0
 	for line := range bytes.Lines(data) {
-		end := next + len(bytes.TrimRight(line, "\r\n"))
-		if next += len(line); len(line) < shortestLift {
-			continue
+		content := bytes.TrimRight(line, "\r\n")
+		if tail := liftableTail(content); tail != nil {
+			tailEnd := lineStart + len(content)
+			placeholder := fmt.Sprintf("%s%dZ", placeholderMark, len(replacements))
+
+			shortened = append(shortened, data[copied:tailEnd-len(tail)]...)
+			shortened = append(shortened, placeholder...)
+			replacements = append(replacements, placeholder, string(tail))
+			copied = tailEnd
 		}
-		start := end
-		for start > 0 && isBase64[data[start-1]] {
-			start--
-		}
-		if end-start < shortestLift || !bytes.HasSuffix(data[:start], []byte(": ")) || !bytes.ContainsAny(data[start:start+keptStart], "GHIJKLMNPQRSTUVWYZ") {
-			continue
-		}
-		standIn := fmt.Sprintf("%s%dZ", liftMark, len(pairs))
-		short = append(append(short, data[done:start+keptStart]...), standIn...)
-		pairs, done = append(pairs, standIn, string(data[start+keptStart:end])), end
+		lineStart += len(line)
 	}
-	if pairs == nil {
+
+	if replacements == nil {
 		return data, nil
 	}
-	return append(short, data[done:]...), pairs
+	shortened = append(shortened, data[copied:]...)
+	return shortened, strings.NewReplacer(replacements...)
 }
 
-// putBack undoes lift in a parsed document.
-func putBack(n *yaml.Node, lifted *strings.Replacer) {
+// liftableTail returns the end of a line that a placeholder can replace, or nil.
+func liftableTail(line []byte) []byte {
+	if len(line) < minLiftedRun {
+		return nil
+	}
+
+	start := len(line)
+	for start > 0 && isBase64[line[start-1]] {
+		start--
+	}
+	run := line[start:]
+	if len(run) < minLiftedRun || !bytes.HasSuffix(line[:start], []byte(": ")) {
+		return nil
+	}
+
+	// A placeholder would turn a number into text.
+	if !bytes.ContainsAny(run[:keptPrefix], nonNumericLetters) {
+		return nil
+	}
+	return run[keptPrefix:]
+}
+
+// restore undoes lift in n and in every node below it.
+func restore(n *yaml.Node, restorer *strings.Replacer) {
 	for _, text := range []*string{&n.Value, &n.HeadComment, &n.LineComment, &n.FootComment} {
-		if strings.Contains(*text, liftMark) {
-			*text = lifted.Replace(*text)
+		if strings.Contains(*text, placeholderMark) {
+			*text = restorer.Replace(*text)
 		}
 	}
+
 	for _, child := range n.Content {
-		putBack(child, lifted)
+		restore(child, restorer)
 	}
 }

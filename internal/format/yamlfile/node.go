@@ -6,14 +6,17 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"scoper/internal/finding"
 )
 
-// Pairs yields the keys and values of a mapping, and nothing for other nodes.
+// Pairs yields the keys and values of a mapping. For any other node, or nil, it
+// yields nothing.
 func Pairs(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
-		for i := 0; n != nil && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
+		if n == nil || n.Kind != yaml.MappingNode {
+			return
+		}
+
+		for i := 0; i+1 < len(n.Content); i += 2 {
 			if !yield(n.Content[i], n.Content[i+1]) {
 				return
 			}
@@ -21,11 +24,12 @@ func Pairs(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	}
 }
 
-// Get follows keys through mappings. It returns nil if one is missing.
+// Get follows keys through nested mappings. It returns nil if one is missing.
 func Get(n *yaml.Node, keys ...string) *yaml.Node {
 	if len(keys) == 0 {
 		return n
 	}
+
 	for key, value := range Pairs(n) {
 		if key.Value == keys[0] {
 			return Get(value, keys[1:]...)
@@ -45,77 +49,79 @@ func Plain(n *yaml.Node) any {
 			object[key.Value] = Plain(value)
 		}
 		return object
+
 	case yaml.SequenceNode:
 		list := make([]any, len(n.Content))
 		for i, item := range n.Content {
 			list[i] = Plain(item)
 		}
 		return list
+
+	default:
+		return scalarValue(n)
 	}
-	return scalar(n)
 }
 
-func scalar(n *yaml.Node) any {
+// scalarValue returns the nil, bool, int64 or float64 that a scalar spells. Any other
+// scalar is a string, and so is a number that JSON or those types cannot hold.
+func scalarValue(n *yaml.Node) any {
 	switch n.ShortTag() {
 	case "!!null":
 		return nil
 	case "!!bool":
 		return strings.EqualFold(n.Value, "true")
 	case "!!int":
-		if number := int64(0); n.Decode(&number) == nil {
-			return number
-		}
+		return intOrText(n)
 	case "!!float":
-		// Without a dot, 1234e56 is an abbreviated commit id rather than a number.
-		number := 0.0
-		if strings.Contains(n.Value, ".") && n.Decode(&number) == nil && !math.IsInf(number, 0) && !math.IsNaN(number) {
-			return number
-		}
+		return floatOrText(n)
 	case "!!str":
-		if n.Style != 0 {
-			break
-		}
-		switch n.Value {
-		case "yes", "Yes", "YES", "on", "On", "ON":
-			return true
-		case "no", "No", "NO", "off", "Off", "OFF":
-			return false
-		}
+		return boolOrText(n)
+	default:
+		return n.Value
 	}
-	return n.Value
 }
 
-func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
-
-// Origin says where a decoded value came from. Its lines are never compared or
-// hashed: only the path reaches JSON.
-type Origin struct {
-	Path  string `json:"path"`
-	lines map[string]int
-}
-
-// Line returns the line of a field such as "config.env[0].name", else that of
-// its nearest parent, else 1.
-func (o Origin) Line(field string) int {
-	for field != "" {
-		if line, ok := o.lines[field]; ok {
-			return line
-		}
-		field = field[:max(strings.LastIndexAny(field, ".["), 0)]
+func intOrText(n *yaml.Node) any {
+	var number int64
+	if err := n.Decode(&number); err != nil {
+		return n.Value
 	}
-	return 1
+	return number
 }
 
-// Errorf returns an error about a field.
-func (o Origin) Errorf(check, field, format string, args ...any) finding.Finding {
-	f := finding.Errorf(check, o.Path, o.Line(field), format, args...)
-	f.Field = field
-	return f
+func floatOrText(n *yaml.Node) any {
+	// Without a dot, 1234e56 is an abbreviated commit id rather than a number.
+	if !strings.Contains(n.Value, ".") {
+		return n.Value
+	}
+
+	var number float64
+	if err := n.Decode(&number); err != nil {
+		return n.Value
+	}
+	if math.IsInf(number, 0) || math.IsNaN(number) {
+		return n.Value
+	}
+	return number
 }
 
-// Warnf returns a warning about a field.
-func (o Origin) Warnf(check, field, format string, args ...any) finding.Finding {
-	f := o.Errorf(check, field, format, args...)
-	f.Severity = finding.Warning
-	return f
+// boolOrText reads the words that are booleans in YAML 1.1, and that the library takes
+// for text. Quotes, a block style or a tag keep such a word text.
+func boolOrText(n *yaml.Node) any {
+	if n.Style != 0 {
+		return n.Value
+	}
+
+	switch n.Value {
+	case "yes", "Yes", "YES", "on", "On", "ON":
+		return true
+	case "no", "No", "NO", "off", "Off", "OFF":
+		return false
+	default:
+		return n.Value
+	}
+}
+
+func isNull(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null"
 }

@@ -2,20 +2,24 @@ package yamlfile
 
 import (
 	"encoding/json"
-	"slices"
 
 	"scoper/internal/finding"
 )
 
-// Problems are findings that travel with inputs. They reach JSON, and so
-// comparisons and hashes, without their lines.
+// Problems are findings that are kept with a target's inputs. Inputs are compared and
+// hashed as JSON, which leaves out the lines: a problem that only moves is no change.
 type Problems finding.List
 
 // MarshalJSON leaves out the lines, and the order that follows from them.
 func (p Problems) MarshalJSON() ([]byte, error) {
-	bare := finding.List(slices.Clone(p))
-	for i := range bare {
-		bare[i].Line = 0
+	if len(p) == 0 {
+		return []byte("[]"), nil
 	}
-	return json.Marshal(append(finding.List{}, bare.Sorted()...))
+
+	withoutLines := make(finding.List, len(p))
+	for i, problem := range p {
+		problem.Line = 0
+		withoutLines[i] = problem
+	}
+	return json.Marshal(withoutLines.Sorted())
 }

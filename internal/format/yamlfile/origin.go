@@ -1,0 +1,36 @@
+package yamlfile
+
+import "scoper/internal/finding"
+
+// Origin says where a decoded value came from. Its lines are never compared or
+// hashed: only the path reaches JSON.
+type Origin struct {
+	Path  string `json:"path"`
+	lines map[string]int
+}
+
+// Line returns the line of a field such as "config.env[0].name". For a field that the
+// file lacks it returns the line of the nearest parent, or 1 if there is none.
+func (o Origin) Line(field string) int {
+	for field != "" {
+		if line, ok := o.lines[field]; ok {
+			return line
+		}
+		field = parentOf(field)
+	}
+	return 1
+}
+
+// Errorf returns an error about a field.
+func (o Origin) Errorf(check, field, format string, args ...any) finding.Finding {
+	problem := finding.Errorf(check, o.Path, o.Line(field), format, args...)
+	problem.Field = field
+	return problem
+}
+
+// Warnf returns a warning about a field.
+func (o Origin) Warnf(check, field, format string, args ...any) finding.Finding {
+	warning := o.Errorf(check, field, format, args...)
+	warning.Severity = finding.Warning
+	return warning
+}

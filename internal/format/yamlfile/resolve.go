@@ -1,0 +1,132 @@
+package yamlfile
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"scoper/internal/finding"
+)
+
+// resolver rewrites the documents of one file in place, so that they have no aliases,
+// merge keys or duplicate keys.
+type resolver struct {
+	path string
+
+	// openAliases is the number of aliases that enclose the current node.
+	openAliases int
+	// aliasNodes and aliasBytes measure all that aliases have expanded to so far.
+	aliasNodes, aliasBytes int
+
+	// duplicates has a finding for each repeated key.
+	duplicates finding.List
+	// fatal is the first problem that makes the file unreadable. It stops the work.
+	fatal *finding.Finding
+}
+
+// fail records a fatal problem at n, unless there already is one.
+func (r *resolver) fail(n *yaml.Node, format string, args ...any) {
+	if r.fatal == nil {
+		r.fatal = new(finding.Errorf(RuleSyntax, r.path, n.Line, format, args...))
+	}
+}
+
+// resolve returns the node that takes the place of n: the target if n is an alias,
+// and otherwise n itself. Everything below that node is resolved too.
+func (r *resolver) resolve(n *yaml.Node, field string, depth int) *yaml.Node {
+	r.enforceLimits(n, depth)
+	if r.fatal != nil {
+		return n
+	}
+
+	switch n.Kind {
+	case yaml.AliasNode:
+		r.openAliases++
+		target := r.resolve(n.Alias, field, depth+1)
+		r.openAliases--
+		return target
+	case yaml.SequenceNode:
+		r.resolveSequence(n, field, depth)
+	case yaml.MappingNode:
+		r.resolveMapping(n, field, depth)
+	}
+	return n
+}
+
+// enforceLimits counts n if an alias led to it, and fails once a limit is passed.
+func (r *resolver) enforceLimits(n *yaml.Node, depth int) {
+	if r.openAliases > 0 {
+		r.aliasNodes++
+		r.aliasBytes += len(n.Value)
+	}
+
+	switch {
+	case depth > MaxDepth:
+		r.fail(n, "nesting is deeper than the limit of %d levels", MaxDepth)
+	case r.aliasNodes > MaxAliasNodes || r.aliasBytes > MaxAliasBytes:
+		r.fail(n, "aliases expand past the limit of %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20)
+	}
+}
+
+func (r *resolver) resolveSequence(n *yaml.Node, field string, depth int) {
+	for i, item := range n.Content {
+		// A scalar has nothing to resolve, but below an alias it counts towards the limits.
+		if item.Kind == yaml.ScalarNode && r.openAliases == 0 {
+			continue
+		}
+		n.Content[i] = r.resolve(item, Item(field, i), depth+1)
+	}
+}
+
+// resolveMapping leaves each key in the mapping once. Of a repeated key the last value
+// is kept, and the mapping's own keys win over those that << merges in.
+func (r *resolver) resolveMapping(n *yaml.Node, field string, depth int) {
+	var content []*yaml.Node // keys and values in turn, as in yaml.Node
+	var mergeSources []*yaml.Node
+	keyIndex := make(map[string]int, len(n.Content)/2) // where each key is in content
+
+	for i := 0; i < len(n.Content); i += 2 {
+		key := r.resolve(n.Content[i], field, depth+1)
+		value := r.resolve(n.Content[i+1], Child(field, key.Value), depth+1)
+		index, isDuplicate := keyIndex[key.Value]
+
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			r.fail(key, "a key must be text; quote a value that starts with {{")
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			mergeSources = append(mergeSources, value.Content...)
+		case key.Tag == "!!merge":
+			mergeSources = append(mergeSources, value)
+		case isDuplicate:
+			r.reportDuplicate(key, field)
+			content[index] = key
+			content[index+1] = value
+		default:
+			keyIndex[key.Value] = len(content)
+			content = append(content, key, value)
+		}
+
+		if r.fatal != nil {
+			return
+		}
+	}
+
+	for _, source := range mergeSources {
+		if source.Kind != yaml.MappingNode {
+			r.fail(source, "<< merges mappings only")
+			return
+		}
+		for key, value := range Pairs(source) {
+			if _, isSet := keyIndex[key.Value]; !isSet {
+				keyIndex[key.Value] = len(content)
+				content = append(content, key, value)
+			}
+		}
+	}
+
+	n.Content = content
+}
+
+func (r *resolver) reportDuplicate(key *yaml.Node, parent string) {
+	duplicate := finding.Errorf(RuleSyntax, r.path, key.Line, "duplicate key %s; keep one of the two", key.Value)
+	duplicate.Field = Child(parent, key.Value)
+	r.duplicates = append(r.duplicates, duplicate)
+}
