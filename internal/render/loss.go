@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,9 +9,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Identity is what makes two objects the same one to Kubernetes.
-type Identity struct{ Group, Kind, Namespace, Name string }
+// Identity is what makes two objects the same one to Kubernetes. The API version is
+// no part of it.
+type Identity struct {
+	Group     string
+	Kind      string
+	Namespace string
+	Name      string
+}
 
+// String returns "Kind name" or "Kind namespace/name".
 func (i Identity) String() string {
 	if i.Namespace == "" {
 		return i.Kind + " " + i.Name
@@ -20,9 +26,14 @@ func (i Identity) String() string {
 	return fmt.Sprintf("%s %s/%s", i.Kind, i.Namespace, i.Name)
 }
 
-func identify(object map[string]any) Identity {
-	o := unstructured.Unstructured{Object: object}
-	return Identity{o.GroupVersionKind().Group, o.GetKind(), o.GetNamespace(), o.GetName()}
+func identityOf(content map[string]any) Identity {
+	o := unstructured.Unstructured{Object: content}
+	return Identity{
+		Group:     o.GroupVersionKind().Group,
+		Kind:      o.GetKind(),
+		Namespace: o.GetNamespace(),
+		Name:      o.GetName(),
+	}
 }
 
 // Cause says why a Loss happens.
@@ -30,75 +41,123 @@ type Cause int
 
 // The ways in which applying a new render deletes something.
 const (
-	// Dropped resources have left a Sync-mode SelectorSyncSet.
+	// Dropped means that the resources have left a SelectorSyncSet in Sync mode.
 	Dropped Cause = iota
-	// Deselected resources go from the clusters that the selector no longer matches.
+	// Deselected means that the selector has changed. The resources are deleted from
+	// the clusters that it stops matching.
 	Deselected
-	// Removed means that Owner itself is no longer rendered.
+	// Removed means that the new render lacks the Owner itself.
 	Removed
 )
 
 // Loss is what the shard or its clusters lose through one object of a render.
 type Loss struct {
+	// Owner is the object on the shard.
 	Owner Identity
 	Cause Cause
-	// Resources are deleted from clusters, namespaces first.
+	// Resources are what Hive deletes from clusters. Namespaces are listed first.
 	Resources []Identity
 }
 
-// Losses returns what is deleted when after takes the place of before. An object
-// that is among those kept elsewhere has moved, and is compared with its new self.
+// Losses returns what is deleted when the render after takes the place of before.
+//
+// elsewhere holds the objects that other renders keep on the shard. An object of before
+// that is among them has only moved, and is compared with the version there.
 func Losses(before, after, elsewhere []unstructured.Unstructured) []Loss {
-	now := map[Identity]map[string]any{}
+	remaining := map[Identity]map[string]any{}
 	for _, o := range slices.Concat(elsewhere, after) {
-		now[identify(o.Object)] = o.Object
+		remaining[identityOf(o.Object)] = o.Object
 	}
+
 	var losses []Loss
 	for _, o := range before {
-		owner, synced := identify(o.Object), syncedResources(o.Object)
-		next, kept := now[owner]
-		if !kept {
-			losses = append(losses, Loss{owner, Removed, synced})
-			continue
-		}
-		if len(synced) > 0 && !reflect.DeepEqual(specField(o.Object, "clusterDeploymentSelector"), specField(next, "clusterDeploymentSelector")) {
-			losses = append(losses, Loss{owner, Deselected, synced})
-		}
-		// Upsert makes Hive forget what it would have deleted.
-		if specField(next, "resourceApplyMode") == syncMode {
-			staying := syncedResources(next)
-			if gone := slices.DeleteFunc(slices.Clone(synced), func(i Identity) bool { return slices.Contains(staying, i) }); len(gone) > 0 {
-				losses = append(losses, Loss{owner, Dropped, gone})
-			}
+		owner := identityOf(o.Object)
+		if updated, remains := remaining[owner]; remains {
+			losses = append(losses, updateLosses(owner, o.Object, updated)...)
+		} else {
+			losses = append(losses, Loss{Owner: owner, Cause: Removed, Resources: syncedResources(o.Object)})
 		}
 	}
 	return losses
 }
 
-func specField(object map[string]any, key string) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(object, "spec", key)
+// updateLosses returns what clusters lose when the object owner changes from before to after.
+func updateLosses(owner Identity, before, after map[string]any) []Loss {
+	synced := syncedResources(before)
+	if len(synced) == 0 {
+		return nil
+	}
+
+	var losses []Loss
+	oldSelector := specField(before, "clusterDeploymentSelector")
+	newSelector := specField(after, "clusterDeploymentSelector")
+	if !reflect.DeepEqual(oldSelector, newSelector) {
+		losses = append(losses, Loss{Owner: owner, Cause: Deselected, Resources: synced})
+	}
+
+	// A change to Upsert makes Hive forget what it would have deleted.
+	if !inSyncMode(after) {
+		return losses
+	}
+
+	stillSynced := syncedResources(after)
+	var dropped []Identity
+	for _, resource := range synced {
+		if !slices.Contains(stillSynced, resource) {
+			dropped = append(dropped, resource)
+		}
+	}
+	if len(dropped) > 0 {
+		losses = append(losses, Loss{Owner: owner, Cause: Dropped, Resources: dropped})
+	}
+	return losses
+}
+
+// syncedResources lists what Hive deletes once a sync set stops holding it, namespaces
+// first. The list is empty for a set in Upsert mode, and for any other kind of object.
+func syncedResources(content map[string]any) []Identity {
+	isSyncSet := strings.HasSuffix(identityOf(content).Kind, "SyncSet")
+	if !isSyncSet || !inSyncMode(content) {
+		return nil
+	}
+
+	var namespaces, others []Identity
+	for _, resource := range specMappings(content, "resources") {
+		identity := identityOf(resource)
+		if identity.Kind == "Namespace" {
+			namespaces = append(namespaces, identity)
+		} else {
+			others = append(others, identity)
+		}
+	}
+
+	for _, secretMapping := range specMappings(content, "secretMappings") {
+		secret := map[string]any{"kind": "Secret", "metadata": secretMapping["targetRef"]}
+		others = append(others, identityOf(secret))
+	}
+	return append(namespaces, others...)
+}
+
+func inSyncMode(syncSet map[string]any) bool {
+	return specField(syncSet, "resourceApplyMode") == syncMode
+}
+
+// specField returns the value of spec.<key>, or nil if there is none.
+func specField(content map[string]any, key string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(content, "spec", key)
 	return value
 }
 
-// syncedResources lists what Hive deletes once a sync set stops holding it.
-func syncedResources(object map[string]any) []Identity {
-	if !strings.HasSuffix(identify(object).Kind, "SyncSet") || specField(object, "resourceApplyMode") != syncMode {
-		return nil
-	}
-	var all []Identity
-	resources, _ := specField(object, "resources").([]any)
-	for _, resource := range resources {
-		if content, ok := resource.(map[string]any); ok {
-			all = append(all, identify(content))
+// specMappings returns the items of the list spec.<key> that are mappings. An extra
+// resource can hold anything there.
+func specMappings(content map[string]any, key string) []map[string]any {
+	items, _ := specField(content, key).([]any)
+
+	var mappings []map[string]any
+	for _, item := range items {
+		if mapping, ok := item.(map[string]any); ok {
+			mappings = append(mappings, mapping)
 		}
 	}
-	mappings, _ := specField(object, "secretMappings").([]any)
-	for _, mapping := range mappings {
-		if content, ok := mapping.(map[string]any); ok {
-			all = append(all, identify(map[string]any{"kind": "Secret", "metadata": content["targetRef"]}))
-		}
-	}
-	rank := map[string]int{"Namespace": -1}
-	slices.SortStableFunc(all, func(a, b Identity) int { return cmp.Compare(rank[a.Kind], rank[b.Kind]) })
-	return all
+	return mappings
 }

@@ -1,141 +1,123 @@
 package render
 
-import "scoper/internal/addon"
+import (
+	"fmt"
+	"maps"
 
-// The fields of Kubernetes, OLM and Hive objects that a render sets. Their own
-// Go types would add empty fields to the output, and weight to every start.
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
-type object struct {
-	APIVersion string            `json:"apiVersion"`
-	Kind       string            `json:"kind"`
-	Metadata   metadata          `json:"metadata"`
-	Spec       any               `json:"spec,omitempty"`
-	Type       string            `json:"type,omitempty"`
-	Data       map[string]string `json:"data,omitempty"`
+// The values of a SelectorSyncSet's resourceApplyMode.
+const (
+	syncMode   = "Sync"
+	upsertMode = "Upsert"
+)
+
+// Objects returns the render: the addon's SelectorSyncSet, the one that marks
+// its deletion, its integrations, and its extra resources. The caller may change them.
+func (s Spec) Objects() []unstructured.Unstructured {
+	built := []object{s.syncSet(), s.deletionSyncSet()}
+	if s.PagerDuty != nil {
+		built = append(built, s.pagerDutyIntegration())
+	}
+	if s.Snitch != nil {
+		built = append(built, s.snitchIntegration())
+	}
+
+	objects := make([]unstructured.Unstructured, 0, len(built)+len(s.Extras))
+	for _, o := range built {
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&o)
+		if err != nil {
+			panic(fmt.Sprintf("render: the types of %s do not convert: %v", o.Kind, err))
+		}
+		objects = append(objects, unstructured.Unstructured{Object: content})
+	}
+
+	for _, extra := range s.Extras {
+		objects = append(objects, unstructured.Unstructured{Object: runtime.DeepCopyJSON(extra)})
+	}
+	return objects
 }
 
-type metadata struct {
-	Name        string            `json:"name"`
-	Namespace   string            `json:"namespace,omitempty"`
-	Labels      map[string]string `json:"labels,omitempty"`
-	Annotations map[string]string `json:"annotations,omitempty"`
+// objectName is the name of the addon's main objects, and starts the names of others.
+func (s Spec) objectName() string { return "addon-" + s.ID }
+
+// syncSet returns the SelectorSyncSet that installs the addon on each cluster that has
+// the addon's label.
+func (s Spec) syncSet() object {
+	mode := syncMode
+	if s.Migration != "" {
+		mode = upsertMode
+	}
+
+	labelValue := "true"
+	if s.Migration == stageDeselected {
+		labelValue = "migrated"
+	}
+
+	resources := s.namespaces()
+	resources = append(resources, s.olmResources()...)
+	resources = append(resources, s.federationResources()...)
+
+	return selectorSyncSet(s.objectName(), syncSetSpec{
+		Selector:  selector{MatchLabels: map[string]string{s.Label: labelValue}},
+		Mode:      mode,
+		Resources: resources,
+	})
 }
 
-type reference struct {
-	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
+// deletionSyncSet returns the SelectorSyncSet that tells the operator, by a ConfigMap,
+// that it is being uninstalled.
+func (s Spec) deletionSyncSet() object {
+	labels := map[string]string{s.Label + "-delete": "true"}
+	targetNamespace := namespace(metadata{Name: s.TargetNamespace, Labels: labels})
+	configMap := object{
+		APIVersion: "v1",
+		Kind:       "ConfigMap",
+		Metadata:   metadata{Name: s.ID, Namespace: s.TargetNamespace, Labels: labels},
+	}
+
+	return selectorSyncSet(s.objectName()+"-delete", syncSetSpec{
+		Selector:  selector{MatchLabels: labels},
+		Mode:      upsertMode,
+		Resources: []object{targetNamespace, configMap},
+	})
 }
 
-type selector struct {
-	MatchLabels      map[string]string `json:"matchLabels,omitempty"`
-	MatchExpressions []expression      `json:"matchExpressions,omitempty"`
+// namespaces returns the Namespaces that addon.yaml lists.
+func (s Spec) namespaces() []object {
+	defaultAnnotations := map[string]string{"openshift.io/node-selector": ""}
+
+	var namespaces []object
+	for _, name := range s.Namespaces {
+		namespaces = append(namespaces, namespace(metadata{
+			Name:        name,
+			Labels:      mergeMaps(s.CommonLabels, s.NamespaceLabels),
+			Annotations: mergeMaps(defaultAnnotations, s.CommonAnnotations, s.NamespaceAnnotations),
+		}))
+	}
+	return namespaces
 }
 
-type expression struct {
-	Key      string   `json:"key"`
-	Operator string   `json:"operator"`
-	Values   []string `json:"values"`
+func selectorSyncSet(name string, spec syncSetSpec) object {
+	return object{
+		APIVersion: "hive.openshift.io/v1",
+		Kind:       "SelectorSyncSet",
+		Metadata:   metadata{Name: name},
+		Spec:       spec,
+	}
 }
 
-type syncSetSpec struct {
-	Selector  selector `json:"clusterDeploymentSelector"`
-	Mode      string   `json:"resourceApplyMode"`
-	Resources []object `json:"resources"`
+func namespace(meta metadata) object {
+	return object{APIVersion: "v1", Kind: "Namespace", Metadata: meta}
 }
 
-type catalogSpec struct {
-	DisplayName    string          `json:"displayName"`
-	Image          string          `json:"image"`
-	Publisher      string          `json:"publisher"`
-	SourceType     string          `json:"sourceType"`
-	Secrets        []string        `json:"secrets,omitempty"`
-	UpdateStrategy *updateStrategy `json:"updateStrategy,omitempty"`
-}
-
-type updateStrategy struct {
-	RegistryPoll registryPoll `json:"registryPoll"`
-}
-
-type registryPoll struct {
-	Interval string `json:"interval"`
-}
-
-type networkPolicySpec struct {
-	PodSelector selector      `json:"podSelector"`
-	Ingress     []ingressRule `json:"ingress"`
-	PolicyTypes []string      `json:"policyTypes"`
-}
-
-type ingressRule struct {
-	Ports []port `json:"ports"`
-}
-
-type port struct {
-	Protocol string `json:"protocol"`
-	Port     int64  `json:"port"`
-}
-
-type operatorGroupSpec struct {
-	TargetNamespaces []string `json:"targetNamespaces"`
-}
-
-type subscriptionSpec struct {
-	Channel             string                    `json:"channel"`
-	Name                string                    `json:"name"`
-	Source              string                    `json:"source"`
-	SourceNamespace     string                    `json:"sourceNamespace"`
-	StartingCSV         string                    `json:"startingCSV,omitempty"`
-	InstallPlanApproval string                    `json:"installPlanApproval,omitempty"`
-	Config              *addon.SubscriptionConfig `json:"config,omitempty"`
-}
-
-type serviceMonitorSpec struct {
-	Endpoints         []endpoint        `json:"endpoints"`
-	NamespaceSelector namespaceSelector `json:"namespaceSelector"`
-	Selector          selector          `json:"selector"`
-}
-
-type endpoint struct {
-	Port            string              `json:"port"`
-	Path            string              `json:"path"`
-	Scheme          string              `json:"scheme"`
-	Interval        string              `json:"interval"`
-	HonorLabels     bool                `json:"honorLabels"`
-	BearerTokenFile string              `json:"bearerTokenFile"`
-	TLSConfig       tlsConfig           `json:"tlsConfig"`
-	Params          map[string][]string `json:"params"`
-}
-
-type tlsConfig struct {
-	CAFile     string `json:"caFile"`
-	ServerName string `json:"serverName"`
-}
-
-type namespaceSelector struct {
-	MatchNames []string `json:"matchNames"`
-}
-
-type pagerDutySpec struct {
-	AcknowledgeTimeout int64         `json:"acknowledgeTimeout"`
-	ResolveTimeout     int64         `json:"resolveTimeout"`
-	EscalationPolicy   string        `json:"escalationPolicy"`
-	ServicePrefix      string        `json:"servicePrefix"`
-	APIKey             reference     `json:"pagerdutyApiKeySecretRef"`
-	Orchestration      orchestration `json:"serviceOrchestration"`
-	Selector           selector      `json:"clusterDeploymentSelector"`
-	Target             reference     `json:"targetSecretRef"`
-}
-
-type orchestration struct {
-	Enabled bool      `json:"enabled"`
-	Rules   reference `json:"ruleConfigConfigMapRef"`
-}
-
-type snitchSpec struct {
-	// Selector is a selector, or the author's own mapping.
-	Selector any       `json:"clusterDeploymentSelector"`
-	APIKey   reference `json:"dmsAPIKeySecretRef"`
-	PostFix  string    `json:"snitchNamePostFix"`
-	Tags     []string  `json:"tags"`
-	Target   reference `json:"targetSecretRef"`
+// mergeMaps returns a new map with the entries of all sources. Later ones win.
+func mergeMaps(sources ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, source := range sources {
+		maps.Copy(merged, source)
+	}
+	return merged
 }

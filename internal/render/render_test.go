@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -18,101 +19,212 @@ import (
 	"scoper/internal/testutil/repotest"
 )
 
-func objects(t *testing.T, files repotest.Files, folder, environment string) []unstructured.Unstructured {
+// renderAddon commits the files, and returns the render of one addon among them.
+func renderAddon(t testing.TB, files repotest.Files, folder, environment string) []unstructured.Unstructured {
 	repo := repotest.New(t)
-	id := repo.Commit(files)[0]
-	snapshot, err := repo.Open().Commit(t.Context(), id)
+	commit := repo.Commit(files)[0]
+	snapshot, err := repo.Open().Commit(t.Context(), commit)
 	require.NoError(t, err)
-	return render.SpecOf(addon.NewRepository(snapshot, "addons").Load(folder, environment)).Objects()
+
+	loaded := addon.NewRepository(snapshot, "addons").Load(folder, environment)
+	return render.SpecOf(loaded).Objects()
 }
 
-// Each expected file is what managed-tenants-cli renders for its repository.
+// parseRender returns a render of the one object that text holds.
+func parseRender(t *testing.T, text string) []unstructured.Unstructured {
+	var object unstructured.Unstructured
+	require.NoError(t, yaml.Unmarshal([]byte(text), &object.Object))
+	return []unstructured.Unstructured{object}
+}
+
+// Each file expected/<folder>.<environment>.json is what managed-tenants-cli renders for
+// the repository that holds it.
 func TestEqualsManagedTenantsCLI(t *testing.T) {
-	expected, err := filepath.Glob("../../testdata/repos/render/*/expected/*.json")
+	expectedFiles, err := filepath.Glob("../../testdata/repos/render/*/expected/*.json")
 	require.NoError(t, err)
-	require.NotEmpty(t, expected)
-	for _, file := range expected {
+	require.NotEmpty(t, expectedFiles)
+
+	for _, file := range expectedFiles {
 		root := filepath.Dir(filepath.Dir(file))
-		t.Run(filepath.Base(root)+"/"+filepath.Base(file), func(t *testing.T) {
+		name := filepath.Base(file)
+
+		t.Run(filepath.Base(root)+"/"+name, func(t *testing.T) {
 			want, err := os.ReadFile(file)
 			require.NoError(t, err)
-			name := strings.Split(filepath.Base(file), ".")
-			rendered := objects(t, repotest.Read(t, root), name[0], name[1])
-			got, err := render.JSON(rendered)
+			folder, environment, _ := strings.Cut(strings.TrimSuffix(name, ".json"), ".")
+
+			objects := renderAddon(t, repotest.Read(t, root), folder, environment)
+
+			asJSON, err := render.JSON(objects)
 			require.NoError(t, err)
-			assert.JSONEq(t, string(want), string(got))
-			text := render.YAML(rendered)
-			got, err = yaml.YAMLToJSON(text)
+			assert.JSONEq(t, string(want), string(asJSON))
+
+			fromYAML, err := yaml.YAMLToJSON(render.YAML(objects))
 			require.NoError(t, err)
-			assert.JSONEq(t, string(want), string(got))
+			assert.JSONEq(t, string(want), string(fromYAML))
 		})
 	}
 }
 
-// Kubernetes reads YAML 1.1, in which much more than true and 1 is no text.
+// trickyTexts are texts that change their value or their type if YAML is written carelessly.
+var trickyTexts = []string{
+	// Other types.
+	"", "0123456", "NO", "y", "9090", "1e3", "1_000", "12:30", "Null", "~", "=", "2024-01-01", "<<",
+	// YAML's own syntax.
+	"# c", "a #c", "a: b", "a:", "*a", "{{ x }}", " x", "x ",
+	// Several lines.
+	"a\nb: c", "a\n\n  b\n", "a\n\n", "\na", "a \nb", "a\n\tb", "a\r\nb", "a\n---\nb",
+	// Characters that need escapes, and a key that is too long for the simple form.
+	"é\u2028\u0085\ufeff\x7f😀", strings.Repeat("long", 300),
+}
+
+// Kubernetes reads YAML 1.1, in which many unquoted words besides true and 1 are not text.
 func FuzzTextStaysText(f *testing.F) {
-	for _, value := range []string{
-		"", "0123456", "NO", "y", "9090", "1e3", "1_000", "12:30", "Null", "~", "=", "2024-01-01", "<<", "# c", "a #c", "a: b", "a:", "*a", "{{ x }}", " x", "x ",
-		"a\nb: c", "a\n\n  b\n", "a\n\n", "\na", "a \nb", "a\n\tb", "a\r\nb", "a\n---\nb", "é\u2028\u0085\ufeff\x7f😀", strings.Repeat("long", 300),
-	} {
-		f.Add(value, 1.5)
+	for _, text := range trickyTexts {
+		f.Add(text, 1.5)
 	}
-	f.Fuzz(func(t *testing.T, value string, number float64) {
-		if !utf8.ValidString(value) || math.IsNaN(number) || math.IsInf(number, 0) {
-			value, number = strings.ToValidUTF8(value, "")+".", 1e21
+
+	f.Fuzz(func(t *testing.T, text string, number float64) {
+		fitsJSON := utf8.ValidString(text) && !math.IsNaN(number) && !math.IsInf(number, 0)
+		if !fitsJSON {
+			text = strings.ToValidUTF8(text, "") + "."
+			number = 1e21
 		}
-		leaves := []any{value, number, int64(-3), true, nil, []any{}, map[string]any{}, []any{value, []any{value}}, map[string]any{value: value, "next": value}}
-		objects := []unstructured.Unstructured{{Object: map[string]any{value: leaves, "text": value}}}
+
+		values := []any{
+			text, number, int64(-3), true, nil,
+			[]any{},
+			map[string]any{},
+			[]any{text, []any{text}},
+			map[string]any{text: text, "next": text},
+		}
+		objects := []unstructured.Unstructured{{Object: map[string]any{text: values, "text": text}}}
 		want, err := render.JSON(objects)
 		require.NoError(t, err)
+
 		got, err := yaml.YAMLToJSON(render.YAML(objects))
+
 		require.NoError(t, err)
 		require.JSONEq(t, string(want), string(got))
 	})
 }
 
 func TestOlderFieldsAreHonoured(t *testing.T) {
-	const file = "addons/ember/metadata/stage/addon.yaml"
 	files := repotest.Demo(t)
-	files[file] += "manualInstallPlanApproval: true\npullSecret: c2VjcmV0\nsubscriptionConfig: {env: [{name: A, value: b}]}\n"
-	text := render.YAML(objects(t, files, "ember", "stage"))
-	for _, want := range []string{"installPlanApproval: Manual", "- addon-pullsecret", `".dockerconfigjson": c2VjcmV0`, "- name: A"} {
-		assert.Contains(t, string(text), want)
-	}
-}
+	files["addons/ember/metadata/stage/addon.yaml"] += `manualInstallPlanApproval: true
+pullSecret: c2VjcmV0
+subscriptionConfig: {env: [{name: A, value: b}]}
+`
 
-func parse(t *testing.T, text string) []unstructured.Unstructured {
-	var o unstructured.Unstructured
-	require.NoError(t, yaml.Unmarshal([]byte(text), &o.Object))
-	return []unstructured.Unstructured{o}
+	text := string(render.YAML(renderAddon(t, files, "ember", "stage")))
+
+	assert.Contains(t, text, "installPlanApproval: Manual")
+	assert.Contains(t, text, "- addon-pullsecret")
+	assert.Contains(t, text, `".dockerconfigjson": c2VjcmV0`)
+	assert.Contains(t, text, "- name: A")
 }
 
 func TestDiffShowsOnlyThatASecretChanged(t *testing.T) {
-	const set = `{kind: SelectorSyncSet, metadata: {name: s}, spec: {patches: [{kind: Secret, name: p, patch: PASSWORD}], resources: [
-	  {kind: Secret, metadata: {name: a, annotations: {kubectl.kubernetes.io/last-applied-configuration: PASSWORD}}, stringData: {same: constant, key: PASSWORD}}]}}`
-	before, after := parse(t, strings.ReplaceAll(set, "PASSWORD", "old-word")), parse(t, strings.ReplaceAll(set, "PASSWORD", "new-word"))
-	diff := render.Diff(before, after)
-	assert.Regexp(t, `\+ +key: "\(hidden, changed\)"`, diff)
-	assert.Regexp(t, `\+ +patch: "\(hidden, changed\)"`, diff)
-	assert.NotRegexp(t, "-word|constant", diff+render.Diff(nil, after)+render.Diff(before, nil))
+	const syncSet = `
+kind: SelectorSyncSet
+metadata: {name: s}
+spec:
+  patches:
+    - {kind: Secret, name: p, patch: PASSWORD}
+  resources:
+    - kind: Secret
+      metadata:
+        name: a
+        annotations: {kubectl.kubernetes.io/last-applied-configuration: PASSWORD}
+      stringData: {same: constant, key: PASSWORD}
+`
+	before := parseRender(t, strings.ReplaceAll(syncSet, "PASSWORD", "old-word"))
+	after := parseRender(t, strings.ReplaceAll(syncSet, "PASSWORD", "new-word"))
+
+	changed := render.Diff(before, after)
+	added := render.Diff(nil, after)
+	removed := render.Diff(before, nil)
+
+	assert.Regexp(t, `\+ +key: "\(hidden, changed\)"`, changed)
+	assert.Regexp(t, `\+ +patch: "\(hidden, changed\)"`, changed)
+	assert.NotRegexp(t, "-word|constant", changed+added+removed)
 	assert.Empty(t, render.Diff(before, before))
 }
 
 func TestLosses(t *testing.T) {
-	set := func(mode, label, resources string) []unstructured.Unstructured {
-		return parse(t, "{kind: SelectorSyncSet, metadata: {name: s}, spec: {resourceApplyMode: "+mode+", clusterDeploymentSelector: {matchLabels: {"+label+": x}}, resources: ["+resources+"]}}")
+	syncSet := func(mode, label string, resources ...string) []unstructured.Unstructured {
+		return parseRender(t, fmt.Sprintf(`
+kind: SelectorSyncSet
+metadata: {name: s}
+spec:
+  resourceApplyMode: %s
+  clusterDeploymentSelector: {matchLabels: {%s: x}}
+  resources: [%s]
+`, mode, label, strings.Join(resources, ",")))
 	}
-	const space, role = "{kind: Namespace, metadata: {name: space}}", "{apiVersion: rbac/v1, kind: Role, metadata: {name: r}}"
-	owner, both := render.Identity{Kind: "SelectorSyncSet", Name: "s"}, role+","+space
-	lost := []render.Identity{{Kind: "Namespace", Name: "space"}, {Group: "rbac", Kind: "Role", Name: "r"}}
-	synced := set("Sync", "a", both)
 
-	assert.Equal(t, []render.Loss{{Owner: owner, Cause: render.Dropped, Resources: lost[:1]}}, render.Losses(synced, set("Sync", "a", role), nil))
-	assert.Equal(t, []render.Loss{{Owner: owner, Cause: render.Removed, Resources: lost}}, render.Losses(synced, nil, nil))
-	assert.Equal(t, []render.Loss{{Owner: owner, Cause: render.Deselected, Resources: lost}}, render.Losses(synced, set("Upsert", "b", both), nil),
-		"clusters that the selector drops never see Upsert")
-	assert.Empty(t, render.Losses(synced, set("Sync", "a", strings.ReplaceAll(both, "v1", "v2")), nil), "a new API version is the same object")
-	assert.Empty(t, render.Losses(synced, nil, synced), "it moved to another addon")
-	assert.Empty(t, render.Losses(synced, set("Upsert", "a", ""), nil))
-	assert.Empty(t, render.Losses(set("Upsert", "a", both), set("Upsert", "b", ""), nil))
+	const (
+		namespace = "{kind: Namespace, metadata: {name: space}}"
+		role      = "{apiVersion: rbac/v1, kind: Role, metadata: {name: r}}"
+		roleV2    = "{apiVersion: rbac/v2, kind: Role, metadata: {name: r}}"
+	)
+	owner := render.Identity{Kind: "SelectorSyncSet", Name: "s"}
+	onlyNamespace := []render.Identity{{Kind: "Namespace", Name: "space"}}
+	namespaceAndRole := []render.Identity{
+		{Kind: "Namespace", Name: "space"},
+		{Group: "rbac", Kind: "Role", Name: "r"},
+	}
+	synced := syncSet("Sync", "a", role, namespace)
+
+	tests := []struct {
+		name      string
+		before    []unstructured.Unstructured
+		after     []unstructured.Unstructured
+		elsewhere []unstructured.Unstructured
+		want      []render.Loss
+	}{
+		{
+			name:   "a resource leaves the set",
+			before: synced,
+			after:  syncSet("Sync", "a", role),
+			want:   []render.Loss{{Owner: owner, Cause: render.Dropped, Resources: onlyNamespace}},
+		},
+		{
+			name:   "the set is removed",
+			before: synced,
+			want:   []render.Loss{{Owner: owner, Cause: render.Removed, Resources: namespaceAndRole}},
+		},
+		{
+			name:   "clusters that the selector drops never see Upsert",
+			before: synced,
+			after:  syncSet("Upsert", "b", role, namespace),
+			want:   []render.Loss{{Owner: owner, Cause: render.Deselected, Resources: namespaceAndRole}},
+		},
+		{
+			name:   "a new API version is the same object",
+			before: synced,
+			after:  syncSet("Sync", "a", roleV2, namespace),
+		},
+		{
+			name:      "the set moved to another addon",
+			before:    synced,
+			elsewhere: synced,
+		},
+		{
+			name:   "a change to Upsert deletes nothing",
+			before: synced,
+			after:  syncSet("Upsert", "a"),
+		},
+		{
+			name:   "a set in Upsert mode has nothing to lose",
+			before: syncSet("Upsert", "a", role, namespace),
+			after:  syncSet("Upsert", "b"),
+		},
+	}
+
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			assert.Equal(t, test.want, render.Losses(test.before, test.after, test.elsewhere))
+		})
+	}
 }

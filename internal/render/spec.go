@@ -1,16 +1,15 @@
-// Package render builds the objects that a Hive shard holds for an addon. They
-// are built as values, never by pasting text, so no field can break out of its place.
 package render
 
 import (
 	"cmp"
+	"slices"
 
 	"scoper/internal/addon"
 	"scoper/internal/format/yamlfile"
 )
 
-// Spec is all that reaches a render, and nothing else. Its keys are those of
-// addon.yaml, so that a change is explained in the author's words.
+// Spec holds everything that a render depends on, and nothing else. Its JSON keys are
+// those of addon.yaml, so that a change is explained in the author's words.
 type Spec struct {
 	Install
 	Release
@@ -50,46 +49,37 @@ type Release struct {
 	Config         addon.Config          `json:"config,omitzero"`
 }
 
-// MigrationStage is what syncsetMigration does to the addon's SelectorSyncSet.
+// MigrationStage is what syncsetMigration does to the addon's SelectorSyncSet. It is
+// empty when the set is left as it is.
 type MigrationStage string
 
 const (
-	orphaned   MigrationStage = "orphaned"
-	deselected MigrationStage = "orphaned and deselected"
+	// stageOrphaned puts the set in Upsert mode, so that Hive deletes none of its resources.
+	stageOrphaned MigrationStage = "orphaned"
+	// stageDeselected also changes the selector, so that the addon's clusters do not match.
+	stageDeselected MigrationStage = "orphaned and deselected"
 )
 
+// migrationStage returns the stage for a value of syncsetMigration.
 func migrationStage(step string) MigrationStage {
 	switch step {
 	case "step 2 - orphan SSS objects":
-		return orphaned
-	case "step 3 - change SSS label", "step 4 - enable syncset", "step 5 - migration complete", "rollback step 1 - ocm":
-		return deselected
+		return stageOrphaned
+	case "step 3 - change SSS label",
+		"step 4 - enable syncset",
+		"step 5 - migration complete",
+		"rollback step 1 - ocm":
+		return stageDeselected
+	default:
+		return ""
 	}
-	return ""
 }
 
 // SpecOf picks from an addon what its render reads. The caller fills in the
 // IndexImage of a legacy addon.
 func SpecOf(a *addon.Addon) Spec {
-	m := a.Metadata
-	own, overriding := Releases(a)
-	spec := Spec{
-		Install: Install{
-			ID: m.ID, Name: m.Name, Label: m.Label, InstallMode: m.InstallMode, TargetNamespace: m.TargetNamespace,
-			Namespaces: m.Namespaces, NamespaceLabels: m.NamespaceLabels, NamespaceAnnotations: m.NamespaceAnnotations,
-			CommonLabels: m.CommonLabels, CommonAnnotations: m.CommonAnnotations,
-			OperatorName: m.OperatorName, DefaultChannel: m.DefaultChannel, StartingCSV: m.StartingCSV,
-			ManualApproval: m.ManualInstallPlanApproval, PullSecret: m.PullSecret,
-			Federation: cmp.Or(m.MetricsFederation, m.Monitoring), PagerDuty: m.PagerDuty, Snitch: m.DeadMansSnitch,
-			Migration: migrationStage(m.SyncsetMigration),
-		},
-		Release: Release{
-			IndexImage:     own.IndexImage + overriding.IndexImage,
-			PullSecretName: own.PullSecretName + overriding.PullSecretName,
-			Catalogs:       append(own.Catalogs, overriding.Catalogs...),
-			Config:         addon.Config{Env: append(own.Config.Env, overriding.Config.Env...)},
-		},
-	}
+	spec := Spec{Install: installOf(a), Release: releaseOf(a)}
+
 	for _, extra := range a.Extras {
 		for _, resource := range extra.Objects {
 			spec.Extras = append(spec.Extras, resource.Object)
@@ -98,29 +88,74 @@ func SpecOf(a *addon.Addon) Spec {
 	return spec
 }
 
-// Releases splits the Release by where it comes from: each field is set in at
-// most one of the two. A value of the imageset wins unless it is empty.
-func Releases(a *addon.Addon) (own, overriding Release) {
+func installOf(a *addon.Addon) Install {
+	m := a.Metadata
+	return Install{
+		ID:                   m.ID,
+		Name:                 m.Name,
+		Label:                m.Label,
+		InstallMode:          m.InstallMode,
+		TargetNamespace:      m.TargetNamespace,
+		Namespaces:           m.Namespaces,
+		NamespaceLabels:      m.NamespaceLabels,
+		NamespaceAnnotations: m.NamespaceAnnotations,
+		CommonLabels:         m.CommonLabels,
+		CommonAnnotations:    m.CommonAnnotations,
+		OperatorName:         m.OperatorName,
+		DefaultChannel:       m.DefaultChannel,
+		StartingCSV:          m.StartingCSV,
+		ManualApproval:       m.ManualInstallPlanApproval,
+		PullSecret:           m.PullSecret,
+		Federation:           cmp.Or(m.MetricsFederation, m.Monitoring),
+		PagerDuty:            m.PagerDuty,
+		Snitch:               m.DeadMansSnitch,
+		Migration:            migrationStage(m.SyncsetMigration),
+	}
+}
+
+// releaseOf takes each field from whichever of addon.yaml and the imageset supplies it.
+func releaseOf(a *addon.Addon) Release {
+	own, overriding := Releases(a)
+	return Release{
+		IndexImage:     cmp.Or(overriding.IndexImage, own.IndexImage),
+		PullSecretName: cmp.Or(overriding.PullSecretName, own.PullSecretName),
+		Catalogs:       slices.Concat(own.Catalogs, overriding.Catalogs),
+		Config:         addon.Config{Env: slices.Concat(own.Config.Env, overriding.Config.Env)},
+	}
+}
+
+// Releases splits an addon's Release by where each field comes from: the first result has
+// the fields from addon.yaml, and the second those from the imageset. A value of the
+// imageset wins unless it is empty, so each field is set in at most one of the two.
+func Releases(a *addon.Addon) (Release, Release) {
+	var own, overriding Release
+
 	var imageset addon.Overrides
 	if a.Release != nil {
-		imageset, overriding.IndexImage = a.Release.Overrides, a.IndexImage()
+		imageset = a.Release.Overrides
+		overriding.IndexImage = a.IndexImage()
 	} else {
 		own.IndexImage = a.IndexImage()
 	}
-	if overriding.PullSecretName = imageset.PullSecretName; overriding.PullSecretName == "" {
+
+	if imageset.PullSecretName != "" {
+		overriding.PullSecretName = imageset.PullSecretName
+	} else {
 		own.PullSecretName = a.Metadata.PullSecretName
 	}
-	own.Catalogs, overriding.Catalogs = either(a.Metadata.AdditionalCatalogSources, imageset.AdditionalCatalogSources)
-	own.Config.Env, overriding.Config.Env = either(a.Metadata.Env(), imageset.Env())
-	return own, overriding
-}
 
-func either[T any](own, overriding []T) ([]T, []T) {
-	switch {
-	case len(overriding) > 0:
-		return nil, overriding
-	case len(own) > 0:
-		return own, nil
+	// An empty list stays nil, so that it equals one that is absent.
+	if len(imageset.AdditionalCatalogSources) > 0 {
+		overriding.Catalogs = imageset.AdditionalCatalogSources
+	} else if len(a.Metadata.AdditionalCatalogSources) > 0 {
+		own.Catalogs = a.Metadata.AdditionalCatalogSources
 	}
-	return nil, nil
+
+	if env := imageset.Env(); len(env) > 0 {
+		overriding.Config.Env = env
+	} else if env := a.Metadata.Env(); len(env) > 0 {
+		own.Config.Env = env
+	}
+
+	return own, overriding
 }
