@@ -1,5 +1,5 @@
 // Command scoper runs the work that a change to a repository of OpenShift addons
-// affects, and no other.
+// affects, and no other. The commands themselves are in scoper/internal/cli.
 package main
 
 import (
@@ -13,7 +13,11 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(cli.Main(ctx, os.Args[1:], os.Stdout, os.Stderr, os.Getenv))
+	// The first signal cancels ctx, so that the command can stop cleanly. Signals then get
+	// their default handling back, so that a second one ends the process at once.
+	ctx, stopCatching := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stopCatching)
+
+	status := cli.Main(ctx, os.Args[1:], os.Stdout, os.Stderr, os.Getenv)
+	os.Exit(status)
 }
