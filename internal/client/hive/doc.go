@@ -1,4 +1,18 @@
-// Package hive is the only part of scoper that speaks to a Hive shard. It reads
-// and writes objects, lists clusters with what Hive last did to them, and holds
-// the lease by which jobs exclude each other.
+// Package hive is the only part of scoper that talks to a Hive shard: an
+// OpenShift cluster that runs Hive, and so manages many other clusters.
+//
+// A [Shard] is a connection to one. It reads, lists, writes and deletes objects
+// of any kind. An [Object] is unstructured, and a [Ref] names one. Replacing or
+// deleting an object fails with a conflict if it has changed since it was read.
+//
+// A [SyncSet] is an object that tells Hive to deliver resources to clusters.
+// Its [Mode] decides whether Hive also deletes a resource from those clusters
+// once the set stops delivering it.
+//
+// A [Cluster] is one managed cluster. It joins two of Hive's objects: the
+// ClusterDeployment, which describes the cluster, and the ClusterSync, which has
+// an [Entry] for each SelectorSyncSet that Hive has tried to apply there.
+//
+// A [Lease] is a lock on the shard, which keeps two jobs from changing the same
+// objects at once.
 package hive

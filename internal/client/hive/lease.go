@@ -12,58 +12,188 @@ import (
 )
 
 const (
-	// leaseDuration is how long others wait for a holder that has gone silent.
+	// leaseDuration is how long others wait for a holder that has stopped renewing.
 	leaseDuration = time.Minute
-	// leaseDeadline is when a holder that cannot renew stops, well before that.
-	leaseDeadline = leaseDuration * 2 / 3
-	leaseRenewal  = leaseDuration / 6
-	leasePoll     = time.Second
+	// renewDeadline is how long a holder goes on working without a renewal. It
+	// ends well before others may take the lease over.
+	renewDeadline = leaseDuration * 2 / 3
+	// renewInterval is the wait between two renewals.
+	renewInterval = leaseDuration / 6
+	// releaseTimeout limits the attempt to give the lease back.
+	releaseTimeout = renewInterval
+	// acquireInterval is the wait between two attempts to get the lease.
+	acquireInterval = time.Second
 )
 
-// ErrLeaseLost is the cause with which the context of a lease's holder ends.
+// ErrLeaseLost is the cause with which the holder's context is canceled when it
+// loses the lease.
 var ErrLeaseLost = errors.New("the lease could not be renewed, so another job may be at work")
 
-// Lease excludes other jobs through a coordination.k8s.io Lease. It compares no
-// clocks: a waiter takes over once it has seen no renewal for the duration.
+// Lease is a lock between jobs, kept in a coordination.k8s.io Lease. It does not
+// compare the clocks of different machines: a waiting job takes the lease over
+// once it has itself seen no renewal for the lease's duration.
 type Lease struct {
-	Shard           *Shard
-	Namespace, Name string
-	// Holder tells this job from every other, and people which job it is.
+	Shard     *Shard
+	Namespace string
+	Name      string
+	// Holder identifies this job. It must be unique, and should tell people which
+	// job it is.
 	Holder string
 	// Waiting is called when another holder is first seen.
 	Waiting func(holder string)
 }
 
-func (l Lease) ref() Ref {
-	return Ref{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: l.Namespace, Name: l.Name}
-}
-
-// Hold waits up to patience for the lease, and runs work while it renews it.
-// work's context ends if the lease is lost.
-func (l Lease) Hold(ctx context.Context, patience time.Duration, work func(context.Context) error) error {
-	if err := l.acquire(ctx, patience); err != nil {
+// Hold waits up to timeout for the lease, runs work while renewing it, and then
+// releases it. The context of work is canceled if the lease is lost.
+func (l Lease) Hold(
+	ctx context.Context, timeout time.Duration, work func(context.Context) error,
+) error {
+	if err := l.acquire(ctx, timeout); err != nil {
 		return err
 	}
-	held, end := context.WithCancelCause(ctx)
-	renewed := make(chan struct{})
+
+	workCtx, cancel := context.WithCancelCause(ctx)
+	renewalStopped := make(chan struct{})
 	go func() {
-		defer close(renewed)
-		l.renew(held, end)
+		defer close(renewalStopped)
+		l.keepRenewing(workCtx, cancel)
 	}()
-	err := work(held)
-	if cause := context.Cause(held); err != nil && errors.Is(cause, ErrLeaseLost) {
+
+	err := work(workCtx)
+	cause := context.Cause(workCtx)
+	if err != nil && errors.Is(cause, ErrLeaseLost) {
 		err = fmt.Errorf("%w: %w", cause, err)
 	}
-	end(nil)
-	<-renewed
-	cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenewal)
-	defer cancel()
-	if lease, _ := l.Shard.Get(cleanup, l.ref()); holderOf(lease) == l.Holder {
-		_ = l.Shard.Delete(cleanup, *lease) // if this fails, the lease expires
-	}
+
+	cancel(nil)
+	<-renewalStopped
+	l.release(ctx)
 	return err
 }
 
+// acquire polls the lease until it is free or has expired, and then takes it.
+func (l Lease) acquire(ctx context.Context, timeout time.Duration) error {
+	start := time.Now()
+	var (
+		otherHolder string    // the last holder that was passed to Waiting
+		lastVersion string    // the resourceVersion, which each renewal changes
+		lastRenewal time.Time // when this job first saw lastVersion
+	)
+	for {
+		lease, err := l.Shard.Get(ctx, l.ref())
+		if err != nil {
+			return err
+		}
+
+		holder := holderOf(lease)
+		held := holder != ""
+		if held && lease.GetResourceVersion() != lastVersion {
+			lastVersion = lease.GetResourceVersion()
+			lastRenewal = time.Now()
+		}
+
+		expired := held && time.Since(lastRenewal) > durationOf(lease)
+		if !held || expired {
+			err := l.claim(ctx, lease)
+			lostRace := apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
+			if !lostRace {
+				return err // nil if this job has the lease
+			}
+		} else if holder != otherHolder {
+			otherHolder = holder
+			l.Waiting(holder)
+		}
+
+		if time.Since(start) > timeout {
+			return fmt.Errorf("%s is still held by %s after %s; run this job again once that one has ended",
+				l.ref(), otherHolder, timeout)
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(acquireInterval):
+		}
+	}
+}
+
+// keepRenewing renews the lease until ctx ends. It cancels ctx with ErrLeaseLost
+// if this job is not the holder any more, or if no renewal has succeeded for
+// renewDeadline. Until then, a failed request is tried again in the next round.
+func (l Lease) keepRenewing(ctx context.Context, cancel context.CancelCauseFunc) {
+	deadline := time.AfterFunc(renewDeadline, func() { cancel(ErrLeaseLost) })
+	defer deadline.Stop()
+
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(renewInterval):
+		}
+
+		start := time.Now()
+		lease, err := l.Shard.Get(ctx, l.ref())
+		if err != nil {
+			continue
+		}
+		if holderOf(lease) != l.Holder {
+			cancel(ErrLeaseLost)
+			return
+		}
+		if err := l.claim(ctx, lease); err != nil {
+			continue
+		}
+
+		// Others may have seen the renewal before its response arrived here, so
+		// the deadline counts from before the requests.
+		deadline.Reset(renewDeadline - time.Since(start))
+	}
+}
+
+// claim writes this job into the lease as its holder. It fails if the lease has
+// changed since it was read as seen, which is nil if there was no lease.
+func (l Lease) claim(ctx context.Context, seen *Object) error {
+	ref := l.ref()
+	lease := Object{Object: map[string]any{
+		"apiVersion": ref.APIVersion,
+		"kind":       ref.Kind,
+		"spec": map[string]any{
+			"holderIdentity":       l.Holder,
+			"leaseDurationSeconds": int64(leaseDuration / time.Second),
+			"renewTime":            time.Now().UTC().Format(metav1.RFC3339Micro),
+		},
+	}}
+	lease.SetNamespace(l.Namespace)
+	lease.SetName(l.Name)
+	if seen != nil {
+		lease.SetResourceVersion(seen.GetResourceVersion())
+	}
+
+	_, err := l.Shard.Save(ctx, lease)
+	return err
+}
+
+// release deletes the lease if this job still holds it, even if ctx has ended.
+// It ignores errors, because a lease that is left behind expires.
+func (l Lease) release(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+
+	lease, _ := l.Shard.Get(ctx, l.ref())
+	if holderOf(lease) == l.Holder {
+		_ = l.Shard.Delete(ctx, *lease)
+	}
+}
+
+func (l Lease) ref() Ref {
+	return Ref{
+		APIVersion: "coordination.k8s.io/v1",
+		Kind:       "Lease",
+		Namespace:  l.Namespace,
+		Name:       l.Name,
+	}
+}
+
+// holderOf returns who holds a lease, or "" if it is free or nil.
 func holderOf(lease *Object) string {
 	if lease == nil {
 		return ""
@@ -72,78 +202,11 @@ func holderOf(lease *Object) string {
 	return holder
 }
 
+// durationOf returns the duration that a lease states, or else scoper's own.
 func durationOf(lease *Object) time.Duration {
-	if seconds, _, _ := unstructured.NestedInt64(lease.Object, "spec", "leaseDurationSeconds"); seconds > 0 {
+	seconds, _, _ := unstructured.NestedInt64(lease.Object, "spec", "leaseDurationSeconds")
+	if seconds > 0 {
 		return time.Duration(seconds) * time.Second
 	}
 	return leaseDuration
-}
-
-func (l Lease) acquire(ctx context.Context, patience time.Duration) error {
-	start := time.Now()
-	var rival, version string
-	var unchangedSince time.Time
-	for {
-		lease, err := l.Shard.Get(ctx, l.ref())
-		if err != nil {
-			return err
-		}
-		holder := holderOf(lease)
-		if holder != "" && lease.GetResourceVersion() != version {
-			version, unchangedSince = lease.GetResourceVersion(), time.Now()
-		}
-		if holder == "" || time.Since(unchangedSince) > durationOf(lease) {
-			err := l.write(ctx, lease)
-			if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) {
-				return err
-			}
-		} else if holder != rival {
-			rival = holder
-			l.Waiting(holder)
-		}
-		if time.Since(start) > patience {
-			return fmt.Errorf("%s is still held by %s after %s; run this job again once that one has ended", l.ref(), rival, patience)
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(leasePoll):
-		}
-	}
-}
-
-// write names this job as the holder, if the lease is still as it was seen.
-func (l Lease) write(ctx context.Context, seen *Object) error {
-	lease := Object{Object: map[string]any{"apiVersion": l.ref().APIVersion, "kind": l.ref().Kind, "spec": map[string]any{
-		"holderIdentity":       l.Holder,
-		"leaseDurationSeconds": int64(leaseDuration / time.Second),
-		"renewTime":            time.Now().UTC().Format(metav1.RFC3339Micro),
-	}}}
-	lease.SetNamespace(l.Namespace)
-	lease.SetName(l.Name)
-	if seen != nil {
-		lease.SetResourceVersion(seen.GetResourceVersion())
-	}
-	_, err := l.Shard.Save(ctx, lease)
-	return err
-}
-
-func (l Lease) renew(ctx context.Context, end context.CancelCauseFunc) {
-	deadline := time.AfterFunc(leaseDeadline, func() { end(ErrLeaseLost) })
-	defer deadline.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(leaseRenewal):
-		}
-		began := time.Now()
-		switch lease, err := l.Shard.Get(ctx, l.ref()); {
-		case err != nil: // tried again until the deadline
-		case holderOf(lease) != l.Holder:
-			end(ErrLeaseLost)
-		case l.write(ctx, lease) == nil:
-			deadline.Reset(leaseDeadline - time.Since(began))
-		}
-	}
 }

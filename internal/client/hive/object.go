@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"path"
 	"slices"
 
@@ -23,12 +22,17 @@ type Ref struct {
 	Name       string `json:"name"`
 }
 
-// RefOf returns the name of an object.
+// RefOf returns the reference to an object.
 func RefOf(object Object) Ref {
-	return Ref{object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName()}
+	return Ref{
+		APIVersion: object.GetAPIVersion(),
+		Kind:       object.GetKind(),
+		Namespace:  object.GetNamespace(),
+		Name:       object.GetName(),
+	}
 }
 
-// RefsOf returns the names of objects, in their order.
+// RefsOf returns the references to objects, in their order.
 func RefsOf(objects []Object) []Ref {
 	refs := make([]Ref, len(objects))
 	for i, object := range objects {
@@ -38,34 +42,47 @@ func RefsOf(objects []Object) []Ref {
 }
 
 // NamespaceRef names a Namespace.
-func NamespaceRef(name string) Ref { return Ref{APIVersion: "v1", Kind: "Namespace", Name: name} }
+func NamespaceRef(name string) Ref {
+	return Ref{APIVersion: "v1", Kind: "Namespace", Name: name}
+}
 
-func (r Ref) String() string { return r.Kind + " " + path.Join(r.Namespace, r.Name) }
-
-func (r Ref) groupKind() schema.GroupKind {
-	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind()
+// String returns "Kind namespace/name", or "Kind name" without a namespace.
+func (r Ref) String() string {
+	return r.Kind + " " + path.Join(r.Namespace, r.Name)
 }
 
 // Same reports whether two references name one object. The API version does
 // not count: every version of a group shows the same objects.
 func (r Ref) Same(other Ref) bool {
-	return r.Name == other.Name && r.Namespace == other.Namespace && r.groupKind() == other.groupKind()
+	return r.Name == other.Name &&
+		r.Namespace == other.Namespace &&
+		r.groupKind() == other.groupKind()
 }
 
-// In reports whether any of refs names the same object.
-func (r Ref) In(refs []Ref) bool { return slices.ContainsFunc(refs, r.Same) }
+// In reports whether any of refs names the same object as r.
+func (r Ref) In(refs []Ref) bool {
+	return slices.ContainsFunc(refs, r.Same)
+}
 
-// Bare returns a copy without what the server sets, fit to be created again or
-// compared. It also drops kubectl's annotation, which repeats Secret values.
+func (r Ref) groupKind() schema.GroupKind {
+	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind()
+}
+
+// Bare returns a copy without what the server sets, which can be created again
+// or compared. It has no status, and of the metadata only the name, namespace,
+// labels and annotations.
 func Bare(object Object) Object {
 	bare := *object.DeepCopy()
 	delete(bare.Object, "status")
 	delete(bare.Object, "metadata")
+
 	bare.SetName(object.GetName())
 	bare.SetNamespace(object.GetNamespace())
 	if labels := object.GetLabels(); len(labels) > 0 {
 		bare.SetLabels(labels)
 	}
+
+	// kubectl's annotation repeats the object, and with it the values of Secrets.
 	annotations := object.GetAnnotations()
 	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
 	if len(annotations) > 0 {
@@ -74,24 +91,9 @@ func Bare(object Object) Object {
 	return bare
 }
 
-// Digest identifies a value that was read from JSON or YAML.
+// Digest returns the SHA-256, in hex, of a value that was read from JSON or YAML.
 func Digest(value any) string {
 	text, _ := json.Marshal(value) // such a value always encodes
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:])
-}
-
-// HoldsSecrets reports whether the object is a Secret, or delivers or patches one at
-// any depth. What a server says about such an object may quote its values, and is not shown.
-func HoldsSecrets(object Object) bool { return holdsSecrets(object.Object) }
-
-func holdsSecrets(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return slices.ContainsFunc(value, holdsSecrets)
-	case map[string]any:
-		mappings, _ := value["secretMappings"].([]any)
-		return value["kind"] == "Secret" || len(mappings) > 0 || holdsSecrets(slices.Collect(maps.Values(value)))
-	}
-	return false
 }

@@ -19,54 +19,141 @@ import (
 )
 
 const (
+	// fieldManager is the name under which the server records scoper's writes.
 	fieldManager   = "scoper"
 	requestTimeout = time.Minute
-	pageSize       = "500"
+	// noRateLimit is the QPS that turns client-go's own rate limiter off.
+	noRateLimit = -1
 )
+
+// ErrUnknownKind means that the shard does not serve a kind of object.
+var ErrUnknownKind = errors.New("the shard does not serve this kind; is its CRD installed?")
+
+// Lasting reports whether an error is permanent, so that a retry cannot help.
+func Lasting(err error) bool {
+	return apierrors.IsForbidden(err) ||
+		apierrors.IsUnauthorized(err) ||
+		errors.Is(err, ErrUnknownKind)
+}
 
 // Shard is a connection to one Hive cluster. It is safe for concurrent use.
 type Shard struct {
 	rest    rest.Interface
-	objects dynamic.Interface
-	dryRun  []string // the option of that name, for every write
-
-	kinds sync.Map // API version to []metav1.APIResource
+	dynamic dynamic.Interface
+	// dryRun is the value of the API's dryRun option in every write.
+	dryRun []string
+	// discovered maps an API version to its []metav1.APIResource.
+	discovered sync.Map
 }
 
 // Connect prepares a connection to the named context of the usual kubeconfig
 // files. It never falls back to the current context, or to the cluster that
-// scoper runs in. With dryRun the server judges each write and stores none.
+// scoper runs in. With dryRun the server validates each write and stores none.
 func Connect(kubeContext string, dryRun bool) (*Shard, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.MigrationRules = nil
-	files, err := rules.Load()
+	config, err := loadConfig(kubeContext)
 	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+		return nil, err
 	}
-	if files.Contexts[kubeContext] == nil {
-		return nil, fmt.Errorf("the kubeconfig has no context %q; set KUBECONFIG to a file that has one", kubeContext)
-	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*files, kubeContext, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
-	if err != nil {
-		return nil, fmt.Errorf("kubeconfig context %q: %w", kubeContext, err)
-	}
+
 	config = dynamic.ConfigFor(config)
-	config.UserAgent, config.Timeout, config.WarningHandler = fieldManager, requestTimeout, rest.NoWarnings{}
-	config.QPS = -1 // a job asks one thing at a time, and the server has its own fairness
+	config.UserAgent = fieldManager
+	config.Timeout = requestTimeout
+	config.WarningHandler = rest.NoWarnings{}
+	// A job sends one request at a time, and the server has its own fairness limits.
+	config.QPS = noRateLimit
+
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("kubeconfig context %q: %w", kubeContext, err)
 	}
-	shard := &Shard{rest: client, objects: dynamic.New(client)}
+
+	shard := &Shard{rest: client, dynamic: dynamic.New(client)}
 	if dryRun {
 		shard.dryRun = []string{metav1.DryRunAll}
 	}
 	return shard, nil
 }
 
-// ErrUnknownKind means that the shard does not serve a kind of object.
-var ErrUnknownKind = errors.New("the shard does not serve this kind; is its CRD installed?")
+// loadConfig reads the settings of exactly that context from the kubeconfig.
+func loadConfig(kubeContext string) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.MigrationRules = nil // they would copy files in the user's home
+	kubeconfig, err := rules.Load()
+	if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	if kubeconfig.Contexts[kubeContext] == nil {
+		return nil, fmt.Errorf("the kubeconfig has no context %q; set KUBECONFIG to a file that has one",
+			kubeContext)
+	}
 
+	noOverrides := &clientcmd.ConfigOverrides{}
+	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, kubeContext, noOverrides, rules)
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("kubeconfig context %q: %w", kubeContext, err)
+	}
+	return config, nil
+}
+
+// clientFor returns the client for the kind and namespace of ref. It is an error
+// if ref lacks a namespace that its kind needs, or has one that its kind has not.
+func (s *Shard) clientFor(ctx context.Context, ref Ref) (dynamic.ResourceInterface, error) {
+	version, err := schema.ParseGroupVersion(ref.APIVersion)
+	if err != nil {
+		return nil, err
+	}
+	resource, err := s.resourceFor(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+
+	if resource.Namespaced && ref.Namespace == "" {
+		return nil, errors.New("it needs metadata.namespace")
+	}
+	if !resource.Namespaced && ref.Namespace != "" {
+		return nil, errors.New("its kind has no namespace; remove metadata.namespace")
+	}
+	return s.dynamic.Resource(version.WithResource(resource.Name)).Namespace(ref.Namespace), nil
+}
+
+// resourceFor returns the API resource under which the shard serves the kind of
+// ref. The error is ErrUnknownKind if there is none.
+func (s *Shard) resourceFor(ctx context.Context, ref Ref) (metav1.APIResource, error) {
+	resources, err := s.discover(ctx, ref.APIVersion)
+	if err != nil {
+		return metav1.APIResource{}, err
+	}
+
+	for _, resource := range resources {
+		isSubresource := strings.Contains(resource.Name, "/")
+		if resource.Kind == ref.Kind && !isSubresource {
+			return resource, nil
+		}
+	}
+	return metav1.APIResource{}, fmt.Errorf("%s %s: %w", ref.APIVersion, ref.Kind, ErrUnknownKind)
+}
+
+// discover returns the resources of an API version, or none if the shard does not
+// serve it. The answer is cached. client-go's discovery package could do this,
+// but it registers every built-in type each time scoper starts.
+func (s *Shard) discover(ctx context.Context, apiVersion string) ([]metav1.APIResource, error) {
+	if cached, ok := s.discovered.Load(apiVersion); ok {
+		return cached.([]metav1.APIResource), nil
+	}
+
+	var served metav1.APIResourceList
+	result := s.rest.Get().AbsPath(apiPath(apiVersion)).Do(ctx)
+	if err := decode(result, &served); err != nil && !apierrors.IsNotFound(err) {
+		return nil, err
+	}
+
+	cached, _ := s.discovered.LoadOrStore(apiVersion, served.APIResources)
+	return cached.([]metav1.APIResource), nil
+}
+
+// apiPath returns the URL path of an API version. The core group, which has no
+// name, has a prefix of its own.
 func apiPath(apiVersion string) string {
 	if strings.Contains(apiVersion, "/") {
 		return path.Join("/apis", apiVersion)
@@ -74,93 +161,11 @@ func apiPath(apiVersion string) string {
 	return path.Join("/api", apiVersion)
 }
 
-// discover asks the shard what it calls a kind. client-go's discovery package
-// would do, but it registers every built-in type each time scoper starts.
-func (s *Shard) discover(ctx context.Context, ref Ref) (metav1.APIResource, error) {
-	known, ok := s.kinds.Load(ref.APIVersion)
-	if !ok {
-		var served metav1.APIResourceList
-		err := decode(s.rest.Get().AbsPath(apiPath(ref.APIVersion)).Do(ctx), &served)
-		if err != nil && !apierrors.IsNotFound(err) {
-			return metav1.APIResource{}, err
-		}
-		known, _ = s.kinds.LoadOrStore(ref.APIVersion, served.APIResources)
-	}
-	for _, resource := range known.([]metav1.APIResource) {
-		if resource.Kind == ref.Kind && !strings.Contains(resource.Name, "/") {
-			return resource, nil
-		}
-	}
-	return metav1.APIResource{}, fmt.Errorf("%s %s: %w", ref.APIVersion, ref.Kind, ErrUnknownKind)
-}
-
-func (s *Shard) resource(ctx context.Context, ref Ref) (dynamic.ResourceInterface, error) {
-	version, err := schema.ParseGroupVersion(ref.APIVersion)
-	if err != nil {
-		return nil, err
-	}
-	resource, err := s.discover(ctx, ref)
-	switch {
-	case err != nil:
-		return nil, err
-	case resource.Namespaced && ref.Namespace == "":
-		return nil, errors.New("it needs metadata.namespace")
-	case !resource.Namespaced && ref.Namespace != "":
-		return nil, errors.New("its kind has no namespace; remove metadata.namespace")
-	}
-	return s.objects.Resource(version.WithResource(resource.Name)).Namespace(ref.Namespace), nil
-}
-
+// decode unmarshals the JSON body of a response, or returns the request's error.
 func decode(result rest.Result, into any) error {
 	if err := result.Error(); err != nil {
 		return err
 	}
-	body, _ := result.Raw()
+	body, _ := result.Raw() // its error is the one checked above
 	return json.Unmarshal(body, into)
-}
-
-// List calls each for every object of the kind that ref names, in its namespace
-// or else in all. It reads a page at a time, from one snapshot of the shard,
-// and decodes only what T holds.
-func List[T any](ctx context.Context, s *Shard, ref Ref, each func(T)) error {
-	resource, err := s.discover(ctx, ref)
-	if err != nil {
-		return fmt.Errorf("listing %ss: %w", ref.Kind, err)
-	}
-	for next := ""; ; {
-		request := s.rest.Get().AbsPath(apiPath(ref.APIVersion)).NamespaceIfScoped(ref.Namespace, ref.Namespace != "").
-			Resource(resource.Name).Param("limit", pageSize).Param("continue", next)
-		var page struct {
-			Kind     string          `json:"kind"`
-			Metadata metav1.ListMeta `json:"metadata"`
-			Items    []T             `json:"items"`
-		}
-		if err := decode(request.Do(ctx), &page); err != nil {
-			return fmt.Errorf("listing %ss: %w", ref.Kind, err)
-		}
-		if page.Kind != ref.Kind+"List" {
-			return fmt.Errorf("listing %ss: the answer is a %q, and no such list", ref.Kind, page.Kind)
-		}
-		for _, item := range page.Items {
-			each(item)
-		}
-		if next = page.Metadata.Continue; next == "" {
-			return nil
-		}
-	}
-}
-
-// EachSelectorSyncSet calls each for every SelectorSyncSet of the shard.
-func (s *Shard) EachSelectorSyncSet(ctx context.Context, each func(SyncSet)) error {
-	return List(ctx, s, SelectorSyncSetRef(""), each)
-}
-
-// EachSyncSet calls each for every SyncSet of the shard.
-func (s *Shard) EachSyncSet(ctx context.Context, each func(SyncSet)) error {
-	return List(ctx, s, Ref{APIVersion: hiveAPI, Kind: "SyncSet"}, each)
-}
-
-// Lasting reports whether an error will not go away by trying again.
-func Lasting(err error) bool {
-	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || errors.Is(err, ErrUnknownKind)
 }

@@ -9,20 +9,34 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
+// The API versions of Hive's objects.
+const (
+	hiveAPI         = "hive.openshift.io/v1"
+	hiveInternalAPI = "hiveinternal.openshift.io/v1alpha1"
+)
+
 // Mode says whether Hive deletes what a SyncSet stops delivering.
 type Mode string
 
-// In Sync mode Hive remembers what it applied, in order to delete it.
 const (
-	Sync   Mode = "Sync"
+	// Sync makes Hive remember what it applied, in order to delete it later.
+	Sync Mode = "Sync"
+	// Upsert makes Hive only create and update resources.
 	Upsert Mode = "Upsert"
 )
 
-const hiveAPI = "hive.openshift.io/v1"
+// SyncSet is a SelectorSyncSet, which selects its clusters by label, or a SyncSet,
+// which names them. It stays unstructured so that no field is ever lost.
+type SyncSet struct {
+	unstructured.Unstructured
+}
 
-// SyncSet is a SelectorSyncSet, or a SyncSet, which names its clusters instead
-// of selecting them. It stays unstructured so that no field is ever lost.
-type SyncSet struct{ unstructured.Unstructured }
+// LegacySetName names the SelectorSyncSet that owns an addon's OLM resources.
+func LegacySetName(id string) string { return "addon-" + id }
+
+// AddonSetName names the SelectorSyncSet that holds an addon's Addon. No id has
+// a dot, so this is never the LegacySetName of another addon.
+func AddonSetName(id string) string { return "addon-" + id + ".operator" }
 
 // SelectorSyncSetRef names a SelectorSyncSet.
 func SelectorSyncSetRef(name string) Ref {
@@ -30,33 +44,53 @@ func SelectorSyncSetRef(name string) Ref {
 }
 
 // IsSelectorSyncSet reports whether r names a SelectorSyncSet.
-func (r Ref) IsSelectorSyncSet() bool { return r.Same(SelectorSyncSetRef(r.Name)) }
+func (r Ref) IsSelectorSyncSet() bool {
+	return r.Same(SelectorSyncSetRef(r.Name))
+}
 
-// Ref returns the set's name.
+// Ref returns the reference to the set.
 func (s SyncSet) Ref() Ref { return RefOf(s.Unstructured) }
 
 // Mode returns spec.resourceApplyMode, which Hive reads as Upsert when absent.
 func (s SyncSet) Mode() Mode {
-	if mode, _, _ := unstructured.NestedString(s.Object, "spec", "resourceApplyMode"); mode != "" {
-		return Mode(mode)
+	mode, _, _ := unstructured.NestedString(s.Object, "spec", "resourceApplyMode")
+	if mode == "" {
+		return Upsert
 	}
-	return Upsert
+	return Mode(mode)
 }
 
 // WithMode returns a copy that differs in its mode alone.
-func (s SyncSet) WithMode(mode Mode) SyncSet { return s.with("resourceApplyMode", string(mode)) }
+func (s SyncSet) WithMode(mode Mode) SyncSet {
+	return s.withSpecField("resourceApplyMode", string(mode))
+}
+
+// Resources returns what the set delivers. The objects share memory with the
+// set. An item that is not a mapping comes back as an object without a kind.
+func (s SyncSet) Resources() []Object {
+	field, _, _ := unstructured.NestedFieldNoCopy(s.Object, "spec", "resources")
+	items, _ := field.([]any)
+
+	resources := make([]Object, len(items))
+	for i, item := range items {
+		resources[i].Object, _ = item.(map[string]any)
+	}
+	return resources
+}
 
 // WithResources returns a copy that delivers other resources.
 func (s SyncSet) WithResources(resources []Object) SyncSet {
-	list := make([]any, len(resources))
+	items := make([]any, len(resources))
 	for i, resource := range resources {
-		list[i] = resource.DeepCopy().Object
+		items[i] = resource.DeepCopy().Object
 	}
-	return s.with("resources", list)
+	return s.withSpecField("resources", items)
 }
 
-func (s SyncSet) with(field string, value any) SyncSet {
-	changed := SyncSet{*s.DeepCopy()}
+// withSpecField returns a deep copy in which one field of the spec is set.
+func (s SyncSet) withSpecField(field string, value any) SyncSet {
+	changed := SyncSet{Unstructured: *s.DeepCopy()}
+
 	spec, ok := changed.Object["spec"].(map[string]any)
 	if !ok {
 		spec = map[string]any{}
@@ -66,51 +100,63 @@ func (s SyncSet) with(field string, value any) SyncSet {
 	return changed
 }
 
-// Resources returns what the set delivers, sharing its memory. An item that is
-// no mapping comes back as an object without a kind.
-func (s SyncSet) Resources() []Object {
-	field, _, _ := unstructured.NestedFieldNoCopy(s.Object, "spec", "resources")
-	list, _ := field.([]any)
-	resources := make([]Object, len(list))
-	for i, item := range list {
-		resources[i].Object, _ = item.(map[string]any)
-	}
-	return resources
+// ContentDigest identifies the selector and all that the set delivers: its
+// spec, apart from the mode.
+func (s SyncSet) ContentDigest() string {
+	return Digest(s.WithMode(Upsert).Object["spec"])
 }
 
-// Selector returns what picks the clusters of a SelectorSyncSet.
+// Selector returns the label selector that picks the clusters of a SelectorSyncSet.
 func (s SyncSet) Selector() (labels.Selector, error) {
-	var selector metav1.LabelSelector
-	fields, _, err := unstructured.NestedMap(s.Object, "spec", "clusterDeploymentSelector")
-	if err == nil {
-		err = runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fields, &selector, true)
-	}
-	var parsed labels.Selector
-	if err == nil {
-		parsed, err = metav1.LabelSelectorAsSelector(&selector)
-	}
+	selector, err := s.parseSelector()
 	if err != nil {
 		return nil, fmt.Errorf("%s has an invalid clusterDeploymentSelector: %w", s.Ref(), err)
 	}
-	return parsed, nil
+	return selector, nil
 }
 
-// SelectsLike reports whether two objects pick their clusters in the same words.
-func (s SyncSet) SelectsLike(other SyncSet) bool {
-	picks := func(set SyncSet) string {
-		spec, _ := set.Object["spec"].(map[string]any)
-		return Digest([]any{spec["clusterDeploymentSelector"], spec["clusterDeploymentRefs"]})
+// parseSelector rejects unknown fields. If a misspelled one were ignored, the
+// selector could be left empty, which matches every cluster.
+func (s SyncSet) parseSelector() (labels.Selector, error) {
+	fields, _, err := unstructured.NestedMap(s.Object, "spec", "clusterDeploymentSelector")
+	if err != nil {
+		return nil, err
 	}
-	return picks(s) == picks(other)
+
+	const rejectUnknownFields = true
+	var selector metav1.LabelSelector
+	converter := runtime.DefaultUnstructuredConverter
+	err = converter.FromUnstructuredWithValidation(fields, &selector, rejectUnknownFields)
+	if err != nil {
+		return nil, err
+	}
+	return metav1.LabelSelectorAsSelector(&selector)
 }
 
-// ContentDigest identifies the selector and all that the set delivers: its
-// spec, apart from the mode.
-func (s SyncSet) ContentDigest() string { return Digest(s.WithMode(Upsert).Object["spec"]) }
+// Selected returns the serving clusters that a SelectorSyncSet selects.
+func (s SyncSet) Selected(clusters []Cluster) ([]Cluster, error) {
+	selector, err := s.Selector()
+	if err != nil {
+		return nil, err
+	}
 
-// LegacySetName names the SelectorSyncSet that owns an addon's OLM resources.
-func LegacySetName(id string) string { return "addon-" + id }
+	var selected []Cluster
+	for _, cluster := range clusters {
+		if cluster.Serving() && selector.Matches(labels.Set(cluster.Labels)) {
+			selected = append(selected, cluster)
+		}
+	}
+	return selected, nil
+}
 
-// AddonSetName names the SelectorSyncSet that holds an addon's Addon. No id has
-// a dot, so no addon renders this name.
-func AddonSetName(id string) string { return "addon-" + id + ".operator" }
+// SelectsLike reports whether two sets have the same selector and the same list
+// of named clusters. It compares how these are written, not what they match.
+func (s SyncSet) SelectsLike(other SyncSet) bool {
+	return s.selectionDigest() == other.selectionDigest()
+}
+
+// selectionDigest identifies the fields by which the set picks its clusters.
+func (s SyncSet) selectionDigest() string {
+	spec, _ := s.Object["spec"].(map[string]any)
+	return Digest([]any{spec["clusterDeploymentSelector"], spec["clusterDeploymentRefs"]})
+}

@@ -2,70 +2,55 @@ package hive
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 )
 
-// Get returns an object, or nil if the shard serves its kind and has no such object.
-func (s *Shard) Get(ctx context.Context, ref Ref) (*Object, error) {
-	resource, err := s.resource(ctx, ref)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", ref, err)
-	}
-	object, err := resource.Get(ctx, ref.Name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) { // a proxy's 404 page proves nothing
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", ref, err)
-	}
-	return object, nil
-}
-
-// SelectorSyncSet returns the SelectorSyncSet of that name, or nil.
-func (s *Shard) SelectorSyncSet(ctx context.Context, name string) (*SyncSet, error) {
-	object, err := s.Get(ctx, SelectorSyncSetRef(name))
-	if object == nil {
-		return nil, err
-	}
-	return &SyncSet{*object}, nil
-}
-
-// Save creates an object that has no resourceVersion. One that has replaces
-// exactly that version, or fails with a conflict.
+// Save creates an object that has no resourceVersion. If it has one, Save
+// replaces exactly that version, or fails with a conflict.
 func (s *Shard) Save(ctx context.Context, object Object) (Object, error) {
 	return s.save(ctx, object, s.dryRun)
 }
 
+// save is Save with the given value for the API's dryRun option.
 func (s *Shard) save(ctx context.Context, object Object, dryRun []string) (Object, error) {
-	const strict = metav1.FieldValidationStrict
-	return s.write(ctx, object, func(resource dynamic.ResourceInterface) (*Object, error) {
+	return s.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
 		if object.GetResourceVersion() == "" {
-			return resource.Create(ctx, &object, metav1.CreateOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: strict})
+			return client.Create(ctx, &object, metav1.CreateOptions{
+				DryRun:          dryRun,
+				FieldManager:    fieldManager,
+				FieldValidation: metav1.FieldValidationStrict,
+			})
 		}
-		return resource.Update(ctx, &object, metav1.UpdateOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: strict})
+		return client.Update(ctx, &object, metav1.UpdateOptions{
+			DryRun:          dryRun,
+			FieldManager:    fieldManager,
+			FieldValidation: metav1.FieldValidationStrict,
+		})
 	})
 }
 
 // SaveStatus replaces the status of exactly that version of an object. A field
 // that the shard's CRD would drop is an error.
 func (s *Shard) SaveStatus(ctx context.Context, object Object) (Object, error) {
-	return s.write(ctx, object, func(resource dynamic.ResourceInterface) (*Object, error) {
-		return resource.UpdateStatus(ctx, &object, metav1.UpdateOptions{DryRun: s.dryRun, FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+	return s.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
+		return client.UpdateStatus(ctx, &object, metav1.UpdateOptions{
+			DryRun:          s.dryRun,
+			FieldManager:    fieldManager,
+			FieldValidation: metav1.FieldValidationStrict,
+		})
 	})
 }
 
-// Apply makes the shard hold want, and returns what it then holds. live is what
-// the caller read and judged, or nil if there was nothing.
+// Apply makes the shard hold want, and returns what it then holds. live is the
+// version that the caller read and checked, or nil if there was none.
 //
-// A SelectorSyncSet is replaced whole, and only if it is still that version: a
-// field left by an earlier owner would go on reaching clusters. Other objects
-// have fields that controllers own, and are applied server-side.
+// A SelectorSyncSet is replaced entirely, because a field left by an earlier
+// owner would go on reaching clusters, and only if it is still at the version of
+// live. Other objects have fields that controllers own, so they are written with
+// server-side apply.
 func (s *Shard) Apply(ctx context.Context, live *Object, want Object) (Object, error) {
 	return s.apply(ctx, live, want, s.dryRun)
 }
@@ -75,13 +60,16 @@ func (s *Shard) Preview(ctx context.Context, live *Object, want Object) (Object,
 	return s.apply(ctx, live, want, []string{metav1.DryRunAll})
 }
 
-func (s *Shard) apply(ctx context.Context, live *Object, want Object, dryRun []string) (Object, error) {
+// apply is Apply with the given value for the API's dryRun option.
+func (s *Shard) apply(
+	ctx context.Context, live *Object, want Object, dryRun []string,
+) (Object, error) {
 	want = Bare(want)
 	if !RefOf(want).IsSelectorSyncSet() {
-		return s.write(ctx, want, func(resource dynamic.ResourceInterface) (*Object, error) {
-			return resource.Apply(ctx, want.GetName(), &want, metav1.ApplyOptions{DryRun: dryRun, FieldManager: fieldManager, Force: true})
-		})
+		return s.applyServerSide(ctx, want, dryRun)
 	}
+
+	// With live's identity, save replaces that version. Without it, save creates.
 	if live != nil {
 		want.SetUID(live.GetUID())
 		want.SetResourceVersion(live.GetResourceVersion())
@@ -90,52 +78,62 @@ func (s *Shard) apply(ctx context.Context, live *Object, want Object, dryRun []s
 	return s.save(ctx, want, dryRun)
 }
 
+// applyServerSide sets the fields that object has, even those that another
+// manager owns, and leaves other managers' remaining fields alone.
+func (s *Shard) applyServerSide(
+	ctx context.Context, object Object, dryRun []string,
+) (Object, error) {
+	return s.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
+		return client.Apply(ctx, object.GetName(), &object, metav1.ApplyOptions{
+			DryRun:       dryRun,
+			FieldManager: fieldManager,
+			Force:        true,
+		})
+	})
+}
+
 // Delete deletes exactly that version of an object, or fails with a conflict.
 func (s *Shard) Delete(ctx context.Context, object Object) error {
-	uid, version := object.GetUID(), object.GetResourceVersion()
-	resource, err := s.resource(ctx, RefOf(object))
-	if err == nil {
-		err = resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{
-			DryRun: s.dryRun, Preconditions: &metav1.Preconditions{UID: &uid, ResourceVersion: &version},
-		})
-	}
+	ref := RefOf(object)
+	client, err := s.clientFor(ctx, ref)
 	if err != nil {
-		return fmt.Errorf("deleting %s: %w", RefOf(object), err)
+		return fmt.Errorf("deleting %s: %w", ref, err)
+	}
+
+	options := metav1.DeleteOptions{
+		DryRun: s.dryRun,
+		Preconditions: &metav1.Preconditions{
+			UID:             new(object.GetUID()),
+			ResourceVersion: new(object.GetResourceVersion()),
+		},
+	}
+	if err := client.Delete(ctx, ref.Name, options); err != nil {
+		return fmt.Errorf("deleting %s: %w", ref, err)
 	}
 	return nil
 }
 
-func (s *Shard) write(ctx context.Context, object Object, send func(dynamic.ResourceInterface) (*Object, error)) (Object, error) {
-	resource, err := s.resource(ctx, RefOf(object))
-	var stored *Object
-	if err == nil {
-		stored, err = send(resource)
-	}
+// write calls send with the client for an object's kind and namespace, and
+// returns what the server stored.
+func (s *Shard) write(
+	ctx context.Context, object Object, send func(dynamic.ResourceInterface) (*Object, error),
+) (Object, error) {
+	client, err := s.clientFor(ctx, RefOf(object))
 	if err != nil {
-		if HoldsSecrets(object) {
-			err = withoutValues(err)
-		}
-		return Object{}, fmt.Errorf("writing %s: %w", RefOf(object), err)
+		return Object{}, writeError(object, err)
+	}
+
+	stored, err := send(client)
+	if err != nil {
+		return Object{}, writeError(object, err)
 	}
 	return *stored, nil
 }
 
-// withoutValues keeps a rejection's reason and fields, and drops the server's
-// wording, which can quote what was sent.
-func withoutValues(err error) error {
-	var rejected *apierrors.StatusError
-	// Admission policies answer Forbidden too, and they have read the object.
-	byRBAC := apierrors.IsForbidden(err) && strings.Contains(err.Error(), `is forbidden: User "`)
-	if !errors.As(err, &rejected) || byRBAC || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
-		return err
+// writeError says which object could not be written, without quoting a Secret.
+func writeError(object Object, err error) error {
+	if HoldsSecrets(object) {
+		err = withoutValues(err)
 	}
-	status := rejected.Status()
-	words := []string{fmt.Sprintf("the server answered %d %s", status.Code, status.Reason)}
-	if status.Details != nil {
-		for _, cause := range status.Details.Causes {
-			words = append(words, cause.Field)
-		}
-	}
-	status.Message = strings.Join(words, ", ") + " (its message is hidden, as it may quote a Secret)"
-	return &apierrors.StatusError{ErrStatus: status}
+	return fmt.Errorf("writing %s: %w", RefOf(object), err)
 }

@@ -1,0 +1,96 @@
+package hive
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// pageSize is the number of objects that a list asks for at a time.
+const pageSize = "500"
+
+// Get returns an object, or nil if the shard serves its kind and has no such object.
+func (s *Shard) Get(ctx context.Context, ref Ref) (*Object, error) {
+	client, err := s.clientFor(ctx, ref)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", ref, err)
+	}
+
+	object, err := client.Get(ctx, ref.Name, metav1.GetOptions{})
+	// Only the API server can say that an object is absent. A proxy's 404 page,
+	// which counts as an unexpected server error, proves nothing.
+	absent := apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err)
+	if absent {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", ref, err)
+	}
+	return object, nil
+}
+
+// SelectorSyncSet returns the SelectorSyncSet of that name, or nil if there is none.
+func (s *Shard) SelectorSyncSet(ctx context.Context, name string) (*SyncSet, error) {
+	object, err := s.Get(ctx, SelectorSyncSetRef(name))
+	if err != nil {
+		return nil, err
+	}
+	if object == nil {
+		return nil, nil
+	}
+	return &SyncSet{Unstructured: *object}, nil
+}
+
+// List calls visit for every object of the kind that ref names, in its namespace
+// or else in all. It reads a page at a time, from one snapshot of the shard, and
+// decodes only the fields that T has.
+func List[T any](ctx context.Context, s *Shard, ref Ref, visit func(T)) error {
+	resource, err := s.resourceFor(ctx, ref)
+	if err != nil {
+		return fmt.Errorf("listing %ss: %w", ref.Kind, err)
+	}
+
+	continueToken := ""
+	for {
+		request := s.rest.Get().
+			AbsPath(apiPath(ref.APIVersion)).
+			NamespaceIfScoped(ref.Namespace, ref.Namespace != "").
+			Resource(resource.Name).
+			Param("limit", pageSize).
+			Param("continue", continueToken)
+
+		var page struct {
+			Kind     string          `json:"kind"`
+			Metadata metav1.ListMeta `json:"metadata"`
+			Items    []T             `json:"items"`
+		}
+		if err := decode(request.Do(ctx), &page); err != nil {
+			return fmt.Errorf("listing %ss: %w", ref.Kind, err)
+		}
+		// Any other JSON object would pass for an empty list.
+		if page.Kind != ref.Kind+"List" {
+			return fmt.Errorf("listing %ss: the answer is a %q, and no such list", ref.Kind, page.Kind)
+		}
+
+		for _, item := range page.Items {
+			visit(item)
+		}
+
+		continueToken = page.Metadata.Continue
+		if continueToken == "" {
+			return nil
+		}
+	}
+}
+
+// EachSelectorSyncSet calls visit for every SelectorSyncSet of the shard.
+func (s *Shard) EachSelectorSyncSet(ctx context.Context, visit func(SyncSet)) error {
+	return List(ctx, s, SelectorSyncSetRef(""), visit)
+}
+
+// EachSyncSet calls visit for every SyncSet of the shard.
+func (s *Shard) EachSyncSet(ctx context.Context, visit func(SyncSet)) error {
+	return List(ctx, s, Ref{APIVersion: hiveAPI, Kind: "SyncSet"}, visit)
+}
