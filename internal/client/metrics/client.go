@@ -1,6 +1,3 @@
-// Package metrics asks a Prometheus-compatible API what addon-operator reports
-// on each cluster. A cluster without a series is simply absent from an answer:
-// callers bring the list of clusters that they expect.
 package metrics
 
 import (
@@ -25,16 +22,36 @@ import (
 
 const (
 	queryTimeout = 2 * time.Minute
-	// batchSize keeps a query's list of clusters to some 20 KB.
+	// batchSize is the number of clusters in one query. It keeps their list to
+	// about 20 KB.
 	batchSize = 500
 )
 
+// The defaults of the settings.
+const (
+	defaultTokenVariable = "SCOPER_METRICS_TOKEN"
+	defaultClusterLabel  = "_id"
+	defaultMaxAge        = 10 * time.Minute
+	defaultLookback      = 30 * 24 * time.Hour
+
+	defaultAddonHealth     = `addon_operator_addon_health_info{name=$addon,$clusters}`
+	defaultOperatorPaused  = `addon_operator_paused{$clusters}`
+	defaultOperatorVersion = `csv_succeeded{name=~"addon-operator.*",$clusters}`
+)
+
+// serverNow is the time of a query that the server evaluates by its own clock.
+var serverNow time.Time
+
 // Client queries one API.
 type Client struct {
-	api              prometheus.API
-	queries          config.Queries
-	clusterLabel     string
-	maxAge, lookback time.Duration
+	api     prometheus.API
+	queries config.Queries
+	// clusterLabel is the label that holds a cluster's id.
+	clusterLabel string
+	// maxAge is the age beyond which a sample is stale.
+	maxAge time.Duration
+	// lookback is how far back LastOperators searches.
+	lookback time.Duration
 }
 
 // New returns a client that takes its bearer token, if any, from the environment.
@@ -43,72 +60,99 @@ func New(settings config.Metrics, getenv func(string) string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("metrics.url: %w", err)
 	}
-	token := strings.TrimSpace(getenv(cmp.Or(settings.TokenVariable, "SCOPER_METRICS_TOKEN")))
-	client, err := api.NewClient(api.Config{Address: settings.URL, RoundTripper: bearer{address, token}})
+
+	tokenVariable := cmp.Or(settings.TokenVariable, defaultTokenVariable)
+	token := strings.TrimSpace(getenv(tokenVariable))
+	client, err := api.NewClient(api.Config{
+		Address:      settings.URL,
+		RoundTripper: bearerTransport{apiURL: address, token: token},
+	})
 	if err != nil {
 		return nil, fmt.Errorf("metrics.url: %w", err)
 	}
+
 	return &Client{
 		api: prometheus.NewAPI(client),
 		queries: config.Queries{
-			AddonHealth:     cmp.Or(settings.Queries.AddonHealth, `addon_operator_addon_health_info{name=$addon,$clusters}`),
-			OperatorPaused:  cmp.Or(settings.Queries.OperatorPaused, `addon_operator_paused{$clusters}`),
-			OperatorVersion: cmp.Or(settings.Queries.OperatorVersion, `csv_succeeded{name=~"addon-operator.*",$clusters}`),
+			AddonHealth:     cmp.Or(settings.Queries.AddonHealth, defaultAddonHealth),
+			OperatorPaused:  cmp.Or(settings.Queries.OperatorPaused, defaultOperatorPaused),
+			OperatorVersion: cmp.Or(settings.Queries.OperatorVersion, defaultOperatorVersion),
 		},
-		clusterLabel: cmp.Or(settings.ClusterLabel, "_id"),
-		maxAge:       settings.MaxAge.Or(10 * time.Minute),
-		lookback:     settings.Lookback.Or(30 * 24 * time.Hour),
+		clusterLabel: cmp.Or(settings.ClusterLabel, defaultClusterLabel),
+		maxAge:       settings.MaxAge.Or(defaultMaxAge),
+		lookback:     settings.Lookback.Or(defaultLookback),
 	}, nil
 }
 
-// bearer sends the token to the API, and not to where it may redirect.
-type bearer struct {
-	api   *url.URL
-	token string
+// bearerTransport sends the token to the API, and not to where it may redirect.
+type bearerTransport struct {
+	apiURL *url.URL
+	token  string
 }
 
-func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
-	if b.token != "" && request.URL.Scheme == b.api.Scheme && request.URL.Host == b.api.Host {
+// RoundTrip implements http.RoundTripper.
+func (b bearerTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	toAPI := request.URL.Scheme == b.apiURL.Scheme && request.URL.Host == b.apiURL.Host
+	if b.token != "" && toAPI {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+b.token)
 	}
 	return api.DefaultRoundTripper.RoundTrip(request)
 }
 
-// selectors fills in a selector's placeholders, once for each batch of clusters.
-func (c *Client) selectors(selector, addon string, clusters []string) []string {
-	var filled []string
+// selectors fills in $addon and $clusters in a template, once for each batch of
+// clusters. Names are quoted as in Go, which is also how PromQL quotes strings.
+func (c *Client) selectors(template, addon string, clusters []string) []string {
+	var selectors []string
 	for batch := range slices.Chunk(clusters, batchSize) {
-		patterns := make([]string, len(batch))
-		for i, id := range batch {
-			patterns[i] = regexp.QuoteMeta(id)
-		}
-		matcher := c.clusterLabel + "=~" + strconv.Quote(strings.Join(patterns, "|")) // PromQL's strings are Go's
-		filled = append(filled, strings.NewReplacer("$addon", strconv.Quote(addon), "$clusters", matcher).Replace(selector))
+		placeholders := strings.NewReplacer(
+			"$addon", strconv.Quote(addon),
+			"$clusters", c.clusterMatcher(batch),
+		)
+		selectors = append(selectors, placeholders.Replace(template))
 	}
-	return slices.Compact(filled)
+
+	// A template without $clusters gives the same selector for every batch.
+	return slices.Compact(selectors)
 }
 
-// query evaluates at a time, or by the server's clock if that is zero. An answer
-// that may be partial is an error.
+// clusterMatcher returns a label matcher for exactly these clusters: _id=~"a|b".
+func (c *Client) clusterMatcher(clusters []string) string {
+	patterns := make([]string, len(clusters))
+	for i, id := range clusters {
+		patterns[i] = regexp.QuoteMeta(id)
+	}
+	return c.clusterLabel + "=~" + strconv.Quote(strings.Join(patterns, "|"))
+}
+
+// query evaluates PromQL at a time, which may be serverNow. A result that may be
+// partial is an error.
 func (c *Client) query(ctx context.Context, query string, at time.Time) (model.Vector, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
+
 	value, warnings, _, err := c.api.Query(ctx, query, at)
-	vector, isVector := value.(model.Vector)
-	switch {
-	case err != nil:
-	case len(warnings) > 0:
-		err = fmt.Errorf("the answer may be incomplete: %s", strings.Join(warnings, "; "))
-	case !isVector:
-		err = errors.New("the answer is no instant vector")
-	}
 	if err != nil {
-		return nil, fmt.Errorf("querying the metrics for %.120s: %w", query, err)
+		return nil, queryError(query, err)
+	}
+	if len(warnings) > 0 {
+		err := fmt.Errorf("the answer may be incomplete: %s", strings.Join(warnings, "; "))
+		return nil, queryError(query, err)
+	}
+
+	vector, ok := value.(model.Vector)
+	if !ok {
+		return nil, queryError(query, errors.New("the answer is no instant vector"))
 	}
 	return vector, nil
 }
 
+// queryError quotes only the start of the query, which may list many clusters.
+func queryError(query string, err error) error {
+	return fmt.Errorf("querying the metrics for %.120s: %w", query, err)
+}
+
+// clusterOf returns the id of a sample's cluster, or "" if it lacks the label.
 func (c *Client) clusterOf(sample *model.Sample) string {
 	return string(sample.Metric[model.LabelName(c.clusterLabel)])
 }

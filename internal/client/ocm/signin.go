@@ -13,71 +13,120 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 )
 
-// The variables that hold credentials.
+// The environment variables that hold credentials.
 const (
 	TokenVariable        = "OCM_TOKEN"
 	ClientIDVariable     = "OCM_CLIENT_ID"
 	ClientSecretVariable = "OCM_CLIENT_SECRET"
 )
 
-// offlineClient is the client to which Red Hat issues offline tokens.
-const offlineClient = "cloud-services"
+// offlineClientID is the OAuth client to which Red Hat issues offline tokens.
+const offlineClientID = "cloud-services"
 
-// Credentials are a service account, or else an offline or access token.
-type Credentials struct{ clientID, clientSecret, token string }
+// Credentials are a service account's id and secret, or else a token. That is an
+// access token, or an offline token, which can be exchanged for access tokens.
+type Credentials struct {
+	clientID     string
+	clientSecret string
+	token        string
+}
 
-// ReadCredentials takes them from the environment.
+// ReadCredentials takes the credentials from the environment.
 func ReadCredentials(getenv func(string) string) Credentials {
-	read := func(variable string) string { return strings.TrimSpace(getenv(variable)) }
-	return Credentials{read(ClientIDVariable), read(ClientSecretVariable), read(TokenVariable)}
-}
-
-// signIn gets the first token, so that wrong credentials are tried once in a run.
-// Tokens are renewed under ctx, which must last as long as the run.
-func (c *Client) signIn(ctx context.Context, site Site) (*session, error) {
-	s := &session{site: site, http: c.httpClient()}
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, s.http)
-	switch given := site.Credentials; {
-	case given.clientID != "" && given.clientSecret != "":
-		account := clientcredentials.Config{ClientID: given.clientID, ClientSecret: given.clientSecret, TokenURL: site.TokenURL, AuthStyle: oauth2.AuthStyleInParams}
-		s.tokens = account.TokenSource(ctx)
-	case given.token == "":
-		return nil, ErrNoCredentials
-	case isAccessToken(given.token):
-		s.tokens = oauth2.StaticTokenSource(&oauth2.Token{AccessToken: given.token})
-	default:
-		offline := oauth2.Config{ClientID: offlineClient, Endpoint: oauth2.Endpoint{TokenURL: site.TokenURL, AuthStyle: oauth2.AuthStyleInParams}}
-		s.tokens = offline.TokenSource(ctx, &oauth2.Token{RefreshToken: given.token})
+	return Credentials{
+		clientID:     strings.TrimSpace(getenv(ClientIDVariable)),
+		clientSecret: strings.TrimSpace(getenv(ClientSecretVariable)),
+		token:        strings.TrimSpace(getenv(TokenVariable)),
 	}
-	_, err := s.token()
-	return s, err
 }
 
-// isAccessToken recognises what `ocm token` prints, which needs no exchange.
+// signIn starts a session. It gets the first access token at once, so that wrong
+// credentials are tried only once in a run. Later tokens are fetched under ctx
+// too, which must therefore last as long as the run.
+func (c *Client) signIn(ctx context.Context, site Site) (*session, error) {
+	httpClient := c.newHTTPClient()
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, httpClient)
+	tokens, err := tokenSource(ctx, site)
+	if err != nil {
+		return nil, err
+	}
+
+	s := &session{site: site, http: httpClient, tokens: tokens}
+	if _, err := s.accessToken(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// tokenSource returns the source of access tokens that suits a site's credentials.
+func tokenSource(ctx context.Context, site Site) (oauth2.TokenSource, error) {
+	credentials := site.Credentials
+	hasServiceAccount := credentials.clientID != "" && credentials.clientSecret != ""
+
+	switch {
+	case hasServiceAccount:
+		config := clientcredentials.Config{
+			ClientID:     credentials.clientID,
+			ClientSecret: credentials.clientSecret,
+			TokenURL:     site.TokenURL,
+			AuthStyle:    oauth2.AuthStyleInParams,
+		}
+		return config.TokenSource(ctx), nil
+
+	case credentials.token == "":
+		return nil, ErrNoCredentials
+
+	case isAccessToken(credentials.token):
+		return oauth2.StaticTokenSource(&oauth2.Token{AccessToken: credentials.token}), nil
+
+	default: // an offline token
+		config := oauth2.Config{
+			ClientID: offlineClientID,
+			Endpoint: oauth2.Endpoint{TokenURL: site.TokenURL, AuthStyle: oauth2.AuthStyleInParams},
+		}
+		return config.TokenSource(ctx, &oauth2.Token{RefreshToken: credentials.token}), nil
+	}
+}
+
+// isAccessToken recognizes what `ocm token` prints, which needs no exchange: a
+// JWT, written as header.payload.signature, whose type is Bearer.
 func isAccessToken(token string) bool {
-	_, rest, _ := strings.Cut(token, ".")
-	payload, _, _ := strings.Cut(rest, ".")
+	_, afterHeader, _ := strings.Cut(token, ".")
+	encodedPayload, _, _ := strings.Cut(afterHeader, ".")
+	payload, err := base64.RawURLEncoding.DecodeString(encodedPayload)
+	if err != nil {
+		return false
+	}
+
 	var claims struct {
 		Type string `json:"typ"`
 	}
-	data, err := base64.RawURLEncoding.DecodeString(payload)
-	return err == nil && json.Unmarshal(data, &claims) == nil && claims.Type == "Bearer"
+	if err := json.Unmarshal(payload, &claims); err != nil {
+		return false
+	}
+	return claims.Type == "Bearer"
 }
 
-// token never passes on the body of a refusal, which may repeat the request.
-func (s *session) token() (*oauth2.Token, error) {
+// accessToken returns the session's token, and fetches one if needed. Its error
+// never includes the body of a refusal, which may repeat the credentials.
+func (s *session) accessToken() (*oauth2.Token, error) {
 	token, err := s.tokens.Token()
 	if err == nil {
 		return token, nil
 	}
+
 	refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
 	if !answered {
-		return nil, unreachable(s.site.TokenURL, err)
+		return nil, unreachableError(s.site.TokenURL, err)
 	}
-	switch status := refusal.Response.StatusCode; status {
+
+	host := hostOf(s.site.TokenURL)
+	status := refusal.Response.StatusCode
+	switch status {
 	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden:
-		return nil, fmt.Errorf("%w: %s refuses the credentials; renew %s or %s", ErrNotAllowed, host(s.site.TokenURL), ClientSecretVariable, TokenVariable)
+		return nil, fmt.Errorf("%w: %s refuses the credentials; renew %s or %s",
+			ErrNotAllowed, host, ClientSecretVariable, TokenVariable)
 	default:
-		return nil, fmt.Errorf("%s answers the sign-in with %d %s", host(s.site.TokenURL), status, http.StatusText(status))
+		return nil, fmt.Errorf("%s answers the sign-in with %d %s", host, status, http.StatusText(status))
 	}
 }
