@@ -1,7 +1,6 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,21 +10,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
 
-// The variables that hold tokens.
+// The environment variables that hold tokens.
 const (
 	TokenVariable    = "GITLAB_TOKEN"
 	jobTokenVariable = "CI_JOB_TOKEN"
 )
 
-// The failures that callers can work around. Test for them with errors.Is.
+// The errors that callers can work around. Test for them with errors.Is.
 var (
 	// ErrNotConfigured means that there is no server, project or token to use.
 	ErrNotConfigured = errors.New("no access to GitLab")
-	// ErrNotAllowed means that the token is invalid or lacks the right.
+	// ErrNotAllowed means that the token is invalid or lacks the permission.
 	ErrNotAllowed = errors.New("not allowed")
 	// ErrNotFound is also GitLab's answer for what the token may not see.
 	ErrNotFound = errors.New("not found")
@@ -33,19 +31,16 @@ var (
 
 const (
 	requestTimeout = time.Minute
-	// longestWait bounds a Retry-After. GitLab's limits are counted by the minute.
-	longestWait  = 2 * time.Minute
-	maxRetries   = 4
-	maxRedirects = 10
-	perPage      = 100
+	maxRedirects   = 10
+	perPage        = 100
 )
 
 // Client calls the API of one project. It is safe for concurrent use.
 type Client struct {
 	api     *api.Client
 	project string
-	// variable is where the token came from, for messages.
-	variable string
+	// tokenVariable is the environment variable that the token came from.
+	tokenVariable string
 }
 
 // Connect returns a client for a project, given by id or path. It uses
@@ -58,133 +53,103 @@ func Connect(getenv func(string) string, project string) (*Client, error) {
 	return ConnectWith(getenv, TokenVariable, project)
 }
 
-// ConnectWith is Connect with the token in one variable and no other.
-func ConnectWith(getenv func(string) string, variable, project string) (*Client, error) {
+// ConnectWith is like Connect, but takes the token from one variable and no other.
+func ConnectWith(getenv func(string) string, tokenVariable, project string) (*Client, error) {
 	// A pasted token often ends in a line break.
-	token := strings.TrimSpace(getenv(variable))
-	address := ReadJob(getenv).APIURL
-	parsed, err := url.Parse(address)
+	token := strings.TrimSpace(getenv(tokenVariable))
+	apiURL := ReadJob(getenv).APIURL
 	switch {
-	case address == "":
+	case apiURL == "":
 		return nil, fmt.Errorf("%w: CI_API_V4_URL is not set", ErrNotConfigured)
-	case err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http":
+	case !isHTTPURL(apiURL):
 		return nil, fmt.Errorf("%w: CI_API_V4_URL is not an http or https address", ErrNotConfigured)
 	case project == "":
 		return nil, fmt.Errorf("%w: CI_PROJECT_ID is not set", ErrNotConfigured)
 	case token == "":
-		return nil, fmt.Errorf("%w: %s is not set", ErrNotConfigured, variable)
+		return nil, fmt.Errorf("%w: %s is not set", ErrNotConfigured, tokenVariable)
 	}
+
 	var auth api.AuthSource = api.AccessTokenAuthSource{Token: token}
-	if variable == jobTokenVariable {
+	if tokenVariable == jobTokenVariable {
 		auth = api.JobTokenAuthSource{Token: token}
 	}
+
 	client, err := api.NewAuthSourceClient(auth,
-		api.WithBaseURL(address),
+		api.WithBaseURL(apiURL),
 		api.WithUserAgent("scoper"),
-		api.WithHTTPClient(&http.Client{Timeout: requestTimeout, CheckRedirect: keepTokenHome}),
+		api.WithHTTPClient(&http.Client{Timeout: requestTimeout, CheckRedirect: dropTokenOnRedirect}),
 		api.WithOnlyIdempotentRetries(),
 		api.WithCustomRetryMax(maxRetries),
 		api.WithCustomBackoff(func(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
 			return backoff(attempt, resp)
-		}))
+		}),
+	)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNotConfigured, err)
 	}
-	return &Client{api: client, project: project, variable: variable}, nil
+	return &Client{api: client, project: project, tokenVariable: tokenVariable}, nil
 }
 
-// keepTokenHome keeps the token from the object store that GitLab redirects
-// downloads to. net/http does that only for the headers that it knows.
-func keepTokenHome(next *http.Request, via []*http.Request) error {
+func isHTTPURL(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return false
+	}
+	return parsed.Scheme == "https" || parsed.Scheme == "http"
+}
+
+// dropTokenOnRedirect removes the token from a request that is redirected to
+// another server, as downloads are to GitLab's object store. net/http does that
+// only for the headers that it knows.
+func dropTokenOnRedirect(next *http.Request, via []*http.Request) error {
 	if len(via) >= maxRedirects {
 		return errors.New("too many redirects")
 	}
-	if home := via[0].URL; next.URL.Host != home.Host || next.URL.Scheme != home.Scheme {
+
+	first := via[0]
+	sameOrigin := next.URL.Host == first.URL.Host && next.URL.Scheme == first.URL.Scheme
+	if !sameOrigin {
 		next.Header.Del(api.AccessTokenHeaderName)
 		next.Header.Del(api.JobTokenHeaderName)
 	}
 	return nil
 }
 
-// backoff honours Retry-After, which the library's own does not read.
-func backoff(attempt int, resp *http.Response) time.Duration {
-	return min(retryablehttp.DefaultBackoff(250*time.Millisecond, longestWait, attempt, resp), longestWait)
-}
-
-// explain says what was being done, and sorts the error for errors.Is.
-func (c *Client) explain(err error, format string, args ...any) error {
-	if err == nil {
-		return nil
-	}
+// wrapError adds to the error of a request what was being done, which format and
+// args describe. The result is ErrNotAllowed or ErrNotFound if the status says so.
+func (c *Client) wrapError(err error, format string, args ...any) error {
 	action := fmt.Sprintf(format, args...) + " in project " + c.project
-	switch status := api.StatusCode(err); status {
+
+	status := api.StatusCode(err)
+	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("%s: %w with %s (%d %s)", action, ErrNotAllowed, c.variable, status, http.StatusText(status))
+		return fmt.Errorf("%s: %w with %s (%d %s)",
+			action, ErrNotAllowed, c.tokenVariable, status, http.StatusText(status))
 	case http.StatusNotFound:
-		return fmt.Errorf("%s: %w, or hidden from %s", action, ErrNotFound, c.variable)
+		return fmt.Errorf("%s: %w, or hidden from %s", action, ErrNotFound, c.tokenVariable)
 	}
-	// The address of a redirected download carries a signature.
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = fmt.Errorf("no answer from %s: %w", c.api.BaseURL().Host, failed.Err)
+
+	// The URL is left out, since that of a redirected download carries a signature.
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		err = fmt.Errorf("no answer from %s: %w", c.api.BaseURL().Host, urlErr.Err)
 	}
 	return fmt.Errorf("%s: %w", action, err)
 }
 
-// pages yields the items of every page of a list, asking for a page only when
-// it is needed. The headers say where a list ends; a short page does not.
-func pages[T any](ctx context.Context, list func(...api.RequestOptionFunc) ([]T, *api.Response, error)) iter.Seq2[T, error] {
+// listFunc requests the page of a list that the options choose.
+type listFunc[T any] func(options ...api.RequestOptionFunc) ([]T, *api.Response, error)
+
+// listLazily yields the items of every page of a list, and requests a page only
+// when it is needed. The headers say where a list ends; a short page does not.
+func listLazily[T any](ctx context.Context, list listFunc[T]) iter.Seq2[T, error] {
 	return api.Scan2(func(page api.PaginationOptionFunc) ([]T, *api.Response, error) {
 		return list(api.WithContext(ctx), page)
 	})
 }
 
-// all collects pages.
-func all[T any](ctx context.Context, list func(...api.RequestOptionFunc) ([]T, *api.Response, error)) ([]T, error) {
+// listAll returns the items of every page of a list.
+func listAll[T any](ctx context.Context, list listFunc[T]) ([]T, error) {
 	return api.ScanAndCollect(func(page api.PaginationOptionFunc) ([]T, *api.Response, error) {
 		return list(api.WithContext(ctx), page)
 	})
-}
-
-// once is for a write that depends on what was just read: the library must not
-// send it again, since the state may have moved while it waited. See Converge.
-func once(ctx context.Context) []api.RequestOptionFunc {
-	never := func(context.Context, *http.Response, error) (bool, error) { return false, nil }
-	return []api.RequestOptionFunc{api.WithContext(ctx), api.WithRequestRetry(never)}
-}
-
-// unsettled marks the failure of a write that is worth another look: it may have
-// been applied, have been put off, or have lost a race.
-type unsettled struct {
-	error
-	resp *http.Response
-}
-
-func (u unsettled) Unwrap() error { return u.error }
-
-// explainWrite is explain for a request that was sent with once.
-func (c *Client) explainWrite(resp *api.Response, err error, format string, args ...any) error {
-	explained := c.explain(err, format, args...)
-	status := api.StatusCode(err)
-	if err != nil && (status == 0 || status == http.StatusTooManyRequests || status == http.StatusConflict || status >= 500) {
-		return unsettled{explained, cmp.Or(resp, &api.Response{}).Response}
-	}
-	return explained
-}
-
-// Converge runs step, which reads and then writes what is missing, and runs it
-// again after a write whose outcome is unknown or that GitLab put off. So a
-// write is never repeated blindly, nor made on the strength of an old read.
-func Converge(ctx context.Context, step func() error) error {
-	for attempt := 0; ; attempt++ {
-		err := step()
-		failure, again := errors.AsType[unsettled](err)
-		if !again || attempt == maxRetries {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(err, ctx.Err())
-		case <-time.After(backoff(attempt, failure.resp)):
-		}
-	}
 }

@@ -1,5 +1,3 @@
-// Package gitlab is the only part of scoper that speaks to GitLab: it reads
-// the variables of a CI job, and calls the REST API.
 package gitlab
 
 import (
@@ -12,7 +10,7 @@ import (
 // except that the child of a schedule looks like that of a push.
 type Kind string
 
-// The kinds of pipeline.
+// The kinds of pipeline. The first three run for a merge request.
 const (
 	Detached      Kind = "merge request" // on the source branch as it is
 	MergedResult  Kind = "merged result" // on a trial merge into the target branch
@@ -73,48 +71,44 @@ type Project struct {
 // ReadJob reads the CI_* variables. One that is unset or malformed leaves its
 // field zero.
 func ReadJob(getenv func(string) string) Job {
-	number := func(name string) int64 {
-		n, _ := strconv.ParseInt(getenv(name), 10, 64)
-		return n
-	}
-	project := func(prefix string) Project {
-		path := getenv(prefix + "PATH")
-		return Project{ID: cmp.Or(getenv(prefix+"ID"), path), Path: path, URL: getenv(prefix + "URL")}
-	}
-	j := Job{
+	pipelineID := readID(getenv, "CI_PIPELINE_ID")
+	parentPipelineID := readID(getenv, ParentPipelineVariable)
+	job := Job{
 		Source:              getenv("CI_PIPELINE_SOURCE"),
 		Commit:              getenv("CI_COMMIT_SHA"),
 		Branch:              getenv("CI_COMMIT_BRANCH"),
 		DefaultBranch:       getenv("CI_DEFAULT_BRANCH"),
 		TargetBranch:        getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
-		Project:             project("CI_PROJECT_"),
-		MergeRequestProject: project("CI_MERGE_REQUEST_PROJECT_"),
-		MergeRequestIID:     number("CI_MERGE_REQUEST_IID"),
-		TopPipelineID:       cmp.Or(number(ParentPipelineVariable), number("CI_PIPELINE_ID")),
-		PipelineID:          number("CI_PIPELINE_ID"),
+		Project:             readProject(getenv, "CI_PROJECT_"),
+		MergeRequestProject: readProject(getenv, "CI_MERGE_REQUEST_PROJECT_"),
+		MergeRequestIID:     readID(getenv, "CI_MERGE_REQUEST_IID"),
+		TopPipelineID:       cmp.Or(parentPipelineID, pipelineID),
+		PipelineID:          pipelineID,
 		PipelineURL:         getenv("CI_PIPELINE_URL"),
-		ID:                  number("CI_JOB_ID"),
+		ID:                  readID(getenv, "CI_JOB_ID"),
 		URL:                 getenv("CI_JOB_URL"),
 		APIURL:              getenv("CI_API_V4_URL"),
 		ServerURL:           strings.TrimSuffix(getenv("CI_SERVER_URL"), "/"),
 	}
-	if j.APIURL == "" && j.ServerURL != "" {
-		j.APIURL = j.ServerURL + "/api/v4"
+	if job.APIURL == "" && job.ServerURL != "" {
+		job.APIURL = job.ServerURL + "/api/v4"
 	}
-	// gitlab-ci-local sets GITLAB_CI to "false", and the pipeline's source.
-	j.InCI = getenv("GITLAB_CI") == "true" || j.Source != ""
-	j.Child = j.Source == "parent_pipeline"
-	if !j.InCI {
-		return j
+
+	// gitlab-ci-local sets GITLAB_CI to "false", but does set the pipeline's source.
+	job.InCI = getenv("GITLAB_CI") == "true" || job.Source != ""
+	if !job.InCI {
+		return job
 	}
-	j.Kind = j.kind(getenv)
-	if j.InMergeRequest() {
-		j.DiffBase = diffBase(j.Kind, getenv)
-		if j.MergeRequestProject.ID == "" {
-			j.MergeRequestProject = j.Project
+
+	job.Child = job.Source == "parent_pipeline"
+	job.Kind = readKind(getenv, job)
+	if job.InMergeRequest() {
+		job.DiffBase = readDiffBase(getenv, job.Kind)
+		if job.MergeRequestProject.ID == "" {
+			job.MergeRequestProject = job.Project
 		}
 	}
-	return j
+	return job
 }
 
 // InMergeRequest reports whether the pipeline runs for a merge request.
@@ -128,31 +122,53 @@ func (j Job) InFork() bool {
 	return j.InMergeRequest() && j.MergeRequestProject.ID != j.Project.ID
 }
 
-func (j Job) kind(getenv func(string) string) Kind {
-	switch event := getenv("CI_MERGE_REQUEST_EVENT_TYPE"); {
+// readID returns the number in a variable, or 0 if it holds none.
+func readID(getenv func(string) string, variable string) int64 {
+	id, _ := strconv.ParseInt(getenv(variable), 10, 64)
+	return id
+}
+
+// readProject reads the variables of a project, whose names start with prefix.
+// Without an id it uses the path, which the API accepts as well.
+func readProject(getenv func(string) string, prefix string) Project {
+	path := getenv(prefix + "PATH")
+	return Project{
+		ID:   cmp.Or(getenv(prefix+"ID"), path),
+		Path: path,
+		URL:  getenv(prefix + "URL"),
+	}
+}
+
+// readKind works out what the pipeline of a job runs for.
+func readKind(getenv func(string) string, job Job) Kind {
+	event := getenv("CI_MERGE_REQUEST_EVENT_TYPE")
+	forMergeRequest := event != "" || job.MergeRequestIID != 0 || job.Source == "merge_request_event"
+
+	switch {
 	case event == "merged_result":
 		return MergedResult
 	case event == "merge_train":
 		return MergeTrain
-	case event != "", j.MergeRequestIID != 0, j.Source == "merge_request_event":
+	case forMergeRequest:
 		return Detached
-	case j.Source == "schedule":
+	case job.Source == "schedule":
 		return Schedule
 	case getenv("CI_COMMIT_TAG") != "":
 		return Tag
-	case j.Branch != "" && j.Branch == j.DefaultBranch:
+	case job.Branch != "" && job.Branch == job.DefaultBranch:
 		return DefaultBranch
 	default:
 		return OtherBranch
 	}
 }
 
-// diffBase avoids the merge request's own diff base for a trial merge, where it
-// would bring in what others have merged since.
-func diffBase(kind Kind, getenv func(string) string) string {
-	base := getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+// readDiffBase returns the commit to compare a merge request's pipeline with. A
+// trial merge is compared with what it was merged into. Against the merge request's
+// own diff base, it would also show what others have merged since.
+func readDiffBase(getenv func(string) string, kind Kind) string {
+	diffBase := getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
 	if kind == Detached {
-		return base
+		return diffBase
 	}
-	return cmp.Or(getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), base)
+	return cmp.Or(getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), diffBase)
 }

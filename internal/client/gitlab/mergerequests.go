@@ -20,6 +20,7 @@ const (
 
 // MergeRequest is a merge request between two branches.
 type MergeRequest struct {
+	// IID is its number within the project, as in !123.
 	IID          int64
 	State        State
 	Title        string
@@ -29,27 +30,36 @@ type MergeRequest struct {
 	URL          string
 }
 
-func mergeRequest(m *api.BasicMergeRequest) MergeRequest {
+func toMergeRequest(mr *api.BasicMergeRequest) MergeRequest {
 	return MergeRequest{
-		IID: m.IID, State: State(m.State), Title: m.Title, Description: m.Description,
-		SourceBranch: m.SourceBranch, TargetBranch: m.TargetBranch, URL: m.WebURL,
+		IID:          mr.IID,
+		State:        State(mr.State),
+		Title:        mr.Title,
+		Description:  mr.Description,
+		SourceBranch: mr.SourceBranch,
+		TargetBranch: mr.TargetBranch,
+		URL:          mr.WebURL,
 	}
 }
 
 // MergedBy returns the merge request that brought a commit to a branch. The
 // error is ErrNotFound for a commit that was pushed directly.
 func (c *Client) MergedBy(ctx context.Context, commit, branch string) (MergeRequest, error) {
-	found, err := all(ctx, func(options ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
+	list := func(options ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
 		return c.api.Commits.ListMergeRequestsByCommit(c.project, commit, options...)
-	})
-	if err != nil {
-		return MergeRequest{}, c.explain(err, "looking for the merge request of %.8s", commit)
 	}
-	// Every branch that was started or rebased since holds the commit as well.
-	for _, m := range found {
-		ended := commit == m.MergeCommitSHA || commit == m.SquashCommitSHA || commit == m.SHA
-		if state := State(m.State); ended && m.TargetBranch == branch && (state == Merged || state == Locked) {
-			return mergeRequest(m), nil
+	candidates, err := listAll(ctx, list)
+	if err != nil {
+		return MergeRequest{}, c.wrapError(err, "looking for the merge request of %.8s", commit)
+	}
+
+	// Every branch that was started or rebased since holds the commit as well, so
+	// the candidates include their merge requests.
+	for _, mr := range candidates {
+		endsInCommit := commit == mr.MergeCommitSHA || commit == mr.SquashCommitSHA || commit == mr.SHA
+		merged := State(mr.State) == Merged || State(mr.State) == Locked
+		if endsInCommit && merged && mr.TargetBranch == branch {
+			return toMergeRequest(mr), nil
 		}
 	}
 	return MergeRequest{}, fmt.Errorf("the merge request of %.8s: %w", commit, ErrNotFound)
@@ -58,40 +68,62 @@ func (c *Client) MergedBy(ctx context.Context, commit, branch string) (MergeRequ
 // MergeRequestsFrom returns the merge requests, in any state and newest first,
 // from one branch of the project to another. Those from a fork's branch of the
 // same name are left out: anybody can open one.
-func (c *Client) MergeRequestsFrom(ctx context.Context, source, target string) ([]MergeRequest, error) {
+func (c *Client) MergeRequestsFrom(
+	ctx context.Context, source, target string,
+) ([]MergeRequest, error) {
 	query := &api.ListProjectMergeRequestsOptions{
-		ListOptions: api.ListOptions{PerPage: perPage}, State: new("all"), OrderBy: new("created_at"), Sort: new("desc"),
-		SourceBranch: &source, TargetBranch: &target,
+		ListOptions:  api.ListOptions{PerPage: perPage},
+		State:        new("all"),
+		OrderBy:      new("created_at"),
+		Sort:         new("desc"),
+		SourceBranch: &source,
+		TargetBranch: &target,
 	}
-	found, err := all(ctx, func(options ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
+	list := func(options ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
 		return c.api.MergeRequests.ListProjectMergeRequests(c.project, query, options...)
-	})
-	var own []MergeRequest
-	for _, m := range found {
-		if m.SourceProjectID == m.TargetProjectID {
-			own = append(own, mergeRequest(m))
+	}
+	candidates, err := listAll(ctx, list)
+	if err != nil {
+		return nil, c.wrapError(err, "listing the merge requests from %s", source)
+	}
+
+	var mergeRequests []MergeRequest
+	for _, mr := range candidates {
+		fromFork := mr.SourceProjectID != mr.TargetProjectID
+		if !fromFork {
+			mergeRequests = append(mergeRequests, toMergeRequest(mr))
 		}
 	}
-	return own, c.explain(err, "listing the merge requests from %s", source)
+	return mergeRequests, nil
 }
 
-// SaveMergeRequest opens a merge request, whose branch goes when it is merged.
-// With an IID, it sets that one's title and description. Call it in Converge.
-func (c *Client) SaveMergeRequest(ctx context.Context, m MergeRequest) (MergeRequest, error) {
-	var saved *api.MergeRequest
-	var resp *api.Response
-	var err error
-	if m.IID == 0 {
-		saved, resp, err = c.api.MergeRequests.CreateMergeRequest(c.project, &api.CreateMergeRequestOptions{
-			Title: &m.Title, Description: &m.Description,
-			SourceBranch: &m.SourceBranch, TargetBranch: &m.TargetBranch, RemoveSourceBranch: new(true),
-		}, once(ctx)...)
-	} else {
-		saved, resp, err = c.api.MergeRequests.UpdateMergeRequest(c.project, m.IID,
-			&api.UpdateMergeRequestOptions{Title: &m.Title, Description: &m.Description}, once(ctx)...)
-	}
+// SaveMergeRequest opens a merge request, whose branch is deleted when it is
+// merged. If mr has an IID, it sets the title and description of that merge
+// request instead. Call it inside Converge.
+func (c *Client) SaveMergeRequest(ctx context.Context, mr MergeRequest) (MergeRequest, error) {
+	saved, resp, err := c.createOrUpdateMergeRequest(ctx, mr)
 	if err != nil {
-		return MergeRequest{}, c.explainWrite(resp, err, "saving the merge request from %s", m.SourceBranch)
+		err = c.wrapWriteError(resp, err, "saving the merge request from %s", mr.SourceBranch)
+		return MergeRequest{}, err
 	}
-	return mergeRequest(&saved.BasicMergeRequest), nil
+	return toMergeRequest(&saved.BasicMergeRequest), nil
+}
+
+// createOrUpdateMergeRequest sends the request of SaveMergeRequest, once.
+func (c *Client) createOrUpdateMergeRequest(
+	ctx context.Context, mr MergeRequest,
+) (*api.MergeRequest, *api.Response, error) {
+	if mr.IID == 0 {
+		request := &api.CreateMergeRequestOptions{
+			Title:              &mr.Title,
+			Description:        &mr.Description,
+			SourceBranch:       &mr.SourceBranch,
+			TargetBranch:       &mr.TargetBranch,
+			RemoveSourceBranch: new(true),
+		}
+		return c.api.MergeRequests.CreateMergeRequest(c.project, request, withoutRetries(ctx)...)
+	}
+
+	request := &api.UpdateMergeRequestOptions{Title: &mr.Title, Description: &mr.Description}
+	return c.api.MergeRequests.UpdateMergeRequest(c.project, mr.IID, request, withoutRetries(ctx)...)
 }

@@ -4,111 +4,153 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
 
-// ErrSuperseded means that the note holds newer news, which was left in place.
+// ErrSuperseded means that the note holds a newer section, which was left in place.
 var ErrSuperseded = errors.New("the comment already holds a later report")
 
 // Publish puts a section into scoper's one note on a merge request, and keeps
 // the other section. It returns the note's id.
-//
-// GitLab cannot make an edit conditional. So each write directly follows a read,
-// and is followed by another that repairs what a simultaneous pipeline did.
 func (c *Client) Publish(ctx context.Context, mergeRequest int64, section Section) (int64, error) {
 	if len(section.Body) > MaxSection {
 		return 0, fmt.Errorf("a report of %d bytes does not fit in a comment", len(section.Body))
 	}
-	if c.variable == jobTokenVariable {
-		return 0, fmt.Errorf("commenting is %w with %s, and %s is not set", ErrNotAllowed, jobTokenVariable, TokenVariable)
+	if c.tokenVariable == jobTokenVariable {
+		return 0, fmt.Errorf("commenting is %w with %s, and %s is not set",
+			ErrNotAllowed, jobTokenVariable, TokenVariable)
 	}
+
 	user, _, err := c.api.Users.CurrentUser(api.WithContext(ctx))
 	if err != nil {
-		return 0, c.explain(err, "identifying the token's user")
+		return 0, c.wrapError(err, "identifying the token's user")
 	}
-	p := publication{Client: c, mergeRequest: mergeRequest, author: user.ID, section: section}
-	for range 2 {
-		if err := Converge(ctx, func() error { return p.step(ctx) }); err != nil {
+	writer := noteWriter{Client: c, mergeRequest: mergeRequest, author: user.ID}
+
+	// GitLab cannot make an edit conditional. So each write directly follows a
+	// read, and a second pass repairs what a simultaneous pipeline did.
+	const passes = 2
+	var noteID int64
+	for range passes {
+		err := Converge(ctx, func() error {
+			var err error
+			noteID, err = writer.reconcile(ctx, section)
+			return err
+		})
+		if err != nil {
 			return 0, err
 		}
 	}
-	return p.note, nil
+	return noteID, nil
 }
 
-// publication is one call of Publish.
-type publication struct {
+// noteWriter reads and writes scoper's notes on one merge request.
+type noteWriter struct {
 	*Client
 	mergeRequest int64
-	author       int64
-	section      Section
-	// note is the id of the note that holds section, once one does.
-	note int64
+	// author is the id of the token's user.
+	author int64
 }
 
-// step makes the newest of scoper's notes hold the newest of every section, and
-// deletes the others: two pipelines may both have found none and posted.
-func (p *publication) step(ctx context.Context) error {
-	notes, err := p.ownNotes(ctx)
+// reconcile leaves one note of scoper's, which holds the newest section of every
+// part, and returns its id. There can be several to begin with: two pipelines may
+// both have found none and posted. The error is ErrSuperseded if section is not
+// the newest of its part.
+func (w noteWriter) reconcile(ctx context.Context, section Section) (int64, error) {
+	notes, err := w.listOwnNotes(ctx)
 	if err != nil {
-		return err
+		return 0, err
 	}
+
 	content := sections{}
 	for _, note := range notes {
-		content.read(note.Body)
+		content.addFromNote(note.Body)
 	}
-	current := content.offer(p.section)
+	added := content.addUnlessOlder(section)
+
 	if len(notes) == 0 {
-		return p.create(ctx, content.String())
+		return w.create(ctx, content.String())
 	}
+
 	newest := notes[len(notes)-1]
-	if err := p.update(ctx, newest, content.String()); err != nil {
-		return err
-	}
-	for _, spare := range notes[:len(notes)-1] {
-		// A spare that stays is untidy, but no reason to call the report lost.
-		_, _ = p.api.Notes.DeleteMergeRequestNote(p.project, p.mergeRequest, spare.ID, api.WithContext(ctx))
-	}
-	if !current {
-		return fmt.Errorf("%w, of pipeline %d", ErrSuperseded, content[p.section.Part].Pipeline)
-	}
-	return nil
-}
-
-// ownNotes returns scoper's notes, oldest first. Anyone can type or quote the
-// mark, so the author counts too.
-func (p *publication) ownNotes(ctx context.Context) ([]*api.Note, error) {
-	// In this order, a note that arrives meanwhile shifts no page.
-	query := &api.ListMergeRequestNotesOptions{ListOptions: api.ListOptions{PerPage: perPage}, OrderBy: new("created_at"), Sort: new("asc")}
-	notes, err := all(ctx, func(options ...api.RequestOptionFunc) ([]*api.Note, *api.Response, error) {
-		return p.api.Notes.ListMergeRequestNotes(p.project, p.mergeRequest, query, options...)
-	})
-	return slices.DeleteFunc(notes, func(n *api.Note) bool {
-		return n.System || n.Author.ID != p.author || !strings.HasPrefix(n.Body, noteMark)
-	}), p.explain(err, "listing the comments on merge request %d", p.mergeRequest)
-}
-
-func (p *publication) create(ctx context.Context, body string) error {
-	note, resp, err := p.api.Notes.CreateMergeRequestNote(p.project, p.mergeRequest, &api.CreateMergeRequestNoteOptions{Body: &body}, once(ctx)...)
+	noteID, err := w.update(ctx, newest, content.String())
 	if err != nil {
-		return p.explainWrite(resp, err, "commenting on merge request %d", p.mergeRequest)
+		return 0, err
 	}
-	p.note = note.ID
-	return nil
+	w.deleteDuplicates(ctx, notes[:len(notes)-1])
+
+	if !added {
+		return 0, fmt.Errorf("%w, of pipeline %d", ErrSuperseded, content[section.Part].Pipeline)
+	}
+	return noteID, nil
 }
 
-// update posts anew if the note has gone or may no longer be edited.
-func (p *publication) update(ctx context.Context, note *api.Note, body string) error {
-	p.note = note.ID
+// listOwnNotes returns scoper's notes, oldest first.
+func (w noteWriter) listOwnNotes(ctx context.Context) ([]*api.Note, error) {
+	// In this order, a note that is posted meanwhile shifts no page.
+	query := &api.ListMergeRequestNotesOptions{
+		ListOptions: api.ListOptions{PerPage: perPage},
+		OrderBy:     new("created_at"),
+		Sort:        new("asc"),
+	}
+	list := func(options ...api.RequestOptionFunc) ([]*api.Note, *api.Response, error) {
+		return w.api.Notes.ListMergeRequestNotes(w.project, w.mergeRequest, query, options...)
+	}
+	notes, err := listAll(ctx, list)
+	if err != nil {
+		return nil, w.wrapError(err, "listing the comments on merge request %d", w.mergeRequest)
+	}
+
+	var own []*api.Note
+	for _, note := range notes {
+		// Anyone can type or quote the marker, so the author counts too.
+		writtenByUs := !note.System && note.Author.ID == w.author
+		if writtenByUs && strings.HasPrefix(note.Body, noteMarker) {
+			own = append(own, note)
+		}
+	}
+	return own, nil
+}
+
+// create posts a note and returns its id.
+func (w noteWriter) create(ctx context.Context, body string) (int64, error) {
+	request := &api.CreateMergeRequestNoteOptions{Body: &body}
+	note, resp, err := w.api.Notes.CreateMergeRequestNote(
+		w.project, w.mergeRequest, request, withoutRetries(ctx)...)
+	if err != nil {
+		return 0, w.wrapWriteError(resp, err, "commenting on merge request %d", w.mergeRequest)
+	}
+	return note.ID, nil
+}
+
+// update gives a note the body, or posts another if that one has been deleted or
+// may not be edited. It returns the id of the note that has the body.
+func (w noteWriter) update(ctx context.Context, note *api.Note, body string) (int64, error) {
 	if note.Body == body {
-		return nil
+		return note.ID, nil
 	}
-	_, resp, err := p.api.Notes.UpdateMergeRequestNote(p.project, p.mergeRequest, note.ID, &api.UpdateMergeRequestNoteOptions{Body: &body}, once(ctx)...)
-	err = p.explainWrite(resp, err, "editing the comment on merge request %d", p.mergeRequest)
+
+	request := &api.UpdateMergeRequestNoteOptions{Body: &body}
+	_, resp, err := w.api.Notes.UpdateMergeRequestNote(
+		w.project, w.mergeRequest, note.ID, request, withoutRetries(ctx)...)
+	if err == nil {
+		return note.ID, nil
+	}
+
+	err = w.wrapWriteError(resp, err, "editing the comment on merge request %d", w.mergeRequest)
 	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrNotAllowed) {
-		return p.create(ctx, body)
+		return w.create(ctx, body)
 	}
-	return err
+	return 0, err
+}
+
+// deleteDuplicates ignores errors. A duplicate that stays is untidy, but the
+// report has been published all the same.
+func (w noteWriter) deleteDuplicates(ctx context.Context, duplicates []*api.Note) {
+	for _, note := range duplicates {
+		_, _ = w.api.Notes.DeleteMergeRequestNote(
+			w.project, w.mergeRequest, note.ID, api.WithContext(ctx))
+	}
 }

@@ -1,11 +1,7 @@
 package gitlab
 
 import (
-	"archive/zip"
 	"context"
-	"fmt"
-	"io"
-	"io/fs"
 	"iter"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
@@ -24,7 +20,7 @@ const (
 	Manual   Status = "manual"
 )
 
-// The states on the way that callers tell apart.
+// The unfinished states that callers need to tell apart.
 const (
 	Created   Status = "created"   // it waits for earlier jobs
 	Canceling Status = "canceling" // it runs its after_script
@@ -39,6 +35,16 @@ type Pipeline struct {
 	URL    string
 }
 
+func toPipeline(info *api.PipelineInfo) Pipeline {
+	return Pipeline{
+		ID:     info.ID,
+		Commit: info.SHA,
+		Status: Status(info.Status),
+		Source: info.Source,
+		URL:    info.WebURL,
+	}
+}
+
 // PipelineJob is the latest attempt at one job of a pipeline.
 type PipelineJob struct {
 	ID     int64
@@ -49,22 +55,36 @@ type PipelineJob struct {
 	URL           string
 }
 
+func toPipelineJob(job *api.Job) PipelineJob {
+	return PipelineJob{
+		ID:            job.ID,
+		Name:          job.Name,
+		Status:        Status(job.Status),
+		FailureReason: job.FailureReason,
+		URL:           job.WebURL,
+	}
+}
+
 // Pipelines yields a branch's pipelines, newest first, without child pipelines.
 // An error is the last thing yielded.
 func (c *Client) Pipelines(ctx context.Context, branch string) iter.Seq2[Pipeline, error] {
 	query := &api.ListProjectPipelinesOptions{
-		ListOptions: api.ListOptions{PerPage: perPage}, Ref: &branch, OrderBy: new("id"), Sort: new("desc"),
+		ListOptions: api.ListOptions{PerPage: perPage},
+		Ref:         &branch,
+		OrderBy:     new("id"),
+		Sort:        new("desc"),
 	}
 	list := func(options ...api.RequestOptionFunc) ([]*api.PipelineInfo, *api.Response, error) {
 		return c.api.Pipelines.ListProjectPipelines(c.project, query, options...)
 	}
+
 	return func(yield func(Pipeline, error) bool) {
-		for p, err := range pages(ctx, list) {
+		for info, err := range listLazily(ctx, list) {
 			if err != nil {
-				yield(Pipeline{}, c.explain(err, "listing the pipelines of %s", branch))
+				yield(Pipeline{}, c.wrapError(err, "listing the pipelines of %s", branch))
 				return
 			}
-			if !yield(Pipeline{ID: p.ID, Commit: p.SHA, Status: Status(p.Status), Source: p.Source, URL: p.WebURL}, nil) {
+			if !yield(toPipeline(info), nil) {
 				return
 			}
 		}
@@ -84,62 +104,27 @@ func (c *Client) Jobs(ctx context.Context, pipeline int64) ([]PipelineJob, error
 	return jobs, nil
 }
 
-// Artifact reads one file from the artifacts of the first job of that name in a
-// pipeline or its children. The error is ErrNotFound if there is no such job or
-// file, or if the artifacts have expired.
-func (c *Client) Artifact(ctx context.Context, pipeline int64, jobName, path string) ([]byte, error) {
-	escaped, err := api.PathEscapeFileName(path)
-	if err != nil {
-		return nil, err
-	}
-	for job, err := range c.walkJobs(ctx, pipeline) {
-		if err != nil {
-			return nil, err
-		}
-		if job.Name != jobName {
-			continue
-		}
-		file, _, err := c.api.Jobs.DownloadSingleArtifactsFile(c.project, job.ID, escaped, api.WithContext(ctx))
-		if err != nil {
-			return nil, c.explain(err, "reading %s from the artifacts of job %d", path, job.ID)
-		}
-		return io.ReadAll(file)
-	}
-	return nil, fmt.Errorf("job %q of pipeline %d: %w", jobName, pipeline, ErrNotFound)
-}
-
-// Artifacts downloads all the artifacts of a job, in one request. The error is
-// ErrNotFound if it has none.
-func (c *Client) Artifacts(ctx context.Context, job int64) (fs.FS, error) {
-	download, _, err := c.api.Jobs.GetJobArtifacts(c.project, job, api.WithContext(ctx))
-	var archive *zip.Reader
-	if err == nil {
-		archive, err = zip.NewReader(download, download.Size())
-	}
-	if err != nil {
-		return nil, c.explain(err, "reading the artifacts of job %d", job)
-	}
-	return archive, nil
-}
-
-// walkJobs asks for the children only once the parent's jobs are used up.
+// walkJobs yields the jobs of a pipeline and its descendants, breadth first. It
+// asks for a pipeline's children only after yielding all of its own jobs. An error
+// is the last thing yielded.
 func (c *Client) walkJobs(ctx context.Context, root int64) iter.Seq2[PipelineJob, error] {
-	query := &api.ListJobsOptions{ListOptions: api.ListOptions{PerPage: perPage}}
 	return func(yield func(PipelineJob, error) bool) {
-		for queue := []int64{root}; len(queue) > 0; queue = queue[1:] {
-			list := func(options ...api.RequestOptionFunc) ([]*api.Job, *api.Response, error) {
-				return c.api.Jobs.ListPipelineJobs(c.project, queue[0], query, options...)
-			}
-			for j, err := range pages(ctx, list) {
+		queue := []int64{root}
+		for len(queue) > 0 {
+			pipeline := queue[0]
+			queue = queue[1:]
+
+			for job, err := range c.directJobs(ctx, pipeline) {
 				if err != nil {
-					yield(PipelineJob{}, c.explain(err, "listing the jobs of pipeline %d", queue[0]))
+					yield(PipelineJob{}, c.wrapError(err, "listing the jobs of pipeline %d", pipeline))
 					return
 				}
-				if !yield(PipelineJob{ID: j.ID, Name: j.Name, Status: Status(j.Status), FailureReason: j.FailureReason, URL: j.WebURL}, nil) {
+				if !yield(toPipelineJob(job), nil) {
 					return
 				}
 			}
-			children, err := c.children(ctx, queue[0])
+
+			children, err := c.childPipelines(ctx, pipeline)
 			if err != nil {
 				yield(PipelineJob{}, err)
 				return
@@ -149,18 +134,34 @@ func (c *Client) walkJobs(ctx context.Context, root int64) iter.Seq2[PipelineJob
 	}
 }
 
-// children leaves out the pipelines that are triggered in other projects.
-func (c *Client) children(ctx context.Context, pipeline int64) ([]int64, error) {
+// directJobs yields the jobs of one pipeline, without those of its children.
+func (c *Client) directJobs(ctx context.Context, pipeline int64) iter.Seq2[*api.Job, error] {
 	query := &api.ListJobsOptions{ListOptions: api.ListOptions{PerPage: perPage}}
-	bridges, err := all(ctx, func(options ...api.RequestOptionFunc) ([]*api.Bridge, *api.Response, error) {
+	list := func(options ...api.RequestOptionFunc) ([]*api.Job, *api.Response, error) {
+		return c.api.Jobs.ListPipelineJobs(c.project, pipeline, query, options...)
+	}
+	return listLazily(ctx, list)
+}
+
+// childPipelines returns the ids of the pipelines that a pipeline's trigger jobs,
+// which the API calls bridges, have started in the same project.
+func (c *Client) childPipelines(ctx context.Context, pipeline int64) ([]int64, error) {
+	query := &api.ListJobsOptions{ListOptions: api.ListOptions{PerPage: perPage}}
+	list := func(options ...api.RequestOptionFunc) ([]*api.Bridge, *api.Response, error) {
 		//nolint:staticcheck // Its successor, trigger_jobs, needs GitLab 19.2.
 		return c.api.Jobs.ListPipelineBridges(c.project, pipeline, query, options...)
-	})
+	}
+	bridges, err := listAll(ctx, list)
+	if err != nil {
+		return nil, c.wrapError(err, "listing the trigger jobs of pipeline %d", pipeline)
+	}
+
 	var ids []int64
 	for _, bridge := range bridges {
-		if child := bridge.DownstreamPipeline; child != nil && child.ProjectID == bridge.Pipeline.ProjectID {
+		child := bridge.DownstreamPipeline
+		if child != nil && child.ProjectID == bridge.Pipeline.ProjectID {
 			ids = append(ids, child.ID)
 		}
 	}
-	return ids, c.explain(err, "listing the trigger jobs of pipeline %d", pipeline)
+	return ids, nil
 }

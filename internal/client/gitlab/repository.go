@@ -8,6 +8,9 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
 
+// symlinkMode is git's file mode for a symbolic link.
+const symlinkMode = "120000"
+
 // Commit is the tip of a branch.
 type Commit struct {
 	ID      string
@@ -21,7 +24,8 @@ type Entry struct {
 	IsLink   bool
 }
 
-// FileChange gives a file new content.
+// FileChange gives a file new content. A promotion stores a hash of its changes'
+// JSON, so the names and the order of these fields must stay as they are.
 type FileChange struct {
 	Path    string
 	Content []byte
@@ -33,27 +37,34 @@ type FileChange struct {
 func (c *Client) DefaultBranch(ctx context.Context) (string, error) {
 	project, _, err := c.api.Projects.GetProject(c.project, nil, api.WithContext(ctx))
 	if err != nil {
-		return "", c.explain(err, "looking up the default branch")
+		return "", c.wrapError(err, "looking up the default branch")
 	}
 	return project.DefaultBranch, nil
 }
 
-// Tip returns a branch's last commit. The error is ErrNotFound without the branch.
+// Tip returns a branch's last commit. The error is ErrNotFound if there is no
+// such branch.
 func (c *Client) Tip(ctx context.Context, branch string) (Commit, error) {
 	found, _, err := c.api.Branches.GetBranch(c.project, branch, api.WithContext(ctx))
-	if err == nil && found.Commit == nil {
-		err = errors.New("the answer names no commit")
-	}
 	if err != nil {
-		return Commit{}, c.explain(err, "reading branch %s", branch)
+		return Commit{}, c.wrapError(err, "reading branch %s", branch)
+	}
+	if found.Commit == nil {
+		err := errors.New("the answer names no commit")
+		return Commit{}, c.wrapError(err, "reading branch %s", branch)
 	}
 	return Commit{ID: found.Commit.ID, Message: found.Commit.Message}, nil
 }
 
-// ReadFile returns a file of a commit. For a symbolic link, that is its target's name.
+// ReadFile returns a file of a commit. For a symbolic link, it returns the name
+// of the link's target.
 func (c *Client) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
-	content, _, err := c.api.RepositoryFiles.GetRawFile(c.project, path, &api.GetRawFileOptions{Ref: &commit}, api.WithContext(ctx))
-	return content, c.explain(err, "reading %s", path)
+	query := &api.GetRawFileOptions{Ref: &commit}
+	content, _, err := c.api.RepositoryFiles.GetRawFile(c.project, path, query, api.WithContext(ctx))
+	if err != nil {
+		return nil, c.wrapError(err, "reading %s", path)
+	}
+	return content, nil
 }
 
 // ReadDir lists a folder of a commit, or its root for ".". A missing folder is empty.
@@ -62,34 +73,62 @@ func (c *Client) ReadDir(ctx context.Context, commit, folder string) ([]Entry, e
 	if folder != "." {
 		query.Path = &folder
 	}
-	nodes, err := all(ctx, func(options ...api.RequestOptionFunc) ([]*api.TreeNode, *api.Response, error) {
+	list := func(options ...api.RequestOptionFunc) ([]*api.TreeNode, *api.Response, error) {
 		return c.api.Repositories.ListTree(c.project, query, options...)
-	})
-	// Older servers answer with an empty list, and newer ones with 404.
-	if err = c.explain(err, "listing %s", folder); err != nil && !errors.Is(err, ErrNotFound) {
-		return nil, err
 	}
+
+	nodes, err := listAll(ctx, list)
+	if err != nil {
+		err = c.wrapError(err, "listing %s", folder)
+		// For a missing folder, older servers send an empty list and newer ones 404.
+		if !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+
 	entries := make([]Entry, len(nodes))
 	for i, node := range nodes {
-		entries[i] = Entry{Name: node.Name, IsFolder: node.Type == "tree", IsLink: node.Mode == "120000"}
+		entries[i] = Entry{
+			Name:     node.Name,
+			IsFolder: node.Type == "tree",
+			IsLink:   node.Mode == symlinkMode,
+		}
 	}
 	return entries, nil
 }
 
 // ReplaceBranch makes a branch one commit on top of parent, whatever it held
-// before. Call it in Converge.
-func (c *Client) ReplaceBranch(ctx context.Context, branch, parent, message string, changes []FileChange) error {
-	commit := &api.CreateCommitOptions{Branch: &branch, StartSHA: &parent, CommitMessage: &message, Force: new(true)}
-	for _, change := range changes {
-		action := api.FileUpdate
-		if change.Create {
-			action = api.FileCreate
-		}
-		commit.Actions = append(commit.Actions, &api.CommitActionOptions{
-			Action: &action, FilePath: &change.Path,
-			Encoding: new("base64"), Content: new(base64.StdEncoding.EncodeToString(change.Content)),
-		})
+// before. Call it inside Converge.
+func (c *Client) ReplaceBranch(
+	ctx context.Context, branch, parent, message string, changes []FileChange,
+) error {
+	request := &api.CreateCommitOptions{
+		Branch:        &branch,
+		StartSHA:      &parent,
+		CommitMessage: &message,
+		Force:         new(true),
 	}
-	_, resp, err := c.api.Commits.CreateCommit(c.project, commit, once(ctx)...)
-	return c.explainWrite(resp, err, "committing to %s", branch)
+	for _, change := range changes {
+		request.Actions = append(request.Actions, toCommitAction(change))
+	}
+
+	_, resp, err := c.api.Commits.CreateCommit(c.project, request, withoutRetries(ctx)...)
+	if err != nil {
+		return c.wrapWriteError(resp, err, "committing to %s", branch)
+	}
+	return nil
+}
+
+func toCommitAction(change FileChange) *api.CommitActionOptions {
+	action := api.FileUpdate
+	if change.Create {
+		action = api.FileCreate
+	}
+
+	return &api.CommitActionOptions{
+		Action:   &action,
+		FilePath: &change.Path,
+		Encoding: new("base64"),
+		Content:  new(base64.StdEncoding.EncodeToString(change.Content)),
+	}
 }

@@ -1,7 +1,6 @@
 package gitlab
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 )
@@ -15,15 +14,16 @@ const (
 	Deployment Part = "deployment" // the default branch's pipeline, after the merge
 )
 
-// MaxSection is the most bytes in one section. Two of them fit GitLab's limit of
-// a million for a note.
+// MaxSection is the maximum size of a section's Body in bytes. Two of them fit
+// GitLab's limit of a million for a note.
 const MaxSection = 490_000
 
-// The marks are HTML comments, which GitLab stores and does not show.
+// A marker starts the note and each of its sections. Markers are HTML comments,
+// which GitLab stores and does not show.
 const (
-	markPrefix  = "<!-- scoper:"
-	noteMark    = markPrefix + "report v1 -->"
-	sectionMark = markPrefix + "section %s pipeline=%d final=%t -->"
+	markerPrefix        = "<!-- scoper:"
+	noteMarker          = markerPrefix + "report v1 -->"
+	sectionMarkerFormat = markerPrefix + "section %s pipeline=%d final=%t -->"
 )
 
 // Section is what one pipeline has to say in the note.
@@ -34,53 +34,66 @@ type Section struct {
 	Pipeline int64
 	// Final says that the jobs have ended.
 	Final bool
-	// Body is Markdown. No line of it may start with "/" or "<!-- scoper:".
+	// Body is Markdown. No line of it may start with "/", which GitLab would run as
+	// a quick action, or with "<!-- scoper:".
 	Body string
 }
 
-// compare orders the sections of one part from older to newer.
-func (s Section) compare(other Section) int {
-	if s.Pipeline != other.Pipeline || s.Final == other.Final {
-		return cmp.Compare(s.Pipeline, other.Pipeline)
+// newerThan reports whether s comes from a later pipeline than other, or is the
+// final section of the same pipeline while other is not.
+func (s Section) newerThan(other Section) bool {
+	if s.Pipeline != other.Pipeline {
+		return s.Pipeline > other.Pipeline
 	}
-	if s.Final {
-		return 1
-	}
-	return -1
+	return s.Final && !other.Final
 }
 
 // sections is the content of a note.
 type sections map[Part]Section
 
-// offer takes a section unless a newer one is held, and reports whether it did.
-func (s sections) offer(next Section) bool {
-	if held, ok := s[next.Part]; ok && held.compare(next) > 0 {
+// addUnlessOlder puts a section in the place of its part, unless a newer one is
+// there. It reports whether it did.
+func (s sections) addUnlessOlder(section Section) bool {
+	if existing, ok := s[section.Part]; ok && existing.newerThan(section) {
 		return false
 	}
-	next.Body = strings.TrimSpace(next.Body)
-	s[next.Part] = next
+
+	section.Body = strings.TrimSpace(section.Body)
+	s[section.Part] = section
 	return true
 }
 
-// read offers the sections of a note's text.
-func (s sections) read(note string) {
-	for chunk := range strings.SplitSeq(strings.ReplaceAll(note, "\r", ""), "\n"+markPrefix) {
-		var next Section
-		var mark string
-		mark, next.Body, _ = strings.Cut(markPrefix+chunk, "\n")
-		if _, err := fmt.Sscanf(mark, sectionMark, &next.Part, &next.Pipeline, &next.Final); err == nil {
-			s.offer(next)
+// addFromNote calls addUnlessOlder for each section in the text of a note.
+func (s sections) addFromNote(note string) {
+	note = strings.ReplaceAll(note, "\r", "")
+	for chunk := range strings.SplitSeq(note, "\n"+markerPrefix) {
+		// The split has removed the prefix from the chunk's marker.
+		if section, ok := parseSection(markerPrefix + chunk); ok {
+			s.addUnlessOlder(section)
 		}
 	}
 }
 
-// String gives the note's text. The deployment is the later news, so it is on top.
+// parseSection reads a line with a section's marker, and the body after it. It
+// reports false if the text starts with anything else.
+func parseSection(text string) (Section, bool) {
+	marker, body, _ := strings.Cut(text, "\n")
+
+	section := Section{Body: body}
+	_, err := fmt.Sscanf(marker, sectionMarkerFormat, &section.Part, &section.Pipeline, &section.Final)
+	return section, err == nil
+}
+
+// String returns the note's text. The deployment happens later, so it is on top.
 func (s sections) String() string {
-	text := noteMark
+	text := noteMarker
 	for _, part := range []Part{Deployment, Review} {
-		if section, ok := s[part]; ok {
-			text += "\n\n" + fmt.Sprintf(sectionMark, part, section.Pipeline, section.Final) + "\n\n" + section.Body
+		section, ok := s[part]
+		if !ok {
+			continue
 		}
+		marker := fmt.Sprintf(sectionMarkerFormat, part, section.Pipeline, section.Final)
+		text += "\n\n" + marker + "\n\n" + section.Body
 	}
 	return text
 }
