@@ -14,90 +14,91 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-const imageSetsDir = "addonimagesets"
-
-// tree is the files of one revision.
-type tree interface {
-	readFile(ctx context.Context, name string) ([]byte, error)
-	readDir(ctx context.Context, folder string) ([]gitlab.Entry, error)
-}
-
-// remote is a commit on the server. Reading one commit throughout keeps a
-// proposal consistent while the branch moves.
-type remote struct {
-	client *gitlab.Client
-	commit string
-}
-
-func (r remote) readFile(ctx context.Context, name string) ([]byte, error) {
-	return r.client.ReadFile(ctx, r.commit, name)
-}
-
-func (r remote) readDir(ctx context.Context, folder string) ([]gitlab.Entry, error) {
-	return r.client.ReadDir(ctx, r.commit, folder)
-}
+// imageSetsFolder is the folder of an addon that holds its imagesets, by environment.
+const imageSetsFolder = "addonimagesets"
 
 // destination is the addons that a promotion may change.
 type destination struct {
-	tree
+	files     tree
 	addonsDir string
-	folders   map[string][]gitlab.Entry
+	// listings caches the entries of the folders that have been listed.
+	listings map[string][]gitlab.Entry
 }
 
-func newDestination(files tree, addonsDir string) destination {
-	return destination{files, path.Clean(addonsDir), map[string][]gitlab.Entry{}}
+func newDestination(files tree, addonsDir string) *destination {
+	return &destination{
+		files:     files,
+		addonsDir: path.Clean(addonsDir),
+		listings:  map[string][]gitlab.Entry{},
+	}
 }
 
-// consumer is an addon, in one environment, that an index feeds.
+// consumer is an addon of the destination, in one environment, that uses the index.
 type consumer struct {
-	id, folder string
-	// path and file are those of its addon.yaml.
-	path string
-	file []byte
-	// usesImageSets is decided by the presence of addonImageSetVersion.
+	id string
+	// folder is the name of the addon's folder, which may differ from its id.
+	folder       string
+	imageSetsDir string
+
+	// metadataPath is the path of its addon.yaml, and metadata is the content.
+	metadataPath string
+	metadata     []byte
+	// usesImageSets says that the addon.yaml has the key addonImageSetVersion.
 	usesImageSets bool
-	indexImage    string
-	imageSetsDir  string
+	// indexImage is the value in the addon.yaml, if there is one.
+	indexImage string
 }
 
-// list returns a folder's entries. It refuses to look through a symbolic link:
-// GitLab does not follow them, and what they share is not one addon's to change.
-func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, error) {
-	if entries, ok := d.folders[folder]; ok {
-		return entries, nil
-	}
-	if folder != "." {
-		if exists, err := d.exists(ctx, folder); !exists {
-			return nil, err
-		}
-	}
-	entries, err := d.readDir(ctx, folder)
-	if err == nil {
-		d.folders[folder] = entries
-	}
-	return entries, err
+// imageSet is an imageset file of the destination.
+type imageSet struct {
+	path       string
+	indexImage string
 }
 
-func (d *destination) exists(ctx context.Context, name string) (bool, error) {
-	entries, err := d.list(ctx, path.Dir(name))
-	i := slices.IndexFunc(entries, func(e gitlab.Entry) bool { return e.Name == path.Base(name) })
-	if i >= 0 && entries[i].IsLink {
-		return false, unfit("%s is a symbolic link, which a promotion does not follow; replace it with a copy", name)
-	}
-	return i >= 0, err
+// addonError is a problem in the destination that concerns one addon only. It
+// does not keep the release from the others.
+type addonError struct {
+	error
 }
 
-// unfitError is a fault in the destination that concerns one addon only.
-type unfitError struct{ error }
+func addonErrorf(format string, args ...any) error {
+	return addonError{error: fmt.Errorf(format, args...)}
+}
 
-func unfit(format string, args ...any) error { return unfitError{fmt.Errorf(format, args...)} }
-
-// find looks for an addon by its id, which is usually its folder's name.
-func (d *destination) find(ctx context.Context, id, environment string) (consumer, error) {
-	entries, err := d.list(ctx, d.addonsDir)
+// findAddon returns the addon that has an id in an environment. It is an
+// addonError if there is none.
+func (d *destination) findAddon(ctx context.Context, id, environment string) (consumer, error) {
+	folders, err := d.candidateFolders(ctx, id)
 	if err != nil {
 		return consumer{}, err
 	}
+
+	for _, folder := range folders {
+		addon, err := d.readAddon(ctx, folder, environment)
+		// A broken folder of another name is probably another addon's problem.
+		brokenAddon := errors.As(err, new(addonError))
+		if brokenAddon && folder != id {
+			continue
+		}
+		if err != nil {
+			return consumer{}, err
+		}
+		if addon.id == id {
+			return addon, nil
+		}
+	}
+	return consumer{}, addonErrorf("no addon in %s of the destination has this id and environment; "+
+		"add its addon.yaml, or take it out of config.yaml", d.addonsDir)
+}
+
+// candidateFolders returns the names of all the addons' folders. The one that is
+// named like the id comes first, since it is usually the right one.
+func (d *destination) candidateFolders(ctx context.Context, id string) ([]string, error) {
+	entries, err := d.list(ctx, d.addonsDir)
+	if err != nil {
+		return nil, err
+	}
+
 	var folders []string
 	for _, entry := range entries {
 		if entry.Name == id {
@@ -106,70 +107,125 @@ func (d *destination) find(ctx context.Context, id, environment string) (consume
 			folders = append(folders, entry.Name)
 		}
 	}
-	for _, folder := range folders {
-		c, err := d.read(ctx, folder, environment)
-		if errors.As(err, new(unfitError)) && folder != id {
-			continue
-		}
-		if err != nil || c.id == id {
-			return c, err
-		}
-	}
-	return consumer{}, unfit("no addon in %s of the destination has this id and environment; add its addon.yaml, or take it out of config.yaml", d.addonsDir)
+	return folders, nil
 }
 
-// read returns a consumer without an id if the folder lacks the environment.
-func (d *destination) read(ctx context.Context, folder, environment string) (consumer, error) {
-	c := consumer{
+// readAddon reads the addon.yaml that a folder has for an environment. If there
+// is none, the result has no id.
+func (d *destination) readAddon(ctx context.Context, folder, environment string) (consumer, error) {
+	addon := consumer{
 		folder:       folder,
-		path:         path.Join(d.addonsDir, folder, "metadata", environment, "addon.yaml"),
-		imageSetsDir: path.Join(d.addonsDir, folder, imageSetsDir, environment),
+		imageSetsDir: path.Join(d.addonsDir, folder, imageSetsFolder, environment),
+		metadataPath: path.Join(d.addonsDir, folder, "metadata", environment, "addon.yaml"),
 	}
-	exists, err := d.exists(ctx, c.path)
+
+	exists, err := d.exists(ctx, addon.metadataPath)
+	if err != nil {
+		return consumer{}, err
+	}
 	if !exists {
-		return c, err
+		return addon, nil
 	}
-	if c.file, err = d.readFile(ctx, c.path); err != nil {
-		return c, err
+
+	addon.metadata, err = d.files.readFile(ctx, addon.metadataPath)
+	if err != nil {
+		return consumer{}, err
 	}
-	root, findings := yamlfile.ParseOne(c.path, c.file)
+	root, findings := yamlfile.ParseOne(addon.metadataPath, addon.metadata)
 	if root == nil {
-		return c, unfit("%s", findings[0])
+		return consumer{}, addonErrorf("%s", findings[0])
 	}
-	c.id, c.indexImage = text(root, "id"), text(root, indexImageKey)
-	c.usesImageSets = yamlfile.Get(root, "addonImageSetVersion") != nil
-	return c, nil
+
+	addon.id = scalarAt(root, "id")
+	addon.indexImage = scalarAt(root, indexImageKey)
+	addon.usesImageSets = yamlfile.Get(root, "addonImageSetVersion") != nil
+	return addon, nil
 }
 
-// released looks for the imageset of a version, and returns its path and index.
-// An imageset's version is that of its name field, whatever the file is called;
-// a file that is named for the version counts too, so as not to be overwritten.
-func (d *destination) released(ctx context.Context, c consumer, version string) (file, indexImage string, err error) {
-	entries, err := d.list(ctx, c.imageSetsDir)
+// findImageSet returns an addon's imageset of a version, or a zero one if it has none.
+// An imageset's version is that of its name field, whatever the file is called.
+// A file that is named for the version counts too, so that it is not overwritten.
+func (d *destination) findImageSet(
+	ctx context.Context, addon consumer, version string,
+) (imageSet, error) {
+	entries, err := d.list(ctx, addon.imageSetsDir)
 	if err != nil {
-		return "", "", err
+		return imageSet{}, err
 	}
-	// The newest are the likeliest.
+
+	// Each file costs a request, and the newest are the likeliest to match.
 	for _, entry := range slices.Backward(entries) {
 		if entry.IsFolder {
 			continue
 		}
-		file = path.Join(c.imageSetsDir, entry.Name)
-		content, err := d.readFile(ctx, file)
+
+		file := path.Join(addon.imageSetsDir, entry.Name)
+		content, err := d.files.readFile(ctx, file)
 		if err != nil {
-			return "", "", err
+			return imageSet{}, err
 		}
-		root, _ := yamlfile.ParseOne(file, content)
-		if strings.HasSuffix(text(root, "name"), ".v"+version) || strings.HasSuffix(entry.Name, ".v"+version+".yaml") {
-			return file, text(root, indexImageKey), nil
+		root, _ := yamlfile.ParseOne(file, content) // a broken file can still match by its name
+
+		nameFieldMatches := strings.HasSuffix(scalarAt(root, "name"), ".v"+version)
+		fileNameMatches := strings.HasSuffix(entry.Name, ".v"+version+".yaml")
+		if nameFieldMatches || fileNameMatches {
+			return imageSet{path: file, indexImage: scalarAt(root, indexImageKey)}, nil
 		}
 	}
-	return "", "", nil
+	return imageSet{}, nil
 }
 
-func text(mapping *yaml.Node, key string) string {
-	if value := yamlfile.Get(mapping, key); value != nil {
-		return value.Value
+// list returns a folder's entries, or none if it does not exist. It is an
+// addonError if the folder, or one above it, is a symbolic link.
+func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, error) {
+	if entries, ok := d.listings[folder]; ok {
+		return entries, nil
 	}
-	return ""
+
+	// This lists the parent in turn, and so checks every folder up to the root.
+	if folder != "." {
+		exists, err := d.exists(ctx, folder)
+		if err != nil {
+			return nil, err
+		}
+		if !exists {
+			return nil, nil
+		}
+	}
+
+	entries, err := d.files.readDir(ctx, folder)
+	if err != nil {
+		return entries, err
+	}
+	d.listings[folder] = entries
+	return entries, nil
+}
+
+// exists reports whether there is a file or folder of that name. A symbolic link
+// anywhere in the path is an addonError: GitLab does not follow links, and what
+// they share is not one addon's to change.
+func (d *destination) exists(ctx context.Context, name string) (bool, error) {
+	// A listing that failed halfway may still show the name, so err comes last.
+	entries, err := d.list(ctx, path.Dir(name))
+	for _, entry := range entries {
+		if entry.Name != path.Base(name) {
+			continue
+		}
+		if entry.IsLink {
+			return false, addonErrorf("%s is a symbolic link, which a promotion does not follow; "+
+				"replace it with a copy", name)
+		}
+		return true, nil
+	}
+	return false, err
+}
+
+// scalarAt returns the value of a key as text, or "" if the mapping lacks the key
+// or is nil.
+func scalarAt(mapping *yaml.Node, key string) string {
+	value := yamlfile.Get(mapping, key)
+	if value == nil {
+		return ""
+	}
+	return value.Value
 }

@@ -2,106 +2,95 @@ package promote
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"scoper/internal/client/gitlab"
 )
 
-const (
-	recordStart = "<!-- scoper:promotion v1 "
-	recordEnd   = " -->"
-	// trailer ends a promotion's commit message. The branch and the description
-	// are written one after the other, so each must say for itself what it holds.
-	trailerStart = "Scoper-Promotion: "
-	trailer      = trailerStart + "v1 pipeline=%d changes=%s"
-)
-
-// record is what a merge request proposes, as kept in its description.
-type record struct {
-	Pipeline   int64    `json:"pipeline"`
-	Version    string   `json:"version"`
-	Content    string   `json:"content"`
-	IndexImage string   `json:"indexImage"`
-	Addons     []string `json:"addons"`
-}
-
-// String gives one HTML comment, which no name can end: JSON escapes ">".
-func (r record) String() string {
-	encoded, _ := json.Marshal(r) // text and numbers always encode
-	return recordStart + string(encoded) + recordEnd
-}
-
-// proposal is a merge request from the promotion's branch. Its record is zero if
-// someone has deleted it.
+// proposal is a merge request from the promotion's branch.
 type proposal struct {
 	gitlab.MergeRequest
-	record
+	// record is zero if someone has deleted it from the description.
+	record record
 }
 
 // history is all that has been proposed for one source and environment.
 type history struct {
 	// proposals are newest first.
 	proposals []proposal
-	// open has no IID if none is open.
+	// open is the proposal that is open or being merged. It is zero if none is.
 	open proposal
-	// pipeline is the newest that has proposed anything.
-	pipeline int64
-	// changes is the fingerprint of the branch's edits, if they are scoper's.
-	changes string
-	// edited says that the branch ends in someone else's commit.
-	edited bool
+	// newestPipeline is the newest pipeline that has proposed anything.
+	newestPipeline int64
+	// branchFingerprint identifies the changes on the branch, if scoper made them.
+	branchFingerprint string
+	// branchEdited says that the branch ends in someone else's commit.
+	branchEdited bool
 }
 
-func readHistory(ctx context.Context, client *gitlab.Client, source, target string) (history, error) {
-	var h history
-	mergeRequests, err := client.MergeRequestsFrom(ctx, source, target)
+// readHistory reads the merge requests from the promotion's branch to the target
+// branch, and then the last commit of the promotion's branch, if that exists.
+func readHistory(
+	ctx context.Context, client *gitlab.Client, sourceBranch, targetBranch string,
+) (history, error) {
+	mergeRequests, err := client.MergeRequestsFrom(ctx, sourceBranch, targetBranch)
 	if err != nil {
-		return h, err
+		return history{}, err
 	}
-	for _, m := range mergeRequests {
-		p := proposal{MergeRequest: m}
-		_, encoded, _ := strings.Cut(m.Description, recordStart)
-		if json.NewDecoder(strings.NewReader(encoded)).Decode(&p.record) != nil {
-			p.record = record{}
-		}
-		if m.State == gitlab.Opened || m.State == gitlab.Locked {
+
+	var h history
+	for _, mr := range mergeRequests {
+		p := proposal{MergeRequest: mr, record: parseRecord(mr.Description)}
+		h.proposals = append(h.proposals, p)
+		h.newestPipeline = max(h.newestPipeline, p.record.Pipeline)
+		if mr.State == gitlab.Opened || mr.State == gitlab.Locked {
 			h.open = p
 		}
-		h.proposals, h.pipeline = append(h.proposals, p), max(h.pipeline, p.Pipeline)
 	}
-	tip, err := client.Tip(ctx, source)
+
+	tip, err := client.Tip(ctx, sourceBranch)
 	if errors.Is(err, gitlab.ErrNotFound) {
 		return h, nil
-	} else if err != nil {
-		return h, err
 	}
-	var pipeline int64
-	_, rest, _ := strings.Cut(tip.Message, trailerStart)
-	_, err = fmt.Sscanf(trailerStart+rest, trailer, &pipeline, &h.changes)
-	h.pipeline, h.edited = max(h.pipeline, pipeline), err != nil
+	if err != nil {
+		return history{}, err
+	}
+
+	tipTrailer, byScoper := parseTrailer(tip.Message)
+	h.newestPipeline = max(h.newestPipeline, tipTrailer.pipeline)
+	h.branchFingerprint = tipTrailer.fingerprint
+	h.branchEdited = !byScoper
 	return h, nil
 }
 
-// objection says why a release must not be proposed to an addon that lacks it:
-// people have turned it down, or have taken it back.
-func (h history) objection(release Release, c consumer) string {
+func (h history) hasOpenProposal() bool { return h.open.IID != 0 }
+
+// whyRejected says why a release must not be proposed to an addon that lacks it:
+// people have closed its merge request, or have reverted it. Otherwise it returns
+// "". The newest proposal of the release to that addon decides.
+func (h history) whyRejected(release Release, addon consumer) string {
 	for _, p := range h.proposals {
-		if !slices.Contains(p.Addons, c.id) {
+		if !slices.Contains(p.record.Addons, addon.id) || p.record.Version != release.Version {
 			continue
 		}
-		same := p.Version == release.Version && p.Content == release.Content
-		switch {
-		case p.State == gitlab.Merged && c.usesImageSets && p.Version == release.Version:
+
+		// The version of an imageset that was once merged stays used, whatever
+		// the content.
+		if p.State == gitlab.Merged && addon.usesImageSets {
 			return fmt.Sprintf("was merged in %s and then reverted; release a fix under a new version", p.URL)
-		case !same:
+		}
+		if p.record.Content != release.Content {
+			continue
+		}
+
+		switch {
 		case p.State == gitlab.Closed:
 			return fmt.Sprintf("was turned down by closing %s; reopen that to release it", p.URL)
-		case p.State == gitlab.Merged && c.indexImage != p.IndexImage:
-			return fmt.Sprintf("was merged in %s and then reverted or replaced; set indexImage by hand to go back to it", p.URL)
+		case p.State == gitlab.Merged && addon.indexImage != p.record.IndexImage:
+			return fmt.Sprintf("was merged in %s and then reverted or replaced; "+
+				"set indexImage by hand to go back to it", p.URL)
 		default:
 			// It is open or in use, which outweighs whatever came before.
 			return ""

@@ -15,25 +15,29 @@ import (
 const indexImageKey = "indexImage"
 
 // setIndexImage changes that one value in an addon.yaml, and no other byte. It
-// edits the text, because no YAML writer keeps people's layout, and parses each
-// attempt to see that the edit did that and nothing else.
+// edits the text, because no YAML writer keeps people's layout. It tries several
+// edits, and returns the first that parses to the old values with the new image.
 func setIndexImage(file []byte, image string) ([]byte, error) {
-	want := plain(file)
-	var document yaml.Node
-	if want == nil || yaml.Unmarshal(file, &document) != nil || len(document.Content) == 0 {
+	want := parseValues(file)
+	root := parseAsWritten(file)
+	if want == nil || root == nil {
 		return nil, errors.New("it is not one valid YAML mapping")
 	}
 	want[indexImageKey] = image
-	for _, edited := range attempts(string(file), document.Content[0], image) {
-		if reflect.DeepEqual(plain([]byte(edited)), want) {
-			return []byte(edited), nil
+
+	for _, candidate := range candidateEdits(string(file), root, image) {
+		edited := []byte(candidate)
+		if reflect.DeepEqual(parseValues(edited), want) {
+			return edited, nil
 		}
 	}
-	return nil, errors.New("indexImage cannot be set without changing something else; write it as a plain `indexImage: <image>` line")
+	return nil, errors.New("indexImage cannot be set without changing something else; " +
+		"write it as a plain `indexImage: <image>` line")
 }
 
-// plain returns nil for a file with any fault.
-func plain(file []byte) map[string]any {
+// parseValues returns the values of a YAML mapping, or nil if the file is anything
+// else or has any problem.
+func parseValues(file []byte) map[string]any {
 	root, findings := yamlfile.ParseOne("", file)
 	if root == nil || len(findings) > 0 {
 		return nil
@@ -42,37 +46,82 @@ func plain(file []byte) map[string]any {
 	return values
 }
 
-func attempts(text string, root *yaml.Node, image string) []string {
-	lines := slices.Collect(strings.Lines(text))
-	// replace changes the first old at or after a line.
-	replace := func(line int, old, with string) string {
-		start := len(strings.Join(lines[:min(line-1, len(lines))], ""))
-		return text[:start] + strings.Replace(text[start:], old, with, 1)
+// parseAsWritten returns the root node of a file, or nil if it is empty or invalid.
+// Unlike yamlfile, it leaves aliases and merge keys as they are in the text.
+func parseAsWritten(file []byte) *yaml.Node {
+	var document yaml.Node
+	if err := yaml.Unmarshal(file, &document); err != nil || len(document.Content) == 0 {
+		return nil
 	}
+	return document.Content[0]
+}
+
+// candidateEdits returns versions of the text in which indexImage may be the
+// image, the most natural first. Any of them can be wrong.
+func candidateEdits(text string, root *yaml.Node, image string) []string {
 	for key, value := range yamlfile.Pairs(root) {
-		switch {
-		case key.Value != indexImageKey:
-		case value.Kind == yaml.AliasNode:
-			return []string{replace(value.Line, "*"+value.Value, image)}
-		case value.Value == "":
-			return []string{
-				replace(key.Line, `""`, strconv.Quote(image)),
-				replace(key.Line, `''`, strconv.Quote(image)),
-				replace(key.Line, indexImageKey+":", indexImageKey+": "+image),
-			}
-		default:
-			return []string{replace(value.Line, value.Value, image), replace(value.Line, value.Value, strconv.Quote(image))}
+		if key.Value == indexImageKey {
+			return editsOfValue(text, key, value, image)
 		}
 	}
+	return editsAddingKey(text, root, image)
+}
+
+// editsOfValue returns the candidate edits for a file that has the key.
+func editsOfValue(text string, key, value *yaml.Node, image string) []string {
+	quotedImage := strconv.Quote(image)
+
+	switch {
+	case value.Kind == yaml.AliasNode:
+		return []string{replaceFromLine(text, value.Line, "*"+value.Value, image)}
+
+	case value.Value == "":
+		// It is written as "", as '', or not at all.
+		return []string{
+			replaceFromLine(text, key.Line, `""`, quotedImage),
+			replaceFromLine(text, key.Line, `''`, quotedImage),
+			replaceFromLine(text, key.Line, indexImageKey+":", indexImageKey+": "+image),
+		}
+
+	default:
+		return []string{
+			replaceFromLine(text, value.Line, value.Value, image),
+			replaceFromLine(text, value.Line, value.Value, quotedImage),
+		}
+	}
+}
+
+// editsAddingKey returns the candidate edits for a file that lacks the key.
+func editsAddingKey(text string, root *yaml.Node, image string) []string {
 	if root.Style == yaml.FlowStyle {
-		return []string{replace(root.Line, "{", "{"+strconv.Quote(indexImageKey)+": "+strconv.Quote(image)+",")}
+		pair := strconv.Quote(indexImageKey) + ": " + strconv.Quote(image)
+		return []string{replaceFromLine(text, root.Line, "{", "{"+pair+",")}
 	}
-	end := "\n"
+
+	lineEnding := "\n"
 	if strings.Contains(text, "\r\n") {
-		end = "\r\n"
+		lineEnding = "\r\n"
 	}
-	line := strings.Repeat(" ", root.Column-1) + indexImageKey + ": " + image + end
-	// The last line is the natural place, unless it lacks its end or is "...".
-	first := lines[min(root.Line, len(lines))-1]
-	return []string{text + line, text + end + line, replace(root.Line, first, line+first)}
+	indent := strings.Repeat(" ", root.Column-1)
+	addedLine := indent + indexImageKey + ": " + image + lineEnding
+
+	lines := slices.Collect(strings.Lines(text))
+	firstKeyLine := lines[min(root.Line, len(lines))-1]
+	return []string{
+		// At the end of the file, which is the natural place.
+		text + addedLine,
+		// The same, for a file whose last line has no line ending.
+		text + lineEnding + addedLine,
+		// Before the first key, for a file that ends in "...".
+		replaceFromLine(text, root.Line, firstKeyLine, addedLine+firstKeyLine),
+	}
+}
+
+// replaceFromLine replaces the first occurrence of old in or after a line. Lines
+// count from 1.
+func replaceFromLine(text string, line int, old, replacement string) string {
+	lines := slices.Collect(strings.Lines(text))
+	before := strings.Join(lines[:min(line-1, len(lines))], "")
+	rest := text[len(before):]
+	return before + strings.Replace(rest, old, replacement, 1)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -19,7 +18,7 @@ const TokenVariable = "SCOPER_PROMOTE_TOKEN"
 // Promoter proposes releases to one branch of one project.
 type Promoter struct {
 	Client *gitlab.Client
-	// Branch is the project's default branch if it is empty.
+	// Branch is what the merge requests target. Empty means the default branch.
 	Branch    string
 	AddonsDir string
 	// Job is the CI job that promotes. Its pipeline decides which proposal is newer.
@@ -34,7 +33,7 @@ type Outcome struct {
 	Summary string
 	// Diff is the proposed change, if there is one.
 	Diff string
-	// MergeRequest is the address of the open merge request, if there is one.
+	// MergeRequest is the URL of the open merge request, if there is one.
 	MergeRequest string
 	// Held says which addons do not get the release, on purpose, and why.
 	Held []string
@@ -44,135 +43,207 @@ type Outcome struct {
 
 // Promote proposes a release to some addons, by id, in one environment. An addon
 // that cannot have it does not keep it from the others.
-func (p Promoter) Promote(ctx context.Context, release Release, environment string, addons []string) (Outcome, error) {
-	var run *promotion
+func (p Promoter) Promote(
+	ctx context.Context, release Release, environment string, addons []string,
+) (Outcome, error) {
+	var attempt *promotion
 	err := gitlab.Converge(ctx, func() error {
-		run = &promotion{Promoter: p, release: release, environment: environment,
-			branch: "scoper-promote/" + inert(release.Source) + "/" + inert(environment)}
-		if err := run.read(ctx); err != nil {
+		attempt = &promotion{
+			Promoter:     p,
+			release:      release,
+			environment:  environment,
+			sourceBranch: "scoper-promote/" + escapeName(release.Source) + "/" + escapeName(environment),
+		}
+		if err := attempt.readFromGitLab(ctx); err != nil {
 			return err
 		}
-		return run.perform(ctx, addons)
+		return attempt.planAndPropose(ctx, addons)
 	})
-	return run.Outcome, err
+	return attempt.outcome, err
 }
 
 // promotion is one attempt, from reading the destination to writing to it.
 type promotion struct {
 	Promoter
-	Outcome
 	release     Release
 	environment string
-	// branch carries every release of this source to this environment, so there is
-	// never more than one open merge request for them.
-	branch string
+	// sourceBranch carries every release of this source to this environment, so
+	// there is never more than one open merge request for them.
+	sourceBranch string
 
-	// start is the commit of the destination.
-	start       string
-	destination destination
-	history     history
-	addons      []string
-	changes     []gitlab.FileChange
+	// These are read from GitLab.
+	targetBranch string
+	targetCommit string
+	destination  *destination
+	history      history
+
+	// These are the plan: changes[i] gives the release to the addon changedAddons[i].
+	changes       []gitlab.FileChange
+	changedAddons []string
+
+	outcome Outcome
 }
 
-func (p *promotion) perform(ctx context.Context, addons []string) error {
-	p.MergeRequest = p.history.open.URL
-	// A dry run outside CI has no pipeline, and still shows its diff.
-	if newest := p.history.pipeline; newest > p.Job.TopPipelineID && (p.Apply || p.Job.InCI) {
-		p.Summary = fmt.Sprintf("left alone: pipeline %d is newer and has made its proposal", newest)
-		return nil
-	}
-	for _, id := range addons {
-		err := p.consider(ctx, id)
-		if fault, ok := errors.AsType[unfitError](err); ok {
-			p.Faults = append(p.Faults, fmt.Sprintf("%s cannot be promoted in %s: %v", id, p.environment, fault))
-		} else if err != nil {
+// readFromGitLab reads the history, and then fixes the commit of the target branch
+// at which the destination will be read.
+func (p *promotion) readFromGitLab(ctx context.Context) error {
+	p.targetBranch = p.Branch
+	if p.targetBranch == "" {
+		defaultBranch, err := p.Client.DefaultBranch(ctx)
+		if err != nil {
 			return err
 		}
+		p.targetBranch = defaultBranch
 	}
-	switch open := p.history.open; {
-	case len(p.changes) == 0:
-		p.Summary = "nothing to propose"
-		if open.IID != 0 {
-			p.Held = append(p.Held, fmt.Sprintf("%s is still open, though there is nothing to propose in %s; close it unless it is wanted", open.URL, p.environment))
+
+	// The order matters. If a proposal is merged between the two reads, it then
+	// shows as released. The other way round, it would look merged and reverted.
+	history, err := readHistory(ctx, p.Client, p.sourceBranch, p.targetBranch)
+	if err != nil {
+		return err
+	}
+	tip, err := p.Client.Tip(ctx, p.targetBranch)
+	if err != nil {
+		return err
+	}
+
+	p.history = history
+	p.targetCommit = tip.ID
+	p.destination = newDestination(remoteTree{client: p.Client, commit: tip.ID}, p.AddonsDir)
+	return nil
+}
+
+// planAndPropose works out the changes for the addons, proposes them unless this is
+// a dry run, and fills in the outcome.
+func (p *promotion) planAndPropose(ctx context.Context, addons []string) error {
+	p.outcome.MergeRequest = p.history.open.URL
+
+	// A dry run outside CI has no pipeline to compare, and still shows its diff.
+	localDryRun := !p.Apply && !p.Job.InCI
+	superseded := p.history.newestPipeline > p.Job.TopPipelineID
+	if superseded && !localDryRun {
+		p.outcome.Summary = fmt.Sprintf("left alone: pipeline %d is newer and has made its proposal",
+			p.history.newestPipeline)
+		return nil
+	}
+
+	if err := p.plan(ctx, addons); err != nil {
+		return err
+	}
+
+	if len(p.changes) == 0 {
+		p.outcome.Summary = "nothing to propose"
+		if p.history.hasOpenProposal() {
+			message := fmt.Sprintf("%s is still open, though there is nothing to propose in %s; "+
+				"close it unless it is wanted", p.history.open.URL, p.environment)
+			p.outcome.Held = append(p.outcome.Held, message)
 		}
 		return nil
-	case !p.Apply:
-		p.Summary = p.wouldPropose()
+	}
+
+	if !p.Apply {
+		p.outcome.Summary = p.dryRunSummary()
 		return nil
 	}
 	return p.propose(ctx)
 }
 
-func (p *promotion) wouldPropose() string {
-	return fmt.Sprintf("would propose %s for %s", p.release.Version, strings.Join(p.addons, ", "))
+func (p *promotion) dryRunSummary() string {
+	addons := strings.Join(p.changedAddons, ", ")
+	return fmt.Sprintf("would propose %s for %s", p.release.Version, addons)
 }
 
-func (p *promotion) read(ctx context.Context) (err error) {
-	if p.Branch == "" {
-		if p.Branch, err = p.Client.DefaultBranch(ctx); err != nil {
+// plan collects the changes for all the addons. A problem with one addon goes into
+// the outcome, and any other error ends the promotion.
+func (p *promotion) plan(ctx context.Context, addons []string) error {
+	for _, id := range addons {
+		err := p.planAddon(ctx, id)
+		if problem, ok := errors.AsType[addonError](err); ok {
+			message := fmt.Sprintf("%s cannot be promoted in %s: %v", id, p.environment, problem)
+			p.outcome.Faults = append(p.outcome.Faults, message)
+			continue
+		}
+		if err != nil {
 			return err
 		}
 	}
-	// History first: a merge in between then shows as released, not as reverted.
-	if p.history, err = readHistory(ctx, p.Client, p.branch, p.Branch); err != nil {
-		return err
-	}
-	tip, err := p.Client.Tip(ctx, p.Branch)
-	p.start, p.destination = tip.ID, newDestination(remote{p.Client, tip.ID}, p.AddonsDir)
-	return err
-}
-
-// consider adds the change that gives one addon the release, if one is due.
-func (p *promotion) consider(ctx context.Context, id string) error {
-	c, err := p.destination.find(ctx, id, p.environment)
-	if err != nil {
-		return err
-	}
-	file, current := "", c.indexImage
-	if c.usesImageSets {
-		if file, current, err = p.destination.released(ctx, c, p.release.Version); err != nil {
-			return err
-		}
-	}
-	if current == p.release.IndexImage {
-		return nil
-	}
-	objection := p.history.objection(p.release, c)
-	if file != "" && !strings.Contains(p.release.IndexImage, "@") {
-		// A dry run may know the image by its tag alone.
-		objection = fmt.Sprintf("is released in %s, which is never overwritten; if the bundles have changed since, add a bundle or raise VERSION", file)
-	} else if file != "" {
-		objection = fmt.Sprintf("is released with another index in %s, which is never overwritten; add a bundle or raise VERSION to release this one", file)
-	}
-	if objection != "" {
-		p.Held = append(p.Held, fmt.Sprintf("%s %s in %s %s", id, p.release.Version, p.environment, objection))
-		return nil
-	}
-	return p.edit(c)
-}
-
-func (p *promotion) edit(c consumer) (err error) {
-	change, before := gitlab.FileChange{Path: c.path}, c.file
-	if c.usesImageSets {
-		change, before = gitlab.FileChange{Path: path.Join(c.imageSetsDir, c.folder+".v"+p.release.Version+".yaml"), Create: true}, nil
-		change.Content, err = p.release.imageSet(c.id)
-	} else {
-		change.Content, err = setIndexImage(c.file, p.release.IndexImage)
-	}
-	if err != nil {
-		return unfit("%s: %w", change.Path, err)
-	}
-	p.addons, p.changes = append(p.addons, c.id), append(p.changes, change)
-	p.Diff += diff(change, before)
 	return nil
 }
 
-func diff(change gitlab.FileChange, before []byte) string {
-	name := finding.Printable(change.Path)
-	from := "a/" + name
-	if change.Create {
-		from = "/dev/null"
+// planAddon adds the change that gives one addon the release, unless the addon has
+// it already or must not get it.
+func (p *promotion) planAddon(ctx context.Context, id string) error {
+	addon, err := p.destination.findAddon(ctx, id, p.environment)
+	if err != nil {
+		return err
 	}
-	return udiff.Unified(from, "b/"+name, string(before), string(change.Content))
+
+	currentImage := addon.indexImage
+	var existing imageSet
+	if addon.usesImageSets {
+		existing, err = p.destination.findImageSet(ctx, addon, p.release.Version)
+		if err != nil {
+			return err
+		}
+		currentImage = existing.indexImage
+	}
+	if currentImage == p.release.IndexImage {
+		return nil
+	}
+
+	if existing.path != "" {
+		p.holdBack(id, whyNotOverwritten(existing.path, p.release))
+		return nil
+	}
+	if reason := p.history.whyRejected(p.release, addon); reason != "" {
+		p.holdBack(id, reason)
+		return nil
+	}
+	return p.addChange(addon)
+}
+
+// whyNotOverwritten explains that an imageset file has the release's version, but
+// another value for indexImage.
+func whyNotOverwritten(file string, release Release) string {
+	// A dry run may know the image by its tag alone, and then cannot tell whether
+	// the file has the same index.
+	knownByDigest := strings.Contains(release.IndexImage, "@")
+	if !knownByDigest {
+		return fmt.Sprintf("is released in %s, which is never overwritten; "+
+			"if the bundles have changed since, add a bundle or raise VERSION", file)
+	}
+	return fmt.Sprintf("is released with another index in %s, which is never overwritten; "+
+		"add a bundle or raise VERSION to release this one", file)
+}
+
+// holdBack notes in the outcome that an addon does not get the release. The reason
+// completes a sentence whose subject is the release.
+func (p *promotion) holdBack(id, reason string) {
+	message := fmt.Sprintf("%s %s in %s %s", id, p.release.Version, p.environment, reason)
+	p.outcome.Held = append(p.outcome.Held, message)
+}
+
+// addChange adds the change that gives an addon the release to the plan, and to the
+// outcome's diff.
+func (p *promotion) addChange(addon consumer) error {
+	change, err := p.release.changeFor(addon)
+	if err != nil {
+		return err
+	}
+
+	p.changes = append(p.changes, change)
+	p.changedAddons = append(p.changedAddons, addon.id)
+	p.outcome.Diff += unifiedDiff(change, addon.metadata)
+	return nil
+}
+
+// unifiedDiff shows a change as git would. before is the file's old content, and is
+// ignored if the change creates the file.
+func unifiedDiff(change gitlab.FileChange, before []byte) string {
+	name := finding.Printable(change.Path)
+	after := string(change.Content)
+	if change.Create {
+		return udiff.Unified("/dev/null", "b/"+name, "", after)
+	}
+	return udiff.Unified("a/"+name, "b/"+name, string(before), after)
 }

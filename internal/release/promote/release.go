@@ -1,19 +1,12 @@
-// Package promote proposes a published index to the addons that it feeds, with
-// one merge request per environment.
-//
-// It keeps no state of its own. What is released is read from the files of the
-// destination branch, and what was proposed, refused or reverted from a record
-// in the description of each merge request.
 package promote
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
-	"strings"
+	"path"
 
 	"sigs.k8s.io/yaml"
+
+	"scoper/internal/client/gitlab"
 )
 
 // Release is one published index.
@@ -24,17 +17,42 @@ type Release struct {
 	// Content identifies what the release is made from. Unlike the index's
 	// digest, it stays the same on another base image.
 	Content string
-	// IndexImage and PackageImage are references by digest, or in a dry run by tag.
-	// The second is optional.
-	IndexImage, PackageImage string
+	// IndexImage is a reference by digest, or in a dry run by tag.
+	IndexImage string
+	// PackageImage is optional, and has the same form as IndexImage.
+	PackageImage string
 	// Overrides is the ocm section of config.yaml, as it is written. A key that is
 	// present but empty means something to OCM.
 	Overrides map[string]any
 }
 
-// imageSet returns the file that releases this to an addon.
-func (r Release) imageSet(addonID string) ([]byte, error) {
-	sections := []map[string]any{{"name": addonID + ".v" + r.Version}, {"indexImage": r.IndexImage}}
+// changeFor returns the change that gives an addon this release: a new imageset
+// if it uses imagesets, and else an edit of its addon.yaml. Any error is an
+// addonError.
+func (r Release) changeFor(addon consumer) (gitlab.FileChange, error) {
+	if addon.usesImageSets {
+		file := path.Join(addon.imageSetsDir, addon.folder+".v"+r.Version+".yaml")
+		content, err := r.imageSetYAML(addon.id)
+		if err != nil {
+			return gitlab.FileChange{}, addonErrorf("%s: %w", file, err)
+		}
+		return gitlab.FileChange{Path: file, Content: content, Create: true}, nil
+	}
+
+	content, err := setIndexImage(addon.metadata, r.IndexImage)
+	if err != nil {
+		return gitlab.FileChange{}, addonErrorf("%s: %w", addon.metadataPath, err)
+	}
+	return gitlab.FileChange{Path: addon.metadataPath, Content: content}, nil
+}
+
+// imageSetYAML returns the imageset file that releases this to an addon.
+func (r Release) imageSetYAML(addonID string) ([]byte, error) {
+	// Marshal sorts the keys of a map. Separate maps keep them in this order.
+	sections := []map[string]any{
+		{"name": addonID + ".v" + r.Version},
+		{indexImageKey: r.IndexImage},
+	}
 	if r.PackageImage != "" {
 		sections = append(sections, map[string]any{"packageImage": r.PackageImage})
 	}
@@ -42,6 +60,7 @@ func (r Release) imageSet(addonID string) ([]byte, error) {
 	if len(r.Overrides) > 0 {
 		sections = append(sections, r.Overrides)
 	}
+
 	var file []byte
 	for _, section := range sections {
 		text, err := yaml.Marshal(section)
@@ -51,27 +70,4 @@ func (r Release) imageSet(addonID string) ([]byte, error) {
 		file = append(file, text...)
 	}
 	return file, nil
-}
-
-// fingerprint returns a short hash of a value's JSON.
-func fingerprint(value any) (string, error) {
-	hash := sha256.New()
-	if err := json.NewEncoder(hash).Encode(value); err != nil {
-		return "", err
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16]), nil
-}
-
-// inert spells a name so that it is valid in a branch name, and neither mentions
-// anyone nor closes an issue in a title or a commit message.
-func inert(name string) string {
-	var out strings.Builder
-	for _, b := range []byte(name) {
-		if b == '-' || b == '_' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' {
-			out.WriteByte(b)
-		} else {
-			fmt.Fprintf(&out, "=%02X", b)
-		}
-	}
-	return out.String()
 }
