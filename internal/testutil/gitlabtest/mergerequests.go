@@ -8,12 +8,19 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
 
+// The states of a merge request that the server acts on.
+const (
+	stateOpened = "opened"
+	stateMerged = "merged"
+)
+
 // MergeRequest is a merge request for the server to hold.
 type MergeRequest struct {
 	// IID is chosen by the server if it is 0.
 	IID int64
-	// State defaults to "opened", and Target to "main".
-	State          string
+	// State defaults to "opened".
+	State string
+	// Source and Target are branches. Target defaults to "main".
 	Source, Target string
 	Title          string
 	Description    string
@@ -24,95 +31,138 @@ type MergeRequest struct {
 
 // SetMergeRequest adds a merge request, or replaces the one of its IID, and
 // returns the IID.
-func (s *Server) SetMergeRequest(m MergeRequest) int64 {
-	defer s.lock()()
-	return s.setMergeRequest(m).IID
-}
+func (s *Server) SetMergeRequest(mr MergeRequest) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 
-func (s *Server) setMergeRequest(m MergeRequest) *MergeRequest {
-	m.IID, m.State, m.Target = cmp.Or(m.IID, s.nextID()), cmp.Or(m.State, "opened"), cmp.Or(m.Target, defaultBranch)
-	s.mergeRequests = append(slices.DeleteFunc(s.mergeRequests, func(old *MergeRequest) bool { return old.IID == m.IID }), &m)
-	slices.SortFunc(s.mergeRequests, func(a, b *MergeRequest) int { return cmp.Compare(a.IID, b.IID) })
-	return &m
+	return s.storeMergeRequest(mr).IID
 }
 
 // MergeRequests returns all merge requests, oldest first.
 func (s *Server) MergeRequests() []MergeRequest {
-	defer s.lock()()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
 	var all []MergeRequest
-	for _, m := range s.mergeRequests {
-		all = append(all, *m)
+	for _, mr := range s.mergeRequests {
+		all = append(all, *mr)
 	}
 	return all
 }
 
-func (s *Server) routeMergeRequests() {
-	s.handle("GET ~/repository/commits/{sha}/merge_requests", always, func(w http.ResponseWriter, r *http.Request) {
-		s.listMergeRequests(w, r, func(m *MergeRequest) bool { return slices.Contains(m.Commits, r.PathValue("sha")) })
+// storeMergeRequest fills in the defaults, and stores the merge request in place of
+// any with the same IID.
+func (s *Server) storeMergeRequest(mr MergeRequest) *MergeRequest {
+	mr.IID = cmp.Or(mr.IID, s.nextID())
+	mr.State = cmp.Or(mr.State, stateOpened)
+	mr.Target = cmp.Or(mr.Target, defaultBranch)
+
+	s.mergeRequests = slices.DeleteFunc(s.mergeRequests, func(old *MergeRequest) bool {
+		return old.IID == mr.IID
 	})
-	s.handle("GET ~/merge_requests", always, func(w http.ResponseWriter, r *http.Request) {
-		s.listMergeRequests(w, r, func(m *MergeRequest) bool {
-			return matches(r, "source_branch", m.Source) && matches(r, "target_branch", m.Target) &&
-				(matches(r, "state", m.State) || matches(r, "state", "all"))
-		})
+	s.mergeRequests = append(s.mergeRequests, &mr)
+	slices.SortFunc(s.mergeRequests, func(a, b *MergeRequest) int {
+		return cmp.Compare(a.IID, b.IID)
 	})
-	s.handle("POST ~/merge_requests", never, s.createMergeRequest)
-	s.handle("PUT ~/merge_requests/{iid}", never, func(w http.ResponseWriter, r *http.Request) {
-		var sent api.BasicMergeRequest
-		if m := s.mergeRequest(w, r); m != nil && decode(w, r, &sent) {
-			m.Title, m.Description = sent.Title, s.runQuickActions(sent.Description)
-			reply(w, http.StatusOK, s.wireMergeRequest(m))
+	return &mr
+}
+
+// findMergeRequest returns nil if no merge request has the IID.
+func (s *Server) findMergeRequest(iid int64) *MergeRequest {
+	for _, mr := range s.mergeRequests {
+		if mr.IID == iid {
+			return mr
 		}
-	})
+	}
+	return nil
+}
+
+func (s *Server) listMergeRequestsOfCommit(w http.ResponseWriter, r *http.Request) {
+	var found []api.BasicMergeRequest
+	for _, mr := range slices.Backward(s.mergeRequests) {
+		if slices.Contains(mr.Commits, r.PathValue("sha")) {
+			found = append(found, s.apiMergeRequest(mr))
+		}
+	}
+	writePage(w, r, found)
+}
+
+func (s *Server) listMergeRequests(w http.ResponseWriter, r *http.Request) {
+	var found []api.BasicMergeRequest
+	for _, mr := range slices.Backward(s.mergeRequests) {
+		branchesMatch := passesFilter(r, "source_branch", mr.Source) &&
+			passesFilter(r, "target_branch", mr.Target)
+		stateMatches := passesFilter(r, "state", mr.State) || passesFilter(r, "state", "all")
+		if branchesMatch && stateMatches {
+			found = append(found, s.apiMergeRequest(mr))
+		}
+	}
+	writePage(w, r, found)
 }
 
 func (s *Server) createMergeRequest(w http.ResponseWriter, r *http.Request) {
 	var sent api.BasicMergeRequest
-	if !decode(w, r, &sent) {
+	if !decodeOrReject(w, r, &sent) {
 		return
 	}
-	rival := func(m *MergeRequest) bool { return m.State == "opened" && m.Source == sent.SourceBranch && !m.FromFork }
-	if s.branches[sent.SourceBranch] == nil || slices.ContainsFunc(s.mergeRequests, rival) {
-		refuse(w, http.StatusConflict)
+	if s.branches[sent.SourceBranch] == nil || s.hasOpenMergeRequest(sent.SourceBranch) {
+		writeError(w, http.StatusConflict)
 		return
 	}
-	reply(w, http.StatusCreated, s.wireMergeRequest(s.setMergeRequest(MergeRequest{
-		Source: sent.SourceBranch, Target: sent.TargetBranch, Title: sent.Title, Description: s.runQuickActions(sent.Description),
-	})))
+
+	mr := s.storeMergeRequest(MergeRequest{
+		Source:      sent.SourceBranch,
+		Target:      sent.TargetBranch,
+		Title:       sent.Title,
+		Description: s.runQuickActions(sent.Description),
+	})
+	writeJSON(w, http.StatusCreated, s.apiMergeRequest(mr))
 }
 
-func (s *Server) wireMergeRequest(m *MergeRequest) api.BasicMergeRequest {
-	wire := api.BasicMergeRequest{
-		IID: m.IID, State: m.State, Title: m.Title, Description: m.Description,
-		SourceBranch: m.Source, TargetBranch: m.Target, SourceProjectID: ProjectID, TargetProjectID: ProjectID,
-		WebURL: s.web("/-/merge_requests/%d", m.IID),
-	}
-	if m.FromFork {
-		wire.SourceProjectID++
-	}
-	if m.State == "merged" && len(m.Commits) > 0 {
-		wire.MergeCommitSHA = m.Commits[len(m.Commits)-1]
-	}
-	return wire
-}
-
-func (s *Server) listMergeRequests(w http.ResponseWriter, r *http.Request, keep func(*MergeRequest) bool) {
-	var found []api.BasicMergeRequest
-	for _, m := range slices.Backward(s.mergeRequests) {
-		if keep(m) {
-			found = append(found, s.wireMergeRequest(m))
+// hasOpenMergeRequest reports whether one is open from a branch of the project itself.
+func (s *Server) hasOpenMergeRequest(sourceBranch string) bool {
+	for _, mr := range s.mergeRequests {
+		if mr.State == stateOpened && mr.Source == sourceBranch && !mr.FromFork {
+			return true
 		}
 	}
-	replyPage(w, r, found)
+	return false
 }
 
-// mergeRequest answers 404 itself when it returns nil.
-func (s *Server) mergeRequest(w http.ResponseWriter, r *http.Request) *MergeRequest {
-	for _, m := range s.mergeRequests {
-		if m.IID == number(r, "iid") {
-			return m
-		}
+func (s *Server) updateMergeRequest(w http.ResponseWriter, r *http.Request) {
+	mr := s.findMergeRequest(pathID(r, "iid"))
+	if mr == nil {
+		writeError(w, http.StatusNotFound)
+		return
 	}
-	refuse(w, http.StatusNotFound)
-	return nil
+	var sent api.BasicMergeRequest
+	if !decodeOrReject(w, r, &sent) {
+		return
+	}
+
+	mr.Title = sent.Title
+	mr.Description = s.runQuickActions(sent.Description)
+	writeJSON(w, http.StatusOK, s.apiMergeRequest(mr))
+}
+
+// apiMergeRequest returns a merge request as the API shows it.
+func (s *Server) apiMergeRequest(mr *MergeRequest) api.BasicMergeRequest {
+	shown := api.BasicMergeRequest{
+		IID:             mr.IID,
+		State:           mr.State,
+		Title:           mr.Title,
+		Description:     mr.Description,
+		SourceBranch:    mr.Source,
+		TargetBranch:    mr.Target,
+		SourceProjectID: ProjectID,
+		TargetProjectID: ProjectID,
+		WebURL:          s.webURL("/-/merge_requests/%d", mr.IID),
+	}
+	if mr.FromFork {
+		shown.SourceProjectID = ProjectID + 1
+	}
+	if mr.State == stateMerged && len(mr.Commits) > 0 {
+		shown.MergeCommitSHA = mr.Commits[len(mr.Commits)-1]
+	}
+	return shown
 }

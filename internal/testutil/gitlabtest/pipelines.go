@@ -37,112 +37,144 @@ type Job struct {
 }
 
 // SetPipeline adds a pipeline, or replaces the one of its ID, and returns the ID.
-func (s *Server) SetPipeline(p Pipeline) int64 {
-	defer s.lock()()
-	p.ID, p.Source, p.Jobs = cmp.Or(p.ID, s.nextID()), cmp.Or(p.Source, "push"), slices.Clone(p.Jobs)
-	for i := range p.Jobs {
-		p.Jobs[i].ID = cmp.Or(p.Jobs[i].ID, s.nextID())
+func (s *Server) SetPipeline(pipeline Pipeline) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	pipeline.ID = cmp.Or(pipeline.ID, s.nextID())
+	pipeline.Source = cmp.Or(pipeline.Source, "push")
+	pipeline.Jobs = slices.Clone(pipeline.Jobs)
+	for i, job := range pipeline.Jobs {
+		pipeline.Jobs[i].ID = cmp.Or(job.ID, s.nextID())
 	}
-	s.pipelines = append(slices.DeleteFunc(s.pipelines, func(old *Pipeline) bool { return old.ID == p.ID }), &p)
-	slices.SortFunc(s.pipelines, func(a, b *Pipeline) int { return cmp.Compare(b.ID, a.ID) })
-	return p.ID
+
+	s.pipelines = slices.DeleteFunc(s.pipelines, func(old *Pipeline) bool {
+		return old.ID == pipeline.ID
+	})
+	s.pipelines = append(s.pipelines, &pipeline)
+	slices.SortFunc(s.pipelines, func(a, b *Pipeline) int {
+		return cmp.Compare(b.ID, a.ID) // newest first
+	})
+	return pipeline.ID
 }
 
-func (s *Server) routePipelines() {
-	s.handle("GET ~/pipelines", lately, s.listPipelines)
-	s.handle("GET ~/pipelines/{id}/jobs", lately, s.listJobs)
-	s.handle("GET ~/pipelines/{id}/bridges", lately, s.listBridges)
-	s.handle("GET ~/jobs/{id}/artifacts/{path...}", always, s.getArtifact)
-	s.handle("GET ~/jobs/{id}/artifacts", always, s.getArchive)
-}
-
-func (s *Server) pipelineInfo(p *Pipeline) api.PipelineInfo {
-	return api.PipelineInfo{
-		ID: p.ID, ProjectID: ProjectID, Ref: p.Ref, SHA: p.Commit, Status: p.Status, Source: p.Source,
-		WebURL: s.web("/-/pipelines/%d", p.ID),
-	}
-}
-
-func (s *Server) listPipelines(w http.ResponseWriter, r *http.Request) {
-	var found []api.PipelineInfo
-	for _, p := range s.pipelines {
-		if p.Parent == 0 && matches(r, "ref", p.Ref) && matches(r, "status", p.Status) && matches(r, "source", p.Source) {
-			found = append(found, s.pipelineInfo(p))
+// findPipeline returns nil if no pipeline has the id.
+func (s *Server) findPipeline(id int64) *Pipeline {
+	for _, pipeline := range s.pipelines {
+		if pipeline.ID == id {
+			return pipeline
 		}
 	}
-	replyPage(w, r, found)
-}
-
-// pipeline answers 404 itself when it returns nil.
-func (s *Server) pipeline(w http.ResponseWriter, r *http.Request) *Pipeline {
-	for _, p := range s.pipelines {
-		if p.ID == number(r, "id") {
-			return p
-		}
-	}
-	refuse(w, http.StatusNotFound)
 	return nil
 }
 
-func (s *Server) listJobs(w http.ResponseWriter, r *http.Request) {
-	p := s.pipeline(w, r)
-	if p == nil {
-		return
-	}
-	var found []api.Job
-	for _, j := range p.Jobs {
-		found = append(found, api.Job{ID: j.ID, Name: j.Name, Status: j.Status, FailureReason: j.FailureReason, WebURL: s.web("/-/jobs/%d", j.ID)})
-	}
-	replyPage(w, r, found)
-}
-
-func (s *Server) listBridges(w http.ResponseWriter, r *http.Request) {
-	parent := s.pipeline(w, r)
-	if parent == nil {
-		return
-	}
-	// The first has not started its pipeline yet.
-	found := []api.Bridge{{Pipeline: s.pipelineInfo(parent), Status: "created"}}
-	for _, p := range s.pipelines {
-		if p.Parent == parent.ID {
-			found = append(found, api.Bridge{Pipeline: s.pipelineInfo(parent), Status: p.Status, DownstreamPipeline: new(s.pipelineInfo(p))})
+// listPipelines leaves out child pipelines, as GitLab does.
+func (s *Server) listPipelines(w http.ResponseWriter, r *http.Request) {
+	var found []api.PipelineInfo
+	for _, pipeline := range s.pipelines {
+		wanted := passesFilter(r, "ref", pipeline.Ref) &&
+			passesFilter(r, "status", pipeline.Status) &&
+			passesFilter(r, "source", pipeline.Source)
+		if wanted && pipeline.Parent == 0 {
+			found = append(found, s.apiPipeline(pipeline))
 		}
 	}
-	replyPage(w, r, found)
+	writePage(w, r, found)
 }
 
-// artifacts returns those of the job that a request names.
-func (s *Server) artifacts(r *http.Request) map[string]string {
-	for _, p := range s.pipelines {
-		for _, j := range p.Jobs {
-			if j.ID == number(r, "id") {
-				return j.Artifacts
+func (s *Server) listJobs(w http.ResponseWriter, r *http.Request) {
+	pipeline := s.findPipeline(pathID(r, "id"))
+	if pipeline == nil {
+		writeError(w, http.StatusNotFound)
+		return
+	}
+
+	var found []api.Job
+	for _, job := range pipeline.Jobs {
+		found = append(found, api.Job{
+			ID:            job.ID,
+			Name:          job.Name,
+			Status:        job.Status,
+			FailureReason: job.FailureReason,
+			WebURL:        s.webURL("/-/jobs/%d", job.ID),
+		})
+	}
+	writePage(w, r, found)
+}
+
+// listBridges sends a trigger job for each child of a pipeline. Before them comes
+// one that has not started its pipeline yet, which clients must cope with.
+func (s *Server) listBridges(w http.ResponseWriter, r *http.Request) {
+	parent := s.findPipeline(pathID(r, "id"))
+	if parent == nil {
+		writeError(w, http.StatusNotFound)
+		return
+	}
+
+	found := []api.Bridge{{Pipeline: s.apiPipeline(parent), Status: "created"}}
+	for _, pipeline := range s.pipelines {
+		if pipeline.Parent == parent.ID {
+			found = append(found, api.Bridge{
+				Pipeline:           s.apiPipeline(parent),
+				Status:             pipeline.Status,
+				DownstreamPipeline: new(s.apiPipeline(pipeline)),
+			})
+		}
+	}
+	writePage(w, r, found)
+}
+
+func (s *Server) getArtifact(w http.ResponseWriter, r *http.Request) {
+	artifacts := s.artifactsOf(pathID(r, "id"))
+	content, ok := artifacts[r.PathValue("path")]
+	if !ok {
+		writeError(w, http.StatusNotFound)
+		return
+	}
+	_, _ = w.Write([]byte(content)) // the client may have gone
+}
+
+func (s *Server) getArtifactsArchive(w http.ResponseWriter, r *http.Request) {
+	artifacts := s.artifactsOf(pathID(r, "id"))
+	if len(artifacts) == 0 {
+		writeError(w, http.StatusNotFound)
+		return
+	}
+
+	files := fstest.MapFS{}
+	for path, content := range artifacts {
+		files[path] = &fstest.MapFile{Data: []byte(content)}
+	}
+
+	archive := zip.NewWriter(w)
+	addErr := archive.AddFS(files)
+	closeErr := archive.Close()
+	if err := errors.Join(addErr, closeErr); err != nil {
+		s.t.Errorf("sending artifacts: %v", err)
+	}
+}
+
+// artifactsOf returns nil if no job has the id.
+func (s *Server) artifactsOf(jobID int64) map[string]string {
+	for _, pipeline := range s.pipelines {
+		for _, job := range pipeline.Jobs {
+			if job.ID == jobID {
+				return job.Artifacts
 			}
 		}
 	}
 	return nil
 }
 
-func (s *Server) getArtifact(w http.ResponseWriter, r *http.Request) {
-	content, ok := s.artifacts(r)[r.PathValue("path")]
-	if !ok {
-		refuse(w, http.StatusNotFound)
-		return
-	}
-	_, _ = w.Write([]byte(content)) // the client may have gone
-}
-
-func (s *Server) getArchive(w http.ResponseWriter, r *http.Request) {
-	files := fstest.MapFS{}
-	for path, content := range s.artifacts(r) {
-		files[path] = &fstest.MapFile{Data: []byte(content)}
-	}
-	if len(files) == 0 {
-		refuse(w, http.StatusNotFound)
-		return
-	}
-	archive := zip.NewWriter(w)
-	if err := errors.Join(archive.AddFS(files), archive.Close()); err != nil {
-		s.t.Errorf("sending artifacts: %v", err)
+// apiPipeline returns a pipeline as the API shows it.
+func (s *Server) apiPipeline(pipeline *Pipeline) api.PipelineInfo {
+	return api.PipelineInfo{
+		ID:        pipeline.ID,
+		ProjectID: ProjectID,
+		Ref:       pipeline.Ref,
+		SHA:       pipeline.Commit,
+		Status:    pipeline.Status,
+		Source:    pipeline.Source,
+		WebURL:    s.webURL("/-/pipelines/%d", pipeline.ID),
 	}
 }

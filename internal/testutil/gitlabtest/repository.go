@@ -14,138 +14,217 @@ import (
 // LinkTo starts the content of a file that is a symbolic link.
 const LinkTo = "-> "
 
-const defaultBranch = "main"
+const (
+	defaultBranch = "main"
+	// invalidInBranchName has the characters that git does not allow there.
+	invalidInBranchName = ` ~^:?*[\`
+)
+
+// Git's modes for the entries of a tree.
+const (
+	folderMode  = "040000"
+	fileMode    = "100644"
+	symlinkMode = "120000"
+)
 
 type commit struct {
-	id, message string
-	files       map[string]string
-	parent      *commit
+	id      string
+	message string
+	// files is the content of every file of the commit, by path.
+	files  map[string]string
+	parent *commit
 }
 
 // Push adds a commit to a branch, as a user would. Empty content deletes a file.
 func (s *Server) Push(branch string, files map[string]string) {
-	defer s.lock()()
-	s.commit(branch, s.branches[branch], "Change by hand", files)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	s.addCommit(branch, s.branches[branch], "Change by hand", files)
 }
 
 // Files returns the files of a branch, or nil if there is no such branch.
 func (s *Server) Files(branch string) map[string]string {
-	defer s.lock()()
-	if tip := s.branches[branch]; tip != nil {
-		return maps.Clone(tip.files)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	tip := s.branches[branch]
+	if tip == nil {
+		return nil
 	}
-	return nil
+	return maps.Clone(tip.files)
 }
 
-// Merge applies the last commit of a merge request to its target, and deletes
-// its branch.
+// Merge applies the files that the last commit of a merge request adds or changes
+// to its target, and deletes its branch.
 func (s *Server) Merge(iid int64) {
-	defer s.lock()()
-	m := s.mergeRequests[slices.IndexFunc(s.mergeRequests, func(m *MergeRequest) bool { return m.IID == iid })]
-	tip := s.branches[m.Source]
-	changed := maps.Clone(tip.files)
-	maps.DeleteFunc(changed, func(path, content string) bool { return tip.parent.files[path] == content })
-	m.State, m.Commits = "merged", []string{s.commit(m.Target, s.branches[m.Target], "Merge", changed).id}
-	delete(s.branches, m.Source)
-}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 
-func (s *Server) commit(branch string, parent *commit, message string, changed map[string]string) *commit {
-	c := &commit{id: fmt.Sprintf("%040d", s.nextID()), message: message, parent: parent, files: map[string]string{}}
-	if parent != nil {
-		maps.Copy(c.files, parent.files)
+	mr := s.findMergeRequest(iid)
+	tip := s.branches[mr.Source]
+	changed := map[string]string{}
+	for path, content := range tip.files {
+		if content != tip.parent.files[path] {
+			changed[path] = content
+		}
 	}
-	maps.Copy(c.files, changed)
-	maps.DeleteFunc(c.files, func(_, content string) bool { return content == "" })
-	s.branches[branch], s.commits[c.id] = c, c
-	return c
+
+	mergeCommit := s.addCommit(mr.Target, s.branches[mr.Target], "Merge", changed)
+	mr.State = stateMerged
+	mr.Commits = []string{mergeCommit.id}
+	delete(s.branches, mr.Source)
 }
 
-func (s *Server) routeRepository() {
-	s.branches, s.commits = map[string]*commit{}, map[string]*commit{}
-	s.handle("GET ~", never, func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, api.Project{ID: ProjectID, DefaultBranch: defaultBranch})
-	})
-	s.handle("GET ~/repository/branches/{name}", never, s.getBranch)
-	s.handle("GET ~/repository/files/{path}/raw", never, s.getFile)
-	s.handle("GET ~/repository/tree", never, s.listTree)
-	s.handle("POST ~/repository/commits", never, s.createCommit)
+// addCommit commits changed files on top of parent, which may be nil, and points
+// the branch at the result. Empty content deletes a file.
+func (s *Server) addCommit(
+	branch string, parent *commit, message string, changed map[string]string,
+) *commit {
+	files := map[string]string{}
+	if parent != nil {
+		maps.Copy(files, parent.files)
+	}
+	for path, content := range changed {
+		if content == "" {
+			delete(files, path)
+		} else {
+			files[path] = content
+		}
+	}
+
+	added := &commit{
+		id:      fmt.Sprintf("%040d", s.nextID()),
+		message: message,
+		files:   files,
+		parent:  parent,
+	}
+	s.commits[added.id] = added
+	s.branches[branch] = added
+	return added
 }
 
 func (s *Server) getBranch(w http.ResponseWriter, r *http.Request) {
-	tip := s.branches[r.PathValue("name")]
+	name := r.PathValue("name")
+	tip := s.branches[name]
 	if tip == nil {
-		refuse(w, http.StatusNotFound)
+		writeError(w, http.StatusNotFound)
 		return
 	}
-	reply(w, http.StatusOK, api.Branch{Name: r.PathValue("name"), Commit: &api.Commit{ID: tip.id, Message: tip.message}})
+
+	writeJSON(w, http.StatusOK, api.Branch{
+		Name:   name,
+		Commit: &api.Commit{ID: tip.id, Message: tip.message},
+	})
 }
 
+// filesAtRef returns the files of the commit whose id is the request's ref, or nil.
 func (s *Server) filesAtRef(r *http.Request) map[string]string {
-	if c := s.commits[r.URL.Query().Get("ref")]; c != nil {
-		return c.files
+	found := s.commits[r.URL.Query().Get("ref")]
+	if found == nil {
+		return nil
 	}
-	return nil
+	return found.files
 }
 
 func (s *Server) getFile(w http.ResponseWriter, r *http.Request) {
-	content, ok := s.filesAtRef(r)[r.PathValue("path")]
+	files := s.filesAtRef(r)
+	content, ok := files[r.PathValue("path")]
 	if !ok {
-		refuse(w, http.StatusNotFound)
+		writeError(w, http.StatusNotFound)
 		return
 	}
 	_, _ = w.Write([]byte(strings.TrimPrefix(content, LinkTo))) // the client may have gone
 }
 
+// listTree sends the entries of one folder, or 404 if it has none.
 func (s *Server) listTree(w http.ResponseWriter, r *http.Request) {
 	files := s.filesAtRef(r)
-	prefix := strings.TrimPrefix(r.URL.Query().Get("path")+"/", "/")
+	prefix := strings.TrimPrefix(r.URL.Query().Get("path")+"/", "/") // empty for the root
+
 	var nodes []api.TreeNode
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		rest, inside := strings.CutPrefix(path, prefix)
-		switch name, _, deeper := strings.Cut(rest, "/"); {
-		case !inside:
-		case deeper:
-			nodes = append(nodes, api.TreeNode{Name: name, Type: "tree", Mode: "040000"})
+		relativePath, inFolder := strings.CutPrefix(path, prefix)
+		if !inFolder {
+			continue
+		}
+
+		name, _, inSubfolder := strings.Cut(relativePath, "/")
+		switch {
+		case inSubfolder:
+			nodes = append(nodes, api.TreeNode{Name: name, Type: "tree", Mode: folderMode})
 		case strings.HasPrefix(files[path], LinkTo):
-			nodes = append(nodes, api.TreeNode{Name: name, Type: "blob", Mode: "120000"})
+			nodes = append(nodes, api.TreeNode{Name: name, Type: "blob", Mode: symlinkMode})
 		default:
-			nodes = append(nodes, api.TreeNode{Name: name, Type: "blob", Mode: "100644"})
+			nodes = append(nodes, api.TreeNode{Name: name, Type: "blob", Mode: fileMode})
 		}
 	}
+	// A subfolder was added once for each file in it.
+	nodes = slices.Compact(nodes)
+
 	if len(nodes) == 0 {
-		refuse(w, http.StatusNotFound)
+		writeError(w, http.StatusNotFound)
 		return
 	}
-	replyPage(w, r, slices.Compact(nodes))
+	writePage(w, r, nodes)
+}
+
+// commitRequest is the body of a request to create a commit.
+type commitRequest struct {
+	Branch   string         `json:"branch"`
+	StartSHA string         `json:"start_sha"`
+	Message  string         `json:"commit_message"`
+	Force    bool           `json:"force"`
+	Actions  []commitAction `json:"actions"`
+}
+
+type commitAction struct {
+	Action   string `json:"action"`
+	Path     string `json:"file_path"`
+	Content  string `json:"content"`
+	Encoding string `json:"encoding"`
 }
 
 func (s *Server) createCommit(w http.ResponseWriter, r *http.Request) {
-	var sent struct {
-		Branch  string
-		Start   string `json:"start_sha"`
-		Message string `json:"commit_message"`
-		Force   bool
-		Actions []struct {
-			Action, Content, Encoding string
-			Path                      string `json:"file_path"`
-		}
-	}
-	if !decode(w, r, &sent) {
+	var sent commitRequest
+	if !decodeOrReject(w, r, &sent) {
 		return
 	}
-	parent := s.commits[sent.Start]
-	if parent == nil || s.branches[sent.Branch] != nil && !sent.Force || strings.ContainsAny(sent.Branch, " ~^:?*[\\") {
-		refuse(w, http.StatusBadRequest)
+
+	parent := s.commits[sent.StartSHA]
+	overwritesWithoutForce := s.branches[sent.Branch] != nil && !sent.Force
+	invalidBranchName := strings.ContainsAny(sent.Branch, invalidInBranchName)
+	if parent == nil || overwritesWithoutForce || invalidBranchName {
+		writeError(w, http.StatusBadRequest)
 		return
 	}
+
+	changed, ok := changedFiles(parent, sent.Actions)
+	if !ok {
+		writeError(w, http.StatusBadRequest)
+		return
+	}
+
+	added := s.addCommit(sent.Branch, parent, sent.Message, changed)
+	writeJSON(w, http.StatusCreated, api.Commit{ID: added.id})
+}
+
+// changedFiles returns the content that the actions write, by path. It reports
+// false if one is not base64, updates a missing file, or creates an existing one.
+func changedFiles(parent *commit, actions []commitAction) (map[string]string, bool) {
 	changed := map[string]string{}
-	for _, action := range sent.Actions {
+	for _, action := range actions {
 		content, err := base64.StdEncoding.DecodeString(action.Content)
-		if _, exists := parent.files[action.Path]; err != nil || action.Encoding != "base64" || exists != (action.Action == "update") {
-			refuse(w, http.StatusBadRequest)
-			return
+		if err != nil || action.Encoding != "base64" {
+			return nil, false
+		}
+
+		_, exists := parent.files[action.Path]
+		mustExist := action.Action == "update"
+		if exists != mustExist {
+			return nil, false
 		}
 		changed[action.Path] = string(content)
 	}
-	reply(w, http.StatusCreated, api.Commit{ID: s.commit(sent.Branch, parent, sent.Message, changed).id})
+	return changed, true
 }

@@ -1,4 +1,6 @@
-// Package ocmtest is a stand-in for OCM and its single sign-on, on loopback.
+// Package ocmtest is a fake of OCM and its single sign-on service, on loopback.
+// One [Server] plays both: it issues a token for the credentials below, and
+// answers searches for the quota rules that it was started with.
 package ocmtest
 
 import (
@@ -26,87 +28,157 @@ const (
 	QuotasPath = "/api/accounts_mgmt/v1/quota_rules"
 )
 
+const tokenLifetimeSeconds = 900
+
 // Server knows some quotas. It is safe for concurrent use.
 type Server struct {
 	URL string
 
-	quotas   []string
-	mu       sync.Mutex
-	requests map[string]int
-	faults   map[string][]int
+	quotas []string
+	mux    *http.ServeMux
+
+	mu       sync.Mutex       // guards the fields below
+	requests map[string]int   // the number so far, by path
+	failures map[string][]int // the statuses that are still to be sent, by path
 }
 
 // New starts a server that lasts until the end of the test.
 func New(t testing.TB, quotas ...string) *Server {
-	s := &Server{quotas: quotas, requests: map[string]int{}, faults: map[string][]int{}}
-	mux := http.NewServeMux()
-	mux.HandleFunc("POST "+TokenPath, s.signIn)
-	mux.HandleFunc("GET "+QuotasPath, s.search)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if status := s.record(r.URL.Path); status != 0 {
-			w.Header().Set("Location", "/elsewhere")
-			w.WriteHeader(status)
-			return
-		}
-		mux.ServeHTTP(w, r)
-	}))
+	s := &Server{
+		quotas:   quotas,
+		mux:      http.NewServeMux(),
+		requests: map[string]int{},
+		failures: map[string][]int{},
+	}
+	s.mux.HandleFunc("POST "+TokenPath, signIn)
+	s.mux.HandleFunc("GET "+QuotasPath, s.search)
+
+	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
 }
 
-// Fail makes the next requests for a path get these statuses, with no body.
+// Fail makes the next requests for a path get these statuses, with no body. A
+// redirect among them points to /elsewhere.
 func (s *Server) Fail(path string, statuses ...int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults[path] = statuses
+
+	s.failures[path] = statuses
 }
 
-// Requests counts those made for a path.
+// Requests returns the number of requests so far for a path.
 func (s *Server) Requests(path string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+
 	return s.requests[path]
 }
 
-func (s *Server) record(path string) (fault int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.requests[path]++
-	if pending := s.faults[path]; len(pending) > 0 {
-		fault, s.faults[path] = pending[0], pending[1:]
-	}
-	return fault
-}
-
-func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
-	given := func(grant, client, key, secret string) bool {
-		return r.PostFormValue("grant_type") == grant && r.PostFormValue("client_id") == client && r.PostFormValue(key) == secret
-	}
-	if given("client_credentials", ClientID, "client_secret", ClientSecret) || given("refresh_token", "cloud-services", "refresh_token", OfflineToken) {
-		reply(w, http.StatusOK, map[string]any{"access_token": AccessToken, "token_type": "Bearer", "expires_in": 900})
+// serve is the entry point of every request.
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	failure := s.recordRequest(r.URL.Path)
+	if failure != 0 {
+		w.Header().Set("Location", "/elsewhere")
+		w.WriteHeader(failure)
 		return
 	}
-	// Repeating the request lets tests see whether a secret would leak.
-	reply(w, http.StatusBadRequest, map[string]any{"error": "invalid_grant", "error_description": r.PostForm.Encode()})
+	s.mux.ServeHTTP(w, r)
 }
 
-func (s *Server) search(w http.ResponseWriter, r *http.Request) {
-	quoted, wellFormed := strings.CutPrefix(r.URL.Query().Get("search"), "name = ")
-	switch name := strings.Trim(quoted, "'"); {
-	case r.Header.Get("Authorization") != "Bearer "+AccessToken:
-		reply(w, http.StatusUnauthorized, map[string]any{"kind": "Error"})
-	case !wellFormed || quoted != "'"+name+"'":
-		reply(w, http.StatusBadRequest, map[string]any{"kind": "Error"})
-	case slices.Contains(s.quotas, name):
-		reply(w, http.StatusOK, map[string]any{"page": 1, "size": 1, "total": 1, "items": []any{map[string]any{"name": name}}})
-	default:
-		reply(w, http.StatusOK, map[string]any{"page": 1, "size": 0, "total": 0, "items": []any{}})
+// recordRequest counts a request, and returns the status with which it must fail,
+// or 0 if it is to be served.
+func (s *Server) recordRequest(path string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	s.requests[path]++
+
+	pending := s.failures[path]
+	if len(pending) == 0 {
+		return 0
 	}
+	s.failures[path] = pending[1:]
+	return pending[0]
 }
 
-func reply(w http.ResponseWriter, status int, body map[string]any) {
+// The bodies of the responses.
+type (
+	tokenResponse struct {
+		AccessToken string `json:"access_token"`
+		TokenType   string `json:"token_type"`
+		ExpiresIn   int    `json:"expires_in"`
+	}
+	tokenError struct {
+		Error       string `json:"error"`
+		Description string `json:"error_description"`
+	}
+	quotaRuleList struct {
+		Page  int         `json:"page"`
+		Size  int         `json:"size"`
+		Total int         `json:"total"`
+		Items []quotaRule `json:"items"`
+	}
+	quotaRule struct {
+		Name string `json:"name"`
+	}
+	apiError struct {
+		Kind string `json:"kind"`
+	}
+)
+
+// signIn issues AccessToken for the service account or for the offline token.
+func signIn(w http.ResponseWriter, r *http.Request) {
+	isServiceAccount := r.PostFormValue("grant_type") == "client_credentials" &&
+		r.PostFormValue("client_id") == ClientID &&
+		r.PostFormValue("client_secret") == ClientSecret
+	isOfflineToken := r.PostFormValue("grant_type") == "refresh_token" &&
+		r.PostFormValue("client_id") == "cloud-services" &&
+		r.PostFormValue("refresh_token") == OfflineToken
+
+	if !isServiceAccount && !isOfflineToken {
+		// Repeating the request lets tests see whether a secret would leak.
+		refusal := tokenError{Error: "invalid_grant", Description: r.PostForm.Encode()}
+		writeJSON(w, http.StatusBadRequest, refusal)
+		return
+	}
+
+	writeJSON(w, http.StatusOK, tokenResponse{
+		AccessToken: AccessToken,
+		TokenType:   "Bearer",
+		ExpiresIn:   tokenLifetimeSeconds,
+	})
+}
+
+// search answers the one form of search that scoper uses: name = 'some-quota'.
+func (s *Server) search(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Authorization") != "Bearer "+AccessToken {
+		writeJSON(w, http.StatusUnauthorized, apiError{Kind: "Error"})
+		return
+	}
+
+	quotedName, byName := strings.CutPrefix(r.URL.Query().Get("search"), "name = ")
+	name := strings.Trim(quotedName, "'")
+	if !byName || quotedName != "'"+name+"'" {
+		writeJSON(w, http.StatusBadRequest, apiError{Kind: "Error"})
+		return
+	}
+
+	found := []quotaRule{}
+	if slices.Contains(s.quotas, name) {
+		found = append(found, quotaRule{Name: name})
+	}
+	writeJSON(w, http.StatusOK, quotaRuleList{
+		Page:  1,
+		Size:  len(found),
+		Total: len(found),
+		Items: found,
+	})
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // the client has gone
+	_ = json.NewEncoder(w).Encode(body) // the client may have gone
 }
