@@ -20,114 +20,168 @@ import (
 
 func TestWhenHiveSkipsACluster(t *testing.T) {
 	const reachable = `status: {conditions: [{type: Unreachable, status: "False"}]}`
-	for text, want := range map[string]string{
-		reachable: "",
-		"{}":      "unreachable",
-		`status: {conditions: [{type: Unreachable, status: Unknown}, {type: Ready, status: "False"}]}`: "unreachable",
-		"spec: {powerState: Hibernating}":                                                    "hibernating",
-		reachable + "\nmetadata: {annotations: {hive.openshift.io/syncset-pause: 'true'}}":   "paused",
-		reachable + "\nmetadata: {annotations: {hive.openshift.io/reconcile-pause: 'True'}}": "paused",
-		reachable + "\nmetadata: {annotations: {hive.openshift.io/syncset-pause: 'false'}}":  "",
-		reachable + "\nmetadata: {annotations: {hive.openshift.io/relocate: a/incoming}}":    "relocating",
-	} {
-		var d clusterDeployment
-		require.NoError(t, yaml.Unmarshal([]byte(text), &d))
-		assert.Equal(t, want, d.cluster().Quiet, text)
+	reachableWith := func(annotation string) string {
+		return reachable + "\nmetadata: {annotations: {" + annotation + "}}"
+	}
+	tests := []struct {
+		deployment string
+		want       string
+	}{
+		{deployment: reachable, want: ""},
+		{deployment: "{}", want: "unreachable"},
+		{
+			deployment: `status: {conditions: [{type: Unreachable, status: Unknown}, {type: Ready, status: "False"}]}`,
+			want:       "unreachable",
+		},
+		{deployment: "spec: {powerState: Hibernating}", want: "hibernating"},
+		{deployment: reachableWith("hive.openshift.io/syncset-pause: 'true'"), want: "paused"},
+		{deployment: reachableWith("hive.openshift.io/reconcile-pause: 'True'"), want: "paused"},
+		{deployment: reachableWith("hive.openshift.io/syncset-pause: 'false'"), want: ""},
+		{deployment: reachableWith("hive.openshift.io/relocate: a/incoming"), want: "relocating"},
+	}
+
+	for _, test := range tests {
+		var deployment clusterDeployment
+		require.NoError(t, yaml.Unmarshal([]byte(test.deployment), &deployment))
+
+		assert.Equal(t, test.want, deployment.cluster().Quiet, test.deployment)
 	}
 }
 
 func TestEntriesOfAnUnexpectedShape(t *testing.T) {
-	const good = `{"name": "s", "observedGeneration": 2, "result": "Success", "resourcesToDelete": [{}]}`
-	var e entries
-	require.NoError(t, json.Unmarshal([]byte("["+good+"]"), &e))
-	assert.Equal(t, Entry{Generation: 2, Succeeded: true, ToDelete: 1}, e["s"])
+	const valid = `{"name": "s", "observedGeneration": 2, "result": "Success", "resourcesToDelete": [{}]}`
+	var parsed entries
+	require.NoError(t, json.Unmarshal([]byte("["+valid+"]"), &parsed))
+	assert.Equal(t, Entry{Generation: 2, Succeeded: true, ToDelete: 1}, parsed["s"])
 
-	for _, item := range []string{
+	malformed := []string{
 		`{"deletions": [{}], "name": "s", "observedGeneration": 2, "result": "Success"}`,
 		`{"name": "s", "observedGeneration": 2, "result": "Success", "resourcesToDelete": {"a": 1}}`,
 		`{"name": "s", "result": "Success"}`,
 		`{"name": "s", "observedGeneration": 2, "result": "Skipped"}`,
-		good + "," + good,
-	} {
-		require.NoError(t, json.Unmarshal([]byte("["+item+"]"), &e))
-		assert.NotEmpty(t, e["s"].Malformed, item)
+		valid + "," + valid,
 	}
-	assert.Error(t, json.Unmarshal([]byte(`[{"set": "s"}]`), &e))
-	assert.Error(t, json.Unmarshal([]byte(`{"s": {}}`), &e))
+	for _, items := range malformed {
+		require.NoError(t, json.Unmarshal([]byte("["+items+"]"), &parsed))
+		assert.NotEmpty(t, parsed["s"].Malformed, items)
+	}
+
+	assert.Error(t, json.Unmarshal([]byte(`[{"set": "s"}]`), &parsed))
+	assert.Error(t, json.Unmarshal([]byte(`{"s": {}}`), &parsed))
 }
 
-func serve(t *testing.T, objects http.HandlerFunc) *Shard {
+// fakeShard connects to a server that knows the kind SelectorSyncSet, and passes
+// every request but the one for discovery to handler. Its context is named "a".
+func fakeShard(t *testing.T, handler http.HandlerFunc) *Shard {
+	const discovery = `{"resources": [
+		{"name": "selectorsyncsets/status", "kind": "SelectorSyncSet"},
+		{"name": "selectorsyncsets", "kind": "SelectorSyncSet"}
+	]}`
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/apis/"+hiveAPI {
-			objects(w, r)
+			handler(w, r)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, `{"resources": [{"name": "selectorsyncsets/status", "kind": "SelectorSyncSet"}, {"name": "selectorsyncsets", "kind": "SelectorSyncSet"}]}`)
+		fmt.Fprint(w, discovery)
 	}))
 	t.Cleanup(server.Close)
-	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
-	text := fmt.Sprintf("{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: %q}}]}", server.URL)
-	require.NoError(t, os.WriteFile(kubeconfig, []byte("---\n"+text), 0o600))
-	t.Setenv("KUBECONFIG", kubeconfig)
+
+	kubeconfig := fmt.Sprintf(`
+current-context: a
+contexts: [{name: a, context: {cluster: a}}]
+clusters: [{name: a, cluster: {server: %q}}]
+`, server.URL)
+	file := filepath.Join(t.TempDir(), "kubeconfig")
+	require.NoError(t, os.WriteFile(file, []byte(kubeconfig), 0o600))
+	t.Setenv("KUBECONFIG", file)
+
 	shard, err := Connect("a", false)
 	require.NoError(t, err)
 	return shard
 }
 
 func TestAMissingContextDoesNotFallBack(t *testing.T) {
-	serve(t, http.NotFound)
+	fakeShard(t, http.NotFound)
+
 	_, err := Connect("b", false)
+
 	assert.ErrorContains(t, err, `no context "b"`)
 }
 
 func TestOnlyTheAPIServerCanSayThatAnObjectIsGone(t *testing.T) {
-	shard := serve(t, http.NotFound)
+	shard := fakeShard(t, http.NotFound)
+
 	_, err := shard.SelectorSyncSet(t.Context(), "s")
 	assert.Error(t, err)
+
 	_, err = shard.Clusters(t.Context())
 	assert.ErrorIs(t, err, ErrUnknownKind)
 }
 
 func TestAListFailsIfAnyPageDoes(t *testing.T) {
-	shard := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	const page = `{
+		"kind": "SelectorSyncSetList",
+		"metadata": {"continue": "more"},
+		"items": [{"kind": "SelectorSyncSet"}]
+	}`
+	shard := fakeShard(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		if r.URL.Query().Get("continue") != "" {
 			w.WriteHeader(http.StatusGone)
 		}
-		fmt.Fprint(w, `{"kind": "SelectorSyncSetList", "metadata": {"continue": "more"}, "items": [{"kind": "SelectorSyncSet"}]}`)
+		fmt.Fprint(w, page)
 	})
+
 	seen := 0
-	assert.Error(t, shard.EachSelectorSyncSet(t.Context(), func(SyncSet) { seen++ }))
+	err := shard.EachSelectorSyncSet(t.Context(), func(SyncSet) { seen++ })
+
+	assert.Error(t, err)
 	assert.Equal(t, 1, seen)
 }
 
 func TestARejectionQuotesNoSecret(t *testing.T) {
-	err := withoutValues(apierrors.NewInvalid(schema.GroupKind{Kind: "Secret"}, "s", field.ErrorList{field.Invalid(field.NewPath("data", "key"), "hunter2", "bad")}))
+	cause := field.Invalid(field.NewPath("data", "key"), "hunter2", "bad")
+	rejection := apierrors.NewInvalid(schema.GroupKind{Kind: "Secret"}, "s", field.ErrorList{cause})
+
+	err := withoutValues(rejection)
+
 	assert.ErrorContains(t, err, "422 Invalid, data.key")
 	assert.NotContains(t, err.Error(), "hunter2")
 	assert.True(t, apierrors.IsInvalid(err))
 }
 
-func TestOnlyARefusalByRBACKeepsItsWords(t *testing.T) {
-	forbidden := func(why string) string {
-		return withoutValues(apierrors.NewForbidden(schema.GroupResource{Resource: "secrets"}, "s", errors.New(why))).Error()
+func TestOnlyADenialByRBACKeepsItsMessage(t *testing.T) {
+	forbidden := func(why string) error {
+		return apierrors.NewForbidden(schema.GroupResource{Resource: "secrets"}, "s", errors.New(why))
 	}
-	assert.Contains(t, forbidden(`User "pipeline" cannot patch resource "secrets"`), "cannot patch")
-	assert.NotContains(t, forbidden(`ValidatingAdmissionPolicy 'p' denied request: hunter2 is too short`), "hunter2")
+	byRBAC := forbidden(`User "pipeline" cannot patch resource "secrets"`)
+	byPolicy := forbidden(`ValidatingAdmissionPolicy 'p' denied request: hunter2 is too short`)
+
+	assert.Contains(t, withoutValues(byRBAC).Error(), "cannot patch")
+	assert.NotContains(t, withoutValues(byPolicy).Error(), "hunter2")
 }
 
 func TestHoldsSecrets(t *testing.T) {
-	for text, want := range map[string]bool{
-		"{kind: Secret}": true,
-		"{kind: SyncSet, spec: {resources: [{kind: ConfigMap}]}}":                           false,
-		"{kind: SyncSet, spec: {resources: [{kind: Secret}]}}":                              true,
-		"{kind: SyncSet, spec: {secretMappings: [{}]}}":                                     true,
-		"{kind: SyncSet, spec: {patches: [{kind: Secret, patch: x}]}}":                      true,
-		"{kind: SyncSet, spec: {resources: [{kind: Template, objects: [{kind: Secret}]}]}}": true,
-	} {
+	tests := []struct {
+		object string
+		want   bool
+	}{
+		{object: "{kind: Secret}", want: true},
+		{object: "{kind: SyncSet, spec: {resources: [{kind: ConfigMap}]}}", want: false},
+		{object: "{kind: SyncSet, spec: {resources: [{kind: Secret}]}}", want: true},
+		{object: "{kind: SyncSet, spec: {secretMappings: [{}]}}", want: true},
+		{object: "{kind: SyncSet, spec: {patches: [{kind: Secret, patch: x}]}}", want: true},
+		{
+			object: "{kind: SyncSet, spec: {resources: [{kind: Template, objects: [{kind: Secret}]}]}}",
+			want:   true,
+		},
+	}
+
+	for _, test := range tests {
 		var object Object
-		require.NoError(t, yaml.Unmarshal([]byte(text), &object))
-		assert.Equal(t, want, HoldsSecrets(object), text)
+		require.NoError(t, yaml.Unmarshal([]byte(test.object), &object))
+
+		assert.Equal(t, test.want, HoldsSecrets(object), test.object)
 	}
 }

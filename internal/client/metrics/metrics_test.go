@@ -14,50 +14,68 @@ import (
 	"scoper/internal/config"
 )
 
-func serve(t *testing.T, handler http.HandlerFunc) *Client {
+// newTestClient returns a client of a server that answers with handler. Its token
+// is "token of" and the name of the variable that it was read from.
+func newTestClient(t *testing.T, handler http.HandlerFunc) *Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	client, err := New(config.Metrics{URL: server.URL}, func(name string) string { return "token of " + name + "\n" })
+
+	getenv := func(name string) string { return "token of " + name + "\n" }
+	client, err := New(config.Metrics{URL: server.URL}, getenv)
 	require.NoError(t, err)
 	return client
 }
 
+// vector returns the body of a successful response.
 func vector(samples ...string) string {
-	return `{"status": "success", "data": {"resultType": "vector", "result": [` + strings.Join(samples, ",") + "]}}"
+	result := "[" + strings.Join(samples, ",") + "]"
+	return `{"status": "success", "data": {"resultType": "vector", "result": ` + result + "}}"
 }
 
+// sample returns a cluster's value in a query that was evaluated at the time 10000.
 func sample(id string, value int) string {
 	return fmt.Sprintf(`{"metric": {"_id": %q}, "value": [10000, "%d"]}`, id, value)
 }
 
-func TestNamesStayTextInQueries(t *testing.T) {
-	client := serve(t, http.NotFound)
-	assert.Equal(t, []string{`addon_operator_addon_health_info{name="a\"} or vector(1) # $clusters",_id=~"x\\.\\*|\\$addon\""}`},
-		client.selectors(client.queries.AddonHealth, `a"} or vector(1) # $clusters`, []string{"x.*", `$addon"`}))
+func TestNamesAreEscapedInQueries(t *testing.T) {
+	client := newTestClient(t, http.NotFound)
+	addon := `a"} or vector(1) # $clusters`
+	clusters := []string{"x.*", `$addon"`}
+
+	selectors := client.selectors(client.queries.AddonHealth, addon, clusters)
+
+	want := `addon_operator_addon_health_info{name="a\"} or vector(1) # $clusters",_id=~"x\\.\\*|\\$addon\""}`
+	assert.Equal(t, []string{want}, selectors)
 }
 
 func TestClustersAreAskedForInBatches(t *testing.T) {
-	client := serve(t, http.NotFound)
+	client := newTestClient(t, http.NotFound)
 	var clusters []string
 	for i := range 2*batchSize + 1 {
 		clusters = append(clusters, fmt.Sprint(i))
 	}
+
 	assert.Len(t, client.selectors("up{$clusters}", "", clusters), 3)
 	assert.Len(t, client.selectors("up", "", clusters), 1)
 	assert.Empty(t, client.selectors("up", "", nil))
 }
 
-func TestAgeIsJudgedByTheServersClock(t *testing.T) {
-	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
+func TestAgeIsMeasuredByTheServersClock(t *testing.T) {
+	times := vector(sample("fresh", 9990), sample("stale", 9000), sample("sick", 9990), sample("", 9990))
+	values := vector(sample("fresh", 1), sample("stale", 1), sample("sick", 0), sample("", 1))
+	client := newTestClient(t, func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "Bearer token of SCOPER_METRICS_TOKEN", r.Header.Get("Authorization"))
 		if strings.Contains(r.FormValue("query"), "timestamp(") {
-			fmt.Fprint(w, vector(sample("fresh", 9990), sample("stale", 9000), sample("sick", 9990), sample("", 9990)))
+			fmt.Fprint(w, times)
 			return
 		}
 		assert.Equal(t, "10000", r.FormValue("time"))
-		fmt.Fprint(w, vector(sample("fresh", 1), sample("stale", 1), sample("sick", 0), sample("", 1)))
+		fmt.Fprint(w, values)
 	})
-	readings, err := client.AddonHealthy(t.Context(), "oak", []string{"fresh", "stale", "sick", "missing"})
+	clusters := []string{"fresh", "stale", "sick", "missing"}
+
+	readings, err := client.AddonHealthy(t.Context(), "oak", clusters)
+
 	require.NoError(t, err)
 	assert.Equal(t, map[string]Reading{
 		"fresh": {Holds: true, Sampled: time.Unix(9990, 0)},
@@ -66,14 +84,21 @@ func TestAgeIsJudgedByTheServersClock(t *testing.T) {
 	}, readings)
 }
 
-func TestADoubtfulAnswerIsAnError(t *testing.T) {
-	for _, body := range []string{
+func TestAPartialOrUnexpectedResponseIsAnError(t *testing.T) {
+	bodies := []string{
 		`{"status": "success", "warnings": ["a store is down"], "data": {"resultType": "vector", "result": []}}`,
 		`{"status": "success", "data": {"resultType": "scalar", "result": [1, "1"]}}`,
 		`{"status": "error", "errorType": "bad_data", "error": "parse error"}`,
 		"<html>Sign in</html>",
-	} {
-		_, err := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }).AddonHealthy(t.Context(), "oak", []string{"c"})
+	}
+
+	for _, body := range bodies {
+		client := newTestClient(t, func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, body)
+		})
+
+		_, err := client.AddonHealthy(t.Context(), "oak", []string{"c"})
+
 		assert.Error(t, err, body)
 	}
 }
@@ -84,6 +109,9 @@ func TestTheTokenDoesNotFollowARedirect(t *testing.T) {
 		fmt.Fprint(w, vector())
 	}))
 	defer elsewhere.Close()
-	_, err := serve(t, http.RedirectHandler(elsewhere.URL, http.StatusFound).ServeHTTP).AddonHealthy(t.Context(), "oak", []string{"c"})
+	client := newTestClient(t, http.RedirectHandler(elsewhere.URL, http.StatusFound).ServeHTTP)
+
+	_, err := client.AddonHealthy(t.Context(), "oak", []string{"c"})
+
 	assert.NoError(t, err)
 }

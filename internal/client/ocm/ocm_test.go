@@ -14,101 +14,193 @@ import (
 	"scoper/internal/testutil/ocmtest"
 )
 
-type variables map[string]string
+type environment map[string]string
 
-var account = variables{ocm.ClientIDVariable: ocmtest.ClientID, ocm.ClientSecretVariable: ocmtest.ClientSecret}
+var serviceAccount = environment{
+	ocm.ClientIDVariable:     ocmtest.ClientID,
+	ocm.ClientSecretVariable: ocmtest.ClientSecret,
+}
 
-// start returns a server that knows the quota "known", and a way to ask it.
-func start(t *testing.T, env variables) (*ocmtest.Server, func(name string) (bool, error)) {
-	server, client := ocmtest.New(t, "known"), &ocm.Client{FirstRetry: time.Millisecond}
-	credentials := ocm.ReadCredentials(func(name string) string { return env[name] })
-	site := ocm.Site{URL: server.URL + "/", TokenURL: server.URL + ocmtest.TokenPath, Credentials: credentials}
-	return server, func(name string) (bool, error) { return client.HasQuota(t.Context(), site, name) }
+// fixture is a server that has the quota "known", and a client for it.
+type fixture struct {
+	t      *testing.T
+	server *ocmtest.Server
+	client *ocm.Client
+	site   ocm.Site
+}
+
+// newFixture takes the client's credentials from env.
+func newFixture(t *testing.T, env environment) fixture {
+	server := ocmtest.New(t, "known")
+	return fixture{
+		t:      t,
+		server: server,
+		client: &ocm.Client{FirstRetry: time.Millisecond},
+		site: ocm.Site{
+			URL:         server.URL + "/",
+			TokenURL:    server.URL + ocmtest.TokenPath,
+			Credentials: ocm.ReadCredentials(func(name string) string { return env[name] }),
+		},
+	}
+}
+
+func (f fixture) hasQuota(name string) (bool, error) {
+	return f.client.HasQuota(f.t.Context(), f.site, name)
 }
 
 func TestEveryWayToSignIn(t *testing.T) {
-	for name, way := range map[string]struct {
-		env     variables
-		signIns int
+	tests := map[string]struct {
+		env         environment
+		wantSignIns int
 	}{
-		"service account": {account, 1},
-		"offline token":   {variables{ocm.TokenVariable: ocmtest.OfflineToken + "\n"}, 1},
-		"access token":    {variables{ocm.TokenVariable: ocmtest.AccessToken}, 0},
-	} {
+		"service account": {
+			env:         serviceAccount,
+			wantSignIns: 1,
+		},
+		"offline token": {
+			env:         environment{ocm.TokenVariable: ocmtest.OfflineToken + "\n"},
+			wantSignIns: 1,
+		},
+		"access token": {
+			env:         environment{ocm.TokenVariable: ocmtest.AccessToken},
+			wantSignIns: 0,
+		},
+	}
+
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			server, ask := start(t, way.env)
+			f := newFixture(t, test.env)
+
 			var group sync.WaitGroup
 			for _, quota := range []string{"known", "other", "known", "other"} {
 				group.Go(func() {
-					found, err := ask(quota)
+					found, err := f.hasQuota(quota)
 					assert.NoError(t, err)
 					assert.Equal(t, quota == "known", found)
 				})
 			}
 			group.Wait()
-			assert.Equal(t, way.signIns, server.Requests(ocmtest.TokenPath))
-			assert.Equal(t, 2, server.Requests(ocmtest.QuotasPath))
+
+			assert.Equal(t, test.wantSignIns, f.server.Requests(ocmtest.TokenPath))
+			assert.Equal(t, 2, f.server.Requests(ocmtest.QuotasPath))
 		})
 	}
 }
 
-func TestNothingIsAskedWithoutCredentialsOrAboutAQuotedName(t *testing.T) {
-	server, ask := start(t, variables{ocm.ClientIDVariable: ocmtest.ClientID})
-	_, err := ask("known")
-	require.ErrorIs(t, err, ocm.ErrNoCredentials)
-	assert.Zero(t, server.Requests(ocmtest.TokenPath))
+func TestNothingIsRequestedWithoutCredentials(t *testing.T) {
+	f := newFixture(t, environment{ocm.ClientIDVariable: ocmtest.ClientID})
 
-	server, ask = start(t, account)
-	_, err = ask("it's")
+	_, err := f.hasQuota("known")
+
+	require.ErrorIs(t, err, ocm.ErrNoCredentials)
+	assert.Zero(t, f.server.Requests(ocmtest.TokenPath))
+}
+
+func TestANameWithAQuoteIsNotSearchedFor(t *testing.T) {
+	f := newFixture(t, serviceAccount)
+
+	_, err := f.hasQuota("it's")
+
 	require.ErrorContains(t, err, "holds a quote")
-	assert.Zero(t, server.Requests(ocmtest.QuotasPath))
+	assert.Zero(t, f.server.Requests(ocmtest.QuotasPath))
 }
 
 func TestWrongCredentialsAreTriedOnceAndNeverShown(t *testing.T) {
-	server, ask := start(t, variables{ocm.TokenVariable: "stale-secret"})
+	f := newFixture(t, environment{ocm.TokenVariable: "stale-secret"})
+
 	for _, quota := range []string{"known", "other"} {
-		_, err := ask(quota)
+		_, err := f.hasQuota(quota)
 		require.ErrorIs(t, err, ocm.ErrNotAllowed)
 		assert.NotContains(t, err.Error(), "stale-secret")
 	}
-	assert.Equal(t, 1, server.Requests(ocmtest.TokenPath))
+
+	assert.Equal(t, 1, f.server.Requests(ocmtest.TokenPath))
 }
 
-func TestFaults(t *testing.T) {
-	for _, c := range []struct {
-		path     string
-		statuses []int
-		requests int
-		want     string
+func TestFailedRequests(t *testing.T) {
+	tests := []struct {
+		path         string
+		statuses     []int
+		wantRequests int
+		wantErr      string // empty if the retries succeed
 	}{
-		{ocmtest.QuotasPath, []int{429, 500, 503}, 4, ""},
-		{ocmtest.TokenPath, []int{502}, 2, ""},
-		{ocmtest.QuotasPath, []int{500, 500, 500, 500, 500}, 4, "answers 500"},
-		{ocmtest.TokenPath, []int{503, 503, 503, 503, 503}, 4, "answers the sign-in with 503"},
-		{ocmtest.QuotasPath, []int{403}, 1, "not allowed"},
-		{ocmtest.QuotasPath, []int{404}, 1, "answers 404"},
-		{ocmtest.QuotasPath, []int{200}, 1, "not a list of quota rules"},
-		{ocmtest.TokenPath, []int{307}, 1, "answers the sign-in with 307"},
-	} {
-		t.Run(fmt.Sprint(c.path, c.statuses), func(t *testing.T) {
-			server, ask := start(t, account)
-			server.Fail(c.path, c.statuses...)
-			found, err := ask("known")
-			if assert.Equal(t, c.want == "", found); c.want != "" {
-				require.ErrorContains(t, err, c.want)
+		{
+			path:         ocmtest.QuotasPath,
+			statuses:     []int{429, 500, 503},
+			wantRequests: 4,
+		},
+		{
+			path:         ocmtest.TokenPath,
+			statuses:     []int{502},
+			wantRequests: 2,
+		},
+		{
+			path:         ocmtest.QuotasPath,
+			statuses:     []int{500, 500, 500, 500, 500},
+			wantRequests: 4,
+			wantErr:      "answers 500",
+		},
+		{
+			path:         ocmtest.TokenPath,
+			statuses:     []int{503, 503, 503, 503, 503},
+			wantRequests: 4,
+			wantErr:      "answers the sign-in with 503",
+		},
+		{
+			path:         ocmtest.QuotasPath,
+			statuses:     []int{403},
+			wantRequests: 1,
+			wantErr:      "not allowed",
+		},
+		{
+			path:         ocmtest.QuotasPath,
+			statuses:     []int{404},
+			wantRequests: 1,
+			wantErr:      "answers 404",
+		},
+		{
+			path:         ocmtest.QuotasPath,
+			statuses:     []int{200},
+			wantRequests: 1,
+			wantErr:      "not a list of quota rules",
+		},
+		{
+			path:         ocmtest.TokenPath,
+			statuses:     []int{307},
+			wantRequests: 1,
+			wantErr:      "answers the sign-in with 307",
+		},
+	}
+
+	for _, test := range tests {
+		t.Run(fmt.Sprint(test.path, test.statuses), func(t *testing.T) {
+			f := newFixture(t, serviceAccount)
+			f.server.Fail(test.path, test.statuses...)
+
+			found, err := f.hasQuota("known")
+
+			assert.Equal(t, test.wantErr == "", found)
+			if test.wantErr != "" {
+				require.ErrorContains(t, err, test.wantErr)
 			}
-			assert.Equal(t, c.requests, server.Requests(c.path))
-			assert.Zero(t, server.Requests("/elsewhere"))
+			assert.Equal(t, test.wantRequests, f.server.Requests(test.path))
+			assert.Zero(t, f.server.Requests("/elsewhere"))
 		})
 	}
 }
 
-func TestAnOutageEndsTheAsking(t *testing.T) {
-	server, ask := start(t, account)
-	server.Fail(ocmtest.QuotasPath, slices.Repeat([]int{503}, 100)...)
+func TestAnOutageStopsFurtherRequests(t *testing.T) {
+	f := newFixture(t, serviceAccount)
+	f.server.Fail(ocmtest.QuotasPath, slices.Repeat([]int{503}, 100)...)
+
 	for i := range 20 {
-		_, err := ask(fmt.Sprint("quota-", i))
+		_, err := f.hasQuota(fmt.Sprint("quota-", i))
 		require.Error(t, err)
 	}
-	assert.Equal(t, 5*4, server.Requests(ocmtest.QuotasPath))
+
+	const (
+		searches          = 5
+		attemptsPerSearch = 4
+	)
+	assert.Equal(t, searches*attemptsPerSearch, f.server.Requests(ocmtest.QuotasPath))
 }

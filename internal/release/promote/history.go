@@ -79,7 +79,8 @@ func (h history) whyRejected(release Release, addon consumer) string {
 		// The version of an imageset that was once merged stays used, whatever
 		// the content.
 		if p.State == gitlab.Merged && addon.usesImageSets {
-			return fmt.Sprintf("was merged in %s and then reverted; release a fix under a new version", p.URL)
+			return fmt.Sprintf("was merged in %s and then reverted; "+
+				"release a fix under a new version", p.URL)
 		}
 		if p.record.Content != release.Content {
 			continue
