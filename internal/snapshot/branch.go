@@ -8,18 +8,38 @@ import (
 	"time"
 )
 
-// remote returns origin, else the first remote, else "".
-func (r *Repository) remote(ctx context.Context) string {
-	out, _ := r.git(ctx, "remote")
-	if names := strings.Fields(out); len(names) > 0 && !slices.Contains(names, "origin") {
-		return names[0]
-	} else if len(names) > 0 {
-		return "origin"
-	}
-	return ""
+const (
+	// branchPrefix starts the ref of a branch in the repository that owns it.
+	branchPrefix = "refs/heads/"
+
+	lsRemoteTimeout = time.Minute
+)
+
+// usualBranches holds the usual names of a default branch, in order of preference.
+var usualBranches = []string{"main", "master", "trunk"}
+
+// trackingPrefix starts the refs under which a clone keeps the branches of a remote.
+func trackingPrefix(remote string) string {
+	return "refs/remotes/" + remote + "/"
 }
 
-// Branch names a branch on the remote, where there is one, for Resolve.
+// remote returns the remote to use: origin, else the first one, else "".
+func (r *Repository) remote(ctx context.Context) string {
+	out, _ := r.git(ctx, "remote")
+	names := strings.Fields(out)
+
+	switch {
+	case len(names) == 0:
+		return ""
+	case slices.Contains(names, "origin"):
+		return "origin"
+	default:
+		return names[0]
+	}
+}
+
+// Branch returns the revision to give Resolve for a branch: the branch on the
+// remote if there is a remote, and otherwise the local one.
 func (r *Repository) Branch(ctx context.Context, name string) string {
 	if remote := r.remote(ctx); remote != "" {
 		return remote + "/" + name
@@ -27,54 +47,93 @@ func (r *Repository) Branch(ctx context.Context, name string) string {
 	return name
 }
 
-var usualBranches = []string{"main", "master", "trunk"}
-
-// DefaultBranch names the default branch for Resolve, or returns "". It prefers
-// the remote-tracking ref, because a local branch is often behind.
+// DefaultBranch returns the revision to give Resolve for the default branch, or
+// "". It prefers the remote-tracking ref, because a local branch is often behind.
 func (r *Repository) DefaultBranch(ctx context.Context) string {
 	remote := r.remote(ctx)
-	tracking := "refs/remotes/" + remote + "/"
-	patterns := []string{tracking + "HEAD"}
-	for _, name := range usualBranches {
-		patterns = append(patterns, tracking+name, "refs/heads/"+name)
+	tracking := trackingPrefix(remote)
+	refs, remoteHead := r.knownCandidates(ctx, tracking)
+
+	if r.trustRemoteHead(ctx, remoteHead) {
+		return remote + "/" + remoteHead
 	}
-	out, _ := r.git(ctx, append([]string{"for-each-ref", "--format=%(refname) %(symref)"}, patterns...)...)
-	refs := strings.Fields(out)
-	stated := ""
-	if at := slices.Index(refs, tracking+"HEAD"); at >= 0 && at+1 < len(refs) {
-		stated = strings.TrimPrefix(refs[at+1], tracking)
-	}
-	if name := r.choose(ctx, stated, refs, tracking); name != "" {
+	if name := firstUsualBranch(refs, tracking); name != "" {
 		return remote + "/" + name
 	}
-	if name := r.choose(ctx, "", refs, "refs/heads/"); name != "" || remote == "" {
+	if name := firstUsualBranch(refs, branchPrefix); name != "" {
 		return name
 	}
-	// A clone of one other branch has to ask.
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	out, _ = r.git(ctx, slices.Concat([]string{"ls-remote", "--symref", remote, "HEAD"}, usualBranches)...)
-	if refs = strings.Fields(out); len(refs) > 1 && refs[0] == "ref:" {
-		stated = strings.TrimPrefix(refs[1], "refs/heads/")
+	if remote == "" {
+		return ""
 	}
-	if name := cmp.Or(r.choose(ctx, stated, refs, "refs/heads/"), stated); name != "" {
+
+	// A clone of one other branch knows none of these, and has to ask.
+	if name := r.askDefaultBranch(ctx, remote, remoteHead); name != "" {
 		return remote + "/" + name
 	}
 	return ""
 }
 
-// choose returns the branch that the remote states, else a usual one among the
-// refs. A remote that is somebody's checkout states whichever branch they are on,
-// and comparing that with itself would hide the whole change.
-func (r *Repository) choose(ctx context.Context, stated string, refs []string, prefix string) string {
-	if slices.Contains(usualBranches, stated) {
-		return stated
+// knownCandidates returns what the clone knows about the default branch: the
+// refs of the usual branches that it has, locally or below tracking, and the
+// branch that the remote's HEAD points to, or "".
+func (r *Repository) knownCandidates(ctx context.Context, tracking string) (refs []string, remoteHead string) {
+	args := []string{"for-each-ref", "--format=%(refname) %(symref)", tracking + "HEAD"}
+	for _, name := range usualBranches {
+		args = append(args, tracking+name, branchPrefix+name)
 	}
-	if stated != "" {
-		if current, _ := r.git(ctx, "branch", "--show-current"); current != stated {
-			return stated
-		}
+	out, _ := r.git(ctx, args...)
+
+	// HEAD is a symbolic ref, so the word after it is the ref that it points to.
+	words := strings.Fields(out)
+	head := slices.Index(words, tracking+"HEAD")
+	if head < 0 || head+1 == len(words) {
+		return words, ""
 	}
+	return words, strings.TrimPrefix(words[head+1], tracking)
+}
+
+// askDefaultBranch asks the remote for the name of its default branch, and
+// returns "" if that stays unknown. remoteHead is the branch that the clone
+// remembers as the remote's HEAD, and serves if the remote names none.
+func (r *Repository) askDefaultBranch(ctx context.Context, remote, remoteHead string) string {
+	ctx, cancel := context.WithTimeout(ctx, lsRemoteTimeout)
+	defer cancel()
+
+	args := append([]string{"ls-remote", "--symref", remote, "HEAD"}, usualBranches...)
+	out, _ := r.git(ctx, args...)
+
+	// If HEAD points to a branch, the output starts with "ref: refs/heads/<name>".
+	words := strings.Fields(out)
+	if len(words) > 1 && words[0] == "ref:" {
+		remoteHead = strings.TrimPrefix(words[1], branchPrefix)
+	}
+
+	if r.trustRemoteHead(ctx, remoteHead) {
+		return remoteHead
+	}
+	return cmp.Or(firstUsualBranch(words, branchPrefix), remoteHead)
+}
+
+// trustRemoteHead reports whether the branch that the remote's HEAD points to can
+// be taken for the default branch. If the remote is somebody's checkout, its HEAD
+// is whichever branch they are on, and comparing that branch with itself would
+// hide the whole change. So an unusual name must differ from the current branch.
+func (r *Repository) trustRemoteHead(ctx context.Context, branch string) bool {
+	if branch == "" {
+		return false
+	}
+	if slices.Contains(usualBranches, branch) {
+		return true
+	}
+
+	current, _ := r.git(ctx, "branch", "--show-current")
+	return current != branch
+}
+
+// firstUsualBranch returns the first of usualBranches that is among the refs
+// with the given prefix, or "".
+func firstUsualBranch(refs []string, prefix string) string {
 	for _, name := range usualBranches {
 		if slices.Contains(refs, prefix+name) {
 			return name

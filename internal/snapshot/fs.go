@@ -10,99 +10,140 @@ import (
 	"time"
 )
 
-// ReadDir implements fs.ReadDirFS. A link is listed as what it leads to; a
-// broken one has fs.ModeSymlink, and a submodule fs.ModeIrregular.
-func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
-	at, err := s.locate("readdir", name)
+// These are the modes that a snapshot reports for what it can read.
+const (
+	regularMode    = 0o644
+	executableMode = 0o755
+	folderMode     = fs.ModeDir | 0o755
+)
+
+// ReadFile implements fs.ReadFileFS.
+func (s *Snapshot) ReadFile(name string) ([]byte, error) {
+	loc, err := s.follow(name)
 	if err != nil {
-		return nil, err
+		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
 	}
-	if at.file != nil {
+	if loc.file == nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: errIsFolder}
+	}
+
+	data, err := s.read(*loc.file)
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+	}
+	return data, nil
+}
+
+// ReadDir implements fs.ReadDirFS. A link is listed as what it leads to. A
+// broken one has fs.ModeSymlink, and a submodule has fs.ModeIrregular.
+func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
+	loc, err := s.follow(name)
+	if err != nil {
+		return nil, &fs.PathError{Op: "readdir", Path: name, Err: err}
+	}
+	if loc.file != nil {
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: errNotFolder}
 	}
-	prefix := len(at.resolved) + 1
-	if at.resolved == "." {
-		prefix = 0
-	}
-	var listing []fs.DirEntry
-	for rest := s.under(at.resolved); len(rest) > 0; {
-		child, _, isFolder := strings.Cut(rest[0].path[prefix:], "/")
-		if isFolder {
-			listing = append(listing, info{name: child, mode: folderMode})
-			rest = rest[len(s.under(rest[0].path[:prefix+len(child)])):]
-		} else {
-			listing = append(listing, s.describe(child, &rest[0]))
-			rest = rest[1:]
+	return s.children(loc.resolved), nil
+}
+
+// children lists, by name, what is directly in a folder whose path holds no link.
+func (s *Snapshot) children(dir string) []fs.DirEntry {
+	nameStart := childNameStart(dir)
+
+	var children []fs.DirEntry
+	remaining := s.entriesUnder(dir)
+	for len(remaining) > 0 {
+		next := &remaining[0]
+		name, _, isFolder := strings.Cut(next.path[nameStart:], "/")
+		if !isFolder {
+			children = append(children, s.describe(name, next))
+			remaining = remaining[1:]
+			continue
 		}
+
+		// A subfolder is listed once, and all entries below it are skipped.
+		children = append(children, fileInfo{name: name, mode: folderMode})
+		subfolder := next.path[:nameStart+len(name)]
+		remaining = remaining[len(s.entriesUnder(subfolder)):]
 	}
-	slices.SortFunc(listing, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return listing, nil
+
+	// The order of paths is not that of names: "a-b" comes before "a/b", but after "a".
+	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return children
 }
 
 // Stat implements fs.StatFS. It follows links.
 func (s *Snapshot) Stat(name string) (fs.FileInfo, error) {
-	at, err := s.locate("stat", name)
+	loc, err := s.follow(name)
 	if err != nil {
-		return nil, err
+		return nil, &fs.PathError{Op: "stat", Path: name, Err: err}
 	}
-	return s.describe(path.Base(name), at.file), nil
+	return s.describe(path.Base(name), loc.file), nil
 }
 
 // Open implements fs.FS.
 func (s *Snapshot) Open(name string) (fs.File, error) {
-	about, err := s.Stat(name)
+	info, err := s.Stat(name)
 	if err != nil {
 		return nil, err
 	}
-	if about.IsDir() {
-		listing, err := s.ReadDir(name)
-		return &openFolder{about, listing}, err
+
+	if info.IsDir() {
+		children, err := s.ReadDir(name)
+		return &openFolder{info: info, unread: children}, err
 	}
+
 	data, err := s.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
-	return openFile{bytes.NewReader(data), about}, nil
+	return openFile{Reader: bytes.NewReader(data), info: info}, nil
 }
 
-const folderMode = fs.ModeDir | 0o755
-
-func (s *Snapshot) describe(name string, e *entry) info {
-	switch {
-	case e == nil:
-		return info{name: name, mode: folderMode}
-	case e.kind == unreadable:
-		return info{name: name, mode: fs.ModeIrregular}
-	case e.kind == executable:
-		return info{name, 0o755, s, e}
-	case e.kind == regular:
-		return info{name, 0o644, s, e}
+// describe returns the fileInfo of an entry, or of a folder if the entry is nil.
+// A link is described as what it leads to, unless it is broken.
+func (s *Snapshot) describe(name string, e *entry) fileInfo {
+	if e == nil {
+		return fileInfo{name: name, mode: folderMode}
 	}
-	at, err := s.follow(e.path)
+
+	switch e.kind {
+	case kindUnreadable:
+		return fileInfo{name: name, mode: fs.ModeIrregular}
+	case kindExecutable:
+		return fileInfo{name: name, mode: executableMode, snapshot: s, file: e}
+	case kindRegular:
+		return fileInfo{name: name, mode: regularMode, snapshot: s, file: e}
+	}
+
+	target, err := s.follow(e.path)
 	if err != nil {
-		return info{name: name, mode: fs.ModeSymlink}
+		return fileInfo{name: name, mode: fs.ModeSymlink}
 	}
-	return s.describe(name, at.file)
+	return s.describe(name, target.file)
 }
 
-// info is both an fs.FileInfo and an fs.DirEntry.
-type info struct {
-	name     string
-	mode     fs.FileMode
+// fileInfo is both an fs.FileInfo and an fs.DirEntry.
+type fileInfo struct {
+	name string
+	mode fs.FileMode
+
+	// snapshot and file are set for a file that has content.
 	snapshot *Snapshot
 	file     *entry
 }
 
-func (i info) Name() string               { return i.name }
-func (i info) Mode() fs.FileMode          { return i.mode }
-func (i info) Type() fs.FileMode          { return i.mode.Type() }
-func (i info) IsDir() bool                { return i.mode.IsDir() }
-func (i info) ModTime() time.Time         { return time.Time{} }
-func (i info) Sys() any                   { return nil }
-func (i info) Info() (fs.FileInfo, error) { return i, nil }
+func (i fileInfo) Name() string               { return i.name }
+func (i fileInfo) Mode() fs.FileMode          { return i.mode }
+func (i fileInfo) Type() fs.FileMode          { return i.mode.Type() }
+func (i fileInfo) IsDir() bool                { return i.mode.IsDir() }
+func (i fileInfo) ModTime() time.Time         { return time.Time{} }
+func (i fileInfo) Sys() any                   { return nil }
+func (i fileInfo) Info() (fs.FileInfo, error) { return i, nil }
 
-// Size costs a read, since a listing holds no sizes.
-func (i info) Size() int64 {
+// Size has to read the file, since a listing holds no sizes.
+func (i fileInfo) Size() int64 {
 	if i.file == nil {
 		return 0
 	}
@@ -110,31 +151,35 @@ func (i info) Size() int64 {
 	return int64(len(data))
 }
 
+// openFile is an fs.File whose content is in memory.
 type openFile struct {
 	*bytes.Reader
-	about fs.FileInfo
+	info fs.FileInfo
 }
 
-func (f openFile) Stat() (fs.FileInfo, error) { return f.about, nil }
+func (f openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
 func (f openFile) Close() error               { return nil }
 
+// openFolder is an fs.ReadDirFile.
 type openFolder struct {
-	about fs.FileInfo
-	rest  []fs.DirEntry
+	info   fs.FileInfo
+	unread []fs.DirEntry
 }
 
-func (f *openFolder) Stat() (fs.FileInfo, error) { return f.about, nil }
+func (f *openFolder) Stat() (fs.FileInfo, error) { return f.info, nil }
 func (f *openFolder) Close() error               { return nil }
 func (f *openFolder) Read([]byte) (int, error)   { return 0, errIsFolder }
 
+// ReadDir returns the next n entries, or all that remain if n is not positive.
 func (f *openFolder) ReadDir(n int) ([]fs.DirEntry, error) {
-	if n > 0 && len(f.rest) == 0 {
+	if n > 0 && len(f.unread) == 0 {
 		return nil, io.EOF
 	}
-	if n <= 0 || n > len(f.rest) {
-		n = len(f.rest)
+	if n <= 0 || n > len(f.unread) {
+		n = len(f.unread)
 	}
-	page := f.rest[:n:n]
-	f.rest = f.rest[n:]
+
+	page := f.unread[:n:n]
+	f.unread = f.unread[n:]
 	return page, nil
 }

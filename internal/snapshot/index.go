@@ -5,55 +5,82 @@ import (
 	"strings"
 )
 
-// span is a run of entries.
-type span struct{ first, end int32 }
+// span is the range entries[start:end] of a listing. In a sorted listing, the
+// entries below a folder form one span.
+type span struct{ start, end int32 }
 
-// indexFolders finds the entries below each folder, in one pass.
+// indexFolders finds the span of every folder in a sorted listing, in one pass.
 func indexFolders(entries []entry) map[string]span {
-	folders := make(map[string]span, len(entries))
-	type opened struct {
+	spans := make(map[string]span, len(entries))
+
+	// ancestors is a stack of the folders that hold the current entry, with the
+	// root at the bottom. The start of their spans is known, and the end is not.
+	type ancestor struct {
 		path  string
-		first int
+		start int32
 	}
-	stack := []opened{{".", 0}}
-	leave := func(next string, at int) {
-		for top := stack[len(stack)-1]; !Within(next, top.path); top = stack[len(stack)-1] {
-			folders[top.path], stack = span{int32(top.first), int32(at)}, stack[:len(stack)-1]
+	ancestors := []ancestor{{path: "."}}
+
+	// leaveFolders pops the folders that do not hold the next path, and ends their spans.
+	leaveFolders := func(nextPath string, end int) {
+		for {
+			innermost := ancestors[len(ancestors)-1]
+			if Within(nextPath, innermost.path) {
+				return
+			}
+			spans[innermost.path] = span{start: innermost.start, end: int32(end)}
+			ancestors = ancestors[:len(ancestors)-1]
 		}
 	}
+
 	for i, e := range entries {
-		leave(e.path, i)
-		from := 0
-		if len(stack) > 1 {
-			from = len(stack[len(stack)-1].path) + 1
-		}
-		for at := from; at < len(e.path); at++ {
-			if e.path[at] == '/' {
-				stack = append(stack, opened{e.path[:at], i})
+		leaveFolders(e.path, i)
+
+		// Each slash after the innermost folder ends the path of a folder that starts here.
+		innermost := ancestors[len(ancestors)-1]
+		for pos := childNameStart(innermost.path); pos < len(e.path); pos++ {
+			if e.path[pos] == '/' {
+				ancestors = append(ancestors, ancestor{path: e.path[:pos], start: int32(i)})
 			}
 		}
 	}
-	leave("", len(entries))
-	folders["."] = span{0, int32(len(entries))}
-	return folders
+
+	leaveFolders("", len(entries))
+	spans["."] = span{start: 0, end: int32(len(entries))}
+	return spans
 }
 
-// under returns the entries below a folder whose path holds no link.
-func (s *Snapshot) under(dir string) []entry {
-	s.indexing.Do(func() { s.folders = indexFolders(s.entries) })
-	at := s.folders[dir]
-	return s.entries[at.first:at.end]
+// childNameStart returns the position at which, in a path below dir, the part
+// that is relative to dir starts.
+func childNameStart(dir string) int {
+	if dir == "." {
+		return 0
+	}
+	return len(dir) + len("/")
 }
 
-// find returns the entry of a path that holds no link before its end, or nil.
-func (s *Snapshot) find(name string) *entry {
+// entriesUnder returns the entries at any depth below a folder whose path holds
+// no link. It returns none if dir is not a folder.
+func (s *Snapshot) entriesUnder(dir string) []entry {
+	s.foldersOnce.Do(func() { s.folders = indexFolders(s.entries) })
+
+	folder := s.folders[dir]
+	return s.entries[folder.start:folder.end]
+}
+
+// findEntry returns the entry with exactly the given path, or nil. It follows no link.
+func (s *Snapshot) findEntry(name string) *entry {
 	dir := "."
 	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {
 		dir = name[:slash]
 	}
-	siblings := s.under(dir)
-	if i, found := slices.BinarySearchFunc(siblings, name, func(e entry, name string) int { return strings.Compare(e.path, name) }); found {
-		return &siblings[i]
+
+	candidates := s.entriesUnder(dir)
+	i, found := slices.BinarySearchFunc(candidates, name, func(e entry, name string) int {
+		return strings.Compare(e.path, name)
+	})
+	if !found {
+		return nil
 	}
-	return nil
+	return &candidates[i]
 }

@@ -1,18 +1,14 @@
 package snapshot
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
-	"time"
 )
 
 // Repository is a git checkout or a plain folder. It is safe for concurrent use.
@@ -26,16 +22,20 @@ type Repository struct {
 	// IsGit is false for a plain folder, which has a WorkingTree and no commits.
 	IsGit bool
 
+	// shallowFile is where git lists the commits whose parents a shallow clone lacks.
 	shallowFile string
 	store       *store
-	checkedOut  func() (string, error)
+	// headAtOpen returns the commit that was checked out at Open, or "".
+	headAtOpen func() (string, error)
 
-	// first is the commit that is listed in full.
-	choosing  sync.Once
-	first     string
-	listFirst func() (*Snapshot, error)
+	// firstCommit is the first commit that Commit was asked for, and listFirst
+	// returns its listing, from which the others are derived. firstOnce sets both.
+	firstOnce   sync.Once
+	firstCommit string
+	listFirst   func() (*Snapshot, error)
 
-	fetching sync.Mutex
+	// fetchMu lets only one git fetch run at a time.
+	fetchMu sync.Mutex
 }
 
 // Open finds the repository that holds dir. A dir outside any repository is a
@@ -45,99 +45,91 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	if about, err := os.Stat(dir); err != nil || !about.IsDir() {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
-	r, format := &Repository{Root: dir}, ""
-	// Nearly every command asks for this next, so the two questions go out together.
-	here := &Repository{Root: dir}
-	r.checkedOut = sync.OnceValues(func() (string, error) { return here.lookUp(ctx, "HEAD") })
-	go r.checkedOut() //nolint:errcheck // the error is kept for whoever asks
-	out, err := r.git(ctx, "rev-parse", "--show-object-format", "--git-path", "shallow", "--show-toplevel")
-	switch lines := strings.SplitN(out, "\n", 3); {
-	case err == nil && len(lines) == 3:
-		format, r.shallowFile, r.Root, r.IsGit = lines[0], lines[1], lines[2], true
-		if !filepath.IsAbs(r.shallowFile) {
-			// git counts from the folder's physical path.
-			physical, _ := filepath.EvalSymlinks(dir)
-			r.shallowFile = filepath.Join(physical, r.shallowFile)
-		}
-	case errors.Is(err, exec.ErrNotFound) && !insideCheckout(dir):
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, fmt.Errorf("%s is a git checkout, and git is not installed or not on PATH", dir)
-	case err == nil || !strings.Contains(err.Error(), "not a git repository (or any"):
-		return nil, fmt.Errorf("opening the repository at %s: %w", dir, err)
-	}
-	root, err := os.OpenRoot(r.Root)
+
+	// Nearly every command asks for HEAD next, so git looks it up while the
+	// repository is being found. Until then, git has to run in dir.
+	inDir := &Repository{Root: dir}
+	headAtOpen := sync.OnceValues(func() (string, error) { return inDir.lookUp(ctx, "HEAD") })
+	go headAtOpen() //nolint:errcheck // the error is kept for whoever asks
+
+	found, err := inDir.findCheckout(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r.store = newStore(root, format == "sha256", func(args ...string) *exec.Cmd { return r.command(ctx, args...) })
+	root, err := os.OpenRoot(found.root)
+	if err != nil {
+		return nil, err
+	}
+
+	r := &Repository{
+		Root:        found.root,
+		IsGit:       found.isGit,
+		shallowFile: found.shallowFile,
+		headAtOpen:  headAtOpen,
+	}
+	gitCommand := func(args ...string) *exec.Cmd { return r.command(ctx, args...) }
+	r.store = newStore(root, found.usesSHA256, gitCommand)
 	return r, nil
 }
 
+// checkout is what Open has to know about a repository. A plain folder has only a root.
+type checkout struct {
+	root        string
+	isGit       bool
+	usesSHA256  bool
+	shallowFile string
+}
+
+// findCheckout asks git which checkout holds r.Root. If none does, r.Root is a
+// plain folder, which needs no git to be installed.
+func (r *Repository) findCheckout(ctx context.Context) (checkout, error) {
+	dir := r.Root
+	out, err := r.git(ctx, "rev-parse", "--show-object-format", "--git-path", "shallow", "--show-toplevel")
+
+	if errors.Is(err, exec.ErrNotFound) {
+		if insideCheckout(dir) {
+			return checkout{}, fmt.Errorf("%s is a git checkout, and git is not installed or not on PATH", dir)
+		}
+		return checkout{root: dir}, nil
+	}
+	isPlainFolder := err != nil && strings.Contains(err.Error(), "not a git repository (or any")
+	if isPlainFolder {
+		return checkout{root: dir}, nil
+	}
+
+	// git answers each of the three questions on a line.
+	lines := strings.SplitN(out, "\n", 3)
+	if err != nil || len(lines) != 3 {
+		return checkout{}, fmt.Errorf("opening the repository at %s: %w", dir, err)
+	}
+	found := checkout{
+		isGit:       true,
+		usesSHA256:  lines[0] == "sha256",
+		shallowFile: lines[1],
+		root:        lines[2],
+	}
+
+	if !filepath.IsAbs(found.shallowFile) {
+		// git's relative paths start from the folder's physical path.
+		physical, _ := filepath.EvalSymlinks(dir)
+		found.shallowFile = filepath.Join(physical, found.shallowFile)
+	}
+	return found, nil
+}
+
+// insideCheckout reports whether dir or a folder above it holds a .git.
 func insideCheckout(dir string) bool {
 	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 		return true
 	}
-	return filepath.Dir(dir) != dir && insideCheckout(filepath.Dir(dir))
+	parent := filepath.Dir(dir)
+	return parent != dir && insideCheckout(parent)
 }
 
 // Close ends the processes that read for the repository's snapshots.
-func (r *Repository) Close() error { return r.store.close() }
-
-func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = r.Root
-	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
-	cmd.WaitDelay = time.Second
-	return cmd
-}
-
-// gitError is a git command that ran and failed.
-type gitError struct {
-	command, said string
-	status        int
-}
-
-func (e *gitError) Error() string { return fmt.Sprintf("git %s: %s", e.command, e.said) }
-
-// git returns a command's output without its last newline.
-func (r *Repository) git(ctx context.Context, args ...string) (string, error) {
-	return output(ctx, r.command(ctx, args...))
-}
-
-func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
-	var stdout strings.Builder
-	err := runInto(ctx, cmd, &stdout)
-	return strings.TrimSuffix(stdout.String(), "\n"), err
-}
-
-func runInto(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
-	var stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
-	err := cmd.Run()
-	if ctx.Err() != nil {
-		return fmt.Errorf("git %s: %w", cmd.Args[1], context.Cause(ctx))
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return &gitError{cmd.Args[1], complaint(stderr.String()), exit.ExitCode()}
-	}
-	return err
-}
-
-// saidNo reports whether git answered a question with no, rather than failing.
-func saidNo(err error) bool {
-	failure, ok := errors.AsType[*gitError](err)
-	return ok && failure.status == 1
-}
-
-// complaint puts git's message on one line, without the credentials of a URL.
-func complaint(stderr string) string {
-	if stderr == "" {
-		return ""
-	}
-	stderr, _, _ = strings.Cut(stderr, "\n\nPlease make sure")
-	stderr = regexp.MustCompile(`://[^/@\s]+@`).ReplaceAllString(stderr, "://")
-	return strings.Join(strings.Fields(strings.ReplaceAll(stderr, "fatal: ", "")), " ")
+func (r *Repository) Close() error {
+	return r.store.close()
 }

@@ -1,16 +1,9 @@
-// Package snapshot presents a commit, the working tree or a plain folder as an
-// fs.FS, and says what differs between two of them.
-//
-// A snapshot is a sorted listing of paths; contents are read on demand. Symbolic
-// links are resolved against that listing and never by the operating system, so
-// no path in a repository can lead outside it.
 package snapshot
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,40 +12,13 @@ import (
 // MaxFileSize is the largest file that a snapshot reads.
 const MaxFileSize = 32 << 20
 
-// Why a path that is listed cannot be read.
+// These errors say why a path that is listed cannot be read.
 var (
 	ErrTooLarge  = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
 	ErrSubmodule = errors.New("it is a git submodule, which scoper does not read; commit the files themselves")
 	errIsFolder  = errors.New("it is a folder, not a file")
 	errNotFolder = errors.New("it is a file, not a folder")
 )
-
-type kind uint8
-
-const (
-	regular kind = iota
-	executable
-	link
-	unreadable
-)
-
-type entry struct {
-	path string
-	kind kind
-	// id is the git object id. It is empty for a file on disk that is not hashed yet.
-	id string
-	// unusual is nil for what git holds, which is nearly everything.
-	unusual *unusual
-}
-
-type unusual struct {
-	diskPath string // the content is in this file, not in git
-	problem  error  // why an entry is unreadable
-}
-
-func unreadableEntry(path, id string, problem error) entry {
-	return entry{path, unreadable, id, &unusual{problem: problem}}
-}
 
 // Snapshot is the files of one revision. It is immutable, and safe for concurrent use.
 type Snapshot struct {
@@ -62,95 +28,120 @@ type Snapshot struct {
 	// Dirty reports whether the files differ from Commit.
 	Dirty bool
 
-	entries []entry           // sorted by path; folders are implied
-	links   map[string]string // path to link text
+	entries []entry           // sorted by path
+	links   map[string]string // the target of each symbolic link, by the link's path
 	store   *store
-	lost    *atomic.Pointer[error]
+	// readErr holds the error that Err returns. The snapshot shares it with its Folders.
+	readErr *atomic.Pointer[error]
 
-	indexing sync.Once
-	folders  map[string]span
+	// folders locates the entries below each folder. It is built on first use.
+	folders     map[string]span
+	foldersOnce sync.Once
 }
 
+// newSnapshot makes a snapshot of sorted entries. It reads the targets of all
+// links now, so that resolving a path never has to read.
 func newSnapshot(store *store, commit string, entries []entry) (*Snapshot, error) {
-	s := &Snapshot{Commit: commit, entries: entries, links: map[string]string{}, store: store, lost: new(atomic.Pointer[error])}
+	links := map[string]string{}
 	for _, e := range entries {
-		if e.kind == link {
-			text, err := store.read(e)
-			if err != nil {
-				return nil, fmt.Errorf("reading the link %s: %w", e.path, err)
-			}
-			s.links[e.path] = string(text)
+		if e.kind != kindLink {
+			continue
 		}
+		target, err := store.read(e)
+		if err != nil {
+			return nil, fmt.Errorf("reading the link %s: %w", e.path, err)
+		}
+		links[e.path] = string(target)
 	}
-	return s, nil
+
+	return &Snapshot{
+		Commit:  commit,
+		entries: entries,
+		links:   links,
+		store:   store,
+		readErr: new(atomic.Pointer[error]),
+	}, nil
 }
 
 // Empty returns a snapshot without files.
-func Empty() *Snapshot { return &Snapshot{lost: new(atomic.Pointer[error])} }
+func Empty() *Snapshot {
+	return &Snapshot{readErr: new(atomic.Pointer[error])}
+}
 
 // Err returns the first failure to get content that exists, as in a partial
 // clone without its remote. What was loaded from such a snapshot says nothing
 // about the revision.
 func (s *Snapshot) Err() error {
-	if err := s.lost.Load(); err != nil {
+	if err := s.readErr.Load(); err != nil {
 		return *err
 	}
 	return nil
 }
 
-// ReadFile implements fs.ReadFileFS.
-func (s *Snapshot) ReadFile(name string) ([]byte, error) {
-	at, err := s.locate("read", name)
-	if err != nil {
-		return nil, err
-	}
-	if at.file == nil {
-		return nil, &fs.PathError{Op: "read", Path: name, Err: errIsFolder}
-	}
-	data, err := s.read(*at.file)
-	if err != nil {
-		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
-	}
-	return data, nil
+// recordReadError keeps a failure for Err, unless there was an earlier one.
+func (s *Snapshot) recordReadError(path string, err error) {
+	wrapped := fmt.Errorf("reading %s: %w", path, err)
+	s.readErr.CompareAndSwap(nil, &wrapped)
 }
 
-// AnyFile reports whether one of the files that can be read passes a test. It
-// asks git for many at once, which is faster than ReadFile.
-func (s *Snapshot) AnyFile(names []string, test func(content []byte) bool) bool {
-	for batch := range slices.Chunk(names, maxBatch) {
-		if slices.ContainsFunc(s.readTogether(batch), test) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *Snapshot) readTogether(names []string) (contents [][]byte) {
-	var ids []string
-	for _, name := range names {
-		if at, err := s.follow(name); err == nil && at.file != nil && at.file.unusual == nil {
-			ids = append(ids, at.file.id)
-		}
-	}
-	if len(ids) == len(names) {
-		if blobs, err := s.store.readBlobs(ids...); err == nil {
-			return blobs
-		}
-	}
-	for _, name := range names {
-		if data, err := s.ReadFile(name); err == nil {
-			contents = append(contents, data)
-		}
-	}
-	return contents
-}
-
+// read returns an entry's content, and records a failure for Err. A file that is
+// too large is not recorded, because that is a fact about the revision itself.
 func (s *Snapshot) read(e entry) ([]byte, error) {
 	data, err := s.store.read(e)
 	if err != nil && !errors.Is(err, ErrTooLarge) {
-		s.lost.CompareAndSwap(nil, new(fmt.Errorf("reading %s: %w", e.path, err)))
+		s.recordReadError(e.path, err)
 	}
 	return data, err
+}
+
+// objectID returns an entry's git object id, which for a file on disk means
+// hashing it. If that fails, it returns "" and records the failure for Err.
+func (s *Snapshot) objectID(e entry) string {
+	if e.id != "" || e.kind == kindUnreadable {
+		return e.id
+	}
+
+	id, err := s.store.hash(e)
+	if err != nil {
+		s.recordReadError(e.path, err)
+	}
+	return id
+}
+
+// Changed returns, in order, the paths whose content, mode or existence differs
+// between two snapshots of one repository.
+func Changed(base, head *Snapshot) []string {
+	var paths []string
+
+	// Both listings are sorted, so one pass over the two pairs up their paths.
+	before := base.entries
+	after := head.entries
+	for len(before) > 0 && len(after) > 0 {
+		switch {
+		case before[0].path < after[0].path: // removed
+			paths = append(paths, before[0].path)
+			before = before[1:]
+		case after[0].path < before[0].path: // added
+			paths = append(paths, after[0].path)
+			after = after[1:]
+		default:
+			sameKind := before[0].kind == after[0].kind
+			if !sameKind || base.objectID(before[0]) != head.objectID(after[0]) {
+				paths = append(paths, after[0].path)
+			}
+			before = before[1:]
+			after = after[1:]
+		}
+	}
+
+	// At most one listing has entries left, and the other has none of them.
+	for _, removed := range before {
+		paths = append(paths, removed.path)
+	}
+	for _, added := range after {
+		paths = append(paths, added.path)
+	}
+	return paths
 }
 
 // Cause strips the operation and the path from a snapshot's error, for a
@@ -162,67 +153,13 @@ func Cause(err error) error {
 	return err
 }
 
-// Changed returns, in order, the paths whose content, mode or existence differs
-// between two snapshots of one repository.
-func Changed(base, head *Snapshot) []string {
-	var paths []string
-	old, now := base.entries, head.entries
-	for len(old) > 0 || len(now) > 0 {
-		switch {
-		case len(now) == 0 || len(old) > 0 && old[0].path < now[0].path:
-			paths, old = append(paths, old[0].path), old[1:]
-		case len(old) == 0 || now[0].path < old[0].path:
-			paths, now = append(paths, now[0].path), now[1:]
-		default:
-			if old[0].kind != now[0].kind || base.id(old[0]) != head.id(now[0]) {
-				paths = append(paths, now[0].path)
-			}
-			old, now = old[1:], now[1:]
-		}
-	}
-	return paths
-}
-
-func (s *Snapshot) id(e entry) string {
-	if e.id != "" || e.kind == unreadable {
-		return e.id
-	}
-	id, err := s.store.hash(e)
-	if err != nil {
-		s.lost.CompareAndSwap(nil, new(fmt.Errorf("reading %s: %w", e.path, err)))
-	}
-	return id
-}
-
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
-	return dir == "." || strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
-}
-
-// overlay returns entries with edits applied. A nil edit deletes.
-func overlay(entries []entry, edits map[string]*entry) []entry {
-	if len(edits) == 0 {
-		return entries
+	if dir == "." {
+		return true
 	}
-	var added []entry
-	for _, e := range edits {
-		if e != nil {
-			added = append(added, *e)
-		}
+	if !strings.HasPrefix(path, dir) {
+		return false
 	}
-	sortEntries(added)
-	merged := make([]entry, 0, len(entries)+len(added))
-	for _, e := range entries {
-		for len(added) > 0 && added[0].path <= e.path {
-			merged, added = append(merged, added[0]), added[1:]
-		}
-		if _, edited := edits[e.path]; !edited {
-			merged = append(merged, e)
-		}
-	}
-	return append(merged, added...)
-}
-
-func sortEntries(entries []entry) {
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
+	return len(path) == len(dir) || path[len(dir)] == '/'
 }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -11,185 +10,185 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 )
 
-const readsPerProcess = 100
+const (
+	// maxReaders is the limit on git processes that read blobs at the same time.
+	maxReaders = 4
+	// readsPerReader is the number of reads after which one more process may
+	// start. Starting one costs too much to be worthwhile for fewer.
+	readsPerReader = 100
+	// maxBatchSize is the limit on blobs in one request. A request is written
+	// before any answer is read, so it has to fit in a pipe's buffer.
+	maxBatchSize = 50
+)
 
-// store reads the content of entries, from git or from disk.
+// store reads the content of entries, from git or from disk. All snapshots of a
+// repository share one, and it is safe for concurrent use.
 type store struct {
-	root    *os.Root
-	sha256  bool // the repository's object format
-	command func(args ...string) *exec.Cmd
+	root       *os.Root
+	usesSHA256 bool // whether the repository's object ids are SHA-256 rather than SHA-1
+	gitCommand func(args ...string) *exec.Cmd
 
-	// readers holds a slot for each git process that may run; nil until one is needed.
+	// readers is a pool with a slot for each git process that may run. A slot
+	// holds nil until its process is needed. The pool starts with one slot, and
+	// grows with the number of reads.
 	readers chan *blobReader
 	reads   atomic.Int64
-	hashes  sync.Map // disk path to object id
+
+	hashes sync.Map // the object id of each file on disk that was hashed, by path
 }
 
-func newStore(root *os.Root, sha256 bool, command func(args ...string) *exec.Cmd) *store {
-	s := &store{root: root, sha256: sha256, command: command, readers: make(chan *blobReader, min(runtime.GOMAXPROCS(0), 4))}
-	s.readers <- nil
-	return s
+func newStore(root *os.Root, usesSHA256 bool, gitCommand func(args ...string) *exec.Cmd) *store {
+	readers := make(chan *blobReader, min(runtime.GOMAXPROCS(0), maxReaders))
+	readers <- nil
+
+	return &store{
+		root:       root,
+		usesSHA256: usesSHA256,
+		gitCommand: gitCommand,
+		readers:    readers,
+	}
 }
 
+// read returns the content of a file, or the target of a link.
 func (s *store) read(e entry) ([]byte, error) {
-	if e.unusual == nil {
+	if e.outsideGit == nil {
 		blobs, err := s.readBlobs(e.id)
 		if err != nil {
 			return nil, err
 		}
 		return blobs[0], nil
 	}
-	if e.kind == link {
-		text, err := s.root.Readlink(e.unusual.diskPath)
-		return []byte(text), err
+
+	diskPath := e.outsideGit.diskPath
+	if e.kind == kindLink {
+		target, err := s.root.Readlink(diskPath)
+		return []byte(target), err
 	}
-	if about, err := s.root.Stat(e.unusual.diskPath); err == nil && about.Size() > MaxFileSize {
+
+	if info, err := s.root.Stat(diskPath); err == nil && info.Size() > MaxFileSize {
 		return nil, ErrTooLarge
 	}
-	return s.root.ReadFile(e.unusual.diskPath)
+	return s.root.ReadFile(diskPath)
 }
 
-// hash gives a file on disk the id that git would give it.
+// hash returns the object id that git would give an entry on disk.
 func (s *store) hash(e entry) (string, error) {
-	if id, known := s.hashes.Load(e.unusual.diskPath); known {
+	diskPath := e.outsideGit.diskPath
+	if id, known := s.hashes.Load(diskPath); known {
 		return id.(string), nil
 	}
-	content, size, err := s.stream(e)
+
+	content, size, err := s.openOnDisk(e)
 	if err != nil {
 		return "", err
 	}
 	defer content.Close()
-	h := sha1.New()
-	if s.sha256 {
-		h = sha256.New()
+
+	hasher := sha1.New()
+	if s.usesSHA256 {
+		hasher = sha256.New()
 	}
-	fmt.Fprintf(h, "blob %d\x00", size)
-	// A file that is too large is never read, so its start is enough to name it.
-	if _, err := io.Copy(h, io.LimitReader(content, MaxFileSize)); err != nil {
+	fmt.Fprintf(hasher, "blob %d\x00", size)
+	// A file that is too large is never read, so its start is enough to identify it.
+	if _, err := io.Copy(hasher, io.LimitReader(content, MaxFileSize)); err != nil {
 		return "", err
 	}
-	id := hex.EncodeToString(h.Sum(nil))
-	s.hashes.Store(e.unusual.diskPath, id)
+
+	id := hex.EncodeToString(hasher.Sum(nil))
+	s.hashes.Store(diskPath, id)
 	return id, nil
 }
 
-func (s *store) stream(e entry) (io.ReadCloser, int64, error) {
-	if e.kind == link {
-		text, err := s.read(e)
-		return io.NopCloser(bytes.NewReader(text)), int64(len(text)), err
+// openOnDisk returns the content of an entry on disk, and its size. As in git,
+// the content of a link is its target.
+func (s *store) openOnDisk(e entry) (io.ReadCloser, int64, error) {
+	if e.kind == kindLink {
+		target, err := s.read(e)
+		return io.NopCloser(bytes.NewReader(target)), int64(len(target)), err
 	}
-	about, err := s.root.Stat(e.unusual.diskPath)
+
+	info, err := s.root.Stat(e.outsideGit.diskPath)
 	if err != nil {
 		return nil, 0, err
 	}
-	file, err := s.root.Open(e.unusual.diskPath)
-	return file, about.Size(), err
+	file, err := s.root.Open(e.outsideGit.diskPath)
+	return file, info.Size(), err
 }
 
-// maxBatch keeps a request within what a pipe takes without being read.
-const maxBatch = 50
+// readBlobs gets up to maxBatchSize blobs from git in one request. It waits for
+// a free slot in the pool of readers.
+func (s *store) readBlobs(ids ...string) ([][]byte, error) {
+	s.countRead()
 
-// readBlobs asks for up to maxBatch blobs at once.
-func (s *store) readBlobs(ids ...string) (blobs [][]byte, err error) {
-	// Another process is worth its start only once many reads have shown a need.
-	if n := s.reads.Add(1); n%readsPerProcess == 0 && n/readsPerProcess < int64(cap(s.readers)) {
-		s.readers <- nil
-	}
 	reader := <-s.readers
 	defer func() { s.readers <- reader }()
+
 	if reader == nil {
-		if reader, err = startBlobReader(s.command("cat-file", "--batch")); err != nil {
+		started, err := s.startReader()
+		if err != nil {
 			return nil, err
 		}
+		reader = started
 	}
-	if blobs, err = reader.read(ids); err != nil {
-		// The process is dead or in mid-answer; the next read starts another.
-		if said := reader.stop(); said != "" {
-			err = fmt.Errorf("%w: %s", err, said)
-		}
-		reader = nil
+
+	blobs, err := reader.read(ids)
+	if err == nil {
+		return blobs, nil
 	}
-	return blobs, err
+
+	// The process is dead or in the middle of an answer. Emptying its slot makes
+	// the next read start another.
+	stderr := reader.stop()
+	reader = nil
+	if stderr != "" {
+		return nil, fmt.Errorf("%w: %s", err, stderr)
+	}
+	return nil, err
 }
 
-// start has a reader ready ahead of the first read, which reports any failure.
-func (s *store) start() {
+// countRead counts one read, and adds a slot to the pool after every
+// readsPerReader of them until the pool has its full size.
+func (s *store) countRead() {
+	reads := s.reads.Add(1)
+	slotIsDue := reads%readsPerReader == 0
+	poolHasRoom := reads/readsPerReader < int64(cap(s.readers))
+	if slotIsDue && poolHasRoom {
+		s.readers <- nil
+	}
+}
+
+func (s *store) startReader() (*blobReader, error) {
+	return startBlobReader(s.gitCommand("cat-file", "--batch"))
+}
+
+// warmUp starts a reader ahead of the first read. If that fails, the read tries
+// again and reports the failure.
+func (s *store) warmUp() {
 	reader := <-s.readers
 	if reader == nil {
-		reader, _ = startBlobReader(s.command("cat-file", "--batch"))
+		reader, _ = s.startReader()
 	}
 	s.readers <- reader
 }
 
+// close waits for the reads in progress, and stops their processes in the background.
 func (s *store) close() error {
-	for range min(1+int(s.reads.Load()/readsPerProcess), cap(s.readers)) {
+	slots := min(1+int(s.reads.Load()/readsPerReader), cap(s.readers))
+	for range slots {
 		if reader := <-s.readers; reader != nil {
 			go reader.stop()
 		}
-		defer func() { s.readers <- nil }()
 	}
-	return s.root.Close()
-}
 
-// blobReader is one `git cat-file --batch`, which in a partial clone also
-// fetches what is missing.
-type blobReader struct {
-	process *exec.Cmd
-	ask     io.WriteCloser
-	answers *bufio.Reader
-	stderr  bytes.Buffer
-}
+	err := s.root.Close()
 
-func startBlobReader(process *exec.Cmd) (*blobReader, error) {
-	r := &blobReader{process: process}
-	process.Stderr = &r.stderr
-	var err error
-	if r.ask, err = process.StdinPipe(); err != nil {
-		return nil, err
+	// Without its slots, the pool would block a late read forever.
+	for range slots {
+		s.readers <- nil
 	}
-	answers, err := process.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	r.answers = bufio.NewReaderSize(answers, 64<<10)
-	if err := process.Start(); err != nil {
-		return nil, err
-	}
-	return r, nil
-}
-
-func (r *blobReader) read(ids []string) ([][]byte, error) {
-	_, err := io.WriteString(r.ask, strings.Join(ids, "\n")+"\n")
-	blobs := make([][]byte, len(ids))
-	for i := 0; i < len(ids) && err == nil; i++ {
-		blobs[i], err = r.answer(ids[i])
-	}
-	return blobs, err
-}
-
-func (r *blobReader) answer(id string) ([]byte, error) {
-	header, _ := r.answers.ReadString('\n')
-	size, err := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(header, id+" blob ")))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("git does not have the object %s, and could not fetch it", id)
-	case size > MaxFileSize:
-		return nil, ErrTooLarge
-	}
-	data := make([]byte, size+1) // a newline follows
-	_, err = io.ReadFull(r.answers, data)
-	return data[:size:size], err
-}
-
-// stop ends the process, and returns what it complained of.
-func (r *blobReader) stop() string {
-	_ = r.process.Process.Kill()
-	_ = r.process.Wait()
-	return complaint(r.stderr.String())
+	return err
 }

@@ -12,104 +12,189 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// ownerExecute is the permission bit by which git tells that a file is executable.
+const ownerExecute = 0o100
+
 // WorkingTree lists what `git add --all` would commit: uncommitted and untracked
 // files count, ignored ones do not, and what a sparse checkout leaves out is
 // read from git. For a plain folder it lists every file.
 func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 	if !r.IsGit {
-		return r.listFolder(ctx)
+		return r.listPlainFolder(ctx)
 	}
-	head, edits := Empty(), map[string]*entry{}
-	var group errgroup.Group
-	// git status would look for untracked files only after it has checked the others.
-	var untracked string
-	group.Go(func() (err error) {
+
+	// Untracked files get a command of their own, because git status would look
+	// for them only after it has checked the others.
+	var (
+		untracked string
+		edits     editSet
+		head      *Snapshot
+		group     errgroup.Group
+	)
+	group.Go(func() error {
+		var err error
 		untracked, err = r.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 		return err
 	})
-	group.Go(func() error { return r.status(ctx, edits) })
 	group.Go(func() error {
-		id, err := r.CheckedOut()
-		if id != "" {
-			head, err = r.Commit(ctx, id)
-		}
+		var err error
+		edits, err = r.trackedEdits(ctx)
+		return err
+	})
+	group.Go(func() error {
+		var err error
+		head, err = r.listCheckedOut(ctx)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	// These come last, so that a file that was only removed from the index is kept.
-	for path := range strings.SplitSeq(untracked, "\x00") {
-		if nested, isRepository := strings.CutSuffix(path, "/"); isRepository {
-			edits[nested] = new(unreadableEntry(nested, "", ErrSubmodule))
-		} else if path != "" {
-			edits[path] = r.diskEntry(path)
-		}
-	}
+
+	// Untracked files come last, so that a file that was only removed from git's index is kept.
+	r.addUntracked(edits, untracked)
 	if len(edits) == 0 {
 		return head, nil
 	}
-	tree, err := newSnapshot(r.store, head.Commit, overlay(head.entries, edits))
-	if err == nil {
-		tree.Dirty = true
-	}
-	return tree, err
+	return r.dirtySnapshot(head.Commit, applyEdits(head.entries, edits))
 }
 
-func (r *Repository) status(ctx context.Context, edits map[string]*entry) error {
-	out, err := r.git(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
-	if err != nil {
-		return err
+// listCheckedOut lists the commit that is checked out. Before the first commit,
+// that is an empty snapshot.
+func (r *Repository) listCheckedOut(ctx context.Context) (*Snapshot, error) {
+	id, err := r.CheckedOut()
+	if id == "" {
+		return Empty(), err
 	}
-	for record := range strings.SplitSeq(out, "\x00") {
-		switch format, rest, _ := strings.Cut(record, " "); format {
-		case "1":
-			f := strings.SplitN(rest, " ", 8) // XY sub head-mode index-mode disk-mode head-id index-id path
-			switch path := f[7]; {
-			case f[0][1] == '.' || f[4] == "160000":
-				edits[path] = gitEntry(path, f[3], f[6])
-			case f[0][1] == 'D':
-				edits[path] = nil
-			default:
-				edits[path] = r.diskEntry(path)
-			}
-		case "u":
-			path := strings.SplitN(rest, " ", 10)[9]
+	return r.Commit(ctx, id)
+}
+
+// dirtySnapshot makes a snapshot of entries that differ from the commit.
+func (r *Repository) dirtySnapshot(commit string, entries []entry) (*Snapshot, error) {
+	tree, err := newSnapshot(r.store, commit, entries)
+	if err != nil {
+		return nil, err
+	}
+	tree.Dirty = true
+	return tree, nil
+}
+
+// addUntracked adds to edits the paths in the output of git ls-files -z --others.
+func (r *Repository) addUntracked(edits editSet, untracked string) {
+	for path := range strings.SplitSeq(untracked, "\x00") {
+		if path == "" {
+			continue
+		}
+
+		// git lists a folder, with a final slash, only if it is a repository of its own.
+		if dir, isRepository := strings.CutSuffix(path, "/"); isRepository {
+			edits[dir] = new(unreadableEntry(dir, "", ErrSubmodule))
+		} else {
 			edits[path] = r.diskEntry(path)
 		}
 	}
-	return nil
 }
 
-func (r *Repository) diskEntry(path string) *entry {
-	about, err := r.store.root.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && about.IsDir() {
+// trackedEdits returns how the tracked files differ from the commit that is checked out.
+func (r *Repository) trackedEdits(ctx context.Context) (editSet, error) {
+	out, err := r.git(ctx, "status", "--porcelain=v2", "-z",
+		"--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
+	if err != nil {
+		return nil, err
+	}
+
+	edits := editSet{}
+	for record := range strings.SplitSeq(out, "\x00") {
+		recordType, fields, _ := strings.Cut(record, " ")
+		switch recordType {
+		case "1": // an ordinary change
+			status := parseFileStatus(fields)
+			edits[status.path] = r.editFor(status)
+		case "u": // a merge conflict, whose path follows nine other fields
+			path := strings.SplitN(fields, " ", 10)[9]
+			edits[path] = r.diskEntry(path)
+		}
+	}
+	return edits, nil
+}
+
+// fileStatus is what git status says about a tracked path that changed.
+type fileStatus struct {
+	path      string
+	indexMode string
+	indexID   string
+	diskMode  string
+	// diskChange compares the disk with git's index: '.' if they are the same,
+	// 'D' if the file is deleted, and another letter if it is edited.
+	diskChange byte
+}
+
+// parseFileStatus parses the fields of an ordinary change in porcelain version 2:
+//
+//	<XY> <submodule> <head mode> <index mode> <disk mode> <head id> <index id> <path>
+func parseFileStatus(text string) fileStatus {
+	fields := strings.SplitN(text, " ", 8)
+	return fileStatus{
+		diskChange: fields[0][1],
+		indexMode:  fields[3],
+		diskMode:   fields[4],
+		indexID:    fields[6],
+		path:       fields[7],
+	}
+}
+
+// editFor returns the new entry of a changed path, or nil if it is deleted. The
+// entry comes from git's index if the disk has no further change, and for a submodule.
+func (r *Repository) editFor(status fileStatus) *entry {
+	switch {
+	case status.diskChange == '.' || status.diskMode == gitModeSubmodule:
+		return gitEdit(status.path, status.indexMode, status.indexID)
+	case status.diskChange == 'D':
 		return nil
-	} else if err != nil {
+	default:
+		return r.diskEntry(status.path)
+	}
+}
+
+// diskEntry returns the entry of a path as it is on disk, or nil if the path is
+// missing or is a folder.
+func (r *Repository) diskEntry(path string) *entry {
+	info, err := r.store.root.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
 		return new(unreadableEntry(path, "", Cause(err)))
 	}
-	e := entry{path: path, unusual: &unusual{diskPath: path}}
-	switch mode := about.Mode(); {
+
+	mode := info.Mode()
+	fileKind := kindRegular
+	switch {
+	case mode.IsDir():
+		return nil
 	case mode&fs.ModeSymlink != 0:
-		e.kind = link
+		fileKind = kindLink
 	case !mode.IsRegular():
-		e = unreadableEntry(path, "", errors.New("it is not a regular file"))
-	case mode&0o100 != 0:
-		e.kind = executable
+		return new(unreadableEntry(path, "", errors.New("it is not a regular file")))
+	case mode&ownerExecute != 0:
+		fileKind = kindExecutable
 	}
-	return &e
+	return &entry{path: path, kind: fileKind, outsideGit: &outsideGit{diskPath: path}}
 }
 
-func (r *Repository) listFolder(ctx context.Context) (*Snapshot, error) {
+// listPlainFolder lists every file below the root, except those in .git folders.
+// A folder that cannot be listed becomes an unreadable entry.
+func (r *Repository) listPlainFolder(ctx context.Context) (*Snapshot, error) {
+	// With a final separator, the walk follows a root that is itself a link.
+	root := r.Root + string(os.PathSeparator)
+
 	var entries []entry
-	top := r.Root + string(os.PathSeparator) // the separator follows a link at the root
-	err := filepath.WalkDir(top, func(full string, d fs.DirEntry, err error) error {
-		path := filepath.ToSlash(strings.TrimPrefix(full, top))
+	err := filepath.WalkDir(root, func(fullPath string, d fs.DirEntry, walkErr error) error {
+		path := filepath.ToSlash(strings.TrimPrefix(fullPath, root))
 		switch {
-		case err != nil && full == top:
-			return err
-		case err != nil:
-			entries = append(entries, unreadableEntry(path, "", Cause(err)))
+		case walkErr != nil && fullPath == root:
+			return walkErr
+		case walkErr != nil:
+			entries = append(entries, unreadableEntry(path, "", Cause(walkErr)))
 		case d.IsDir() && d.Name() == ".git":
 			return fs.SkipDir
 		case !d.IsDir():
@@ -122,10 +207,7 @@ func (r *Repository) listFolder(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", r.Root, err)
 	}
+
 	sortEntries(entries)
-	tree, err := newSnapshot(r.store, "", entries)
-	if err == nil {
-		tree.Dirty = true
-	}
-	return tree, err
+	return r.dirtySnapshot("", entries)
 }

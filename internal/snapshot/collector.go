@@ -1,0 +1,99 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// MaxFolderPaths is the limit on the paths that one Folder reaches through links.
+const MaxFolderPaths = 100_000
+
+// collector gathers the entries of a Folder from a snapshot, following links.
+// What cannot be followed is gathered too, as an unreadable entry.
+type collector struct {
+	snapshot *Snapshot
+	// keep chooses files by their name in the Folder. Nil keeps all.
+	keep func(name string) bool
+
+	found       []entry // their paths are names in the Folder
+	linkedPaths int     // the number of paths that were reached through links
+}
+
+// collect gathers the file or folder at source, a path in the snapshot, under
+// the given name in the Folder. followed holds the links that led to source.
+func (c *collector) collect(source, name string, followed []string) {
+	loc, err := c.snapshot.follow(source)
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+
+	switch {
+	case err != nil:
+		c.add(unreadableEntry(name, c.unreadableID(source), err))
+	case loc.file != nil:
+		c.add(loc.file.withPath(name))
+	case holdsAny(loc.resolved, followed):
+		loop := fmt.Errorf("%w %s leads to a folder that holds it; remove the loop", ErrBadLink, source)
+		c.add(unreadableEntry(name, "", loop))
+	default:
+		c.collectFolder(loc.resolved, name, followed)
+	}
+}
+
+// collectFolder is collect for a folder whose path holds no link.
+func (c *collector) collectFolder(dir, name string, followed []string) {
+	for _, e := range c.snapshot.entriesUnder(dir) {
+		childName := path.Join(name, strings.TrimPrefix(e.path, dir+"/"))
+
+		if len(followed) > 0 {
+			withinLimit := c.countLinkedPath(childName)
+			if !withinLimit {
+				return
+			}
+		}
+
+		if e.kind == kindLink {
+			c.collect(e.path, childName, append(slices.Clip(followed), e.path))
+		} else {
+			c.add(e.withPath(childName))
+		}
+	}
+}
+
+// countLinkedPath counts a path that was reached through a link, and reports
+// whether the count is still below MaxFolderPaths. The path that reaches the
+// limit is gathered as unreadable, whatever keep says, so that the limit shows.
+func (c *collector) countLinkedPath(name string) bool {
+	c.linkedPaths++
+	if c.linkedPaths == MaxFolderPaths {
+		problem := fmt.Errorf("links lead to more than the limit of %d paths", MaxFolderPaths)
+		c.found = append(c.found, unreadableEntry(name, "", problem))
+	}
+	return c.linkedPaths < MaxFolderPaths
+}
+
+// unreadableID returns the object id of the submodule or broken link at source,
+// so that an edit of it changes the Folder. It returns "" if source has no entry.
+func (c *collector) unreadableID(source string) string {
+	e := c.snapshot.findEntry(source)
+	if e == nil {
+		return ""
+	}
+	return c.snapshot.objectID(*e)
+}
+
+// add gathers an entry if keep accepts it. An entry for the Folder itself is always gathered.
+func (c *collector) add(e entry) {
+	if c.keep == nil || e.path == "." || c.keep(e.path) {
+		c.found = append(c.found, e)
+	}
+}
+
+// holdsAny reports whether one of the paths is dir or lies below it.
+func holdsAny(dir string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool { return Within(p, dir) })
+}
