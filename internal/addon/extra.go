@@ -19,7 +19,8 @@ import (
 type Extra struct {
 	File
 	Objects []Resource `json:"objects"`
-	// Blank marks a file without Jinja that holds no object. A template may well give none.
+	// Blank marks a file without Jinja that holds no object. A template is never
+	// blank, since it may give no object on purpose.
 	Blank bool `json:"blank,omitempty"`
 	// Included lists the files that the template asked for.
 	Included []string `json:"-"`
@@ -32,63 +33,104 @@ type Resource struct {
 	Line int `json:"-"`
 }
 
+// expandExtras expands the templates that extraResources lists. folder is the
+// path of the addon's folder, and metadata is the root node of addon.yaml. An
+// item that is not a usable file name gives a problem of addon.yaml, and no Extra.
 func (a *Addon) expandExtras(files *snapshot.Snapshot, folder string, metadata *yaml.Node) []Extra {
-	var extras []Extra
 	dir := path.Dir(a.Path)
-	variables := map[string]any{"ADDON": &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Value: "metadata"}, metadata}}}
+
+	// Templates see addon.yaml as ADDON.metadata.
+	addonVariable := &yaml.Node{
+		Kind:    yaml.MappingNode,
+		Content: []*yaml.Node{{Value: "metadata"}, metadata},
+	}
+	variables := map[string]any{"ADDON": addonVariable}
+
+	var extras []Extra
 	for i, name := range a.Metadata.ExtraResources {
-		field, full := yamlfile.Item("extraResources", i), path.Join(dir, name)
-		if slices.ContainsFunc(a.Errors(field), func(f finding.Finding) bool { return f.Check == yamlfile.RuleSchema }) {
+		field := yamlfile.Item("extraResources", i)
+		if a.hasSchemaError(field) {
 			continue
 		}
-		if name == "" {
+
+		fullPath := path.Join(dir, name)
+		switch {
+		case name == "":
 			a.report(a.Errorf(RuleExtra, field, "%s is empty; name a file, or take it off the list", field))
-			continue
-		}
-		if path.IsAbs(name) || !snapshot.Within(full, folder) {
-			a.report(a.Errorf(RuleExtra, field, "%s is outside %s; keep the file there, or link to it from there", yamlfile.Quote(name), folder))
-			continue
-		}
-		expansion, err := jinja.Template{Files: files, Path: full, Dir: dir, Within: folder, Variables: variables}.Expand()
-		extra := Extra{File: File{Origin: yamlfile.Origin{Path: full}}, Included: expansion.Included}
-		switch fault, inTemplate := errors.AsType[*jinja.Error](err); {
-		case inTemplate:
-			extra.report(finding.Errorf(RuleExtra, fault.Path, fault.Line, "%s", fault.Message))
-			data, _ := files.ReadFile(fault.Path)
-			extra.Unparsed = fingerprint(data)
-		case errors.Is(err, fs.ErrNotExist):
-			extra.report(a.Errorf(RuleExtra, field, "the file %s is missing; add it, or take it off the list", full))
-		case err != nil:
-			extra.File = unreadable(full, err)
+		case path.IsAbs(name) || !snapshot.Within(fullPath, folder):
+			a.report(a.Errorf(RuleExtra, field,
+				"%s is outside %s; keep the file there, or link to it from there", yamlfile.Quote(name), folder))
 		default:
-			extra.parse(expansion)
+			template := jinja.Template{
+				Files:     files,
+				Path:      fullPath,
+				Dir:       dir,
+				Within:    folder,
+				Variables: variables,
+			}
+			extras = append(extras, a.expandExtra(template, field))
 		}
-		extras = append(extras, extra)
 	}
 	return extras
 }
 
-func (e *Extra) parse(expansion jinja.Expansion) {
-	roots, findings := yamlfile.Parse(e.Path, expansion.Text)
-	for _, root := range roots {
-		object, ok := yamlfile.Plain(root).(map[string]any)
+// hasSchemaError reports whether the value of a field is already reported as not
+// fitting the schema.
+func (f File) hasSchemaError(field string) bool {
+	return slices.ContainsFunc(f.Errors(field), func(problem finding.Finding) bool {
+		return problem.Check == yamlfile.RuleSchema
+	})
+}
+
+// expandExtra expands the template that a field of addon.yaml names. Any failure
+// becomes a problem of the Extra.
+func (a *Addon) expandExtra(template jinja.Template, field string) Extra {
+	expansion, err := template.Expand()
+	extra := Extra{File: fileAt(template.Path), Included: expansion.Included}
+
+	templateErr, isTemplateErr := errors.AsType[*jinja.Error](err)
+	switch {
+	case isTemplateErr:
+		extra.report(finding.Errorf(RuleExtra, templateErr.Path, templateErr.Line, "%s", templateErr.Message))
+		data, _ := fs.ReadFile(template.Files, templateErr.Path)
+		extra.Unparsed = fingerprint(data)
+	case errors.Is(err, fs.ErrNotExist):
+		extra.report(a.Errorf(RuleExtra, field,
+			"the file %s is missing; add it, or take it off the list", template.Path))
+	case err != nil:
+		extra.File = unreadableFile(template.Path, err)
+	default:
+		extra.parseObjects(expansion)
+	}
+	return extra
+}
+
+// parseObjects fills in the Extra from the YAML documents that its template gave.
+func (e *Extra) parseObjects(expansion jinja.Expansion) {
+	documents, findings := yamlfile.Parse(e.Path, expansion.Text)
+	for _, document := range documents {
+		object, ok := yamlfile.Plain(document).(map[string]any)
 		if !ok {
-			findings = append(findings, finding.Errorf(RuleExtra, e.Path, root.Line, "this document is not a Kubernetes object; write one object per document"))
+			findings = append(findings, finding.Errorf(RuleExtra, e.Path, document.Line,
+				"this document is not a Kubernetes object; write one object per document"))
 			continue
 		}
-		resource := Resource{object, 1}
+
+		resource := Resource{Object: object, Line: 1}
 		if expansion.Verbatim {
-			resource.Line = root.Line
+			resource.Line = document.Line
 		}
 		e.Objects = append(e.Objects, resource)
 	}
-	e.Blank = expansion.Verbatim && len(roots)+len(findings) == 0
+
+	e.Blank = expansion.Verbatim && len(documents) == 0 && len(findings) == 0
 	if len(findings) > 0 {
 		e.Unparsed = fingerprint(expansion.Text)
 	}
+
 	for _, f := range findings {
 		if !expansion.Verbatim {
-			// The line is one of the output; the template's is seldom far from it.
+			// The line number is that of the output. The template's is seldom far from it.
 			f.Message = "once expanded: " + f.Message
 			f.Line = min(f.Line, bytes.Count(expansion.Text, []byte("\n")))
 		}

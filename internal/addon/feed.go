@@ -1,9 +1,6 @@
 package addon
 
 import (
-	"errors"
-	"io/fs"
-
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/format/yamlfile"
@@ -17,7 +14,7 @@ type Feed struct {
 	OCM *yaml.Node `json:"-"`
 }
 
-// FeedFields is the file of a Feed. Its tags are the schema.
+// FeedFields is the content of a Feed's file. Its tags are the schema.
 type FeedFields struct {
 	Addons    []Served  `json:"addons" must:"fill"`
 	Overrides Overrides `json:"ocm,omitzero"`
@@ -30,52 +27,78 @@ type Served struct {
 	Environments []string `json:"environments" must:"set"`
 }
 
-// FeedPath is where a folder's Feed is, or belongs.
-func (r *Repository) FeedPath(folder string) string { return r.Path(folder, "main", "config.yaml") }
+// FeedPath returns where a folder's Feed is, or belongs.
+func (r *Repository) FeedPath(folder string) string {
+	return r.Path(folder, "main", "config.yaml")
+}
 
 // Feed returns a folder's main/config.yaml, or nil if it has none.
 func (r *Repository) Feed(folder string) *Feed {
-	if r.twin != nil && r.same(folder) {
-		return r.twin.Feed(folder)
+	if r.isBorrowed(folder) {
+		return r.lender.Feed(folder)
 	}
-	feed, _ := r.feeds.Get(folder, func() (*Feed, error) { return r.loadFeed(folder), nil })
+
+	feed, _ := r.feeds.Get(folder, func() (*Feed, error) {
+		return r.loadFeed(folder), nil
+	})
 	return feed
 }
 
+// loadFeed is Feed without the cache.
 func (r *Repository) loadFeed(folder string) *Feed {
 	path := r.FeedPath(folder)
-	if _, err := r.files.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if !r.mayExist(path) {
 		return nil
 	}
-	file, root := parse(r.files, path)
+
+	file, root := parseFile(r.files, path)
 	feed := &Feed{File: file}
 	if root == nil {
 		return feed
 	}
-	origin, findings := schema.Decode(path, modernFeed(root, folder), &feed.FeedFields)
-	feed.Origin, feed.OCM = origin, yamlfile.Get(root, "ocm")
+
+	origin, findings := schema.Decode(path, upgradeFeed(root, folder), &feed.FeedFields)
+	feed.Origin = origin
 	feed.report(findings...)
+
+	feed.OCM = yamlfile.Get(root, "ocm")
 	feed.report(checkRequirementData(origin, "ocm", feed.OCM)...)
 	return feed
 }
 
-// modernFeed rewrites the oldest form, in which `environments` stood at the top
-// and the folder served the addon of its own name.
-func modernFeed(root *yaml.Node, folder string) *yaml.Node {
+// upgradeFeed returns a feed in the current form, without changing root. In the
+// oldest form, the folder serves the addon of its own name, and
+//
+//	environments: [stage]
+//
+// stands for
+//
+//	addons: [{name: <folder>, environments: [stage]}]
+func upgradeFeed(root *yaml.Node, folder string) *yaml.Node {
 	environments := yamlfile.Get(root, "environments")
-	if environments == nil || yamlfile.Get(root, "addons") != nil {
+	isOldestForm := environments != nil && yamlfile.Get(root, "addons") == nil
+	if !isOldestForm {
 		return root
 	}
-	node := func(kind yaml.Kind, text string, content ...*yaml.Node) *yaml.Node {
-		return &yaml.Node{Kind: kind, Value: text, Style: yaml.DoubleQuotedStyle, Content: content, Line: environments.Line}
+
+	// A problem with one of the new nodes is reported at the line of environments.
+	line := environments.Line
+	text := func(value string) *yaml.Node {
+		// The quotes keep a folder named like a number from being read as one.
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: value, Style: yaml.DoubleQuotedStyle, Line: line}
 	}
-	text := func(text string) *yaml.Node { return node(yaml.ScalarNode, text) }
-	modern := node(yaml.MappingNode, "", text("addons"),
-		node(yaml.SequenceNode, "", node(yaml.MappingNode, "", text("name"), text(folder), text("environments"), environments)))
+	served := &yaml.Node{
+		Kind:    yaml.MappingNode,
+		Content: []*yaml.Node{text("name"), text(folder), text("environments"), environments},
+		Line:    line,
+	}
+	addons := &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{served}, Line: line}
+	upgraded := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text("addons"), addons}, Line: line}
+
 	for key, value := range yamlfile.Pairs(root) {
 		if value != environments {
-			modern.Content = append(modern.Content, key, value)
+			upgraded.Content = append(upgraded.Content, key, value)
 		}
 	}
-	return modern
+	return upgraded
 }

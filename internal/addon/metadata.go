@@ -47,7 +47,7 @@ type Metadata struct {
 	BundleParameters map[string]string `json:"bundleParameters,omitzero" doc:"Variables of a legacy addon's .j2 manifests."`
 	SyncsetMigration string            `json:"syncsetMigration,omitzero" enum:"shortcircuit whitelist|step 0 - delete addon migration|step 1 - block installations|step 2 - orphan SSS objects|step 3 - change SSS label|step 4 - enable syncset|step 5 - migration complete|rollback step 1 - ocm|rollback step 2 - selectorsyncset|rollback step 3 - reset addon migration"`
 
-	// Fields that older files still carry.
+	// These fields are deprecated, and older files still have them.
 	Channels                  []Channel   `json:"channels,omitzero" deprecated:"only legacy bundles need it, so remove it"`
 	Monitoring                *Federation `json:"monitoring,omitzero" deprecated:"rename it to metricsFederation"`
 	PullSecret                string      `json:"pullSecret,omitzero" deprecated:"it keeps a secret in git; use pullSecretName and config.secrets"`
@@ -85,7 +85,7 @@ type MonitoringStack struct {
 	Resources *StackResources `json:"resources,omitzero"`
 }
 
-// StackResources bounds a MonitoringStack.
+// StackResources holds the CPU and memory of a MonitoringStack.
 type StackResources struct {
 	Requests *Quantities `json:"requests,omitzero"`
 	Limits   *Quantities `json:"limits,omitzero"`

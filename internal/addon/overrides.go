@@ -14,7 +14,7 @@ type Overrides struct {
 	SubscriptionConfig *SubscriptionConfig `json:"subscriptionConfig,omitzero" deprecated:"rename it to config"`
 }
 
-// Env returns config.env, or what its older spelling holds.
+// Env returns config.env or, if that is empty, the deprecated subscriptionConfig.env.
 func (o Overrides) Env() []EnvVar {
 	if len(o.Config.Env) == 0 && o.SubscriptionConfig != nil {
 		return o.SubscriptionConfig.Env
@@ -22,7 +22,7 @@ func (o Overrides) Env() []EnvVar {
 	return o.Config.Env
 }
 
-// Config is what the operator is given.
+// Config holds the environment variables and secrets of the operator.
 type Config struct {
 	Env     []EnvVar `json:"env,omitzero"`
 	Secrets []Secret `json:"secrets,omitzero"`
@@ -49,7 +49,7 @@ type Secret struct {
 	DestinationSecretName string   `json:"destinationSecretName,omitzero" format:"secret"`
 }
 
-// CatalogSource is a catalog beside the addon's own.
+// CatalogSource is a catalog in addition to the addon's own.
 type CatalogSource struct {
 	Name  string `json:"name" must:"fill"`
 	Image string `json:"image" must:"fill" format:"image"`
@@ -94,30 +94,11 @@ type Condition struct {
 	Data     ConditionData `json:"data" must:"set"`
 }
 
-// ConditionData describes clusters.
+// ConditionData describes the clusters that meet a Condition.
 type ConditionData struct {
 	STS           *bool               `json:"aws.sts.enabled,omitzero"`
 	CCS           *bool               `json:"ccs.enabled,omitzero"`
 	CloudProvider yamlfile.TextOrList `json:"cloud_provider.id,omitzero"`
 	Product       yamlfile.TextOrList `json:"product.id,omitzero"`
 	Version       string              `json:"version.raw_id,omitzero"`
-}
-
-// Requirement is something that a cluster must have before the addon is installed.
-type Requirement struct {
-	ID       string `json:"id" must:"fill"`
-	Resource string `json:"resource" must:"set" enum:"cluster|addon|machine_pool"`
-	// Data has keys that depend on Resource; loading checks them.
-	Data    yamlfile.Object `json:"data" must:"set"`
-	Enabled bool            `json:"enabled" must:"set"`
-	Status  yamlfile.Object `json:"status,omitzero"`
-}
-
-// Addon returns the id of the addon that is required, or "" if the requirement
-// is disabled or is about something else.
-func (r Requirement) Addon() string {
-	if id, ok := r.Data["id"].(string); ok && r.Enabled && r.Resource == "addon" {
-		return id
-	}
-	return ""
 }

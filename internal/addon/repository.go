@@ -12,27 +12,46 @@ import (
 	"scoper/internal/snapshot"
 )
 
+// These names have a meaning inside an addon's folder.
+const (
+	metadataDir      = "metadata"
+	metadataFile     = "addon.yaml"
+	imagesetsDir     = "addonimagesets"
+	legacyBundlesDir = "bundles"
+)
+
 // Repository reads the addons of one revision, each once and only when asked.
-// It is safe for concurrent use; what it returns is shared and must not be changed.
+// It is safe for concurrent use. What it returns is shared and must not be changed.
 type Repository struct {
 	files *snapshot.Snapshot
-	dir   string
+	dir   string // the folder that holds the addon folders
 
-	twin         *Repository
-	same         func(folder string) bool
-	environments memo.Map[string, []string]
-	addons       memo.Map[[2]string, *Addon]
-	feeds        memo.Map[string, *Feed]
+	// lender, if it is set, answers for the folders that unchanged accepts. See Borrow.
+	lender    *Repository
+	unchanged func(folder string) bool
+
+	environments memo.Map[string, []string] // by folder
+	addons       memo.Map[addonKey, *Addon]
+	feeds        memo.Map[string, *Feed] // by folder
 }
+
+type addonKey struct{ folder, environment string }
 
 // NewRepository returns the addons below dir.
 func NewRepository(files *snapshot.Snapshot, dir string) *Repository {
 	return &Repository{files: files, dir: dir}
 }
 
-// Borrow makes r take from twin the folders that are the same in both. Call it first.
-func (r *Repository) Borrow(twin *Repository, same func(folder string) bool) {
-	r.twin, r.same = twin, same
+// Borrow makes r take from the Repository of another revision the folders that
+// are unchanged between the two, so that those are loaded only once. Call it
+// before any other method.
+func (r *Repository) Borrow(lender *Repository, unchanged func(folder string) bool) {
+	r.lender = lender
+	r.unchanged = unchanged
+}
+
+func (r *Repository) isBorrowed(folder string) bool {
+	return r.lender != nil && r.unchanged(folder)
 }
 
 // Path joins an addon's folder and the names below it to a path from the root.
@@ -45,46 +64,54 @@ func (r *Repository) FolderOf(name string) string {
 	if name == r.dir || !snapshot.Within(name, r.dir) {
 		return ""
 	}
-	folder, _, _ := strings.Cut(strings.TrimPrefix(name, r.dir+"/"), "/")
+
+	relative := strings.TrimPrefix(name, r.dir+"/")
+	folder, _, _ := strings.Cut(relative, "/")
 	if isHidden(folder) {
 		return ""
 	}
 	return folder
 }
 
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
-
-// Folders lists the addon folders, with what may be one but cannot be read.
-func (r *Repository) Folders() []string {
-	folders, _ := r.subfolders(r.dir)
-	return folders
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, ".")
 }
 
-func (r *Repository) subfolders(dir string) ([]string, error) {
-	entries, err := r.files.ReadDir(dir)
+// Folders lists the addon folders, including what may be one but cannot be read.
+func (r *Repository) Folders() []string {
+	return r.subfolders(r.dir)
+}
+
+// subfolders lists the names in dir that are not hidden and may be folders, which
+// includes broken links and submodules. It returns nil if dir cannot be listed.
+func (r *Repository) subfolders(dir string) []string {
+	entries, _ := r.files.ReadDir(dir)
+
 	var names []string
-	for _, e := range entries {
-		if !e.Type().IsRegular() && !isHidden(e.Name()) {
-			names = append(names, e.Name())
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() && !isHidden(entry.Name()) {
+			names = append(names, entry.Name())
 		}
 	}
-	return names, err
+	return names
 }
 
-// Environments lists those in which a folder has an addon.yaml, or something
-// that was meant as one. It reads no file.
+// Environments lists the environments in which a folder has an addon.yaml, or
+// something that was meant as one. It reads no file.
 func (r *Repository) Environments(folder string) []string {
-	if r.twin != nil && r.same(folder) {
-		return r.twin.Environments(folder)
+	if r.isBorrowed(folder) {
+		return r.lender.Environments(folder)
 	}
-	environments, _ := r.environments.Get(folder, func() ([]string, error) { return r.listEnvironments(folder), nil })
+
+	environments, _ := r.environments.Get(folder, func() ([]string, error) {
+		return r.listEnvironments(folder), nil
+	})
 	return environments
 }
 
 func (r *Repository) listEnvironments(folder string) []string {
-	names, _ := r.subfolders(r.Path(folder, "metadata"))
 	var environments []string
-	for _, name := range names {
+	for _, name := range r.subfolders(r.Path(folder, metadataDir)) {
 		if r.metadataPath(folder, name) != "" {
 			environments = append(environments, name)
 		}
@@ -92,26 +119,32 @@ func (r *Repository) listEnvironments(folder string) []string {
 	return environments
 }
 
-// Obstacle returns what hides a folder's environments, such as a broken link, or nil.
+// Obstacle returns what keeps a folder's environments from being listed, such as
+// a broken link, or nil if nothing does.
 func (r *Repository) Obstacle(folder string) *File {
-	for _, dir := range []string{r.Path(folder), r.Path(folder, "metadata")} {
-		if _, err := r.files.Stat(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return new(unreadable(dir, err))
+	for _, dir := range []string{r.Path(folder), r.Path(folder, metadataDir)} {
+		_, err := r.files.Stat(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return new(unreadableFile(dir, err))
 		}
 	}
 	return nil
 }
 
-// metadataPath also finds a misspelt addon.yaml, which must not pass for a removed addon.
+// metadataPath returns the path of a folder's addon.yaml in an environment, or ""
+// if there is none. It also finds a misspelled one, which must not be mistaken
+// for a removed addon.
 func (r *Repository) metadataPath(folder, environment string) string {
-	dir := r.Path(folder, "metadata", environment)
-	if _, err := r.files.Stat(dir + "/" + metadataFile); !errors.Is(err, fs.ErrNotExist) {
+	dir := r.Path(folder, metadataDir, environment)
+	if r.mayExist(dir + "/" + metadataFile) {
 		return dir + "/" + metadataFile
 	}
+
 	entries, _ := r.files.ReadDir(dir)
-	for _, e := range entries {
-		if strings.EqualFold(e.Name(), metadataFile) || strings.EqualFold(e.Name(), "addon.yml") {
-			return dir + "/" + e.Name()
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.EqualFold(name, metadataFile) || strings.EqualFold(name, "addon.yml") {
+			return dir + "/" + name
 		}
 	}
 	return ""
@@ -120,28 +153,49 @@ func (r *Repository) metadataPath(folder, environment string) string {
 // MayMention reports, without parsing, whether a folder could have or require
 // one of the ids in one of the environments.
 func (r *Repository) MayMention(folder string, environments, ids []string) bool {
+	// An addon whose id cannot be read goes by its folder's name.
+	if slices.Contains(ids, folder) {
+		return true
+	}
+
+	return r.files.AnyFile(r.metadataAndImagesets(folder, environments), func(content []byte) bool {
+		for _, id := range ids {
+			if yamlfile.MayContain(content, id) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// metadataAndImagesets lists the paths of a folder's addon.yaml and imagesets in
+// those of the environments that it has.
+func (r *Repository) metadataAndImagesets(folder string, environments []string) []string {
 	var paths []string
 	for _, environment := range r.Environments(folder) {
 		if !slices.Contains(environments, environment) {
 			continue
 		}
 		paths = append(paths, r.metadataPath(folder, environment))
+
 		dir := r.Path(folder, imagesetsDir, environment)
 		entries, _ := r.files.ReadDir(dir)
-		for _, e := range entries {
-			paths = append(paths, dir+"/"+e.Name())
+		for _, entry := range entries {
+			paths = append(paths, dir+"/"+entry.Name())
 		}
 	}
-	return slices.Contains(ids, folder) || r.files.AnyFile(paths, func(content []byte) bool {
-		return slices.ContainsFunc(ids, func(id string) bool { return yamlfile.MayContain(content, id) })
-	})
+	return paths
 }
 
 // Load returns a folder's addon in one of its Environments.
 func (r *Repository) Load(folder, environment string) *Addon {
-	if r.twin != nil && r.same(folder) {
-		return r.twin.Load(folder, environment)
+	if r.isBorrowed(folder) {
+		return r.lender.Load(folder, environment)
 	}
-	a, _ := r.addons.Get([2]string{folder, environment}, func() (*Addon, error) { return r.load(folder, environment), nil })
+
+	key := addonKey{folder: folder, environment: environment}
+	a, _ := r.addons.Get(key, func() (*Addon, error) {
+		return r.load(folder, environment), nil
+	})
 	return a
 }
