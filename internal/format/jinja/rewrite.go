@@ -8,154 +8,256 @@ import (
 	"github.com/nikolalohinski/gonja/v2/tokens"
 )
 
-// rewriter edits a template where gonja offers no hook. Every line stays in its place.
+// These are the filters that rewrite puts into templates.
+const (
+	printFilter   = "_print"   // converts what {{ }} prints to text, as Python does
+	percentFilter = "_percent" // replaces % in 'text' % values
+	powerFilter   = "_power"   // replaces **
+	emptyFilter   = "_empty"   // follows {}, and makes it false in a condition
+	// guardFilter checks the size of an operator's left operand. Its argument is
+	// the number of times that the value is about to be repeated.
+	guardFilter = "_guard"
+)
+
+// keywords are the names that cannot end an operand.
+var keywords = []string{"if", "else", "in", "is", "not", "and", "or"}
+
+// rewriter collects edits of a template's text. Its methods take and return
+// indexes into tokens.
 type rewriter struct {
 	text   string
 	tokens []*tokens.Token
 	edits  []edit
 }
 
+// edit replaces the bytes text[start:end].
 type edit struct {
-	from, to int
-	with     string
+	start, end  int
+	replacement string
 }
 
+// rewrite edits a template to change what gonja offers no hook for. Every line
+// stays in its place, so that gonja's line numbers are those of the original.
 func rewrite(text string, all []*tokens.Token) string {
 	r := rewriter{text: text, tokens: all}
 	for i := 1; i+1 < len(all); i++ {
 		r.fixRaw(i)
+		r.fixEmptyDict(i)
 		r.fixOperator(i)
 	}
-	// These come last, so that their brackets close outside the others.
+
+	// These edits come last, so that their brackets close outside the others.
 	for i := range all {
 		r.fixPrint(i)
 	}
-	slices.SortStableFunc(r.edits, func(a, b edit) int { return cmp.Compare(a.from, b.from) })
+	return applyEdits(text, r.edits)
+}
+
+// applyEdits returns the edited text. Edits that start at the same byte are
+// applied in the order given.
+func applyEdits(text string, edits []edit) string {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+
 	var out strings.Builder
-	done := 0
-	for _, e := range r.edits {
-		out.WriteString(text[done:max(done, e.from)] + e.with)
-		done = max(done, e.to)
+	consumed := 0
+	for _, e := range edits {
+		if e.start > consumed {
+			out.WriteString(text[consumed:e.start])
+		}
+		out.WriteString(e.replacement)
+		consumed = max(consumed, e.end)
 	}
-	return out.String() + text[done:]
+	out.WriteString(text[consumed:])
+	return out.String()
 }
 
-func (r *rewriter) insert(before int, text string) {
-	r.edits = append(r.edits, edit{r.tokens[before].Pos, r.tokens[before].Pos, text})
+func (r *rewriter) insertBefore(i int, text string) {
+	start := r.tokens[i].Pos
+	r.edits = append(r.edits, edit{start: start, end: start, replacement: text})
 }
 
-func (r *rewriter) replace(at int, text string) {
-	r.edits = append(r.edits, edit{r.tokens[at].Pos, r.tokens[at].Pos + len(r.tokens[at].Val), text})
+func (r *rewriter) replace(i int, text string) {
+	token := r.tokens[i]
+	r.edits = append(r.edits, edit{start: token.Pos, end: token.Pos + len(token.Val), replacement: text})
 }
 
-func (r *rewriter) is(at int, types ...tokens.Type) bool {
-	return at >= 0 && at < len(r.tokens) && slices.Contains(types, r.tokens[at].Type)
+// is reports whether there is a token i, and it has one of the types.
+func (r *rewriter) is(i int, types ...tokens.Type) bool {
+	return i >= 0 && i < len(r.tokens) && slices.Contains(types, r.tokens[i].Type)
 }
 
-// fixRaw gives raw blocks Jinja's white space.
+// fixRaw gives a raw block Jinja's white space, if token i names the tag raw or
+// endraw: the newline after {% raw %} stays, and the indentation of {% endraw %} goes.
 func (r *rewriter) fixRaw(i int) {
-	switch opening := r.tokens[i-1]; {
-	case opening.Type != tokens.BlockBegin:
-	case r.tokens[i].Val == "raw" && r.tokens[i+1].Val == "%}":
-		r.insert(i+1, " +")
-	case r.tokens[i].Val == "endraw" && opening.Val == "{%":
-		if start := len(strings.TrimRight(r.text[:opening.Pos], " \t")); start > 0 && r.text[start-1] == '\n' {
-			r.edits = append(r.edits, edit{start, opening.Pos, ""})
+	opening := r.tokens[i-1]
+	if opening.Type != tokens.BlockBegin {
+		return
+	}
+
+	tag := r.tokens[i].Val
+	switch {
+	case tag == "raw" && r.tokens[i+1].Val == "%}":
+		r.insertBefore(i+1, " +")
+	case tag == "endraw" && opening.Val == "{%":
+		beforeIndent := strings.TrimRight(r.text[:opening.Pos], " \t")
+		if strings.HasSuffix(beforeIndent, "\n") {
+			r.edits = append(r.edits, edit{start: len(beforeIndent), end: opening.Pos})
 		}
 	}
 }
 
-// fixOperator passes the left operand of each operator that can grow a value
-// through the guard filter, and turns those that gonja gets wrong into filters.
+// fixEmptyDict turns {} into {}|_empty, if token i is its closing brace. To
+// gonja, its own empty dict is true.
+func (r *rewriter) fixEmptyDict(i int) {
+	if r.is(i-1, tokens.LeftBrace) && r.is(i, tokens.RightBrace) {
+		r.insertBefore(i+1, "|"+emptyFilter+" ")
+	}
+}
+
+// fixOperator rewrites token i if it is a binary operator that gonja gets wrong,
+// or one that can make a value larger:
+//
+//	a ** b     becomes  a |_power(b)
+//	'%s' % b   becomes  '%s' |_percent(b)
+//	a + b      becomes  a |_guard(1)+ b, and likewise for ~
+//	a * n      becomes  a |_guard(n)* n
+//	a * (b+c)  becomes  a |_guard* (b+c), which only a number passes
 func (r *rewriter) fixOperator(i int) {
-	switch operand := r.endsOperand(i - 1); {
-	case r.is(i, tokens.RightBrace) && r.is(i-1, tokens.LeftBrace):
-		r.insert(i+1, "|"+emptyFilter+" ")
-	case r.is(i, tokens.Power) && (operand || r.is(i-1, tokens.Integer, tokens.Float)):
-		r.intoFilter(i, powerFilter)
-	case !operand:
+	afterOperand := r.endsOperand(i - 1)
+	afterNumber := r.is(i-1, tokens.Integer, tokens.Float)
+	if r.is(i, tokens.Power) && (afterOperand || afterNumber) {
+		r.replaceWithFilter(i, powerFilter)
+		return
+	}
+	if !afterOperand {
+		return
+	}
+
+	switch {
 	case r.is(i, tokens.Modulo) && r.is(i-1, tokens.String):
-		r.intoFilter(i, percentFilter)
+		r.replaceWithFilter(i, percentFilter)
 	case r.is(i, tokens.Addition, tokens.Tilde):
-		r.insert(i, "|"+guardFilter+"(1)")
-	case r.is(i, tokens.Multiply) && r.is(i+1, tokens.Integer, tokens.Name) && r.operandEnd(i+1) == i+2 && !r.is(i+2, tokens.Multiply, tokens.Power):
-		r.insert(i, "|"+guardFilter+"("+r.tokens[i+1].Val+")")
+		r.insertBefore(i, "|"+guardFilter+"(1)")
+	case r.is(i, tokens.Multiply) && r.isPlainCount(i+1):
+		r.insertBefore(i, "|"+guardFilter+"("+r.tokens[i+1].Val+")")
 	case r.is(i, tokens.Multiply):
-		r.insert(i, "|"+guardFilter)
+		r.insertBefore(i, "|"+guardFilter)
 	}
 }
 
-// intoFilter makes the right operand the arguments of a filter. A tuple gives several.
-func (r *rewriter) intoFilter(operator int, filter string) {
-	switch end := r.operandEnd(operator + 1); {
-	case end >= len(r.tokens):
-	case r.is(operator+1, tokens.LeftParenthesis) && r.closing(operator+1)+1 == end:
+// isPlainCount reports whether token i, which follows a *, is all of the factor:
+// an integer or a name, with nothing after it that could make it larger.
+func (r *rewriter) isPlainCount(i int) bool {
+	if !r.is(i, tokens.Integer, tokens.Name) {
+		return false
+	}
+	isOneToken := r.operandEnd(i) == i+1
+	return isOneToken && !r.is(i+1, tokens.Multiply, tokens.Power)
+}
+
+// replaceWithFilter replaces a binary operator with a filter whose argument is
+// the right operand. A tuple gives several arguments.
+func (r *rewriter) replaceWithFilter(operator int, filter string) {
+	start := operator + 1
+	end := r.operandEnd(start)
+	if end >= len(r.tokens) {
+		return
+	}
+
+	isParenthesized := r.is(start, tokens.LeftParenthesis) && r.closingBracket(start)+1 == end
+	if isParenthesized {
 		r.replace(operator, "|"+filter)
-	default:
-		r.replace(operator, "|"+filter+"(")
-		r.insert(end, ")")
+		return
 	}
+	r.replace(operator, "|"+filter+"(")
+	r.insertBefore(end, ")")
 }
 
-// fixPrint makes {{ }} print as Python does. gonja allows `if` only outside all
-// brackets, so each branch gets its own.
+// fixPrint makes an expression print as in Python, if token i is its {{. gonja
+// allows `if` only outside all brackets, so each branch is wrapped by itself:
+//
+//	{{ a if b else c }}  becomes  {{ (a )|_print if b else (c )|_print }}
 func (r *rewriter) fixPrint(i int) {
 	if !r.is(i, tokens.VariableBegin) || r.is(i+1, tokens.VariableEnd) {
 		return
 	}
-	for start, at := i+1, i+1; at < len(r.tokens); at = r.closing(at) + 1 {
-		word := ""
-		if r.is(at, tokens.Name) && !r.is(at-1, tokens.Dot) {
-			word = r.tokens[at].Val
+
+	branchStart := i + 1
+	inBranch := true // false inside the condition
+
+	// This visits only the tokens outside brackets.
+	for j := i + 1; j < len(r.tokens); j = r.closingBracket(j) + 1 {
+		isEnd := r.is(j, tokens.VariableEnd)
+		endsBranch := isEnd || r.isKeyword(j, "if")
+		if inBranch && endsBranch {
+			r.insertBefore(branchStart, "(")
+			r.insertBefore(j, ")|"+printFilter+" ")
+			inBranch = false
 		}
-		if start >= 0 && (word == "if" || r.is(at, tokens.VariableEnd)) {
-			r.insert(start, "(")
-			r.insert(at, ")|"+printFilter+" ")
-			start = -1
-		}
-		if r.is(at, tokens.VariableEnd) {
+
+		if isEnd {
 			return
-		} else if word == "else" {
-			start = at + 1
+		}
+		if r.isKeyword(j, "else") {
+			branchStart = j + 1
+			inBranch = true
 		}
 	}
 }
 
-func (r *rewriter) endsOperand(at int) bool {
-	if r.is(at, tokens.Name) {
-		return !r.is(at-1, tokens.BlockBegin) && !slices.Contains([]string{"if", "else", "in", "is", "not", "and", "or"}, r.tokens[at].Val)
-	}
-	return r.is(at, tokens.String, tokens.RightParenthesis, tokens.RightBracket)
+// isKeyword reports whether token i is the keyword, and not an attribute of that name.
+func (r *rewriter) isKeyword(i int, keyword string) bool {
+	return r.is(i, tokens.Name) && !r.is(i-1, tokens.Dot) && r.tokens[i].Val == keyword
 }
 
-// closing returns the bracket that closes the one at a token, or that token if it is none.
-func (r *rewriter) closing(at int) int {
-	for depth := 0; at < len(r.tokens); at++ {
-		if r.is(at, tokens.LeftParenthesis, tokens.LeftBracket, tokens.LeftBrace) {
+// endsOperand reports whether token i ends an operand that may be a string or a
+// list: it is a variable's name, a string, or a closing ) or ].
+func (r *rewriter) endsOperand(i int) bool {
+	if r.is(i, tokens.Name) {
+		isTagName := r.is(i-1, tokens.BlockBegin)
+		return !isTagName && !slices.Contains(keywords, r.tokens[i].Val)
+	}
+	return r.is(i, tokens.String, tokens.RightParenthesis, tokens.RightBracket)
+}
+
+// closingBracket returns the bracket that closes the one at token start, or start
+// itself if that opens none. For a bracket that is never closed, it returns the
+// end of the tag, or else len(r.tokens).
+func (r *rewriter) closingBracket(start int) int {
+	depth := 0
+	i := start
+	for i < len(r.tokens) {
+		switch {
+		case r.is(i, tokens.LeftParenthesis, tokens.LeftBracket, tokens.LeftBrace):
 			depth++
-		} else if r.is(at, tokens.RightParenthesis, tokens.RightBracket, tokens.RightBrace) {
+		case r.is(i, tokens.RightParenthesis, tokens.RightBracket, tokens.RightBrace):
 			depth--
 		}
-		if depth <= 0 || r.is(at, tokens.VariableEnd, tokens.BlockEnd) {
+
+		if depth <= 0 || r.is(i, tokens.VariableEnd, tokens.BlockEnd) {
 			break
 		}
+		i++
 	}
-	return at
+	return i
 }
 
-// operandEnd returns the token after an operand, with its attributes, calls and filters.
-func (r *rewriter) operandEnd(at int) int {
-	if r.is(at, tokens.Subtraction) {
-		at++
+// operandEnd returns the token after the operand that begins at token start. An
+// operand includes its minus sign, attributes, subscripts, calls and filters.
+func (r *rewriter) operandEnd(start int) int {
+	if r.is(start, tokens.Subtraction) {
+		start++
 	}
-	for at = r.closing(at) + 1; ; {
+
+	i := r.closingBracket(start) + 1
+	for {
 		switch {
-		case r.is(at, tokens.Dot, tokens.Pipe):
-			at += 2
-		case r.is(at, tokens.LeftParenthesis, tokens.LeftBracket):
-			at = r.closing(at) + 1
+		case r.is(i, tokens.Dot, tokens.Pipe):
+			i += 2 // the sign and the name after it
+		case r.is(i, tokens.LeftParenthesis, tokens.LeftBracket):
+			i = r.closingBracket(i) + 1
 		default:
-			return at
+			return i
 		}
 	}
 }
