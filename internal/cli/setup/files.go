@@ -17,7 +17,7 @@ import (
 	"scoper/internal/config"
 )
 
-// The files of GitLab CI, from the repository's root.
+// These are the files of GitLab CI, relative to the repository's root.
 const (
 	PipelineFile = ".gitlab-ci.yml"
 	IncludeFile  = "ci/scoper.yml"
@@ -26,32 +26,64 @@ const (
 //go:embed scoper.yaml.tmpl
 var configTemplate string
 
-// File is one file to create.
-type File struct{ Path, Content string }
+// includeFormat takes the path of the include and scoper's image.
+const includeFormat = `include:
+  - local: %s
+    inputs:
+      # A new version here runs every target once.
+      image: %s
+`
 
-// Files returns the configuration, the include, and a pipeline that uses it
-// with scoper from an image.
+// File is one file to create.
+type File struct {
+	Path    string
+	Content string
+}
+
+// Files returns scoper's configuration, the include that defines its jobs, and a
+// pipeline that runs those jobs in the given image.
 func (s Survey) Files(image string) ([]File, error) {
-	var configuration strings.Builder
-	parsed, err := template.New(config.FileName).Funcs(template.FuncMap{"scalar": scalar}).Parse(configTemplate)
-	if err == nil {
-		err = parsed.Execute(&configuration, s)
+	configuration, err := s.configuration()
+	if err != nil {
+		return nil, err
 	}
-	return []File{{config.FileName, configuration.String()}, {IncludeFile, templates.Scoper}, {PipelineFile, s.Include(image)}}, err
+
+	return []File{
+		{Path: config.FileName, Content: configuration},
+		{Path: IncludeFile, Content: templates.Scoper},
+		{Path: PipelineFile, Content: s.Include(image)},
+	}, nil
+}
+
+// configuration returns the text of a configuration file that suits the repository.
+func (s Survey) configuration() (string, error) {
+	functions := template.FuncMap{"scalar": yamlScalar}
+	parsed, err := template.New(config.FileName).Funcs(functions).Parse(configTemplate)
+	if err != nil {
+		return "", err
+	}
+
+	var text strings.Builder
+	if err := parsed.Execute(&text, s); err != nil {
+		return "", err
+	}
+	return text.String(), nil
 }
 
 // Include returns the lines that bring scoper's jobs into a pipeline.
 func (s Survey) Include(image string) string {
-	text := fmt.Sprintf("include:\n  - local: %s\n    inputs:\n      # A new version here runs every target once.\n      image: %s\n", IncludeFile, scalar(image))
+	text := fmt.Sprintf(includeFormat, IncludeFile, yamlScalar(image))
 	if s.Stage != "" {
-		text += "      stage: " + scalar(s.Stage) + "\n"
+		text += "      stage: " + yamlScalar(s.Stage) + "\n"
 	}
 	return text
 }
 
-// scalar writes text as a YAML value on one line, with quotes only if it needs them.
-func scalar(text string) string {
-	if plain, err := yaml.Marshal(text); err == nil && string(plain) == text+"\n" {
+// yamlScalar returns text as a YAML value on one line, with quotes only if it needs them.
+func yamlScalar(text string) string {
+	encoded, err := yaml.Marshal(text)
+	isPlain := err == nil && string(encoded) == text+"\n"
+	if isPlain {
 		return text
 	}
 	return strconv.Quote(text)
@@ -63,15 +95,19 @@ func (f File) Create(root *os.Root) (bool, error) {
 	if err := root.MkdirAll(path.Dir(f.Path), 0o755); err != nil {
 		return false, fmt.Errorf("creating %s: %w", f.Path, err)
 	}
+
 	file, err := root.OpenFile(f.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, fmt.Errorf("creating %s: %w", f.Path, err)
 	}
-	_, err = file.WriteString(f.Content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		// Half a file would be kept by the next try.
+
+	_, writeErr := file.WriteString(f.Content)
+	closeErr := file.Close()
+	if err := errors.Join(writeErr, closeErr); err != nil {
+		// The next attempt would keep a half-written file, so it is removed.
 		return false, errors.Join(err, root.Remove(f.Path))
 	}
 	return true, nil

@@ -1,4 +1,3 @@
-// Package setup looks at a repository, and writes the files that start it on scoper.
 package setup
 
 import (
@@ -8,28 +7,39 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
 )
 
+// defaultStage is the stage of scoper's jobs unless the include is given another.
+const defaultStage = "test"
+
+// usualAddonsDirs holds the usual names of the folder of addons. The first is the default.
+var usualAddonsDirs = []string{"addons", "operators"}
+
 // Survey is what a repository holds.
 type Survey struct {
-	AddonsDir    string
-	Addons       int
+	// AddonsDir is the folder that holds the addons, and Addons is their number.
+	AddonsDir string
+	Addons    int
+	// Environments lists, sorted, the environments that any addon has.
 	Environments []string
 	// Registry is the one that most addons name in quayRepo, or "".
 	Registry string
-	// HasBundles says that there are images to build, and HasFeeds that some
-	// main/config.yaml names the addons that an index goes to.
-	HasBundles, HasFeeds bool
+	// HasBundles says that there are images to build.
+	HasBundles bool
+	// HasFeeds says that some main/config.yaml names the addons that an index goes to.
+	HasFeeds bool
 
 	// Stage is where the jobs fit into the existing pipeline, or "" for the default.
 	Stage string
 	// HasWorkflow says that the existing pipeline has rules for when it runs at all.
 	HasWorkflow bool
-	// HasInclude says that it mentions scoper's include already.
+	// HasInclude says that the existing pipeline mentions scoper's include already.
 	HasInclude bool
 }
 
@@ -39,28 +49,49 @@ func Inspect(files *snapshot.Snapshot, addonsDir string) Survey {
 	if addonsDir == "" {
 		addonsDir = findAddonsDir(files)
 	}
-	s, repository := Survey{AddonsDir: addonsDir}, addon.NewRepository(files, addonsDir)
-	registries := map[string]int{}
-	for _, folder := range addonsIn(files, addonsDir) {
-		layout := bundles.Discover(files, repository.Path(folder))
-		s.Addons++
-		s.HasBundles = s.HasBundles || len(layout.Operators)+len(layout.Legacy) > 0
-		s.HasFeeds = s.HasFeeds || repository.Feed(folder) != nil
-		for _, environment := range repository.Environments(folder) {
-			s.Environments = append(s.Environments, environment)
-			if repo := repository.Load(folder, environment).Metadata.QuayRepo; strings.Contains(repo, "/") {
-				registries[path.Dir(repo)]++
-			}
-		}
-	}
-	slices.Sort(s.Environments)
-	s.Environments, s.Registry = slices.Compact(s.Environments), greatest(registries)
-	s.readPipeline(files)
+
+	s := Survey{AddonsDir: addonsDir}
+	s.inspectAddons(files)
+	s.inspectPipeline(files)
 	return s
 }
 
-// greatest returns the key with the highest count above 0, the first of equals.
-func greatest(counts map[string]int) (best string) {
+// inspectAddons fills in what the addons in s.AddonsDir tell.
+func (s *Survey) inspectAddons(files *snapshot.Snapshot) {
+	repository := addon.NewRepository(files, s.AddonsDir)
+	folders := addonFolders(files, s.AddonsDir)
+
+	var environments []string
+	registryCounts := map[string]int{}
+	for _, folder := range folders {
+		layout := bundles.Discover(files, repository.Path(folder))
+		if len(layout.Operators) > 0 || len(layout.Legacy) > 0 {
+			s.HasBundles = true
+		}
+		if !s.HasFeeds {
+			s.HasFeeds = repository.Feed(folder) != nil
+		}
+
+		for _, environment := range repository.Environments(folder) {
+			environments = append(environments, environment)
+
+			quayRepo := repository.Load(folder, environment).Metadata.QuayRepo
+			if strings.Contains(quayRepo, "/") {
+				registryCounts[path.Dir(quayRepo)]++
+			}
+		}
+	}
+
+	slices.Sort(environments)
+	s.Environments = slices.Compact(environments)
+	s.Addons = len(folders)
+	s.Registry = keyWithMaxCount(registryCounts)
+}
+
+// keyWithMaxCount returns the key with the highest count, or "" if no count is
+// above 0. Of several, it returns the one that sorts first.
+func keyWithMaxCount(counts map[string]int) string {
+	best := ""
 	for _, key := range slices.Sorted(maps.Keys(counts)) {
 		if counts[key] > counts[best] {
 			best = key
@@ -69,61 +100,101 @@ func greatest(counts map[string]int) (best string) {
 	return best
 }
 
-// findAddonsDir looks at the root and two levels below it. The usual names win
-// over a larger folder of examples or test data.
+// findAddonsDir returns the folder that holds the most addons, among the root
+// and two levels below it. A folder with a usual name wins over a larger one,
+// which may hold examples or test data.
 func findAddonsDir(files *snapshot.Snapshot) string {
-	usual := []string{"addons", "operators"}
-	for _, dir := range usual {
-		if len(addonsIn(files, dir)) > 0 {
+	for _, dir := range usualAddonsDirs {
+		if len(addonFolders(files, dir)) > 0 {
 			return dir
 		}
 	}
-	counts := map[string]int{}
+
+	addonCounts := map[string]int{}
 	for _, pattern := range []string{".", "[^.]*", "[^.]*/[^.]*"} {
 		dirs, _ := fs.Glob(files, pattern) // the patterns are valid
 		for _, dir := range dirs {
-			counts[dir] = len(addonsIn(files, dir))
+			addonCounts[dir] = len(addonFolders(files, dir))
 		}
 	}
-	if best := greatest(counts); best != "" {
+
+	if best := keyWithMaxCount(addonCounts); best != "" {
 		return best
 	}
-	return usual[0]
+	return usualAddonsDirs[0]
 }
 
-// addonsIn lists the folders of dir that have one of the shapes of an addon.
-func addonsIn(files *snapshot.Snapshot, dir string) []string {
+// addonFolders lists the folders in dir that look like addons: they have bundles
+// in one of the known layouts, or metadata for some environment.
+func addonFolders(files *snapshot.Snapshot, dir string) []string {
 	repository := addon.NewRepository(files, dir)
 	folders := repository.Folders()
-	// These make dir an addon, whose operators would pass for a catalog's.
-	if slices.Contains(folders, bundles.MainDir) || slices.Contains(folders, bundles.LegacyDir) {
+
+	// The folders of one addon's operators would be mistaken for the addons of an operator catalog.
+	dirIsAnAddon := slices.Contains(folders, bundles.MainDir) || slices.Contains(folders, bundles.LegacyDir)
+	if dirIsAnAddon {
 		return nil
 	}
-	return slices.DeleteFunc(folders, func(folder string) bool {
+
+	var addons []string
+	for _, folder := range folders {
 		layout := bundles.Discover(files, repository.Path(folder))
-		isCatalog := len(layout.Operators) > 0 && layout.Operators[0].Name == ""
-		return !isCatalog && len(layout.Main())+len(layout.Legacy)+len(repository.Environments(folder)) == 0
-	})
+		// An operator catalog keeps the versions directly in the addon's folder.
+		hasCatalogLayout := len(layout.Operators) > 0 && layout.Operators[0].Name == ""
+		hasBundles := hasCatalogLayout || len(layout.Main()) > 0 || len(layout.Legacy) > 0
+		if hasBundles || len(repository.Environments(folder)) > 0 {
+			addons = append(addons, folder)
+		}
+	}
+	return addons
 }
 
-func (s *Survey) readPipeline(files fs.FS) {
+// inspectPipeline fills in what the existing pipeline tells, if there is one.
+func (s *Survey) inspectPipeline(files fs.FS) {
 	data, err := fs.ReadFile(files, PipelineFile)
 	if err != nil {
 		return
 	}
 	s.HasInclude = strings.Contains(string(data), path.Base(IncludeFile))
+
 	documents, _ := yamlfile.Parse(PipelineFile, data)
 	for _, document := range documents {
-		s.HasWorkflow = s.HasWorkflow || yamlfile.Get(document, "workflow", "rules") != nil
-		stages := yamlfile.Get(document, "stages")
-		for i := 0; stages != nil && i < len(stages.Content); i++ {
-			switch stage := stages.Content[i].Value; {
-			case stage == "test":
-				s.Stage = ""
-				return
-			case s.Stage == "" && stage != ".pre" && stage != ".post":
-				s.Stage = stage
-			}
+		if yamlfile.Get(document, "workflow", "rules") != nil {
+			s.HasWorkflow = true
+		}
+
+		stages := stageNames(document)
+		if slices.Contains(stages, defaultStage) {
+			s.Stage = ""
+			return
+		}
+		if s.Stage == "" {
+			s.Stage = firstOwnStage(stages)
 		}
 	}
+}
+
+// stageNames returns the stages that a document of a pipeline lists.
+func stageNames(document *yaml.Node) []string {
+	stages := yamlfile.Get(document, "stages")
+	if stages == nil {
+		return nil
+	}
+
+	var names []string
+	for _, stage := range stages.Content {
+		names = append(names, stage.Value)
+	}
+	return names
+}
+
+// firstOwnStage returns the first stage with a name other than GitLab's built-in
+// .pre and .post, or "".
+func firstOwnStage(stages []string) string {
+	for _, stage := range stages {
+		if stage != "" && stage != ".pre" && stage != ".post" {
+			return stage
+		}
+	}
+	return ""
 }
