@@ -15,11 +15,14 @@ import (
 )
 
 const (
-	stage    = "addons/oak/metadata/stage/"
-	sets     = "addons/oak/addonimagesets/stage/"
-	feedFile = "addons/oak/main/config.yaml"
-	indexed  = "indexImage: images.example/index:1\n"
-	metadata = `id: oak
+	metadataDir  = "addons/oak/metadata/stage/"
+	imagesetsDir = "addons/oak/addonimagesets/stage/"
+	feedFile     = "addons/oak/main/config.yaml"
+
+	indexImageLine = "indexImage: images.example/index:1\n"
+
+	// baseMetadata is an addon.yaml that lacks only a catalog.
+	baseMetadata = `id: oak
 name: Oak
 description: A tree.
 icon: aWNvbg==
@@ -42,58 +45,127 @@ defaultChannel: stable
 
 type files = bundlestest.Files
 
-func load(t testing.TB, tail string, more files) *addon.Addon {
-	all := files{stage + "addon.yaml": metadata + tail}.With(more)
+// load loads the addon oak in stage, whose addon.yaml is baseMetadata followed by
+// moreMetadata. moreFiles adds or replaces files.
+func load(t testing.TB, moreMetadata string, moreFiles files) *addon.Addon {
+	all := files{metadataDir + "addon.yaml": baseMetadata + moreMetadata}.With(moreFiles)
 	return addon.NewRepository(all.Snapshot(t), "addons").Load("oak", "stage")
 }
 
+// imageset returns a valid imageset whose index image has the version as its tag.
 func imageset(version string) string {
-	return "name: oak.v" + version + "\nindexImage: images.example/index:" + version + "\nrelatedImages: []\n"
+	return "name: oak.v" + version + "\n" +
+		"indexImage: images.example/index:" + version + "\n" +
+		"relatedImages: []\n"
 }
 
-func TestTheReleaseInForce(t *testing.T) {
+func TestThePinChoosesTheRelease(t *testing.T) {
 	released := files{
-		sets + "oak.v1.9.0.yaml": imageset("1.9.0"), sets + "any-name": imageset("1.10.0"), sets + "oak.v1.10.0-rc.1.yml": imageset("1.10.0-rc.1"),
-		sets + "README.md": "a: [", sets + "OWNERS": "approvers: []", sets + ".gitkeep": "",
+		imagesetsDir + "oak.v1.9.0.yaml":      imageset("1.9.0"),
+		imagesetsDir + "any-name":             imageset("1.10.0"),
+		imagesetsDir + "oak.v1.10.0-rc.1.yml": imageset("1.10.0-rc.1"),
+		imagesetsDir + "README.md":            "a: [",
+		imagesetsDir + "OWNERS":               "approvers: []",
+		imagesetsDir + ".gitkeep":             "",
 	}
-	for name, c := range map[string]struct {
+	tests := []struct {
+		name        string
 		pin         string
-		more        files
-		want, fault string
+		moreFiles   files
+		wantVersion string
+		wantFinding string
 	}{
-		"latest by the name field": {"latest", nil, "1.10.0", ""},
-		"pinned":                   {"1.9.0", nil, "1.9.0", ""},
-		"none":                     {"null", nil, "", ""},
-		"pinned to nothing":        {"1.4.0", nil, "", `no imageset of version "1.4.0"; the newest is 1.10.0`},
-		"broken newest":            {"latest", files{sets + "oak.v2.0.0.yaml": "a: ["}, "", "oak.v2.0.0.yaml:1: not valid YAML"},
-		"empty newest":             {"latest", files{sets + "oak.v2.0.0.yaml": ""}, "", "oak.v2.0.0.yaml:1: the file is empty"},
-		"broken and unversioned":   {"latest", files{sets + "next.yaml": "a: ["}, "", "next.yaml:1: not valid YAML"},
-		"broken older":             {"latest", files{sets + "oak.v1.0.0.yaml": "a: ["}, "1.10.0", "oak.v1.0.0.yaml:1: not valid YAML"},
-		"two of one version":       {"latest", files{sets + "copy.yaml": imageset("1.10.0")}, "", "any-name has version 1.10.0 too"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a := load(t, "addonImageSetVersion: "+c.pin, released.With(c.more))
-			assert.Equal(t, c.want, strings.TrimPrefix(a.IndexImage(), "images.example/index:"))
-			assert.Len(t, a.AllFindings(), min(len(c.fault), 1), a.AllFindings().String())
-			assert.Contains(t, a.AllFindings().String(), c.fault)
+		{
+			name:        "latest by the name field",
+			pin:         "latest",
+			wantVersion: "1.10.0",
+		},
+		{
+			name:        "pinned",
+			pin:         "1.9.0",
+			wantVersion: "1.9.0",
+		},
+		{
+			name: "none",
+			pin:  "null",
+		},
+		{
+			name:        "pinned to nothing",
+			pin:         "1.4.0",
+			wantFinding: `no imageset of version "1.4.0"; the newest is 1.10.0`,
+		},
+		{
+			name:        "broken newest",
+			pin:         "latest",
+			moreFiles:   files{imagesetsDir + "oak.v2.0.0.yaml": "a: ["},
+			wantFinding: "oak.v2.0.0.yaml:1: not valid YAML",
+		},
+		{
+			name:        "empty newest",
+			pin:         "latest",
+			moreFiles:   files{imagesetsDir + "oak.v2.0.0.yaml": ""},
+			wantFinding: "oak.v2.0.0.yaml:1: the file is empty",
+		},
+		{
+			name:        "broken and unversioned",
+			pin:         "latest",
+			moreFiles:   files{imagesetsDir + "next.yaml": "a: ["},
+			wantFinding: "next.yaml:1: not valid YAML",
+		},
+		{
+			name:        "broken older",
+			pin:         "latest",
+			moreFiles:   files{imagesetsDir + "oak.v1.0.0.yaml": "a: ["},
+			wantVersion: "1.10.0",
+			wantFinding: "oak.v1.0.0.yaml:1: not valid YAML",
+		},
+		{
+			name:        "two of one version",
+			pin:         "latest",
+			moreFiles:   files{imagesetsDir + "copy.yaml": imageset("1.10.0")},
+			wantFinding: "any-name has version 1.10.0 too",
+		},
+	}
+
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			a := load(t, "addonImageSetVersion: "+test.pin, released.With(test.moreFiles))
+
+			assert.Equal(t, test.wantVersion, strings.TrimPrefix(a.IndexImage(), "images.example/index:"))
+
+			findings := a.AllFindings()
+			if test.wantFinding == "" {
+				assert.Empty(t, findings)
+				return
+			}
+			assert.Len(t, findings, 1, findings.String())
+			assert.Contains(t, findings.String(), test.wantFinding)
 		})
 	}
 }
 
 func TestLegacyIsTheLastCatalogSource(t *testing.T) {
-	bundles, channels := files{"addons/oak/bundles/1.0.0/csv.yaml": ""}, "channels: [{name: stable, currentCSV: oak.v1.0.0}]\n"
+	const channels = "channels: [{name: stable, currentCSV: oak.v1.0.0}]\n"
+	bundles := files{"addons/oak/bundles/1.0.0/csv.yaml": ""}
+
 	legacy := load(t, channels, bundles)
 	assert.True(t, legacy.Legacy)
 	assert.Empty(t, legacy.AllFindings())
-	for _, source := range []string{indexed, "addonImageSetVersion:\n"} {
+
+	for _, source := range []string{indexImageLine, "addonImageSetVersion:\n"} {
 		a := load(t, channels+source, bundles)
 		assert.False(t, a.Legacy)
 		assert.Contains(t, a.AllFindings().String(), "warning: channels is deprecated")
 	}
 }
 
-func TestOlderFieldsAreHonouredAndWarn(t *testing.T) {
-	a := load(t, indexed+"pullSecret: c2VjcmV0\nmanualInstallPlanApproval: true\nsubscriptionConfig: {env: [{name: PORT, value: '9090'}]}", nil)
+func TestDeprecatedFieldsWorkAndWarn(t *testing.T) {
+	const deprecated = "pullSecret: c2VjcmV0\n" +
+		"manualInstallPlanApproval: true\n" +
+		"subscriptionConfig: {env: [{name: PORT, value: '9090'}]}"
+
+	a := load(t, indexImageLine+deprecated, nil)
+
 	assert.Len(t, a.AllFindings(), 3)
 	assert.False(t, a.AllFindings().Failed())
 	assert.Equal(t, []addon.EnvVar{{Name: "PORT", Value: "9090"}}, a.Metadata.Env())
@@ -101,100 +173,159 @@ func TestOlderFieldsAreHonouredAndWarn(t *testing.T) {
 }
 
 func TestValid(t *testing.T) {
-	a := load(t, indexed+"config: {env: [{name: A, value: a}, {name: B, value: 1}]}\npagerduty: none\nserviceAccount: old", nil)
-	for field, want := range map[string]bool{
-		"config": false, "config.env[1].value": false, "pagerduty.secretName": false, "config.env[0]": true, "id": true, "serviceAccount": true,
-	} {
+	const fields = "config: {env: [{name: A, value: a}, {name: B, value: 1}]}\n" +
+		"pagerduty: none\n" +
+		"serviceAccount: old"
+	wantValid := map[string]bool{
+		"config":               false,
+		"config.env[1].value":  false,
+		"pagerduty.secretName": false,
+		"config.env[0]":        true,
+		"id":                   true,
+		"serviceAccount":       true,
+	}
+
+	a := load(t, indexImageLine+fields, nil)
+	for field, want := range wantValid {
 		assert.Equal(t, want, a.Valid(field), field)
 	}
-	assert.False(t, load(t, "a: [", nil).Valid("id"))
+
+	unparsed := load(t, "a: [", nil)
+	assert.False(t, unparsed.Valid("id"))
 }
 
 func TestExtraResources(t *testing.T) {
-	a := load(t, indexed+"extraResources: [two.yaml, ../shared.j2]", files{
-		stage + "two.yaml":              "---\nkind: A\n---\n---\nkind: B\n",
+	a := load(t, indexImageLine+"extraResources: [two.yaml, ../shared.j2]", files{
+		metadataDir + "two.yaml":        "---\nkind: A\n---\n---\nkind: B\n",
 		"addons/oak/metadata/shared.j2": "{% include 'kind' %}",
-		stage + "kind":                  "kind: {{ ADDON.metadata.name }}",
+		metadataDir + "kind":            "kind: {{ ADDON.metadata.name }}",
 	})
-	require.Empty(t, a.AllFindings())
-	assert.Equal(t, []addon.Resource{{Object: map[string]any{"kind": "A"}, Line: 2}, {Object: map[string]any{"kind": "B"}, Line: 5}}, a.Extras[0].Objects)
-	assert.Equal(t, "Oak", a.Extras[1].Objects[0].Object["kind"])
-	assert.Equal(t, []string{stage + "kind"}, a.Extras[1].Included)
 
-	for name, want := range map[string]string{
-		"../../../ash/x": "addon.yaml:20: \"../../../ash/x\" is outside addons/oak",
-		"''":             "addon.yaml:20: extraResources[0] is empty",
-		"list.yaml":      "list.yaml:1: this document is not a Kubernetes object",
-		"broken.j2":      "broken.j2:2: once expanded: not valid YAML",
-	} {
-		a := load(t, indexed+"extraResources: ["+name+"]", files{stage + "list.yaml": "- a", stage + "broken.j2": "a: 1\nb: {{ 'x: y' }}"})
-		require.Len(t, a.AllFindings(), 1, name)
-		assert.Contains(t, a.AllFindings().String(), want)
+	require.Empty(t, a.AllFindings())
+	wantObjects := []addon.Resource{
+		{Object: map[string]any{"kind": "A"}, Line: 2},
+		{Object: map[string]any{"kind": "B"}, Line: 5},
+	}
+	assert.Equal(t, wantObjects, a.Extras[0].Objects)
+	assert.Equal(t, "Oak", a.Extras[1].Objects[0].Object["kind"])
+	assert.Equal(t, []string{metadataDir + "kind"}, a.Extras[1].Included)
+}
+
+func TestInvalidExtraResources(t *testing.T) {
+	templates := files{
+		metadataDir + "list.yaml": "- a",
+		metadataDir + "broken.j2": "a: 1\nb: {{ 'x: y' }}",
+	}
+	tests := []struct {
+		item        string
+		wantFinding string
+	}{
+		{item: "../../../ash/x", wantFinding: `addon.yaml:20: "../../../ash/x" is outside addons/oak`},
+		{item: "''", wantFinding: "addon.yaml:20: extraResources[0] is empty"},
+		{item: "list.yaml", wantFinding: "list.yaml:1: this document is not a Kubernetes object"},
+		{item: "broken.j2", wantFinding: "broken.j2:2: once expanded: not valid YAML"},
+	}
+
+	for _, test := range tests {
+		a := load(t, indexImageLine+"extraResources: ["+test.item+"]", templates)
+
+		require.Len(t, a.AllFindings(), 1, test.item)
+		assert.Contains(t, a.AllFindings().String(), test.wantFinding)
 	}
 }
 
 func TestRequires(t *testing.T) {
-	needs := func(id, enabled string) string {
+	const key = "addOnRequirements:"
+	item := func(id, enabled string) string {
 		return "\n  - {id: r, resource: addon, enabled: " + enabled + ", data: {id: " + id + ", custom: 1}}"
 	}
-	a := load(t, "addonImageSetVersion: latest\naddOnRequirements:"+needs("ash", "true")+needs("yew", "false"), files{
-		sets + "old.yaml": imageset("1.0.0") + "addOnRequirements:" + needs("fir", "true"),
-		sets + "new.yaml": imageset("2.0.0") + "addOnRequirements:" + needs("elm", "true") + needs("ash", "true"),
+
+	a := load(t, "addonImageSetVersion: latest\n"+key+item("ash", "true")+item("yew", "false"), files{
+		imagesetsDir + "old.yaml": imageset("1.0.0") + key + item("fir", "true"),
+		imagesetsDir + "new.yaml": imageset("2.0.0") + key + item("elm", "true") + item("ash", "true"),
 	})
+
 	require.Empty(t, a.AllFindings())
 	assert.Equal(t, []string{"ash", "elm"}, a.Requires())
 }
 
 func TestFeed(t *testing.T) {
-	feed := func(text string) *addon.Feed {
+	loadFeed := func(text string) *addon.Feed {
 		return addon.NewRepository(files{feedFile: text}.Snapshot(t), "addons").Feed("oak")
 	}
-	for _, text := range []string{"addons: [{name: oak, environments: [stage]}]", "environments: [stage]"} {
-		f := feed(text)
-		assert.Empty(t, f.Problems)
-		assert.Equal(t, []addon.Served{{Name: "oak", Environments: []string{"stage"}}}, f.Addons)
+
+	const currentForm = "addons: [{name: oak, environments: [stage]}]"
+	const oldestForm = "environments: [stage]"
+	for _, text := range []string{currentForm, oldestForm} {
+		feed := loadFeed(text)
+		assert.Empty(t, feed.Problems)
+		assert.Equal(t, []addon.Served{{Name: "oak", Environments: []string{"stage"}}}, feed.Addons)
 	}
-	assert.Contains(t, feed("addons: []").Findings().String(), "addons must not be empty")
-	assert.Contains(t, feed("environments: []\nocm:\n  addOnRequirements: [{id: a, resource: cluster, enabled: true, data: {nodes: 1}}]").Findings().String(),
+
+	empty := loadFeed("addons: []")
+	assert.Contains(t, empty.Findings().String(), "addons must not be empty")
+
+	unknownData := loadFeed("environments: []\n" +
+		"ocm:\n" +
+		"  addOnRequirements: [{id: a, resource: cluster, enabled: true, data: {nodes: 1}}]")
+	assert.Contains(t, unknownData.Findings().String(),
 		"config.yaml:3: unknown field ocm.addOnRequirements[0].data.nodes")
 }
 
 func TestALinkThatLeavesTheRepositoryIsAFinding(t *testing.T) {
-	root, outside := t.TempDir(), t.TempDir()
-	files{"addon.yaml": metadata + indexed}.Write(t, outside)
-	require.NoError(t, os.MkdirAll(filepath.Join(root, stage), 0o755))
-	require.NoError(t, os.Symlink(filepath.Join(outside, "addon.yaml"), filepath.Join(root, stage, "addon.yaml")))
+	outside := t.TempDir()
+	files{"addon.yaml": baseMetadata + indexImageLine}.Write(t, outside)
+
+	root := t.TempDir()
+	dir := filepath.Join(root, metadataDir)
+	require.NoError(t, os.MkdirAll(dir, 0o755))
+	require.NoError(t, os.Symlink(filepath.Join(outside, "addon.yaml"), filepath.Join(dir, "addon.yaml")))
+
 	repository := addon.NewRepository(bundlestest.Open(t, root), "addons")
 	require.Equal(t, []string{"stage"}, repository.Environments("oak"))
 	a := repository.Load("oak", "stage")
+
 	assert.Empty(t, a.Metadata.ID)
-	assert.Regexp(t, `^`+stage+`addon.yaml:1: cannot be read: .*\[unreadable\]$`, a.AllFindings().String())
+	assert.Regexp(t, `^`+metadataDir+`addon.yaml:1: cannot be read: .*\[unreadable\]$`, a.AllFindings().String())
 }
 
 func TestOnlyValuesReachJSON(t *testing.T) {
-	encode := func(text string) string {
-		data, err := json.Marshal(load(t, "", files{stage + "addon.yaml": text}))
+	toJSON := func(addonYAML string) string {
+		data, err := json.Marshal(load(t, "", files{metadataDir + "addon.yaml": addonYAML}))
 		require.NoError(t, err)
 		return string(data)
 	}
-	faulty := metadata + indexed + "colour: red\n"
-	assert.Equal(t, encode(faulty), encode("# a note\n\n"+strings.Replace(faulty, "aWNvbg==", "|\n  aWNv\n  bg==", 1)))
-	assert.NotEqual(t, encode("a: ["), encode("b: ["), "any edit of a broken file is a change")
+
+	// The unknown field gives a finding, whose line must not reach JSON either.
+	original := baseMetadata + indexImageLine + "colour: red\n"
+	reformatted := "# a note\n\n" + strings.Replace(original, "aWNvbg==", "|\n  aWNv\n  bg==", 1)
+
+	assert.Equal(t, toJSON(original), toJSON(reformatted))
+	assert.NotEqual(t, toJSON("a: ["), toJSON("b: ["), "any edit of a broken file is a change")
 }
 
 func FuzzLoad(f *testing.F) {
 	f.Add("addonImageSetVersion: latest\nextraResources: [x]", imageset("1.0.0"), "kind: {{ ADDON.metadata.id }}")
-	f.Add("addOnRequirements: [{resource: machine_pool, data: {taints: [1]}}]\nmonitoringStack: {resources: 1}", "- a", "")
-	f.Fuzz(func(t *testing.T, tail, set, extra string) {
-		a := load(t, tail, files{sets + "a.yaml": set, stage + "x": extra})
+	f.Add("addOnRequirements: [{resource: machine_pool, data: {taints: [1]}}]\nmonitoringStack: {resources: 1}",
+		"- a", "")
+
+	f.Fuzz(func(t *testing.T, moreMetadata, imagesetText, extraText string) {
+		a := load(t, moreMetadata, files{
+			imagesetsDir + "a.yaml": imagesetText,
+			metadataDir + "x":       extraText,
+		})
+
 		_, err := json.Marshal(a)
 		require.NoError(t, err)
-		if a.Metadata.ImagesetPin.Text != "" && a.IndexImage() == "" {
-			require.True(t, a.AllFindings().Failed(), "a catalog never goes missing in silence")
+
+		pinChoseNothing := a.Metadata.ImagesetPin.Text != "" && a.IndexImage() == ""
+		if pinChoseNothing {
+			require.True(t, a.AllFindings().Failed(), "a missing catalog is always reported")
 		}
-		for _, f := range a.AllFindings() {
-			require.Positive(t, f.Line)
-			require.True(t, strings.HasPrefix(f.Path, "addons/oak"), f.Path)
+
+		for _, finding := range a.AllFindings() {
+			require.Positive(t, finding.Line)
+			require.True(t, strings.HasPrefix(finding.Path, "addons/oak"), finding.Path)
 		}
 	})
 }
