@@ -19,68 +19,95 @@ func (c *Client) Base(ctx context.Context, ref name.Reference, store *spool.Spoo
 	return c.bases.Get(ref.Name(), func() (v1.Image, error) {
 		ctx, cancel := context.WithTimeout(ctx, TransferTimeout)
 		defer cancel()
+
 		image, err := c.Pull(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
-		stored, err := download(ref, image, store)
-		return stored, Explain(ref, err)
+		downloaded, err := downloadImage(ref, image, store)
+		if err != nil {
+			return nil, Explain(ref, err)
+		}
+		return downloaded, nil
 	})
 }
 
-func download(ref name.Reference, image v1.Image, store *spool.Spool) (v1.Image, error) {
-	// The image remembers its configuration, so it needs the registry no more after this.
+// downloadImage returns a copy of a remote image that can be read without the registry.
+func downloadImage(ref name.Reference, image v1.Image, store *spool.Spool) (v1.Image, error) {
+	// The image remembers its configuration once it has been asked for it.
 	if _, err := image.ConfigFile(); err != nil {
 		return nil, err
 	}
+
 	layers, err := image.Layers()
 	if err != nil {
 		return nil, err
 	}
 	for i, layer := range layers {
-		content, err := layer.Compressed()
+		downloaded, err := downloadLayer(layer, store)
 		if err != nil {
 			return nil, err
 		}
-		blob, err := store.Fill(func(out io.Writer) error {
-			defer content.Close()
-			_, err := io.Copy(out, content)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		// A registry that holds the base already links its layers, with no upload.
-		layers[i] = &remote.MountableLayer{Layer: storedLayer{layer, blob}, Reference: ref}
+		// A registry that already holds the base mounts its layers, with no upload.
+		layers[i] = &remote.MountableLayer{Layer: downloaded, Reference: ref}
 	}
-	return storedImage{image, layers}, nil
+	return downloadedImage{Image: image, layers: layers}, nil
 }
 
-type storedLayer struct {
+func downloadLayer(layer v1.Layer, store *spool.Spool) (v1.Layer, error) {
+	content, err := layer.Compressed()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+
+	blob, err := store.Fill(func(out io.Writer) error {
+		_, err := io.Copy(out, content)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return downloadedLayer{Layer: layer, blob: blob}, nil
+}
+
+// downloadedLayer is a remote layer whose compressed bytes are read from a spool.
+type downloadedLayer struct {
 	v1.Layer
 	blob spool.Blob
 }
 
-func (l storedLayer) Compressed() (io.ReadCloser, error) { return io.NopCloser(l.blob.Reader()), nil }
+func (l downloadedLayer) Compressed() (io.ReadCloser, error) {
+	return io.NopCloser(l.blob.Reader()), nil
+}
 
-type storedImage struct {
+// downloadedImage is a remote image that hands out downloaded layers.
+type downloadedImage struct {
 	v1.Image
 	layers []v1.Layer
 }
 
-func (s storedImage) Layers() ([]v1.Layer, error) { return slices.Clone(s.layers), nil }
-
-func (s storedImage) LayerByDigest(want v1.Hash) (v1.Layer, error) {
-	return s.find(want, v1.Layer.Digest)
-}
-func (s storedImage) LayerByDiffID(want v1.Hash) (v1.Layer, error) {
-	return s.find(want, v1.Layer.DiffID)
+func (d downloadedImage) Layers() ([]v1.Layer, error) {
+	return slices.Clone(d.layers), nil
 }
 
-func (s storedImage) find(want v1.Hash, hashOf func(v1.Layer) (v1.Hash, error)) (v1.Layer, error) {
-	for _, layer := range s.layers {
-		if hash, err := hashOf(layer); err != nil || hash == want {
-			return layer, err
+func (d downloadedImage) LayerByDigest(digest v1.Hash) (v1.Layer, error) {
+	return d.findLayer(digest, v1.Layer.Digest)
+}
+
+func (d downloadedImage) LayerByDiffID(diffID v1.Hash) (v1.Layer, error) {
+	return d.findLayer(diffID, v1.Layer.DiffID)
+}
+
+// findLayer returns the layer for which hashOf gives want.
+func (d downloadedImage) findLayer(want v1.Hash, hashOf func(v1.Layer) (v1.Hash, error)) (v1.Layer, error) {
+	for _, layer := range d.layers {
+		hash, err := hashOf(layer)
+		if err != nil {
+			return nil, err
+		}
+		if hash == want {
+			return layer, nil
 		}
 	}
 	return nil, fmt.Errorf("the base image has no layer %s", want)

@@ -20,75 +20,102 @@ const (
 	DatabaseLabel = "operators.operatorframework.io.index.database.v1"
 )
 
-// typedLayer is a Layer as go-containerregistry wants it.
-type typedLayer struct {
-	Layer
-	mediaType types.MediaType
-}
-
-func (l typedLayer) Digest() (v1.Hash, error)            { return l.digest, nil }
-func (l typedLayer) DiffID() (v1.Hash, error)            { return l.diffID, nil }
-func (l typedLayer) Size() (int64, error)                { return l.blob.Size(), nil }
-func (l typedLayer) MediaType() (types.MediaType, error) { return l.mediaType, nil }
-func (l typedLayer) Compressed() (io.ReadCloser, error)  { return io.NopCloser(l.blob.Reader()), nil }
-
-// Recipe describes an image of one layer of ours.
+// Recipe describes an image that adds one layer to a base.
 type Recipe struct {
 	// Base is nil for an image from scratch.
 	Base   v1.Image
 	Layer  Layer
 	Labels map[string]string
-	// Entrypoint and Args, if set, replace those of the base.
-	Entrypoint, Args []string
+	// If Entrypoint is set, it and Args replace those of the base.
+	Entrypoint []string
+	Args       []string
 }
 
 // Image assembles the image. Equal recipes give equal digests.
 func (r Recipe) Image() (v1.Image, error) {
 	base := r.Base
 	if base == nil {
-		base = mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
+		base = emptyOCIImage()
 	}
+
 	layer, err := r.layerFor(base)
 	if err != nil {
 		return nil, err
 	}
-	image, err := mutate.Append(base, mutate.Addendum{Layer: layer, History: v1.History{CreatedBy: "scoper"}})
+	image, err := mutate.Append(base, mutate.Addendum{
+		Layer:   layer,
+		History: v1.History{CreatedBy: "scoper"},
+	})
 	if err != nil {
 		return nil, err
 	}
-	file, err := image.ConfigFile()
+
+	inherited, err := image.ConfigFile()
 	if err != nil {
 		return nil, err
 	}
-	return mutate.ConfigFile(image, r.configure(file.DeepCopy()))
+	return mutate.ConfigFile(image, r.configFile(inherited))
 }
 
-// layerFor matches the base's family of media types: registries refuse a mix.
+// emptyOCIImage returns an image without layers that has OCI media types, not Docker's.
+func emptyOCIImage() v1.Image {
+	image := mutate.MediaType(empty.Image, types.OCIManifestSchema1)
+	return mutate.ConfigMediaType(image, types.OCIConfigJSON)
+}
+
+// layerFor returns the recipe's layer with a Docker or an OCI media type, whichever
+// the base has. Registries refuse an image that mixes the two.
 func (r Recipe) layerFor(base v1.Image) (v1.Layer, error) {
-	family, err := base.MediaType()
+	baseType, err := base.MediaType()
 	if err != nil {
 		return nil, err
 	}
-	if family == types.DockerManifestSchema2 {
-		return partial.CompressedToLayer(typedLayer{r.Layer, types.DockerLayer})
+
+	layerType := types.OCILayer
+	if baseType == types.DockerManifestSchema2 {
+		layerType = types.DockerLayer
 	}
-	return partial.CompressedToLayer(typedLayer{r.Layer, types.OCILayer})
+	return partial.CompressedToLayer(compressedLayer{Layer: r.Layer, mediaType: layerType})
 }
 
-func (r Recipe) configure(file *v1.ConfigFile) *v1.ConfigFile {
+// configFile returns a copy of the inherited configuration, with the recipe's settings.
+func (r Recipe) configFile(inherited *v1.ConfigFile) *v1.ConfigFile {
+	file := inherited.DeepCopy()
 	if r.Base == nil {
-		file.OS, file.Architecture = "linux", "amd64"
+		file.OS = "linux"
+		file.Architecture = "amd64"
 	}
+
 	if file.Config.Labels == nil {
 		file.Config.Labels = map[string]string{}
 	}
-	// opm looks for a database first, and the base may be an old index.
+	// opm looks for a database first, and the base may be an old index that has one.
 	delete(file.Config.Labels, DatabaseLabel)
 	maps.Copy(file.Config.Labels, r.Labels)
+
 	if r.Entrypoint != nil {
-		file.Config.Entrypoint, file.Config.Cmd = r.Entrypoint, r.Args
+		file.Config.Entrypoint = r.Entrypoint
+		file.Config.Cmd = r.Args
 	}
 	return file
+}
+
+// compressedLayer adapts a Layer to go-containerregistry's partial.CompressedLayer.
+type compressedLayer struct {
+	Layer
+	mediaType types.MediaType
+}
+
+func (l compressedLayer) Digest() (v1.Hash, error) { return l.digest, nil }
+
+func (l compressedLayer) DiffID() (v1.Hash, error) { return l.diffID, nil }
+
+func (l compressedLayer) Size() (int64, error) { return l.blob.Size(), nil }
+
+func (l compressedLayer) MediaType() (types.MediaType, error) { return l.mediaType, nil }
+
+func (l compressedLayer) Compressed() (io.ReadCloser, error) {
+	return io.NopCloser(l.blob.Reader()), nil
 }
 
 // WriteLayout creates in dir an OCI layout that holds image under tag.
@@ -97,5 +124,7 @@ func WriteLayout(dir, tag string, image v1.Image) error {
 	if err != nil {
 		return err
 	}
-	return out.AppendImage(image, layout.WithAnnotations(map[string]string{"org.opencontainers.image.ref.name": tag}))
+
+	annotations := map[string]string{"org.opencontainers.image.ref.name": tag}
+	return out.AppendImage(image, layout.WithAnnotations(annotations))
 }

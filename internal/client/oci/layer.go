@@ -20,7 +20,17 @@ import (
 	"scoper/internal/client/oci/spool"
 )
 
-// Files are the contents of a layer, by name: with slashes, and no leading one.
+// Everyone may read the folders and files of a layer, since opm does not run as root.
+const (
+	folderMode = 0o755
+	fileMode   = 0o644
+)
+
+// fixedModTime is the time of every entry, so that a digest does not depend on
+// when the layer was built.
+var fixedModTime = time.Unix(0, 0)
+
+// Files are the contents of a layer, by path. A path has slashes, and no leading one.
 type Files map[string]Content
 
 // Content opens one file of a layer.
@@ -41,41 +51,65 @@ func OnDisk(file string) Content {
 			return nil, 0, err
 		}
 		content, err := os.Open(file)
-		return content, info.Size(), err
+		if err != nil {
+			return nil, 0, err
+		}
+		return content, info.Size(), nil
 	}
 }
 
 // Layer is a compressed archive of files, kept out of memory.
 type Layer struct {
-	blob           spool.Blob
-	digest, diffID v1.Hash
+	blob spool.Blob
+	// digest is the hash of the compressed archive.
+	digest v1.Hash
+	// diffID is the hash of the archive before compression.
+	diffID v1.Hash
 }
 
 // Size counts the compressed bytes.
 func (l Layer) Size() int64 { return l.blob.Size() }
 
-// NewLayer archives files. Its bytes depend on their names and contents alone:
-// this gzip, unlike the standard one, is pinned by go.mod and not by the toolchain.
+// NewLayer archives files into store. The layer's bytes depend on the names and
+// contents of the files alone. That is why it does not use the standard gzip,
+// whose output may change with the toolchain: go.mod pins this one.
 func NewLayer(store *spool.Spool, files Files) (Layer, error) {
-	compressedSum, plainSum := sha256.New(), sha256.New()
+	compressedSum := sha256.New()
+	uncompressedSum := sha256.New()
+
 	blob, err := store.Fill(func(out io.Writer) error {
-		zipper, _ := gzip.NewWriterLevel(io.MultiWriter(out, compressedSum), gzip.BestSpeed)
-		return errors.Join(writeArchive(io.MultiWriter(zipper, plainSum), files), zipper.Close())
+		compressor, err := gzip.NewWriterLevel(io.MultiWriter(out, compressedSum), gzip.BestSpeed)
+		if err != nil {
+			return err
+		}
+		err = writeArchive(io.MultiWriter(compressor, uncompressedSum), files)
+		return errors.Join(err, compressor.Close())
 	})
-	return Layer{blob, hashOf(compressedSum), hashOf(plainSum)}, err
+	if err != nil {
+		return Layer{}, err
+	}
+
+	return Layer{
+		blob:   blob,
+		digest: sha256Hash(compressedSum),
+		diffID: sha256Hash(uncompressedSum),
+	}, nil
 }
 
-func hashOf(sum hash.Hash) v1.Hash {
+func sha256Hash(sum hash.Hash) v1.Hash {
 	return v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(sum.Sum(nil))}
 }
 
+// writeArchive writes a tar archive of the files and their folders, sorted by name.
 func writeArchive(w io.Writer, files Files) error {
+	// A folder is an entry without content.
 	entries := maps.Clone(files)
 	for name := range files {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			entries[dir+"/"] = nil
 		}
 	}
+
 	archive := tar.NewWriter(w)
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if err := writeEntry(archive, name, entries[name]); err != nil {
@@ -85,18 +119,31 @@ func writeArchive(w io.Writer, files Files) error {
 	return archive.Close()
 }
 
-// writeEntry writes a folder if open is nil. All may read it, since opm does not run as root.
+// writeEntry adds a file to the archive, or a folder if open is nil.
 func writeEntry(archive *tar.Writer, name string, open Content) error {
-	epoch := time.Unix(0, 0)
 	if open == nil {
-		return archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: name, Mode: 0o755, ModTime: epoch})
+		return archive.WriteHeader(&tar.Header{
+			Typeflag: tar.TypeDir,
+			Name:     name,
+			Mode:     folderMode,
+			ModTime:  fixedModTime,
+		})
 	}
+
 	content, size, err := open()
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: size, ModTime: epoch}); err != nil {
+
+	header := &tar.Header{
+		Typeflag: tar.TypeReg,
+		Name:     name,
+		Mode:     fileMode,
+		Size:     size,
+		ModTime:  fixedModTime,
+	}
+	if err := archive.WriteHeader(header); err != nil {
 		return err
 	}
 	_, err = io.Copy(archive, content)

@@ -2,8 +2,6 @@ package oci
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -15,22 +13,12 @@ const (
 	maxDownloadBytes = 2 << 30
 )
 
-// ErrUnusable marks an image that the registry served, but that is not the kind
-// of image that was wanted, is damaged, or is past a limit.
-var ErrUnusable = errors.New("cannot be used")
-
-// Unusable returns an ErrUnusable that names the image and gives the reason.
-func Unusable(ref name.Reference, format string, args ...any) error {
-	reason := fmt.Sprintf(format, args...)
-	return fmt.Errorf("the image %s %w: %s", ref, ErrUnusable, reason)
-}
-
 // Pull returns an image that is within the limits, for linux/amd64 if there is a
 // choice. Only the manifest is downloaded at once. The rest is downloaded when it
 // is read, so ctx must last until then, and errors from reading should go through
 // Explain. An error of Pull is an ErrUnusable, or else has a StatusOf.
 func (c *Client) Pull(ctx context.Context, ref name.Reference) (v1.Image, error) {
-	if err := c.open(); err != nil {
+	if err := c.ensureSetup(); err != nil {
 		return nil, err
 	}
 
