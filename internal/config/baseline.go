@@ -19,12 +19,22 @@ const BaselineFile = ".scoper-baseline.yaml"
 
 const baselineVersion = 1
 
-// Place is an addon's folder and an environment, which is empty for bundles.
-type Place struct{ Addon, Environment string }
+// baselineHeader is the first line of BaselineFile.
+const baselineHeader = "# Written by `scoper baseline`. These errors only warn; " +
+	"fix them, then run `scoper baseline --prune`.\n"
+
+// Place is what a finding is about: an addon's folder, and an environment.
+type Place struct {
+	Addon string
+	// Environment is empty for bundles, which serve all environments.
+	Environment string
+}
 
 // Baseline holds the errors that only warn. Their lines and severities mean nothing.
 type Baseline map[Place]finding.List
 
+// baselineFile is the format of BaselineFile. It is read by its json tags, and
+// written by its yaml tags.
 type baselineFile struct {
 	Version  int             `json:"version" yaml:"version" must:"set" min:"1"`
 	Findings []baselineEntry `json:"findings" yaml:"findings"`
@@ -39,28 +49,39 @@ type baselineEntry struct {
 	Message     string `json:"message" yaml:"message" must:"fill"`
 }
 
-func (c *Config) readBaseline(files fs.FS) finding.List {
+// readBaseline returns the baseline and the problems of its file. The baseline is
+// nil if there is no file, or the file is empty.
+func readBaseline(files fs.FS) (Baseline, finding.List) {
 	data, err := fs.ReadFile(files, BaselineFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return finding.List{finding.Errorf(rule, BaselineFile, 1, "%v", err)}
+		return nil, nil
 	}
-	root, findings := yamlfile.ParseOne(BaselineFile, data)
+	if err != nil {
+		return nil, fileError(BaselineFile, "%v", err)
+	}
+
+	root, syntaxFindings := yamlfile.ParseOne(BaselineFile, data)
 	if root == nil {
-		return findings
+		return nil, syntaxFindings
 	}
+
 	var file baselineFile
-	origin, faults := schema.Decode(BaselineFile, root, &file)
+	origin, schemaFindings := schema.Decode(BaselineFile, root, &file)
 	if file.Version > baselineVersion {
-		return finding.List{origin.Errorf(rule, "version", "version %d needs a newer scoper; this one reads version %d", file.Version, baselineVersion)}
+		return nil, versionTooNew(origin, file.Version, baselineVersion)
 	}
-	c.Baseline = Baseline{}
-	for _, e := range file.Findings {
-		place := Place{e.Addon, e.Environment}
-		c.Baseline[place] = append(c.Baseline[place], finding.Finding{Check: e.Check, Path: e.Path, Field: e.Field, Message: e.Message})
+
+	baseline := Baseline{}
+	for _, entry := range file.Findings {
+		place := Place{Addon: entry.Addon, Environment: entry.Environment}
+		baseline[place] = append(baseline[place], finding.Finding{
+			Check:   entry.Check,
+			Path:    entry.Path,
+			Field:   entry.Field,
+			Message: entry.Message,
+		})
 	}
-	return append(findings, faults...)
+	return baseline, append(syntaxFindings, schemaFindings...)
 }
 
 // Len counts the findings.
@@ -74,20 +95,47 @@ func (b Baseline) Len() int {
 
 // File returns the text of BaselineFile. Equal baselines give equal bytes.
 func (b Baseline) File() ([]byte, error) {
-	file := baselineFile{Version: baselineVersion}
-	text := func(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
-	for place, findings := range b {
-		for _, f := range findings {
-			file.Findings = append(file.Findings, baselineEntry{place.Addon, place.Environment, f.Check, text(f.Path), text(f.Field), text(f.Message)})
-		}
-	}
-	slices.SortFunc(file.Findings, func(a, b baselineEntry) int {
-		return cmp.Or(cmp.Compare(a.Addon, b.Addon), cmp.Compare(a.Environment, b.Environment), cmp.Compare(a.Path, b.Path),
-			cmp.Compare(a.Check, b.Check), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))
-	})
-	out := bytes.NewBufferString("# Written by `scoper baseline`. These errors only warn; fix them, then run `scoper baseline --prune`.\n")
+	file := baselineFile{Version: baselineVersion, Findings: b.sortedEntries()}
+
+	out := bytes.NewBufferString(baselineHeader)
 	encoder := yaml.NewEncoder(out)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(file), encoder.Close())
-	return out.Bytes(), err
+	encodeErr := encoder.Encode(file)
+	closeErr := encoder.Close()
+	return out.Bytes(), errors.Join(encodeErr, closeErr)
+}
+
+// sortedEntries returns an entry for each finding, in the order of the file.
+func (b Baseline) sortedEntries() []baselineEntry {
+	var entries []baselineEntry
+	for place, findings := range b {
+		for _, f := range findings {
+			entries = append(entries, baselineEntry{
+				Addon:       place.Addon,
+				Environment: place.Environment,
+				Check:       f.Check,
+				Path:        toValidUTF8(f.Path),
+				Field:       toValidUTF8(f.Field),
+				Message:     toValidUTF8(f.Message),
+			})
+		}
+	}
+
+	slices.SortFunc(entries, func(x, y baselineEntry) int {
+		return cmp.Or(
+			cmp.Compare(x.Addon, y.Addon),
+			cmp.Compare(x.Environment, y.Environment),
+			cmp.Compare(x.Path, y.Path),
+			cmp.Compare(x.Check, y.Check),
+			cmp.Compare(x.Field, y.Field),
+			cmp.Compare(x.Message, y.Message),
+		)
+	})
+	return entries
+}
+
+// toValidUTF8 replaces the bytes that YAML cannot hold as text. Finding.Identity
+// does the same, so a finding still matches its entry.
+func toValidUTF8(text string) string {
+	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -1,29 +1,12 @@
 package config
 
 import (
-	"cmp"
 	"maps"
-	"net"
-	"net/url"
-	"regexp"
 	"slices"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
 )
-
-// AddonPolicy holds a site's rules about addon metadata.
-type AddonPolicy struct {
-	NamespacePrefix     string            `json:"namespacePrefix,omitempty" doc:"Every namespace begins with this."`
-	NamespaceExceptions []string          `json:"namespaceExceptions,omitempty" doc:"Namespaces that need not have the prefix."`
-	Channels            []string          `json:"channels,omitempty" doc:"The values that defaultChannel may have."`
-	ContactDomains      []string          `json:"contactDomains,omitempty" doc:"Owners and notifications are written Name <user@domain>, with one of these domains."`
-	QuayRepoPattern     string            `json:"quayRepoPattern,omitempty" doc:"A regular expression that quayRepo must match."`
-	TestHarnessPattern  string            `json:"testHarnessPattern,omitempty" doc:"A regular expression that testHarness must match."`
-	IndexImagePattern   string            `json:"indexImagePattern,omitempty" doc:"A regular expression that indexImage and packageImage must match."`
-	LatestImagesetOnly  bool              `json:"latestImagesetOnly,omitempty" doc:"addonImageSetVersion is latest or null, never a version."`
-	BundleParameters    map[string]string `json:"bundleParameters,omitempty" doc:"The only bundleParameters that addons may set, each with a regular expression for its value."`
-}
 
 // Checks tunes the rules.
 type Checks struct {
@@ -34,12 +17,14 @@ type Checks struct {
 	OCM          OCM               `json:"ocm" doc:"Where the sku rule asks."`
 }
 
-// Unique lists the fields whose values an addon must have to itself, sorted.
+// Unique lists the fields whose values no two addons may share, sorted, each once.
 func (c Checks) Unique() []string {
 	if c.UniqueFields == nil {
 		return []string{"id", "label", "name"}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(c.UniqueFields)))
+
+	sorted := slices.Sorted(slices.Values(c.UniqueFields))
+	return slices.Compact(sorted)
 }
 
 // Waiver turns one rule off for one addon.
@@ -50,99 +35,81 @@ type Waiver struct {
 	Reason       string   `json:"reason" must:"fill" doc:"Why the rule does not apply."`
 }
 
-// SkipPolicy says when a network rule that is not asked is a failure.
+// covers reports whether the waiver is for an addon's folder in an environment.
+func (w Waiver) covers(folder, environment string) bool {
+	inEnvironment := w.Environments == nil || slices.Contains(w.Environments, environment)
+	return w.Addon == folder && inEnvironment
+}
+
+// SkipPolicy says when it is a failure that a network rule did not ask its server.
 type SkipPolicy string
 
-// Fails reports whether it is one in a run that is offline, or is not.
-func (p SkipPolicy) Fails(offline bool) bool { return p == "always" || p == "online" && !offline }
-
-// OCM locates OpenShift Cluster Manager.
-type OCM struct {
-	URL          string            `json:"url,omitempty" doc:"The API, for every environment. Default: Red Hat's integration, stage or production API, by the environment's name."`
-	Environments map[string]string `json:"environments,omitempty" doc:"The API of single environments."`
-	TokenURL     string            `json:"tokenURL,omitempty" doc:"The OpenID Connect token endpoint. Default: Red Hat's single sign-on."`
-}
-
-// In returns the two addresses that an environment uses.
-func (o OCM) In(environment string) OCM {
-	usual := "https://api.openshift.com"
-	if environment == "integration" || environment == "stage" {
-		usual = "https://api." + environment + ".openshift.com"
-	}
-	return OCM{
-		URL:      cmp.Or(o.Environments[environment], o.URL, usual),
-		TokenURL: cmp.Or(o.TokenURL, "https://sso.redhat.com/auth/realms/redhat-external/protocol/openid-connect/token"),
-	}
-}
-
-func (c *Config) validateChecks() finding.List {
-	var findings finding.List
-	fault := func(field, format string, args ...any) {
-		findings = append(findings, c.Origin.Errorf(rule, field, "%s "+format, append([]any{field}, args...)...))
-	}
-	p, ocm := c.Policy, c.Checks.OCM
-	patterns := map[string]string{"quayRepoPattern": p.QuayRepoPattern, "testHarnessPattern": p.TestHarnessPattern, "indexImagePattern": p.IndexImagePattern}
-	for name, pattern := range p.BundleParameters {
-		patterns["bundleParameters."+name] = pattern
-	}
-	for key, pattern := range patterns {
-		if _, err := regexp.Compile(pattern); err != nil {
-			fault("policy."+key, "is not a regular expression: %v", err)
-		}
-	}
-	addresses := map[string]string{"url": ocm.URL, "tokenURL": ocm.TokenURL}
-	for name, address := range ocm.Environments {
-		addresses["environments."+name] = address
-	}
-	for key, address := range addresses {
-		if address != "" && !mayCarrySecrets(address) {
-			fault("checks.ocm."+key, "must be an https:// address without credentials; http:// is for this machine only")
-		}
-	}
-	for i, waiver := range c.Checks.Waivers {
-		if waiver.Environments != nil && len(waiver.Environments) == 0 {
-			fault(yamlfile.Item("checks.waivers", i)+".environments", "is empty; name some, or leave the key out for all")
-		}
-	}
-	return findings
-}
-
-func mayCarrySecrets(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.User != nil {
+// Fails reports whether a network rule that did not ask its server fails. The
+// argument says whether the run was given --offline.
+func (p SkipPolicy) Fails(offline bool) bool {
+	switch p {
+	case "always":
+		return true
+	case "online":
+		return !offline
+	default:
 		return false
 	}
-	return u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
-// ResolveRules replaces each rule that the configuration names by names[rule].
-// One that names lacks gives an *Error.
+// checkWaivers refuses an empty list of environments, which could be read as
+// "none" or as "all".
+func (v *validator) checkWaivers(waivers []Waiver) {
+	for i, waiver := range waivers {
+		if waiver.Environments != nil && len(waiver.Environments) == 0 {
+			field := yamlfile.Item("checks.waivers", i) + ".environments"
+			v.errorf(field, "%s is empty; name some, or leave the key out for all", field)
+		}
+	}
+}
+
+// ResolveRules replaces the aliases in severities and waivers by the names of
+// their rules. The argument maps each alias and each name to the rule's name.
+// A rule that it lacks, or one that is given two severities, gives an *Error.
 func (c *Config) ResolveRules(names map[string]string) error {
-	var findings finding.List
-	resolve := func(field, given string) string {
-		name, known := names[given]
-		if !known {
-			hint := cmp.Or(finding.DidYouMean(given, slices.Sorted(maps.Keys(names))), "; scoper check --list shows the rules")
-			findings = append(findings, c.Origin.Errorf(rule, field, "there is no rule %s%s", yamlfile.Quote(given), hint))
+	v := &validator{origin: c.Origin}
+
+	severities := map[string]string{}
+	writtenAs := map[string]string{}
+	for _, written := range slices.Sorted(maps.Keys(c.Checks.Severity)) {
+		field := yamlfile.Child("checks.severity", written)
+		name := v.resolveRule(field, written, names)
+		if earlier, seen := writtenAs[name]; seen {
+			v.errorf(field, "%s and %s are the same rule; keep one of the two", earlier, written)
 		}
-		return cmp.Or(name, given)
+		writtenAs[name] = written
+		severities[name] = c.Checks.Severity[written]
 	}
-	severity, spelling := map[string]string{}, map[string]string{}
-	for _, given := range slices.Sorted(maps.Keys(c.Checks.Severity)) {
-		field := yamlfile.Child("checks.severity", given)
-		name := resolve(field, given)
-		if other, twice := spelling[name]; twice {
-			findings = append(findings, c.Origin.Errorf(rule, field, "%s and %s are the same rule; keep one of the two", other, given))
-		}
-		severity[name], spelling[name] = c.Checks.Severity[given], given
-	}
-	c.Checks.Severity = severity
+	c.Checks.Severity = severities
+
 	for i := range c.Checks.Waivers {
 		waiver := &c.Checks.Waivers[i]
-		waiver.Rule = resolve(yamlfile.Item("checks.waivers", i)+".rule", waiver.Rule)
+		field := yamlfile.Item("checks.waivers", i) + ".rule"
+		waiver.Rule = v.resolveRule(field, waiver.Rule, names)
 	}
-	if len(findings) > 0 {
-		return &Error{findings}
+
+	if len(v.findings) > 0 {
+		return &Error{Findings: v.findings}
 	}
 	return nil
+}
+
+// resolveRule returns the name of the rule that is written in a field. If there
+// is no such rule, it reports that, and returns what is written.
+func (v *validator) resolveRule(field, written string, names map[string]string) string {
+	if name, known := names[written]; known {
+		return name
+	}
+
+	hint := finding.DidYouMean(written, slices.Sorted(maps.Keys(names)))
+	if hint == "" {
+		hint = "; scoper check --list shows the rules"
+	}
+	v.errorf(field, "there is no rule %s%s", yamlfile.Quote(written), hint)
+	return written
 }

@@ -1,16 +1,9 @@
-// Package config reads .scoper.yaml. Each section has its own file, and a
-// repository without the file gets the defaults.
 package config
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
-	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -19,10 +12,14 @@ import (
 // FileName is where the configuration lives, at the repository's root.
 const FileName = ".scoper.yaml"
 
+// misnamedFile is a likely mistake for FileName, which must not pass for "no configuration".
+const misnamedFile = ".scoper.yml"
+
 // Version is the newest format that this release reads.
 const Version = 1
 
-const rule = "config"
+// ruleConfig is the rule that findings about the configuration are reported under.
+const ruleConfig = "config"
 
 // Config is the content of .scoper.yaml, with defaults filled in.
 type Config struct {
@@ -43,97 +40,107 @@ type Config struct {
 	Baseline Baseline `json:"-"`
 }
 
-// Policy holds the rules that belong to one site.
-type Policy struct {
-	AddonPolicy
-	BundlePolicy
-}
-
 // Error is a configuration that cannot be used.
-type Error struct{ Findings finding.List }
+type Error struct {
+	Findings finding.List
+}
 
 func (e *Error) Error() string {
 	return fmt.Sprintf("the configuration is not valid:\n%s", e.Findings.Sorted())
 }
 
-var schema = &yamlfile.Schema{Formats: map[string]yamlfile.Format{
-	"name":         {Pattern: `^[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?$`, Want: "up to 63 letters, digits and inner . _ -"},
-	"variable":     {Pattern: `^[A-Za-z_][A-Za-z0-9_]*$`, Want: "letters, digits and _"},
-	"registry":     {Pattern: registryPattern, Want: "a registry's host and a path in lower case, such as quay.io/my-org, with no https:// or final slash"},
-	"pinned-image": {Pattern: pinnedImagePattern, Want: "an image pinned by digest, such as quay.io/operator-framework/opm@sha256:…"},
-}}
+// schema defines the names that the format tags of this package's types use.
+var schema = &yamlfile.Schema{
+	Formats: map[string]yamlfile.Format{
+		"name": {
+			Pattern: `^[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?$`,
+			Want:    "up to 63 letters, digits and inner . _ -",
+		},
+		"variable": {
+			Pattern: `^[A-Za-z_][A-Za-z0-9_]*$`,
+			Want:    "letters, digits and _",
+		},
+		"registry": {
+			Pattern: registryPattern,
+			Want: "a registry's host and a path in lower case, such as quay.io/my-org, " +
+				"with no https:// or final slash",
+		},
+		"pinned-image": {
+			Pattern: pinnedImagePattern,
+			Want:    "an image pinned by digest, such as quay.io/operator-framework/opm@sha256:…",
+		},
+	},
+}
 
 // JSONSchema describes the file for editors.
-func JSONSchema() ([]byte, error) { return schema.JSONSchema(FileName, Config{}) }
+func JSONSchema() ([]byte, error) {
+	return schema.JSONSchema(FileName, Config{})
+}
 
 // Files lists the files that Load reads.
-func Files() []string { return []string{FileName, BaselineFile} }
+func Files() []string {
+	return []string{FileName, BaselineFile}
+}
 
-// Load reads the configuration of a revision. A faulty one gives an *Error with
-// every fault.
+// Load reads the configuration and the baseline of a revision. If they are not
+// valid, the error is an *Error that lists every problem.
 func Load(files fs.FS) (*Config, error) {
-	c := &Config{Version: Version, AddonsDir: "addons", Global: []string{".gitlab-ci.yml"}, Origin: yamlfile.Origin{Path: FileName}}
-	findings := c.read(files)
-	if !findings.Failed() {
-		findings = slices.Concat(c.validate(), c.validateChecks(), c.readBaseline(files), c.validateTasks(), c.validateFleet(), c.validatePromote())
+	c := &Config{
+		Version:   Version,
+		AddonsDir: "addons",
+		Global:    []string{".gitlab-ci.yml"},
+		Origin:    yamlfile.Origin{Path: FileName},
 	}
+	if findings := c.decode(files); findings.Failed() {
+		return nil, &Error{Findings: findings.Errors()}
+	}
+
+	findings := c.validate()
+	baseline, baselineFindings := readBaseline(files)
+	findings = append(findings, baselineFindings...)
 	if findings.Failed() {
-		return nil, &Error{findings.Errors()}
+		return nil, &Error{Findings: findings.Errors()}
 	}
+
+	c.Baseline = baseline
 	return c, nil
 }
 
-func (c *Config) read(files fs.FS) finding.List {
+// decode reads FileName into c, over the defaults. It returns the problems of
+// syntax, and those that the struct tags describe.
+func (c *Config) decode(files fs.FS) finding.List {
 	data, err := fs.ReadFile(files, FileName)
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := fs.Stat(files, ".scoper.yml"); err == nil {
-			return finding.List{finding.Errorf(rule, ".scoper.yml", 1, "scoper reads %s; rename this file", FileName)}
+		if _, err := fs.Stat(files, misnamedFile); err == nil {
+			return fileError(misnamedFile, "scoper reads %s; rename this file", FileName)
 		}
 		return nil
-	} else if err != nil {
-		return finding.List{finding.Errorf(rule, FileName, 1, "%v", err)}
 	}
-	root, findings := yamlfile.ParseOne(FileName, data)
+	if err != nil {
+		return fileError(FileName, "%v", err)
+	}
+
+	root, syntaxFindings := yamlfile.ParseOne(FileName, data)
 	if root == nil {
-		return findings
+		return syntaxFindings
 	}
-	origin, faults := schema.Decode(FileName, root, c)
+
+	origin, schemaFindings := schema.Decode(FileName, root, c)
 	c.Origin = origin
 	if c.Version > Version {
-		// Its other faults may only be keys that this release does not know.
-		return finding.List{origin.Errorf(rule, "version", "version %d needs a newer scoper; this one reads version %d", c.Version, Version)}
+		// Its other problems may only be keys that this release does not know.
+		return versionTooNew(origin, c.Version, Version)
 	}
-	return append(findings, faults...)
+	return append(syntaxFindings, schemaFindings...)
 }
 
-func (c *Config) validate() finding.List {
-	findings := c.cleanPatterns("global", c.Global)
-	dir, ok := InsideRepository(c.AddonsDir)
-	if !ok {
-		findings = append(findings, c.Origin.Errorf(rule, "addonsDir", "addonsDir must be a folder inside the repository, such as addons"))
-	}
-	c.AddonsDir = dir
-	return findings
+// fileError returns one error about an entire file.
+func fileError(path, format string, args ...any) finding.List {
+	return finding.List{finding.Errorf(ruleConfig, path, 1, format, args...)}
 }
 
-// InsideRepository cleans a relative path, and reports whether it stays below the root.
-func InsideRepository(name string) (string, bool) {
-	clean := path.Clean(name)
-	return clean, name != "" && fs.ValidPath(clean)
-}
-
-// cleanPatterns accepts ./x, /x and x/ as people write them in ignore files.
-func (c *Config) cleanPatterns(field string, patterns []string) finding.List {
-	var findings finding.List
-	for i, pattern := range patterns {
-		clean, inside := InsideRepository(strings.TrimPrefix(pattern, "/"))
-		if !inside || !doublestar.ValidatePattern(clean) || strings.HasPrefix(clean, "!") {
-			findings = append(findings, c.Origin.Errorf(rule, yamlfile.Item(field, i),
-				"%s is not a pattern of files inside the repository, such as tools/**", yamlfile.Quote(pattern)))
-		}
-		if patterns[i] = clean; clean == "." {
-			patterns[i] = "**"
-		}
-	}
-	return findings
+// versionTooNew returns the error for a file whose format this release does not read.
+func versionTooNew(file yamlfile.Origin, version, supported int) finding.List {
+	const message = "version %d needs a newer scoper; this one reads version %d"
+	return finding.List{file.Errorf(ruleConfig, "version", message, version, supported)}
 }

@@ -6,6 +6,13 @@ import (
 	"time"
 )
 
+// Defaults for what an environment leaves out.
+const (
+	defaultRecordNamespace = "scoper"
+	defaultLeaseTimeout    = 30 * time.Minute
+	defaultDeployTimeout   = 10 * time.Minute
+)
+
 // Fleet says where addons are deployed, and which of them migrate.
 type Fleet struct {
 	Environments map[string]Environment `json:"environments" doc:"The Hive shards of each environment."`
@@ -23,7 +30,9 @@ type Environment struct {
 }
 
 // RecordNamespace returns the namespace for records, leases and backups.
-func (e Environment) RecordNamespace() string { return cmp.Or(e.Namespace, "scoper") }
+func (e Environment) RecordNamespace() string {
+	return cmp.Or(e.Namespace, defaultRecordNamespace)
+}
 
 // Shard is one Hive cluster.
 type Shard struct {
@@ -39,15 +48,20 @@ func (s Shard) KubeContext() string { return cmp.Or(s.Context, s.Name) }
 // WaveNumber returns the shard's wave, from 1.
 func (s Shard) WaveNumber() int { return max(s.Wave, 1) }
 
-// Awaits returns those of the shards that s waits for.
+// Awaits returns the shards that s waits for: those of an earlier wave that are
+// not paused.
 func (s Shard) Awaits(shards []Shard) []Shard {
-	return slices.DeleteFunc(slices.Clone(shards), func(other Shard) bool { return other.Paused || other.WaveNumber() >= s.WaveNumber() })
+	awaited := slices.Clone(shards)
+	return slices.DeleteFunc(awaited, func(other Shard) bool {
+		isEarlier := other.WaveNumber() < s.WaveNumber()
+		return other.Paused || !isEarlier
+	})
 }
 
-// Duration is a length of time as people write it.
+// Duration is a length of time as people write it, such as 90s or 20m.
 type Duration string
 
-// Or returns the duration, or the default if none is set.
+// Or returns the duration, or fallback if none is set.
 func (d Duration) Or(fallback time.Duration) time.Duration {
 	if parsed, err := time.ParseDuration(string(d)); err == nil {
 		return parsed
@@ -68,11 +82,11 @@ type Timeouts struct {
 	Rollback  Duration `json:"rollback,omitempty" doc:"Default: 20m."`
 }
 
-// ForLease returns how long a job waits for another.
-func (t Timeouts) ForLease() time.Duration { return t.Lease.Or(30 * time.Minute) }
+// ForLease returns how long a job waits for the lease that another job holds.
+func (t Timeouts) ForLease() time.Duration { return t.Lease.Or(defaultLeaseTimeout) }
 
 // ForDeploy returns how long a deploy or a removal waits for clusters.
-func (t Timeouts) ForDeploy() time.Duration { return t.Deploy.Or(10 * time.Minute) }
+func (t Timeouts) ForDeploy() time.Duration { return t.Deploy.Or(defaultDeployTimeout) }
 
 // Metrics is a Prometheus-compatible query API.
 type Metrics struct {

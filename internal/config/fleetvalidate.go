@@ -16,110 +16,158 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// selector matches a metric's name, its matchers, or both, and no other PromQL.
-var selector = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*([A-Za-z_:][\w:]*)?(\{([^{}"]|"([^"\\]|\\.)*")*\})?\s*$`)
-})
-
-// fleetCheck gathers the faults of the environments and migrations.
-type fleetCheck struct {
-	origin   yamlfile.Origin
-	findings finding.List
-}
-
-func (f *fleetCheck) fault(field, format string, args ...any) {
-	f.findings = append(f.findings, f.origin.Errorf(rule, field, format, args...))
-}
-
-func (c *Config) validateFleet() finding.List {
-	f := fleetCheck{origin: c.Origin}
-	for name, environment := range c.Environments {
-		f.environment(yamlfile.Child("environments", name), environment)
+// checkFleet checks the environments and the migrations.
+func (v *validator) checkFleet(fleet Fleet) {
+	for name, environment := range fleet.Environments {
+		v.checkEnvironment(yamlfile.Child("environments", name), environment)
 	}
-	for i, migration := range c.Migrations {
-		f.migration(yamlfile.Item("migrations", i), migration, c.Environments)
-		if slices.ContainsFunc(c.Migrations[:i], func(m Migration) bool { return m.Addon == migration.Addon && m.Environment == migration.Environment }) {
-			f.fault(yamlfile.Item("migrations", i), "%s in %s is listed twice; keep one entry, with all its shards", migration.Addon, migration.Environment)
+
+	seen := map[Place]bool{}
+	for i, migration := range fleet.Migrations {
+		field := yamlfile.Item("migrations", i)
+		v.checkMigration(field, migration, fleet.Environments)
+
+		place := Place{Addon: migration.Addon, Environment: migration.Environment}
+		if seen[place] {
+			v.errorf(field, "%s in %s is listed twice; keep one entry, with all its shards",
+				migration.Addon, migration.Environment)
+		}
+		seen[place] = true
+	}
+}
+
+func (v *validator) checkEnvironment(field string, environment Environment) {
+	v.checkShardsDiffer(field+".shards", environment.Shards)
+
+	if problems := validation.IsDNS1123Label(environment.RecordNamespace()); len(problems) > 0 {
+		v.errorf(field+".namespace",
+			"%s is not a namespace's name: use lower-case letters, digits and inner hyphens",
+			yamlfile.Quote(environment.Namespace))
+	}
+
+	v.checkTimeouts(field+".timeouts", environment.Timeouts)
+
+	if minVersion := environment.AddonOperator.MinVersion; minVersion != "" {
+		if _, err := semver.Parse(minVersion); err != nil {
+			v.errorf(field+".addonOperator.minVersion",
+				"%s is not a version such as 1.11.0", yamlfile.Quote(minVersion))
 		}
 	}
-	return f.findings
+
+	if environment.Metrics != nil {
+		v.checkMetrics(field+".metrics", *environment.Metrics)
+	}
 }
 
-func (f *fleetCheck) environment(at string, e Environment) {
-	for i, shard := range e.Shards {
-		for _, other := range e.Shards[:i] {
-			if field := yamlfile.Item(at+".shards", i); other.Name == shard.Name {
-				f.fault(field, "two shards are named %s", shard.Name)
-			} else if other.KubeContext() == shard.KubeContext() {
-				f.fault(field, "shards %s and %s have the same context", other.Name, shard.Name)
+// checkShardsDiffer reports each shard that has the name or the context of an earlier one.
+func (v *validator) checkShardsDiffer(field string, shards []Shard) {
+	for i, shard := range shards {
+		shardField := yamlfile.Item(field, i)
+		for _, earlier := range shards[:i] {
+			switch {
+			case earlier.Name == shard.Name:
+				v.errorf(shardField, "two shards are named %s", shard.Name)
+			case earlier.KubeContext() == shard.KubeContext():
+				v.errorf(shardField, "shards %s and %s have the same context", earlier.Name, shard.Name)
 			}
 		}
 	}
-	if len(validation.IsDNS1123Label(e.RecordNamespace())) > 0 {
-		f.fault(at+".namespace", "%s is not a namespace's name: use lower-case letters, digits and inner hyphens", yamlfile.Quote(e.Namespace))
-	}
-	t := e.Timeouts
-	for key, value := range map[string]Duration{
-		"lease": t.Lease, "deploy": t.Deploy, "preflight": t.Preflight, "upsert": t.Upsert, "release": t.Release,
-		"adopt": t.Adopt, "verify": t.Verify, "finalize": t.Finalize, "rollback": t.Rollback,
-	} {
-		f.duration(at+".timeouts."+key, value)
-	}
-	if least := e.AddonOperator.MinVersion; least != "" {
-		if _, err := semver.Parse(least); err != nil {
-			f.fault(at+".addonOperator.minVersion", "%s is not a version such as 1.11.0", yamlfile.Quote(least))
-		}
-	}
-	if e.Metrics != nil {
-		f.metrics(at+".metrics", *e.Metrics)
-	}
 }
 
-func (f *fleetCheck) duration(field string, value Duration) {
-	if parsed, err := time.ParseDuration(string(value)); value != "" && (err != nil || parsed < time.Second) {
-		f.fault(field, "%s is %s, and must be a second or more, such as 90s, 20m or 48h", field, yamlfile.Quote(string(value)))
-	}
+func (v *validator) checkTimeouts(field string, timeouts Timeouts) {
+	v.checkDuration(field+".lease", timeouts.Lease)
+	v.checkDuration(field+".deploy", timeouts.Deploy)
+	v.checkDuration(field+".preflight", timeouts.Preflight)
+	v.checkDuration(field+".upsert", timeouts.Upsert)
+	v.checkDuration(field+".release", timeouts.Release)
+	v.checkDuration(field+".adopt", timeouts.Adopt)
+	v.checkDuration(field+".verify", timeouts.Verify)
+	v.checkDuration(field+".finalize", timeouts.Finalize)
+	v.checkDuration(field+".rollback", timeouts.Rollback)
 }
 
-func (f *fleetCheck) metrics(at string, m Metrics) {
-	switch address, err := url.Parse(m.URL); {
-	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
-		f.fault(at+".url", "%s.url must begin with https:// or http://, and name a host", at)
-	case address.User != nil:
-		f.fault(at+".url", "%s.url must hold no credentials; put a bearer token in SCOPER_METRICS_TOKEN", at)
-	}
-	f.duration(at+".maxAge", m.MaxAge)
-	f.duration(at+".lookback", m.Lookback)
-	for key, query := range map[string]string{
-		"addonHealth": m.Queries.AddonHealth, "operatorPaused": m.Queries.OperatorPaused, "operatorVersion": m.Queries.OperatorVersion,
-	} {
-		// Around anything but a selector, timestamp() would call every sample fresh.
-		if query != "" && !selector().MatchString(query) {
-			f.fault(at+".queries."+key, `%s must be one series selector, such as metric{label="value",$clusters}`, key)
-		}
-	}
-	if query := m.Queries.AddonHealth; query != "" && !strings.Contains(query, "$addon") {
-		f.fault(at+".queries.addonHealth", "addonHealth must use $addon, or one healthy addon would pass for another")
-	}
-}
-
-func (f *fleetCheck) migration(at string, m Migration, environments map[string]Environment) {
-	environment := environments[m.Environment]
-	if len(environment.Shards) == 0 {
-		f.fault(at+".environment", "environment %s has no shards under environments%s", yamlfile.Quote(m.Environment),
-			finding.DidYouMean(m.Environment, slices.DeleteFunc(slices.Sorted(maps.Keys(environments)), func(name string) bool { return name == m.Environment })))
+// checkDuration checks that a duration, if it is set, is a second or more.
+func (v *validator) checkDuration(field string, value Duration) {
+	if value == "" {
 		return
 	}
-	var names []string
-	for _, shard := range environment.Shards {
-		names = append(names, shard.Name)
+
+	parsed, err := time.ParseDuration(string(value))
+	if err != nil || parsed < time.Second {
+		v.errorf(field, "%s is %s, and must be a second or more, such as 90s, 20m or 48h",
+			field, yamlfile.Quote(string(value)))
 	}
-	for i, name := range m.Shards {
-		if !slices.Contains(names, name) {
-			f.fault(yamlfile.Item(at+".shards", i), "%s has no shard %s%s", m.Environment, yamlfile.Quote(name), finding.DidYouMean(name, names))
+}
+
+func (v *validator) checkMetrics(field string, metrics Metrics) {
+	v.checkMetricsURL(field+".url", metrics.URL)
+	v.checkDuration(field+".maxAge", metrics.MaxAge)
+	v.checkDuration(field+".lookback", metrics.Lookback)
+
+	queries := metrics.Queries
+	queriesField := field + ".queries"
+	v.checkQuery(queriesField, "addonHealth", queries.AddonHealth)
+	v.checkQuery(queriesField, "operatorPaused", queries.OperatorPaused)
+	v.checkQuery(queriesField, "operatorVersion", queries.OperatorVersion)
+
+	if queries.AddonHealth != "" && !strings.Contains(queries.AddonHealth, "$addon") {
+		v.errorf(queriesField+".addonHealth",
+			"addonHealth must use $addon, or one healthy addon would pass for another")
+	}
+}
+
+func (v *validator) checkMetricsURL(field, address string) {
+	parsed, err := url.Parse(address)
+	isHTTP := err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if !isHTTP || parsed.Host == "" {
+		v.errorf(field, "%s must begin with https:// or http://, and name a host", field)
+		return
+	}
+
+	if parsed.User != nil {
+		v.errorf(field, "%s must hold no credentials; put a bearer token in SCOPER_METRICS_TOKEN", field)
+	}
+}
+
+// seriesSelector matches a metric's name, its matchers, or both, and no other PromQL.
+var seriesSelector = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*([A-Za-z_:][\w:]*)?(\{([^{}"]|"([^"\\]|\\.)*")*\})?\s*$`)
+})
+
+// checkQuery checks that a query, if it is set, is a plain series selector.
+// scoper wraps it in timestamp() to learn the age of a sample, and around any
+// other expression that gives the time of the query: every sample would look fresh.
+func (v *validator) checkQuery(queriesField, key, query string) {
+	if query != "" && !seriesSelector().MatchString(query) {
+		v.errorf(queriesField+"."+key,
+			`%s must be one series selector, such as metric{label="value",$clusters}`, key)
+	}
+}
+
+// checkMigration checks that the environment and the shards of a migration exist.
+func (v *validator) checkMigration(field string, migration Migration, environments map[string]Environment) {
+	shards := environments[migration.Environment].Shards
+	if len(shards) == 0 {
+		// The environment may exist without shards, and must not be suggested for itself.
+		others := slices.Sorted(maps.Keys(environments))
+		others = slices.DeleteFunc(others, func(name string) bool { return name == migration.Environment })
+		v.errorf(field+".environment", "environment %s has no shards under environments%s",
+			yamlfile.Quote(migration.Environment), finding.DidYouMean(migration.Environment, others))
+		return
+	}
+
+	var shardNames []string
+	for _, shard := range shards {
+		shardNames = append(shardNames, shard.Name)
+	}
+	for i, name := range migration.Shards {
+		if !slices.Contains(shardNames, name) {
+			v.errorf(yamlfile.Item(field+".shards", i), "%s has no shard %s%s",
+				migration.Environment, yamlfile.Quote(name), finding.DidYouMean(name, shardNames))
 		}
 	}
-	if m.Shards != nil && len(m.Shards) == 0 {
-		f.fault(at+".shards", "shards is empty; name some, or leave the key out for all")
+
+	if migration.Shards != nil && len(migration.Shards) == 0 {
+		v.errorf(field+".shards", "shards is empty; name some, or leave the key out for all")
 	}
 }

@@ -6,13 +6,6 @@ type Images struct {
 	IndexBaseImage string `json:"indexBaseImage" format:"pinned-image" doc:"The opm image that index images are built on, pinned by digest. Without it, no index can be published."`
 }
 
-// BundlePolicy is the part of policy about bundles and indexes.
-type BundlePolicy struct {
-	SingleBundle       bool `json:"singleBundle" doc:"Each operator has one bundle, which skips all earlier versions by olm.skipRange alone."`
-	RelatedImagesExist bool `json:"relatedImagesExist" doc:"The images that a CSV names must exist."`
-	ForbidCRDChanges   bool `json:"forbidCRDChanges" doc:"No upgrade may add, remove or alter a CRD."`
-}
-
 // The patterns of the formats "registry" and "pinned-image".
 const (
 	registryPattern    = `^[A-Za-z0-9][A-Za-z0-9.-]*(\.[A-Za-z0-9-]+(:[0-9]+)?|:[0-9]+)(/[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*)*$`

@@ -1,10 +1,6 @@
 package config
 
-import (
-	"cmp"
-
-	"scoper/internal/finding"
-)
+import "cmp"
 
 // Promote says where published indexes are proposed.
 type Promote struct {
@@ -13,18 +9,22 @@ type Promote struct {
 	AddonsDir string `json:"addonsDir" doc:"The addons directory of that project. Default: the same as here."`
 }
 
-func (c *Config) validatePromote() finding.List {
-	if c.Promote == nil {
-		return nil
+// completePromote checks c.Promote, if there is one, and fills in its addons
+// directory. c.AddonsDir must be clean already.
+func (v *validator) completePromote(c *Config) {
+	promote := c.Promote
+	if promote == nil {
+		return
 	}
-	var findings finding.List
+
 	if c.Registry == "" {
-		findings = append(findings, c.Origin.Errorf(rule, "promote", "only a published index can be promoted; set registry"))
+		v.errorf("promote", "only a published index can be promoted; set registry")
 	}
-	dir, ok := InsideRepository(cmp.Or(c.Promote.AddonsDir, c.AddonsDir))
-	if !ok && c.Promote.AddonsDir != "" {
-		findings = append(findings, c.Origin.Errorf(rule, "promote.addonsDir", "addonsDir must be a folder inside the repository, such as addons"))
+
+	// An inherited directory that is not valid has its error at addonsDir.
+	dir, inside := InsideRepository(cmp.Or(promote.AddonsDir, c.AddonsDir))
+	if !inside && promote.AddonsDir != "" {
+		v.errorf("promote.addonsDir", addonsDirOutside)
 	}
-	c.Promote.AddonsDir = dir
-	return findings
+	promote.AddonsDir = dir
 }

@@ -6,11 +6,14 @@ import (
 	"scoper/internal/finding"
 )
 
-const off = "off"
+// severityOff is the value in checks.severity that turns a rule off.
+const severityOff = "off"
 
-// RuleSettings decides what the findings of some rules count for. It is an input of
-// the target that it was made for, and holds only what concerns that target.
+// RuleSettings decides what the findings of some rules count for. It is an input
+// of the target that it was made for, and so holds only what concerns that
+// target: a change to other settings must not affect it.
 type RuleSettings struct {
+	// Severity maps the name of a rule to error, warning or off.
 	Severity map[string]string `json:"severity,omitempty"`
 	// Waived names the rules that a waiver turns off, sorted.
 	Waived []string `json:"waivers,omitempty"`
@@ -19,54 +22,68 @@ type RuleSettings struct {
 	Baseline []string `json:"baseline,omitempty"`
 }
 
-// RuleSettings returns the judge of the named rules for an addon's folder in an
+// RuleSettings returns the settings of the named rules for an addon's folder in an
 // environment. For work that serves all environments, environment is empty, and
 // a waiver counts only if it is for all of them.
 func (c *Config) RuleSettings(folder, environment string, rules []string) RuleSettings {
-	var j RuleSettings
-	for name, level := range c.Checks.Severity {
-		if slices.Contains(rules, name) {
-			if j.Severity == nil {
-				j.Severity = map[string]string{}
-			}
-			j.Severity[name] = level
-		}
-	}
-	for _, w := range c.Checks.Waivers {
-		if w.Addon == folder && slices.Contains(rules, w.Rule) && !j.Off(w.Rule) && (w.Environments == nil || slices.Contains(w.Environments, environment)) {
-			j.Waived = append(j.Waived, w.Rule)
-		}
-	}
-	for _, f := range c.Baseline[Place{folder, environment}] {
-		if slices.Contains(rules, f.Check) {
-			j.Baseline = append(j.Baseline, f.Identity())
-		}
-	}
-	slices.Sort(j.Waived)
-	slices.Sort(j.Baseline)
-	return j
-}
+	var settings RuleSettings
 
-// Off reports whether a rule need not run at all.
-func (j RuleSettings) Off(rule string) bool {
-	return j.Severity[rule] == off || slices.Contains(j.Waived, rule)
-}
-
-// Apply returns the findings that count, each with the severity it counts for.
-func (j RuleSettings) Apply(findings finding.List) finding.List {
-	kept := findings.Where(func(f finding.Finding) bool { return !j.Off(f.Check) })
-	unspent := slices.Clone(j.Baseline)
-	for i := range kept {
-		f := &kept[i]
-		if level, set := j.Severity[f.Check]; set {
-			f.Severity = finding.Severity(level)
-		}
-		if f.Severity != finding.Error || len(unspent) == 0 {
+	for rule, severity := range c.Checks.Severity {
+		if !slices.Contains(rules, rule) {
 			continue
 		}
-		if at, known := slices.BinarySearch(unspent, f.Identity()); known {
-			f.Severity, f.Baselined = finding.Warning, true
-			unspent = slices.Delete(unspent, at, at+1)
+		if settings.Severity == nil {
+			settings.Severity = map[string]string{}
+		}
+		settings.Severity[rule] = severity
+	}
+
+	for _, waiver := range c.Checks.Waivers {
+		applies := waiver.covers(folder, environment) && slices.Contains(rules, waiver.Rule)
+		// To waive a rule that is off already changes nothing, so it is left out.
+		if applies && !settings.Off(waiver.Rule) {
+			settings.Waived = append(settings.Waived, waiver.Rule)
+		}
+	}
+	slices.Sort(settings.Waived)
+
+	place := Place{Addon: folder, Environment: environment}
+	for _, known := range c.Baseline[place] {
+		if slices.Contains(rules, known.Check) {
+			settings.Baseline = append(settings.Baseline, known.Identity())
+		}
+	}
+	slices.Sort(settings.Baseline)
+
+	return settings
+}
+
+// Off reports whether a rule is turned off or waived, and so need not run at all.
+func (s RuleSettings) Off(rule string) bool {
+	return s.Severity[rule] == severityOff || slices.Contains(s.Waived, rule)
+}
+
+// Apply returns a copy of the findings without those of rules that are off, and
+// with the configured severities. Each entry of the baseline turns one error
+// into a warning.
+func (s RuleSettings) Apply(findings finding.List) finding.List {
+	kept := findings.Where(func(f finding.Finding) bool { return !s.Off(f.Check) })
+
+	unusedEntries := slices.Clone(s.Baseline)
+	for i := range kept {
+		f := &kept[i]
+		if severity, ok := s.Severity[f.Check]; ok {
+			f.Severity = finding.Severity(severity)
+		}
+		if f.Severity != finding.Error || len(unusedEntries) == 0 {
+			continue
+		}
+
+		entry, inBaseline := slices.BinarySearch(unusedEntries, f.Identity())
+		if inBaseline {
+			f.Severity = finding.Warning
+			f.Baselined = true
+			unusedEntries = slices.Delete(unusedEntries, entry, entry+1)
 		}
 	}
 	return kept

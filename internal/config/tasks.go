@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -23,7 +24,7 @@ const (
 // When says in which pipelines a task runs.
 type When string
 
-// MergeRequests stands for every pipeline but the default branch's.
+// The values of When. MergeRequests means every pipeline but the default branch's.
 const (
 	MergeRequests When = "merge-requests"
 	DefaultBranch When = "default-branch"
@@ -36,6 +37,12 @@ const (
 	EnvironmentPlaceholder = "{environment}"
 )
 
+// shortEnvironmentPlaceholder is accepted for EnvironmentPlaceholder.
+const shortEnvironmentPlaceholder = "{env}"
+
+// taskPrefix comes before a task's name where another task waits for it.
+const taskPrefix = "task/"
+
 // Task is a user's own script.
 type Task struct {
 	Name   string   `json:"name" must:"fill" format:"name"`
@@ -47,59 +54,110 @@ type Task struct {
 	When   When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both."`
 }
 
-func (c *Config) validateTasks() finding.List {
-	var findings finding.List
-	for i := range c.Tasks {
-		task, at := &c.Tasks[i], yamlfile.Item("tasks", i)
-		task.Scope, task.When = cmp.Or(task.Scope, PerAddon), cmp.Or(task.When, Both)
-		if slices.ContainsFunc(c.Tasks[:i], func(other Task) bool { return other.Name == task.Name }) {
-			findings = append(findings, c.Origin.Errorf(rule, at+".name", "another task is named %s; rename one", task.Name))
+// completeTasks checks the tasks. It fills in their defaults and cleans their
+// inputs in place.
+func (v *validator) completeTasks(tasks []Task) {
+	seenNames := map[string]bool{}
+	for i := range tasks {
+		task := &tasks[i]
+		field := yamlfile.Item("tasks", i)
+
+		task.Scope = cmp.Or(task.Scope, PerAddon)
+		task.When = cmp.Or(task.When, Both)
+
+		if seenNames[task.Name] {
+			v.errorf(field+".name", "another task is named %s; rename one", task.Name)
 		}
-		findings = slices.Concat(findings, c.cleanPatterns(at+".inputs", task.Inputs), c.validatePlaceholders(task, at), c.validateAfter(task, at))
+		seenNames[task.Name] = true
+
+		v.cleanPatterns(field+".inputs", task.Inputs)
+		for j, input := range task.Inputs {
+			task.Inputs[j] = strings.ReplaceAll(input, shortEnvironmentPlaceholder, EnvironmentPlaceholder)
+		}
+		v.checkPlaceholders(field+".inputs", *task)
+		v.checkAfter(field+".after", *task, tasks)
 	}
-	return findings
 }
 
-func (c *Config) validatePlaceholders(task *Task, at string) finding.List {
-	allowed := map[Scope][]string{PerAddon: {AddonPlaceholder}, PerEnvironment: {AddonPlaceholder, EnvironmentPlaceholder}}[task.Scope]
-	var findings finding.List
-	for i := range task.Inputs {
-		task.Inputs[i] = strings.ReplaceAll(task.Inputs[i], "{env}", EnvironmentPlaceholder)
-		for _, word := range regexp.MustCompile(`\{[^,{}]*\}`).FindAllString(task.Inputs[i], -1) {
-			if !slices.Contains(allowed, word) {
-				findings = append(findings, c.Origin.Errorf(rule, yamlfile.Item(at+".inputs", i),
-					"a task whose scope is %s has no %s%s", task.Scope, word, finding.DidYouMean(word, allowed)))
+// placeholderPattern matches a word in braces. Braces with a comma, as in
+// *.{md,txt}, are the alternatives of a file pattern.
+var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{[^,{}]*\}`)
+})
+
+// checkPlaceholders checks that a task's inputs use only the placeholders of its scope.
+func (v *validator) checkPlaceholders(field string, task Task) {
+	allowed := task.Scope.placeholders()
+	for i, input := range task.Inputs {
+		for _, placeholder := range placeholderPattern().FindAllString(input, -1) {
+			if !slices.Contains(allowed, placeholder) {
+				v.errorf(yamlfile.Item(field, i), "a task whose scope is %s has no %s%s",
+					task.Scope, placeholder, finding.DidYouMean(placeholder, allowed))
 			}
 		}
 	}
-	return findings
 }
 
-func (c *Config) validateAfter(task *Task, at string) finding.List {
-	known := []string{"check", "unique", "render", "bundle", "index", "promote", "deploy"}
-	for _, other := range c.Tasks {
-		known = append(known, "task/"+other.Name)
+// placeholders lists those that have a value in a task of this scope.
+func (s Scope) placeholders() []string {
+	switch s {
+	case PerAddon:
+		return []string{AddonPlaceholder}
+	case PerEnvironment:
+		return []string{AddonPlaceholder, EnvironmentPlaceholder}
+	default:
+		return nil
 	}
-	var findings finding.List
+}
+
+// checkAfter checks that everything a task waits for exists, and does not wait
+// for the task in turn.
+func (v *validator) checkAfter(field string, task Task, tasks []Task) {
+	known := []string{"check", "unique", "render", "bundle", "index", "promote", "deploy"}
+	for _, other := range tasks {
+		known = append(known, taskPrefix+other.Name)
+	}
+
 	for i, name := range task.After {
-		field := yamlfile.Item(at+".after", i)
-		switch {
-		case !slices.Contains(known, name):
-			findings = append(findings, c.Origin.Errorf(rule, field, "%s is neither a kind of target nor task/NAME%s",
-				yamlfile.Quote(name), cmp.Or(finding.DidYouMean("task/"+name, known), finding.DidYouMean(name, known))))
-		case c.waitsFor(name, "task/"+task.Name, map[string]bool{}):
-			findings = append(findings, c.Origin.Errorf(rule, field, "task/%s and %s wait for each other; remove one of the orders", task.Name, name))
+		itemField := yamlfile.Item(field, i)
+
+		if !slices.Contains(known, name) {
+			// A task's name without its prefix is tried first.
+			hint := finding.DidYouMean(taskPrefix+name, known)
+			if hint == "" {
+				hint = finding.DidYouMean(name, known)
+			}
+			v.errorf(itemField, "%s is neither a kind of target nor task/NAME%s", yamlfile.Quote(name), hint)
+			continue
+		}
+
+		if waitsFor(tasks, name, taskPrefix+task.Name, map[string]bool{}) {
+			v.errorf(itemField, "task/%s and %s wait for each other; remove one of the orders", task.Name, name)
 		}
 	}
-	return findings
 }
 
-func (c *Config) waitsFor(from, to string, seen map[string]bool) bool {
-	if from == to || seen[from] {
-		return from == to
+// waitsFor reports whether from is to, or waits for it through the After lists of
+// the tasks. Both are written as in those lists. The search records its steps in
+// visited, so that it ends even where there is a cycle.
+func waitsFor(tasks []Task, from, to string, visited map[string]bool) bool {
+	if from == to {
+		return true
 	}
-	seen[from] = true
-	return slices.ContainsFunc(c.Tasks, func(t Task) bool {
-		return "task/"+t.Name == from && slices.ContainsFunc(t.After, func(next string) bool { return c.waitsFor(next, to, seen) })
-	})
+	if visited[from] {
+		return false
+	}
+	visited[from] = true
+
+	for _, task := range tasks {
+		if taskPrefix+task.Name != from {
+			continue
+		}
+		for _, next := range task.After {
+			if waitsFor(tasks, next, to, visited) {
+				return true
+			}
+		}
+	}
+	return false
 }

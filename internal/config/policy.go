@@ -1,0 +1,45 @@
+package config
+
+import "regexp"
+
+// Policy holds the conventions of one site: the organization that owns the repository.
+type Policy struct {
+	AddonPolicy
+	BundlePolicy
+}
+
+// AddonPolicy holds a site's rules about addon metadata.
+type AddonPolicy struct {
+	NamespacePrefix     string            `json:"namespacePrefix,omitempty" doc:"Every namespace begins with this."`
+	NamespaceExceptions []string          `json:"namespaceExceptions,omitempty" doc:"Namespaces that need not have the prefix."`
+	Channels            []string          `json:"channels,omitempty" doc:"The values that defaultChannel may have."`
+	ContactDomains      []string          `json:"contactDomains,omitempty" doc:"Owners and notifications are written Name <user@domain>, with one of these domains."`
+	QuayRepoPattern     string            `json:"quayRepoPattern,omitempty" doc:"A regular expression that quayRepo must match."`
+	TestHarnessPattern  string            `json:"testHarnessPattern,omitempty" doc:"A regular expression that testHarness must match."`
+	IndexImagePattern   string            `json:"indexImagePattern,omitempty" doc:"A regular expression that indexImage and packageImage must match."`
+	LatestImagesetOnly  bool              `json:"latestImagesetOnly,omitempty" doc:"addonImageSetVersion is latest or null, never a version."`
+	BundleParameters    map[string]string `json:"bundleParameters,omitempty" doc:"The only bundleParameters that addons may set, each with a regular expression for its value."`
+}
+
+// BundlePolicy is the part of policy about bundles and indexes.
+type BundlePolicy struct {
+	SingleBundle       bool `json:"singleBundle" doc:"Each operator has one bundle, which skips all earlier versions by olm.skipRange alone."`
+	RelatedImagesExist bool `json:"relatedImagesExist" doc:"The images that a CSV names must exist."`
+	ForbidCRDChanges   bool `json:"forbidCRDChanges" doc:"No upgrade may add, remove or alter a CRD."`
+}
+
+// checkPolicy checks that the policy's regular expressions compile.
+func (v *validator) checkPolicy(policy AddonPolicy) {
+	v.checkRegexp("policy.quayRepoPattern", policy.QuayRepoPattern)
+	v.checkRegexp("policy.testHarnessPattern", policy.TestHarnessPattern)
+	v.checkRegexp("policy.indexImagePattern", policy.IndexImagePattern)
+	for name, pattern := range policy.BundleParameters {
+		v.checkRegexp("policy.bundleParameters."+name, pattern)
+	}
+}
+
+func (v *validator) checkRegexp(field, pattern string) {
+	if _, err := regexp.Compile(pattern); err != nil {
+		v.errorf(field, "%s is not a regular expression: %v", field, err)
+	}
+}
