@@ -1,33 +1,44 @@
 package checks
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"scoper/internal/config"
-	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
 )
 
 func init() {
-	register(Rule{Name: "bundle-parameters", Policy: []string{"bundleParameters"}, judge: bundleParameters,
-		applies: func(p config.AddonPolicy) bool { return len(p.BundleParameters) > 0 },
-		Summary: "bundleParameters holds only the site's keys, with values that fit"})
+	register(Rule{
+		Name:      "bundle-parameters",
+		Summary:   "bundleParameters holds only the site's keys, with values that fit",
+		Policy:    []string{"bundleParameters"},
+		check:     checkBundleParameters,
+		enabledBy: func(policy config.AddonPolicy) bool { return len(policy.BundleParameters) > 0 },
+	})
 }
 
-func bundleParameters(a *audit) {
-	allowed := a.Policy.BundleParameters
-	a.has("bundleParameters")
-	for key, value := range a.meta.BundleParameters {
+func checkBundleParameters(c *checker) {
+	// The rule is incomplete if any parameter is invalid, but it checks the others.
+	c.skipIfInvalid(c.Addon.File, "bundleParameters")
+
+	patterns := c.Policy.BundleParameters
+	for key, value := range c.metadata.BundleParameters {
 		field := yamlfile.Child("bundleParameters", key)
-		switch pattern, known := allowed[key]; {
-		case !a.has(field):
-		case !known:
-			a.fault(a.Addon.Origin, field, "%s is not in policy.bundleParameters%s", key,
-				cmp.Or(finding.DidYouMean(key, slices.Sorted(maps.Keys(allowed))), "; remove it, or add it there"))
-		case !matches(pattern, value):
-			a.fault(a.Addon.Origin, field, "%s is %s, and policy.bundleParameters requires %s", field, yamlfile.Quote(value), pattern)
+		if c.skipIfInvalid(c.Addon.File, field) {
+			continue
+		}
+
+		pattern, allowed := patterns[key]
+		if !allowed {
+			hint := didYouMeanOr(key, slices.Sorted(maps.Keys(patterns)), "remove it, or add it there")
+			c.report(c.Addon.Origin, field, "%s is not in policy.bundleParameters%s", key, hint)
+			continue
+		}
+
+		if !matchesPolicy(pattern, value) {
+			c.report(c.Addon.Origin, field, "%s is %s, and policy.bundleParameters requires %s",
+				field, yamlfile.Quote(value), pattern)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"net/mail"
-	"slices"
 	"strings"
 
 	"scoper/internal/config"
@@ -10,24 +9,58 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "contacts", Policy: []string{"contactDomains"}, judge: contacts,
-		applies: func(p config.AddonPolicy) bool { return len(p.ContactDomains) > 0 },
-		Summary: "addonOwner and addonNotifications give names with addresses in the site's domains"})
+	register(Rule{
+		Name:      "contacts",
+		Summary:   "addonOwner and addonNotifications give names with addresses in the site's domains",
+		Policy:    []string{"contactDomains"},
+		check:     checkContacts,
+		enabledBy: func(policy config.AddonPolicy) bool { return len(policy.ContactDomains) > 0 },
+	})
 }
 
-func contacts(a *audit) {
-	domains := a.Policy.ContactDomains
-	stranger := func(contact *mail.Address) bool {
-		domain := contact.Address[strings.LastIndex(contact.Address, "@")+1:]
-		return contact.Name == "" || !slices.ContainsFunc(domains, func(known string) bool { return strings.EqualFold(known, domain) })
+func checkContacts(c *checker) {
+	checkContactList(c, "addonOwner", c.metadata.AddonOwner)
+	for i, text := range c.metadata.AddonNotifications {
+		checkContactList(c, yamlfile.Item("addonNotifications", i), text)
 	}
-	require := func(field, text string) {
-		if list, err := mail.ParseAddressList(text); a.has(field) && (err != nil || slices.ContainsFunc(list, stranger)) {
-			a.fault(a.Addon.Origin, field, "%s is %s; write Name <user@%s>, with commas between several", field, yamlfile.Quote(text), strings.Join(domains, "> or <user@"))
+}
+
+// checkContactList checks one field of addon.yaml, which may hold several contacts.
+func checkContactList(c *checker, field, text string) {
+	if c.skipIfInvalid(c.Addon.File, field) {
+		return
+	}
+
+	domains := c.Policy.ContactDomains
+	if !isContactList(text, domains) {
+		// With two domains, this reads "Name <user@a> or <user@b>".
+		c.report(c.Addon.Origin, field, "%s is %s; write Name <user@%s>, with commas between several",
+			field, yamlfile.Quote(text), strings.Join(domains, "> or <user@"))
+	}
+}
+
+// isContactList reports whether text is a list of mail addresses, each with a
+// name and in one of the domains.
+func isContactList(text string, domains []string) bool {
+	contacts, err := mail.ParseAddressList(text)
+	if err != nil {
+		return false
+	}
+
+	for _, contact := range contacts {
+		if contact.Name == "" || !isInDomains(contact.Address, domains) {
+			return false
 		}
 	}
-	require("addonOwner", a.meta.AddonOwner)
-	for i, text := range a.meta.AddonNotifications {
-		require(yamlfile.Item("addonNotifications", i), text)
+	return true
+}
+
+func isInDomains(address string, domains []string) bool {
+	addressDomain := address[strings.LastIndex(address, "@")+1:]
+	for _, domain := range domains {
+		if strings.EqualFold(domain, addressDomain) {
+			return true
+		}
 	}
+	return false
 }

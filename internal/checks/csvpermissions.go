@@ -8,31 +8,75 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "csv-permissions", Alias: "AM0012", Group: CSV, judge: csvPermissions,
-		Summary: "The newest CSV asks for no wildcard API group, for wildcard resources only in its own groups, and for cluster-wide Secrets and ConfigMaps only by name"})
+	register(Rule{
+		Name:  "csv-permissions",
+		Alias: "AM0012",
+		Group: CSV,
+		Summary: "The newest CSV asks for no wildcard API group, for wildcard resources only in its own groups, " +
+			"and for cluster-wide Secrets and ConfigMaps only by name",
+		check: checkCSVPermissions,
+	})
 }
 
-func csvPermissions(a *audit) {
-	head, ok := a.headWorkload()
+// Special values in an RBAC rule.
+const (
+	rbacWildcard = "*"
+	coreAPIGroup = ""
+)
+
+// checkCSVPermissions gives at most one finding for each RBAC rule.
+func checkCSVPermissions(c *checker) {
+	newest, ok := c.newestBundleWithWorkload()
 	if !ok {
 		return
 	}
-	for _, p := range head.Workload.Permissions {
-		foreign := slices.DeleteFunc(slices.Clone(p.APIGroups), func(group string) bool { return slices.Contains(head.Workload.OwnedGroups, group) })
-		switch confidential := confidentialResources(p); {
-		case slices.Contains(p.APIGroups, "*"):
-			a.bundleFault(head, head.CSV, p.Field, "an RBAC rule grants %s in every API group; name the groups", few(p.Resources))
-		case slices.Contains(p.Resources, "*") && len(foreign) > 0:
-			a.bundleFault(head, head.CSV, p.Field, "an RBAC rule grants every resource of the API groups %q, which the operator does not own; name the resources", foreign)
+
+	for _, permission := range newest.Workload.Permissions {
+		unowned := unownedGroups(permission, newest.Workload.OwnedGroups)
+		confidential := exposedConfidentialResources(permission)
+
+		switch {
+		case slices.Contains(permission.APIGroups, rbacWildcard):
+			c.reportInBundle(newest, newest.CSV, permission.Field,
+				"an RBAC rule grants %s in every API group; name the groups",
+				shortList(permission.Resources))
+		case slices.Contains(permission.Resources, rbacWildcard) && len(unowned) > 0:
+			c.reportInBundle(newest, newest.CSV, permission.Field,
+				"an RBAC rule grants every resource of the API groups %q, which the operator does not own; "+
+					"name the resources",
+				unowned)
 		case len(confidential) > 0:
-			a.bundleFault(head, head.CSV, p.Field, "an RBAC rule grants all %s of the cluster; add resourceNames, or move it to permissions", strings.Join(confidential, " and "))
+			c.reportInBundle(newest, newest.CSV, permission.Field,
+				"an RBAC rule grants all %s of the cluster; add resourceNames, or move it to permissions",
+				strings.Join(confidential, " and "))
 		}
 	}
 }
 
-func confidentialResources(p bundles.Permission) []string {
-	if !p.ClusterWide || p.Named || !slices.Contains(p.APIGroups, "") {
+// unownedGroups lists the API groups of an RBAC rule that are not among the owned ones.
+func unownedGroups(permission bundles.Permission, owned []string) []string {
+	var unowned []string
+	for _, group := range permission.APIGroups {
+		if !slices.Contains(owned, group) {
+			unowned = append(unowned, group)
+		}
+	}
+	return unowned
+}
+
+// exposedConfidentialResources lists which of secrets and configmaps an RBAC rule
+// grants throughout the cluster, without resourceNames.
+func exposedConfidentialResources(permission bundles.Permission) []string {
+	isUnrestricted := permission.ClusterWide && !permission.Named
+	if !isUnrestricted || !slices.Contains(permission.APIGroups, coreAPIGroup) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(p.Resources), func(r string) bool { return r != "secrets" && r != "configmaps" })
+
+	var confidential []string
+	for _, resource := range permission.Resources {
+		if resource == "secrets" || resource == "configmaps" {
+			confidential = append(confidential, resource)
+		}
+	}
+	return confidential
 }

@@ -9,50 +9,96 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "default-channel", Alias: "AM0001", Group: CSV, Policy: []string{"channels"}, judge: defaultChannel,
-		Summary: "defaultChannel is among channels, and is a channel and the default channel of the newest bundle"})
+	register(Rule{
+		Name:    "default-channel",
+		Alias:   "AM0001",
+		Group:   CSV,
+		Summary: "defaultChannel is among channels, and is a channel and the default channel of the newest bundle",
+		Policy:  []string{"channels"},
+		check:   checkDefaultChannel,
+	})
 }
+
+const defaultChannelField = "defaultChannel"
 
 // impliedChannel is the default channel of a bundle that names none.
 const impliedChannel = "alpha"
 
-func defaultChannel(a *audit) {
-	const field = "defaultChannel"
-	if !a.has(field) {
+// checkDefaultChannel compares defaultChannel with the policy, with the channels
+// of addon.yaml, and with the newest bundle. It stops at the first problem.
+func checkDefaultChannel(c *checker) {
+	if c.skipIfInvalid(c.Addon.File, defaultChannelField) {
 		return
 	}
-	channel := a.meta.DefaultChannel
-	var listed []string
-	if a.has("channels") {
-		for _, c := range a.meta.Channels {
-			listed = append(listed, c.Name)
-		}
+	channel := c.metadata.DefaultChannel
+	listed := listedChannels(c)
+
+	allowed := c.Policy.Channels
+	if len(allowed) > 0 && !slices.Contains(allowed, channel) {
+		c.report(c.Addon.Origin, defaultChannelField,
+			"defaultChannel is %s, and policy.channels allows only %s", channel, strings.Join(allowed, ", "))
+		return
 	}
-	switch allowed := a.Policy.Channels; {
-	case len(allowed) > 0 && !slices.Contains(allowed, channel):
-		a.fault(a.Addon.Origin, field, "defaultChannel is %s, and policy.channels allows only %s", channel, strings.Join(allowed, ", "))
-	case len(listed) > 0 && !slices.Contains(listed, channel):
-		a.fault(a.Addon.Origin, field, "defaultChannel is %s, and channels lists only %s; add it there, or name one of those", channel, few(listed))
-	case !a.Addon.Legacy:
-		if head, ok := a.head(); ok {
-			headChannels(a, head, channel)
-		}
+
+	if len(listed) > 0 && !slices.Contains(listed, channel) {
+		c.report(c.Addon.Origin, defaultChannelField,
+			"defaultChannel is %s, and channels lists only %s; add it there, or name one of those",
+			channel, shortList(listed))
+		return
+	}
+
+	// Legacy bundles have no annotations, and so no channels of their own.
+	if c.Addon.Legacy {
+		return
+	}
+	if newest, ok := c.newestBundle(); ok {
+		checkNewestBundleChannels(c, newest, channel)
 	}
 }
 
-func headChannels(a *audit, head bundles.Facts, channel string) {
-	const field = "defaultChannel"
-	switch notes := head.Annotations; {
-	case notes == nil || len(notes.Channels) == 0:
-		a.skip("the channels of " + head.Name + " cannot be read")
-	case !slices.Contains(notes.Channels, channel):
-		a.fault(a.Addon.Origin, field, "defaultChannel is %s, and the newest bundle is only in %s; name one of its channels, or add it to this one", channel, few(notes.Channels))
-	case cmp.Or(notes.DefaultChannel, impliedChannel) == channel:
-	case notes.DefaultChannel == "":
-		a.bundleFault(head, notes.Origin, bundles.AnnotationField(bundles.DefaultChannelKey),
-			"the bundle names no default channel, which stands for %s, and the defaultChannel of %s is %s; add %s: %[3]s",
-			impliedChannel, a.Addon.ID(), channel, bundles.DefaultChannelKey)
-	default:
-		a.fault(a.Addon.Origin, field, "defaultChannel is %s, and the default channel of the newest bundle is %s; make them agree", channel, notes.DefaultChannel)
+// listedChannels returns the names under channels in addon.yaml. If those are not
+// valid, it records a skip and returns none.
+func listedChannels(c *checker) []string {
+	if c.skipIfInvalid(c.Addon.File, "channels") {
+		return nil
 	}
+
+	var names []string
+	for _, channel := range c.metadata.Channels {
+		names = append(names, channel.Name)
+	}
+	return names
+}
+
+// checkNewestBundleChannels checks that the newest bundle is in the addon's default
+// channel, and has that as its own default.
+func checkNewestBundleChannels(c *checker, newest bundles.Facts, channel string) {
+	annotations := newest.Annotations
+	if annotations == nil || len(annotations.Channels) == 0 {
+		c.skip("the channels of " + newest.Name + " cannot be read")
+		return
+	}
+
+	if !slices.Contains(annotations.Channels, channel) {
+		c.report(c.Addon.Origin, defaultChannelField,
+			"defaultChannel is %s, and the newest bundle is only in %s; "+
+				"name one of its channels, or add it to this one",
+			channel, shortList(annotations.Channels))
+		return
+	}
+
+	bundleDefault := cmp.Or(annotations.DefaultChannel, impliedChannel)
+	if bundleDefault == channel {
+		return
+	}
+	if annotations.DefaultChannel == "" {
+		c.reportInBundle(newest, annotations.Origin, bundles.AnnotationField(bundles.DefaultChannelKey),
+			"the bundle names no default channel, which stands for %s, and the defaultChannel of %s is %s; "+
+				"add %s: %s",
+			impliedChannel, c.Addon.ID(), channel, bundles.DefaultChannelKey, channel)
+		return
+	}
+	c.report(c.Addon.Origin, defaultChannelField,
+		"defaultChannel is %s, and the default channel of the newest bundle is %s; make them agree",
+		channel, bundleDefault)
 }

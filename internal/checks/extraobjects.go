@@ -1,71 +1,106 @@
 package checks
 
 import (
-	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"scoper/internal/finding"
+	"scoper/internal/addon"
 )
 
 func init() {
-	register(Rule{Name: "extra-object", judge: extraObjects,
-		Summary: "Each object of an extra resource has apiVersion, kind and a name that no other object of the addon has"})
+	register(Rule{
+		Name:    "extra-object",
+		Summary: "Each object of an extra resource has apiVersion, kind and a name that no other object of the addon has",
+		check:   checkExtraObjects,
+	})
 }
 
-type objectName struct{ kind, namespace, name string }
+// objectKey identifies an object on a cluster.
+type objectKey struct {
+	kind      string
+	namespace string
+	name      string
+}
 
-func extraObjects(a *audit) {
-	if len(a.Addon.Extras) == 0 {
+// objectSources maps each object to the path of the file that it comes from.
+type objectSources map[objectKey]string
+
+func checkExtraObjects(c *checker) {
+	if len(c.Addon.Extras) == 0 {
 		return
 	}
-	holders := generatedObjects(a)
-	for _, extra := range a.Addon.Extras {
-		if !a.sound(extra.File) {
+
+	sources := generatedObjects(c.Addon)
+	for _, extra := range c.Addon.Extras {
+		if c.skipIfInvalid(extra.File) {
 			continue
 		}
+
 		if extra.Blank {
-			a.warn(extra.Origin, "", "the file holds no object; fill it in, or take it off extraResources")
+			c.warn(extra.Origin, "", "the file holds no object; fill it in, or take it off extraResources")
 		}
 		for _, resource := range extra.Objects {
-			object := unstructured.Unstructured{Object: resource.Object}
-			name := objectName{object.GetKind(), object.GetNamespace(), object.GetName()}
-			var message string
-			if missing := missingKeys(object); len(missing) > 0 {
-				message = fmt.Sprintf("an object here needs text in %s", strings.Join(missing, ", "))
-			} else if name.namespace != "" && len(dnsLabel.faults(name.namespace)) > 0 {
-				message = fmt.Sprintf("metadata.namespace: Kubernetes refuses %q; use %s", name.namespace, dnsLabel.want)
-			} else if holder, taken := holders[name]; taken {
-				message = fmt.Sprintf("the %s %s also comes from %s, and one would overwrite the other; rename or remove one", name.kind, name.name, holder)
-			} else {
-				holders[name] = extra.Path
-				continue
-			}
-			a.findings = append(a.findings, finding.Errorf(a.rule.Name, extra.Path, resource.Line, "%s", message))
+			checkExtraObject(c, extra.Path, resource, sources)
 		}
 	}
 }
 
-// generatedObjects names what the render holds before its extra resources.
-func generatedObjects(a *audit) map[objectName]string {
-	name, from := "addon-"+a.meta.ID, a.Addon.Path
-	holders := map[objectName]string{{"SelectorSyncSet", "", name}: from, {"SelectorSyncSet", "", name + "-delete"}: from}
-	if a.meta.PagerDuty != nil {
-		holders[objectName{"PagerDutyIntegration", "pagerduty-operator", name}] = from
+// checkExtraObject reports the first problem of one object in the file at path.
+// If there is none, it adds the object to sources.
+func checkExtraObject(c *checker, path string, resource addon.Resource, sources objectSources) {
+	object := unstructured.Unstructured{Object: resource.Object}
+	if missing := missingKeys(object); len(missing) > 0 {
+		c.reportLine(path, resource.Line, "an object here needs text in %s", strings.Join(missing, ", "))
+		return
 	}
-	if a.meta.DeadMansSnitch != nil {
-		holders[objectName{"DeadmansSnitchIntegration", "deadmanssnitch-operator", name}] = from
+
+	key := objectKey{kind: object.GetKind(), namespace: object.GetNamespace(), name: object.GetName()}
+	if key.namespace != "" && !dnsLabel.accepts(key.namespace) {
+		c.reportLine(path, resource.Line, "metadata.namespace: Kubernetes refuses %q; use %s",
+			key.namespace, dnsLabel.description)
+		return
 	}
-	return holders
+
+	if otherPath, taken := sources[key]; taken {
+		c.reportLine(path, resource.Line,
+			"the %s %s also comes from %s, and one would overwrite the other; rename or remove one",
+			key.kind, key.name, otherPath)
+		return
+	}
+	sources[key] = path
 }
 
+// generatedObjects returns the objects that are rendered from addon.yaml itself.
+func generatedObjects(a *addon.Addon) objectSources {
+	name := "addon-" + a.Metadata.ID
+	sources := objectSources{
+		{kind: "SelectorSyncSet", name: name}:             a.Path,
+		{kind: "SelectorSyncSet", name: name + "-delete"}: a.Path,
+	}
+
+	if a.Metadata.PagerDuty != nil {
+		key := objectKey{kind: "PagerDutyIntegration", namespace: "pagerduty-operator", name: name}
+		sources[key] = a.Path
+	}
+	if a.Metadata.DeadMansSnitch != nil {
+		key := objectKey{kind: snitchKind, namespace: "deadmanssnitch-operator", name: name}
+		sources[key] = a.Path
+	}
+	return sources
+}
+
+// missingKeys lists the keys that every object needs, and in which this one has no text.
 func missingKeys(object unstructured.Unstructured) []string {
 	var missing []string
-	for _, key := range []string{"apiVersion", "kind", "metadata.name"} {
-		if text, _, _ := unstructured.NestedString(object.Object, strings.Split(key, ".")...); text == "" {
-			missing = append(missing, key)
-		}
+	if object.GetAPIVersion() == "" {
+		missing = append(missing, "apiVersion")
+	}
+	if object.GetKind() == "" {
+		missing = append(missing, "kind")
+	}
+	if object.GetName() == "" {
+		missing = append(missing, "metadata.name")
 	}
 	return missing
 }

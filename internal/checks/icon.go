@@ -13,40 +13,58 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "icon", Alias: "AM0004", judge: icon,
-		Summary: "icon is a whole PNG image in base64"})
+	register(Rule{
+		Name:    "icon",
+		Alias:   "AM0004",
+		Summary: "icon is a whole PNG image in base64",
+		check:   checkIcon,
+	})
 }
 
-// maxIconPixels bounds the memory that a small file can claim.
+// maxIconPixels limits the memory that decoding a small file can take.
 const maxIconPixels = 4096 * 4096
 
-// icons remembers verdicts, since an addon has one icon in all environments.
-var icons memo.Map[string, struct{}]
+// validatedIcons remembers the error of each icon, since an addon has the same
+// icon in all environments and decoding it is slow.
+var validatedIcons memo.Map[string, struct{}]
 
-func icon(a *audit) {
-	if !a.has("icon") {
+func checkIcon(c *checker) {
+	if c.skipIfInvalid(c.Addon.File, "icon") {
 		return
 	}
-	if _, err := icons.Get(a.meta.Icon, func() (struct{}, error) { return struct{}{}, decodeIcon(a.meta.Icon) }); err != nil {
-		a.fault(a.Addon.Origin, "icon", "icon %v; paste the output of `base64 < icon.png`", err)
+
+	icon := c.metadata.Icon
+	_, err := validatedIcons.Get(icon, func() (struct{}, error) {
+		return struct{}{}, validateIcon(icon)
+	})
+	if err != nil {
+		c.report(c.Addon.Origin, "icon", "icon %v; paste the output of `base64 < icon.png`", err)
 	}
 }
 
-func decodeIcon(text string) error {
-	data, err := base64.StdEncoding.DecodeString(text)
-	switch {
-	case text == "":
+// validateIcon checks that text is a PNG image in base64. The error's message
+// continues a sentence that begins with "icon".
+func validateIcon(text string) error {
+	if text == "" {
 		return errors.New("is empty")
-	case strings.HasPrefix(text, "data:"):
+	}
+	if strings.HasPrefix(text, "data:") {
 		return errors.New("is a data: URL, and must be base64 alone")
-	case err != nil:
+	}
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
 		return errors.New("is not standard base64 with its padding")
 	}
-	if kind, _, _ := strings.Cut(http.DetectContentType(data), ";"); kind != "image/png" {
-		return fmt.Errorf("is not a PNG image, but %s", kind)
+
+	mediaType, _, _ := strings.Cut(http.DetectContentType(data), ";")
+	if mediaType != "image/png" {
+		return fmt.Errorf("is not a PNG image, but %s", mediaType)
 	}
-	if size, err := png.DecodeConfig(bytes.NewReader(data)); err == nil && int64(size.Width)*int64(size.Height) > maxIconPixels {
-		return fmt.Errorf("has %d by %d pixels, and the limit is 4096 by 4096", size.Width, size.Height)
+
+	// A header that cannot be read is reported by Decode.
+	header, err := png.DecodeConfig(bytes.NewReader(data))
+	if err == nil && int64(header.Width)*int64(header.Height) > maxIconPixels {
+		return fmt.Errorf("has %d by %d pixels, and the limit is 4096 by 4096", header.Width, header.Height)
 	}
 	if _, err := png.Decode(bytes.NewReader(data)); err != nil {
 		return fmt.Errorf("is a damaged PNG image (%w)", err)

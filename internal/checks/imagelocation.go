@@ -7,27 +7,50 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "image-location", Policy: []string{"quayRepoPattern", "testHarnessPattern", "indexImagePattern"}, judge: imageLocation,
-		applies: func(p config.AddonPolicy) bool {
-			return p.QuayRepoPattern+p.TestHarnessPattern+p.IndexImagePattern != ""
-		},
-		Summary: "Images are where the site keeps them"})
+	register(Rule{
+		Name:      "image-location",
+		Summary:   "Images are where the site keeps them",
+		Policy:    []string{"quayRepoPattern", "testHarnessPattern", "indexImagePattern"},
+		check:     checkImageLocations,
+		enabledBy: hasImagePattern,
+	})
 }
 
-func imageLocation(a *audit) {
-	require := func(file addon.File, field, image, key, pattern string) {
-		if pattern != "" && a.sound(file, field) && image != "" && !matches(pattern, image) {
-			a.fault(file.Origin, field, "%s is %s, and policy.%s requires %s; move the image", field, yamlfile.Quote(image), key, pattern)
-		}
+func hasImagePattern(policy config.AddonPolicy) bool {
+	return policy.QuayRepoPattern != "" || policy.TestHarnessPattern != "" || policy.IndexImagePattern != ""
+}
+
+// imagePolicy is a key under policy, and the pattern that the site gives it.
+type imagePolicy struct {
+	key     string
+	pattern string
+}
+
+func checkImageLocations(c *checker) {
+	quayRepo := imagePolicy{key: "quayRepoPattern", pattern: c.Policy.QuayRepoPattern}
+	testHarness := imagePolicy{key: "testHarnessPattern", pattern: c.Policy.TestHarnessPattern}
+	index := imagePolicy{key: "indexImagePattern", pattern: c.Policy.IndexImagePattern}
+
+	checkImageLocation(c, c.Addon.File, "quayRepo", c.metadata.QuayRepo, quayRepo)
+	checkImageLocation(c, c.Addon.File, "testHarness", c.metadata.TestHarness, testHarness)
+	checkImageLocation(c, c.Addon.File, indexImageField, c.metadata.IndexImage, index)
+	for _, imageset := range c.Addon.Imagesets {
+		checkImageLocation(c, imageset.File, indexImageField, imageset.IndexImage, index)
+		checkImageLocation(c, imageset.File, "packageImage", imageset.PackageImage, index)
 	}
-	index := func(file addon.File, field, image string) {
-		require(file, field, image, "indexImagePattern", a.Policy.IndexImagePattern)
+}
+
+// checkImageLocation checks the image in a field against a pattern, if both are set.
+func checkImageLocation(c *checker, file addon.File, field, image string, policy imagePolicy) {
+	if policy.pattern == "" {
+		return
 	}
-	require(a.Addon.File, "quayRepo", a.meta.QuayRepo, "quayRepoPattern", a.Policy.QuayRepoPattern)
-	require(a.Addon.File, "testHarness", a.meta.TestHarness, "testHarnessPattern", a.Policy.TestHarnessPattern)
-	index(a.Addon.File, indexField, a.meta.IndexImage)
-	for _, set := range a.Addon.Imagesets {
-		index(set.File, indexField, set.IndexImage)
-		index(set.File, "packageImage", set.PackageImage)
+	if c.skipIfInvalid(file, field) {
+		return
+	}
+
+	if image != "" && !matchesPolicy(policy.pattern, image) {
+		c.report(file.Origin, field, "%s is %s, and policy.%s requires %s; move the image",
+			field, yamlfile.Quote(image), policy.key, policy.pattern)
 	}
 }

@@ -9,16 +9,33 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "imageset-name", Severity: finding.Warning, judge: imagesetName,
-		Summary: "An imageset's file is not called after another version than the one in its name"})
+	register(Rule{
+		Name:     "imageset-name",
+		Severity: finding.Warning,
+		Summary:  "An imageset's file is not called after another version than the one in its name",
+		check:    checkImagesetNames,
+	})
 }
 
-func imagesetName(a *audit) {
-	for _, set := range a.Addon.Imagesets {
-		file := path.Base(set.Path)
-		called := bundles.VersionInName(strings.TrimSuffix(file, path.Ext(file)))
-		if version, named := set.Version(); a.sound(set.File, "name") && named && called != "" && called != version.String() {
-			a.fault(set.Origin, "name", "the file is called version %s, and counts as %s because of its name; make them agree", called, version)
+// checkImagesetNames compares the version in each imageset's file name with the
+// one in its name field, where both have one.
+func checkImagesetNames(c *checker) {
+	for _, imageset := range c.Addon.Imagesets {
+		if c.skipIfInvalid(imageset.File, "name") {
+			continue
+		}
+
+		fileName := path.Base(imageset.Path)
+		fileVersion := bundles.VersionInName(strings.TrimSuffix(fileName, path.Ext(fileName)))
+		version, hasVersion := imageset.Version()
+		if !hasVersion || fileVersion == "" {
+			continue
+		}
+
+		if fileVersion != version.String() {
+			c.report(imageset.Origin, "name",
+				"the file is called version %s, and counts as %s because of its name; make them agree",
+				fileVersion, version)
 		}
 	}
 }

@@ -2,80 +2,107 @@ package checks
 
 import (
 	"errors"
-	"slices"
 
-	"scoper/internal/addon"
-	"scoper/internal/bundles"
+	"scoper/internal/bundles/indeximage"
 	"scoper/internal/client/oci"
+	"scoper/internal/format/yamlfile"
 )
 
 const (
-	ruleIndexImage = "index-image"
-	indexField     = "indexImage"
+	ruleIndexImage  = "index-image"
+	indexImageField = "indexImage"
 )
 
 func init() {
-	register(Rule{Name: ruleIndexImage, Group: Remote, judge: indexImage,
-		Summary: "The index image can be read, if the addon's bundles are not in this repository"})
+	register(Rule{
+		Name:    ruleIndexImage,
+		Group:   Remote,
+		Summary: "The index image can be read, if the addon's bundles are not in this repository",
+		check:   checkIndexImage,
+	})
 }
 
-func indexImage(a *audit) {
-	if !a.readsIndex() {
+// checkIndexImage is the one rule that reports why the index image could not be
+// read. The other rules that need the image are only skipped.
+func checkIndexImage(c *checker) {
+	if !c.usesIndexImage() {
 		return
 	}
-	switch index := a.pullIndex(); {
+
+	index := c.indexImage()
+	file := c.indexImageFile()
+	switch {
 	case errors.Is(index.err, oci.ErrUnusable):
-		a.fault(index.file.Origin, indexField, "%s: %v", indexField, index.err)
+		c.report(file, indexImageField, "%s: %v", indexImageField, index.err)
 	case index.err != nil:
-		a.registryAnswer(index.file.Origin, indexField, index.err)
-	case index.missing == offlineReason:
-		a.notAsked(index.file.Origin, indexField, offlineReason)
-	case index.missing != "":
-		a.skip(index.missing)
+		c.reportRegistryError(file, indexImageField, index.err)
+	case index.skipReason == offlineReason:
+		c.skipNotAsked(file, indexImageField, offlineReason)
+	case index.skipReason != "":
+		c.skip(index.skipReason)
 	}
 }
 
-// pulledIndex is the addon's index image.
-type pulledIndex struct {
-	// file is where the image is named.
-	file     addon.File
-	packages map[string][]bundles.Facts
-	// missing says why there are no packages, and err is set if the pull failed.
-	missing string
-	err     error
+// indexImage is the content of the addon's index image, or the reason why it is not known.
+type indexImage struct {
+	packages indeximage.Packages
+	// skipReason is empty if the image was read.
+	skipReason string
+	// err is set if reading the image was tried, and failed.
+	err error
 }
 
-// readsIndex reports whether the addon has, or was meant to have, a catalog that is built elsewhere.
-func (a *audit) readsIndex() bool {
-	pin := a.meta.ImagesetPin
-	noCatalog := pin.Present && pin.Text == "" && a.Addon.Valid("addonImageSetVersion")
-	return len(a.Bundles) == 0 && !a.Addon.Legacy && !noCatalog
+// usesIndexImage reports whether the addon has, or was meant to have, a catalog
+// that is built outside this repository.
+func (c *checker) usesIndexImage() bool {
+	hasBundlesHere := len(c.Bundles) > 0 || c.Addon.Legacy
+
+	// "addonImageSetVersion: null" says that the addon has no catalog at all.
+	pin := c.metadata.ImagesetPin
+	hasNoCatalog := pin.Present && pin.Text == "" && c.Addon.Valid("addonImageSetVersion")
+
+	return !hasBundlesHere && !hasNoCatalog
 }
 
-func (a *audit) pullIndex() *pulledIndex {
-	if a.index != nil {
-		return a.index
+// indexImageFile returns the file that names the index image: the imageset in
+// force, or else addon.yaml.
+func (c *checker) indexImageFile() yamlfile.Origin {
+	if c.Addon.Release != nil {
+		return c.Addon.Release.Origin
 	}
-	index := &pulledIndex{file: a.Addon.File}
-	if a.index = index; a.Addon.Release != nil {
-		index.file = a.Addon.Release.File
+	return c.Addon.Origin
+}
+
+// indexImage returns the addon's index image, which is read on the first call.
+func (c *checker) indexImage() *indexImage {
+	if c.index == nil {
+		c.index = c.readIndexImage()
 	}
-	switch image, err := parseImage(a.Addon.IndexImage()); {
+	return c.index
+}
+
+// readIndexImage pulls the index image, unless there is a reason not to.
+func (c *checker) readIndexImage() *indexImage {
+	ref, err := parseImage(c.Addon.IndexImage())
+	switch {
 	case err != nil:
-		index.missing = "the index image of " + a.Addon.Path + " is not known"
-	case slices.ContainsFunc(a.Addon.Errors("id"), a.spoils):
-		// Bundles of this repository find the addon by its id.
-		index.missing = "id in " + a.Addon.Path + " is not valid"
-	case a.FeedUnclear:
-		index.missing = "main/config.yaml does not say which addons its bundles serve"
-	case a.RuleSettings.Off(ruleIndexImage):
-		index.missing = "the bundles are in an index image, and the rule " + ruleIndexImage + " is off"
-	case a.network.Offline:
-		index.missing = offlineReason
-	default:
-		if index.packages, index.err = a.network.IndexImages.Read(a.ctx, a.network.Registries, image); index.err != nil {
-			index.missing = "the index image could not be read"
+		return &indexImage{skipReason: "the index image of " + c.Addon.Path + " is not known"}
+	case c.hasInvalidValue(c.Addon.File, "id"):
+		// Bundles of this repository find their addon by its id, so it may have some.
+		return &indexImage{skipReason: "id in " + c.Addon.Path + " is not valid"}
+	case c.FeedUnclear:
+		return &indexImage{skipReason: "main/config.yaml does not say which addons its bundles serve"}
+	case c.RuleSettings.Off(ruleIndexImage):
+		return &indexImage{
+			skipReason: "the bundles are in an index image, and the rule " + ruleIndexImage + " is off",
 		}
+	case c.network.Offline:
+		return &indexImage{skipReason: offlineReason}
 	}
-	return index
+
+	packages, err := c.network.IndexImages.Read(c.ctx, c.network.Registries, ref)
+	if err != nil {
+		return &indexImage{skipReason: "the index image could not be read", err: err}
+	}
+	return &indexImage{packages: packages}
 }

@@ -7,32 +7,46 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "install-mode", Alias: "AM0007", Group: CSV, judge: installMode,
-		Summary: "Every CSV supports installMode"})
+	register(Rule{
+		Name:    "install-mode",
+		Alias:   "AM0007",
+		Group:   CSV,
+		Summary: "Every CSV supports installMode",
+		check:   checkInstallMode,
+	})
 }
 
-func installMode(a *audit) {
+func checkInstallMode(c *checker) {
 	const field = "installMode"
-	if !a.has(field) {
+	if c.skipIfInvalid(c.Addon.File, field) {
 		return
 	}
-	mode, supported := a.meta.InstallMode, false
-	var lacking []bundles.Facts
-	for _, b := range a.readable(a.operator()) {
+	mode := c.metadata.InstallMode
+
+	anySupports := false
+	var unsupporting []bundles.Facts
+	for _, bundle := range c.readableBundles(c.operatorBundles()) {
 		switch {
-		case b.CSVDropped:
-			a.skip("the index image keeps no CSV for " + b.Name)
-		case slices.Contains(b.InstallModes, mode):
-			supported = true
+		case bundle.CSVDropped:
+			c.skip("the index image keeps no CSV for " + bundle.Name)
+		case slices.Contains(bundle.InstallModes, mode):
+			anySupports = true
 		default:
-			lacking = append(lacking, b)
+			unsupporting = append(unsupporting, bundle)
 		}
 	}
-	if !supported && len(lacking) > 0 {
-		a.fault(a.Addon.Origin, field, "installMode is %s, and no CSV of the operator supports that; change it, or mark it supported: true in spec.installModes", mode)
+
+	// If no CSV supports the mode, it is the mode that is wrong, and not every CSV.
+	if !anySupports && len(unsupporting) > 0 {
+		c.report(c.Addon.Origin, field,
+			"installMode is %s, and no CSV of the operator supports that; "+
+				"change it, or mark it supported: true in spec.installModes",
+			mode)
 		return
 	}
-	for _, b := range lacking {
-		a.bundleFault(b, b.CSV, "spec.installModes", "the CSV does not support %s, the installMode of %s; mark it supported: true", mode, a.Addon.ID())
+
+	for _, bundle := range unsupporting {
+		c.reportInBundle(bundle, bundle.CSV, "spec.installModes",
+			"the CSV does not support %s, the installMode of %s; mark it supported: true", mode, c.Addon.ID())
 	}
 }

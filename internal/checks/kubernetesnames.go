@@ -11,85 +11,150 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "kubernetes-names", Alias: "AM0010", judge: kubernetesNames,
-		Summary: "Kubernetes accepts the names of namespaces, secrets and catalogs, and the keys and values of labels and annotations"})
+	register(Rule{
+		Name:  "kubernetes-names",
+		Alias: "AM0010",
+		Summary: "Kubernetes accepts the names of namespaces, secrets and catalogs, " +
+			"and the keys and values of labels and annotations",
+		check: checkKubernetesNames,
+	})
 }
 
-// nameKind is one of Kubernetes' sorts of name.
-type nameKind struct {
-	faults func(string) []string
-	want   string
+// nameFormat is one of the formats that Kubernetes requires of names.
+type nameFormat struct {
+	// validate returns the problems of a name.
+	validate func(string) []string
+	// description tells users what is allowed.
+	description string
 }
+
+func (f nameFormat) accepts(name string) bool { return len(f.validate(name)) == 0 }
 
 var (
-	dnsLabel      = nameKind{validation.IsDNS1123Label, "up to 63 lower-case letters, digits and inner hyphens"}
-	serviceName   = nameKind{validation.IsDNS1035Label, "up to 63 lower-case letters, digits and inner hyphens, starting with a letter"}
-	dnsSubdomain  = nameKind{validation.IsDNS1123Subdomain, "lower-case letters, digits, and inner hyphens and dots"}
-	labelValue    = nameKind{validation.IsValidLabelValue, "up to 63 letters, digits and inner - _ ."}
-	labelKey      = nameKind{validation.IsQualifiedName, "up to 63 letters, digits and inner - _ ., after an optional lower-case domain and /"}
-	annotationKey = nameKind{func(key string) []string { return validation.IsQualifiedName(strings.ToLower(key)) }, labelKey.want}
+	dnsLabel = nameFormat{
+		validate:    validation.IsDNS1123Label,
+		description: "up to 63 lower-case letters, digits and inner hyphens",
+	}
+	serviceName = nameFormat{
+		validate:    validation.IsDNS1035Label,
+		description: "up to 63 lower-case letters, digits and inner hyphens, starting with a letter",
+	}
+	dnsSubdomain = nameFormat{
+		validate:    validation.IsDNS1123Subdomain,
+		description: "lower-case letters, digits, and inner hyphens and dots",
+	}
+	labelValue = nameFormat{
+		validate:    validation.IsValidLabelValue,
+		description: "up to 63 letters, digits and inner - _ .",
+	}
+	labelKey = nameFormat{
+		validate:    validation.IsQualifiedName,
+		description: "up to 63 letters, digits and inner - _ ., after an optional lower-case domain and /",
+	}
+	annotationKey = nameFormat{
+		// Kubernetes ignores case when it validates the key of an annotation.
+		validate:    func(key string) []string { return validation.IsQualifiedName(strings.ToLower(key)) },
+		description: labelKey.description,
+	}
 )
 
-// require passes over empty text, which is an optional field that is not set.
-func (k nameKind) require(a *audit, file addon.File, field, text string) {
-	if a.sound(file, field) && text != "" && len(k.faults(text)) > 0 {
-		a.fault(file.Origin, field, "%s: Kubernetes refuses %s; use %s", field, yamlfile.Quote(text), k.want)
+func checkKubernetesNames(c *checker) {
+	metadata := c.metadata
+
+	checkName(c, c.Addon.File, "id", metadata.ID, dnsLabel)
+	// The format that loading requires of the label is stricter than Kubernetes,
+	// so this is needed only if that rule is off.
+	if c.RuleSettings.Off(yamlfile.RuleFormat) {
+		checkName(c, c.Addon.File, "label", metadata.Label, labelKey)
+	}
+
+	checkNamespaceNames(c)
+	checkLabels(c, "namespaceLabels", metadata.NamespaceLabels)
+	checkLabels(c, "commonLabels", metadata.CommonLabels)
+	checkAnnotations(c, "namespaceAnnotations", metadata.NamespaceAnnotations)
+	checkAnnotations(c, "commonAnnotations", metadata.CommonAnnotations)
+	checkAlertingSecretNames(c)
+	checkFederationNames(c, "metricsFederation", metadata.MetricsFederation)
+	checkFederationNames(c, "monitoring", metadata.Monitoring)
+	checkCatalogSourceNames(c)
+}
+
+// checkName checks that the name in a field has a format. An empty name passes:
+// it is an optional field that is not set.
+func checkName(c *checker, file addon.File, field, name string, format nameFormat) {
+	if c.skipIfInvalid(file, field) {
+		return
+	}
+
+	if name != "" && !format.accepts(name) {
+		c.report(file.Origin, field, "%s: Kubernetes refuses %s; use %s",
+			field, yamlfile.Quote(name), format.description)
 	}
 }
 
-func kubernetesNames(a *audit) {
-	m, file := a.meta, a.Addon.File
-	dnsLabel.require(a, file, "id", m.ID)
-	if a.RuleSettings.Off(yamlfile.RuleFormat) {
-		// The label's format is stricter than Kubernetes.
-		labelKey.require(a, file, "label", m.Label)
+func checkNamespaceNames(c *checker) {
+	// A target namespace that is in the list is reported there, and only there.
+	if !slices.Contains(c.metadata.Namespaces, c.metadata.TargetNamespace) {
+		checkName(c, c.Addon.File, "targetNamespace", c.metadata.TargetNamespace, dnsLabel)
 	}
-	if !slices.Contains(m.Namespaces, m.TargetNamespace) {
-		dnsLabel.require(a, file, "targetNamespace", m.TargetNamespace)
-	}
-	for i, name := range m.Namespaces {
-		dnsLabel.require(a, file, yamlfile.Item("namespaces", i), name)
-	}
-	labelNames(a, "namespaceLabels", m.NamespaceLabels)
-	labelNames(a, "commonLabels", m.CommonLabels)
-	for field, annotations := range map[string]map[string]string{"namespaceAnnotations": m.NamespaceAnnotations, "commonAnnotations": m.CommonAnnotations} {
-		for key := range annotations {
-			annotationKey.require(a, file, yamlfile.Child(field, key), key)
-		}
-	}
-	integrationNames(a)
-	for _, l := range a.layers() {
-		kind := dnsSubdomain
-		if l.imageset != nil {
-			kind = serviceName
-		}
-		for i, source := range l.AdditionalCatalogSources {
-			kind.require(a, l.File, item("additionalCatalogSources", i, "name"), source.Name)
-		}
+
+	for i, namespace := range c.metadata.Namespaces {
+		checkName(c, c.Addon.File, yamlfile.Item("namespaces", i), namespace, dnsLabel)
 	}
 }
 
-func labelNames(a *audit, field string, labels map[string]string) {
+// checkLabels checks the keys and values of a map of labels in addon.yaml.
+func checkLabels(c *checker, field string, labels map[string]string) {
 	for key, value := range labels {
-		labelKey.require(a, a.Addon.File, yamlfile.Child(field, key), key)
-		labelValue.require(a, a.Addon.File, yamlfile.Child(field, key), value)
+		labelField := yamlfile.Child(field, key)
+		checkName(c, c.Addon.File, labelField, key, labelKey)
+		checkName(c, c.Addon.File, labelField, value, labelValue)
 	}
 }
 
-func integrationNames(a *audit) {
-	m, file := a.meta, a.Addon.File
-	if p := m.PagerDuty; p != nil {
-		dnsSubdomain.require(a, file, "pagerduty.secretName", p.SecretName)
-		dnsLabel.require(a, file, "pagerduty.secretNamespace", p.SecretNamespace)
+// checkAnnotations checks the keys of a map of annotations in addon.yaml.
+func checkAnnotations(c *checker, field string, annotations map[string]string) {
+	for key := range annotations {
+		checkName(c, c.Addon.File, yamlfile.Child(field, key), key, annotationKey)
 	}
-	if s := m.DeadMansSnitch; s != nil {
-		dnsSubdomain.require(a, file, "deadmanssnitch.targetSecretRef.name", s.TargetSecretRef.Name)
-		dnsLabel.require(a, file, "deadmanssnitch.targetSecretRef.namespace", s.TargetSecretRef.Namespace)
+}
+
+// checkAlertingSecretNames checks the secrets of PagerDuty and of Dead Man's Snitch.
+func checkAlertingSecretNames(c *checker) {
+	file := c.Addon.File
+
+	if pagerDuty := c.metadata.PagerDuty; pagerDuty != nil {
+		checkName(c, file, "pagerduty.secretName", pagerDuty.SecretName, dnsSubdomain)
+		checkName(c, file, "pagerduty.secretNamespace", pagerDuty.SecretNamespace, dnsLabel)
 	}
-	for field, f := range map[string]*addon.Federation{"metricsFederation": m.MetricsFederation, "monitoring": m.Monitoring} {
-		if f != nil {
-			dnsLabel.require(a, file, field+".namespace", f.Namespace)
-			labelNames(a, field+".matchLabels", f.MatchLabels)
+
+	if snitch := c.metadata.DeadMansSnitch; snitch != nil {
+		secret := snitch.TargetSecretRef
+		checkName(c, file, "deadmanssnitch.targetSecretRef.name", secret.Name, dnsSubdomain)
+		checkName(c, file, "deadmanssnitch.targetSecretRef.namespace", secret.Namespace, dnsLabel)
+	}
+}
+
+func checkFederationNames(c *checker, field string, federation *addon.Federation) {
+	if federation == nil {
+		return
+	}
+
+	checkName(c, c.Addon.File, field+".namespace", federation.Namespace, dnsLabel)
+	checkLabels(c, field+".matchLabels", federation.MatchLabels)
+}
+
+// checkCatalogSourceNames checks the additional catalog sources. Those of an
+// imageset must have the stricter name of a Service.
+func checkCatalogSourceNames(c *checker) {
+	for _, file := range c.valuesFiles() {
+		format := dnsSubdomain
+		if file.imageset != nil {
+			format = serviceName
+		}
+
+		for i, source := range file.AdditionalCatalogSources {
+			checkName(c, file.File, itemField("additionalCatalogSources", i, "name"), source.Name, format)
 		}
 	}
 }

@@ -9,19 +9,33 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "label", Alias: "AM0002", judge: label,
-		Summary: "label is api.openshift.com/addon- and then the id"})
+	register(Rule{
+		Name:    "label",
+		Alias:   "AM0002",
+		Summary: "label is api.openshift.com/addon- and then the id",
+		check:   checkLabel,
+	})
 }
 
-func label(a *audit) {
+func checkLabel(c *checker) {
 	const field = "label"
-	// A label in the wrong format is judged too, since this rule knows the right one.
-	isText := !slices.ContainsFunc(a.Addon.Errors(field), func(f finding.Finding) bool { return f.Check != yamlfile.RuleFormat })
-	if !a.has("id") || !isText && !a.has(field) {
+	if c.skipIfInvalid(c.Addon.File, "id") {
 		return
 	}
+
+	// A label whose only problem is its format is still checked, since this rule
+	// can say what the right one is.
+	hasOtherErrors := slices.ContainsFunc(c.Addon.Errors(field), func(f finding.Finding) bool {
+		return f.Check != yamlfile.RuleFormat
+	})
+	if hasOtherErrors && c.skipIfInvalid(c.Addon.File, field) {
+		return
+	}
+
 	// An id with capitals is for kubernetes-names to report.
-	if want := "api.openshift.com/addon-" + strings.ToLower(a.meta.ID); a.meta.Label != want {
-		a.fault(a.Addon.Origin, field, "label is %s, and must follow the id; write %s", yamlfile.Quote(a.meta.Label), want)
+	want := "api.openshift.com/addon-" + strings.ToLower(c.metadata.ID)
+	if c.metadata.Label != want {
+		c.report(c.Addon.Origin, field, "label is %s, and must follow the id; write %s",
+			yamlfile.Quote(c.metadata.Label), want)
 	}
 }

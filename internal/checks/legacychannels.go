@@ -1,37 +1,50 @@
 package checks
 
-import (
-	"cmp"
-	"slices"
-
-	"scoper/internal/finding"
-)
+import "slices"
 
 func init() {
-	register(Rule{Name: "legacy-channels", Group: CSV, judge: legacyChannels,
-		Summary: "An addon with legacy bundles lists its channels, and each currentCSV is one of those bundles"})
+	register(Rule{
+		Name:    "legacy-channels",
+		Group:   CSV,
+		Summary: "An addon with legacy bundles lists its channels, and each currentCSV is one of those bundles",
+		check:   checkLegacyChannels,
+	})
 }
 
-func legacyChannels(a *audit) {
-	if !a.Addon.Legacy || !a.has("channels", "operatorName") {
+func checkLegacyChannels(c *checker) {
+	if !c.Addon.Legacy {
 		return
 	}
-	if len(a.meta.Channels) == 0 {
-		a.fault(a.Addon.Origin, "channels", "channels is missing, and legacy bundles need it; list each channel with its name and currentCSV")
-	}
-	read := a.readable(a.Bundles)
-	if len(read) < len(a.Bundles) {
+	if c.skipIfInvalid(c.Addon.File, "channels", "operatorName") {
 		return
 	}
-	var known []string
-	for _, b := range read {
-		known = append(known, b.Name)
+
+	if len(c.metadata.Channels) == 0 {
+		c.report(c.Addon.Origin, "channels",
+			"channels is missing, and legacy bundles need it; list each channel with its name and currentCSV")
 	}
-	for i, channel := range a.meta.Channels {
+
+	// A CSV that cannot be read may be the one that a channel names.
+	readable := c.readableBundles(c.Bundles)
+	if len(readable) < len(c.Bundles) {
+		return
+	}
+	var csvNames []string
+	for _, bundle := range readable {
+		csvNames = append(csvNames, bundle.Name)
+	}
+
+	for i, channel := range c.metadata.Channels {
+		current := channel.CurrentCSV
 		// The CSV of another operator is for operator-name to report.
-		if csv := channel.CurrentCSV; isCSVOf(a.meta.OperatorName, csv) && !slices.Contains(known, csv) {
-			a.fault(a.Addon.Origin, item("channels", i, "currentCSV"), "no CSV in bundles/ is named %s%s", csv,
-				cmp.Or(finding.DidYouMean(csv, known), "; add the bundle, or name another"))
+		if !isCSVOf(c.metadata.OperatorName, current) {
+			continue
+		}
+
+		if !slices.Contains(csvNames, current) {
+			hint := didYouMeanOr(current, csvNames, "add the bundle, or name another")
+			c.report(c.Addon.Origin, itemField("channels", i, "currentCSV"),
+				"no CSV in bundles/ is named %s%s", current, hint)
 		}
 	}
 }

@@ -8,24 +8,51 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "namespaces", Alias: "AM0008", Policy: []string{"namespacePrefix", "namespaceExceptions"}, judge: namespaces,
-		Summary: "targetNamespace is among namespaces, and each of those has the site's prefix"})
+	register(Rule{
+		Name:    "namespaces",
+		Alias:   "AM0008",
+		Summary: "targetNamespace is among namespaces, and each of those has the site's prefix",
+		Policy:  []string{"namespacePrefix", "namespaceExceptions"},
+		check:   checkNamespaces,
+	})
 }
 
 // loggingNamespace is on every cluster already, so an addon may use it without creating it.
 const loggingNamespace = "openshift-logging"
 
-func namespaces(a *audit) {
-	target, prefix := a.meta.TargetNamespace, a.Policy.NamespacePrefix
-	if a.has("targetNamespace", "namespaces") && target != loggingNamespace && !slices.Contains(a.meta.Namespaces, target) {
-		a.fault(a.Addon.Origin, "targetNamespace", "targetNamespace %s is not in namespaces, so nothing creates it; add it there, or name one that is", target)
+func checkNamespaces(c *checker) {
+	checkTargetNamespaceExists(c)
+	checkNamespacePrefixes(c)
+}
+
+func checkTargetNamespaceExists(c *checker) {
+	const field = "targetNamespace"
+	if c.skipIfInvalid(c.Addon.File, field, "namespaces") {
+		return
 	}
-	for i, name := range a.meta.Namespaces {
-		if strings.HasPrefix(name, prefix) || slices.Contains(a.Policy.NamespaceExceptions, name) {
+
+	target := c.metadata.TargetNamespace
+	exists := target == loggingNamespace || slices.Contains(c.metadata.Namespaces, target)
+	if !exists {
+		c.report(c.Addon.Origin, field,
+			"targetNamespace %s is not in namespaces, so nothing creates it; add it there, or name one that is",
+			target)
+	}
+}
+
+func checkNamespacePrefixes(c *checker) {
+	prefix := c.Policy.NamespacePrefix
+	for i, namespace := range c.metadata.Namespaces {
+		if strings.HasPrefix(namespace, prefix) || slices.Contains(c.Policy.NamespaceExceptions, namespace) {
 			continue
 		}
-		if field := yamlfile.Item("namespaces", i); a.has(field) {
-			a.fault(a.Addon.Origin, field, "the namespace %s does not begin with %s; rename it, or list it in policy.namespaceExceptions", name, prefix)
+
+		field := yamlfile.Item("namespaces", i)
+		if c.skipIfInvalid(c.Addon.File, field) {
+			continue
 		}
+		c.report(c.Addon.Origin, field,
+			"the namespace %s does not begin with %s; rename it, or list it in policy.namespaceExceptions",
+			namespace, prefix)
 	}
 }

@@ -1,42 +1,60 @@
 package checks
 
 import (
+	"scoper/internal/bundles/indeximage"
 	"scoper/internal/client/oci"
+	"scoper/internal/client/ocm"
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
 )
 
+// Network is how the rules reach servers. The clients and the cache are shared by
+// all addons of a run, so that each request is made once.
+type Network struct {
+	Offline     bool
+	Registries  *oci.Client
+	IndexImages *indeximage.Cache
+	OCM         *ocm.Client
+	Credentials ocm.Credentials
+}
+
 const offlineReason = "it needs the network, and --offline is given"
 
-// notAsked skips a network rule, and fails it too if the configuration says so.
-func (a *audit) notAsked(at yamlfile.Origin, field, reason string) {
-	if a.FailOnSkip.Fails(a.network.Offline) {
-		a.answer(finding.NotAsked, at, field, "%s was not checked, which checks.failOnSkip forbids: %s", field, reason)
+// skipNotAsked skips a network rule that did not ask its server about a field.
+// If checks.failOnSkip forbids that, it also reports a finding.
+func (c *checker) skipNotAsked(file yamlfile.Origin, field, reason string) {
+	if c.FailOnSkip.Fails(c.network.Offline) {
+		c.reportAnswer(finding.NotAsked, file, field,
+			"%s was not checked, which checks.failOnSkip forbids: %s", field, reason)
 	}
-	a.skip(reason)
+	c.skip(reason)
 }
 
-// answer reports what came of a question. Any answer but NotFound leaves the rule unjudged.
-func (a *audit) answer(answer finding.Answer, at yamlfile.Origin, field, format string, args ...any) {
-	a.fault(at, field, format, args...)
-	a.findings[len(a.findings)-1].Answer = answer
+// reportAnswer records a finding that depends on a request to a server. If the
+// server refused the request or could not be reached, the rule is also skipped:
+// it is still not known whether the field is right.
+func (c *checker) reportAnswer(answer finding.Answer, file yamlfile.Origin, field, format string, args ...any) {
+	f := file.Errorf(c.rule.Name, field, format, args...)
+	f.Severity = c.rule.Severity
+	f.Answer = answer
+	c.findings = append(c.findings, f)
+
 	switch answer {
 	case finding.NotAllowed:
-		a.skip("the server did not allow the question")
+		c.skip("the server did not allow the question")
 	case finding.CouldNotAsk:
-		a.skip("the server could not be asked")
+		c.skip("the server could not be asked")
 	}
 }
 
-// registryAnswer reports an error of package oci about the image in a field.
-func (a *audit) registryAnswer(at yamlfile.Origin, field string, err error) {
+// reportRegistryError reports an error of package oci about the image in a field.
+func (c *checker) reportRegistryError(file yamlfile.Origin, field string, err error) {
 	switch oci.StatusOf(err) {
-	case oci.Found:
 	case oci.NotFound:
-		a.answer(finding.NotFound, at, field, "%s: %v; push it, or correct the name", field, err)
+		c.reportAnswer(finding.NotFound, file, field, "%s: %v; push it, or correct the name", field, err)
 	case oci.NotAllowed:
-		a.answer(finding.NotAllowed, at, field, "%s: %v", field, err)
+		c.reportAnswer(finding.NotAllowed, file, field, "%s: %v", field, err)
 	case oci.CouldNotAsk:
-		a.answer(finding.CouldNotAsk, at, field, "%s: %v; try again, or pass --offline", field, err)
+		c.reportAnswer(finding.CouldNotAsk, file, field, "%s: %v; try again, or pass --offline", field, err)
 	}
 }

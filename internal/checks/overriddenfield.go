@@ -1,22 +1,35 @@
 package checks
 
-import "scoper/internal/finding"
+import (
+	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
+)
 
 func init() {
-	register(Rule{Name: "overridden-field", Severity: finding.Warning, judge: overriddenField,
-		Summary: "No field is set beside another that takes its place, as indexImage beside addonImageSetVersion"})
+	register(Rule{
+		Name:     "overridden-field",
+		Severity: finding.Warning,
+		Summary:  "No field is set beside another that takes its place, as indexImage beside addonImageSetVersion",
+		check:    checkOverriddenFields,
+	})
 }
 
-func overriddenField(a *audit) {
-	ignored := func(l layer, both bool, field, winner string) {
-		if both {
-			a.fault(l.Origin, field, "%s has no effect beside %s; remove one of the two", field, winner)
+func checkOverriddenFields(c *checker) {
+	metadata := c.metadata
+	if metadata.IndexImage != "" && metadata.ImagesetPin.Present {
+		reportOverridden(c, c.Addon.Origin, indexImageField, "addonImageSetVersion")
+	}
+	if metadata.Monitoring != nil && metadata.MetricsFederation != nil {
+		reportOverridden(c, c.Addon.Origin, "monitoring", "metricsFederation")
+	}
+
+	for _, file := range c.valuesFiles() {
+		if file.SubscriptionConfig != nil && len(file.Config.Env) > 0 {
+			reportOverridden(c, file.Origin, "subscriptionConfig", "config.env")
 		}
 	}
-	m, own := a.meta, a.metadataLayer()
-	ignored(own, m.IndexImage != "" && m.ImagesetPin.Present, indexField, "addonImageSetVersion")
-	ignored(own, m.Monitoring != nil && m.MetricsFederation != nil, "monitoring", "metricsFederation")
-	for _, l := range a.layers() {
-		ignored(l, l.SubscriptionConfig != nil && len(l.Config.Env) > 0, "subscriptionConfig", "config.env")
-	}
+}
+
+func reportOverridden(c *checker, file yamlfile.Origin, field, overriddenBy string) {
+	c.report(file, field, "%s has no effect beside %s; remove one of the two", field, overriddenBy)
 }

@@ -8,50 +8,93 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "parameters", Alias: "AM0009", judge: parameters,
-		Summary: "Every parameter has a valid regular expression or options, not both, and its default fits them"})
+	register(Rule{
+		Name:    "parameters",
+		Alias:   "AM0009",
+		Summary: "Every parameter has a valid regular expression or options, not both, and its default fits them",
+		check:   checkParameters,
+	})
 }
 
-func parameters(a *audit) {
-	for _, l := range a.layers() {
-		a.sound(l.File, "addOnParameters")
-		for i, p := range l.Parameters {
-			at := yamlfile.Item("addOnParameters", i)
-			if a.sound(l.File, at+".validation", at+".options", at+".default_value") {
-				parameterValues(a, l.Origin, at, p)
-			}
-			if a.sound(l.File, at+".editable_direction", at+".options") {
-				parameterOptions(a, l.Origin, at, p)
-			}
+func checkParameters(c *checker) {
+	for _, file := range c.valuesFiles() {
+		// The rule is incomplete if any parameter is invalid, but it checks the others.
+		c.skipIfInvalid(file.File, "addOnParameters")
+
+		for i, parameter := range file.Parameters {
+			field := yamlfile.Item("addOnParameters", i)
+			checkParameterValues(c, file.File, field, parameter)
+			checkParameterOptions(c, file.File, field, parameter)
 		}
 	}
 }
 
-func parameterValues(a *audit, file yamlfile.Origin, at string, p addon.Parameter) {
-	var values []string
-	for _, option := range p.Options {
-		values = append(values, option.Value)
+// checkParameterValues checks how a parameter limits its values, and that its
+// default is within those limits. It stops at the first problem.
+func checkParameterValues(c *checker, file addon.File, field string, parameter addon.Parameter) {
+	validationField := field + ".validation"
+	defaultField := field + ".default_value"
+	if c.skipIfInvalid(file, validationField, field+".options", defaultField) {
+		return
 	}
-	switch pattern, err := compile(p.Validation); {
-	case p.Validation != "" && len(values) > 0:
-		a.fault(file, at+".validation", "the parameter %s has both validation and options; keep one of the two", p.ID)
-	case err != nil:
-		a.fault(file, at+".validation", "the validation of the parameter %s is not an RE2 regular expression: %v", p.ID, err)
-	case p.Default == nil:
-	case !pattern.MatchString(*p.Default):
-		a.fault(file, at+".default_value", "the default %s of the parameter %s does not match %s; change one of the two", yamlfile.Quote(*p.Default), p.ID, p.Validation)
-	case len(values) > 0 && !slices.Contains(values, *p.Default):
-		a.fault(file, at+".default_value", "the default %s of the parameter %s is not the value of an option; use one of %s", yamlfile.Quote(*p.Default), p.ID, few(values))
+
+	if parameter.Validation != "" && len(parameter.Options) > 0 {
+		c.report(file.Origin, validationField,
+			"the parameter %s has both validation and options; keep one of the two", parameter.ID)
+		return
+	}
+	// Without a validation, the pattern is empty and matches every value.
+	pattern, err := compileOnce(parameter.Validation)
+	if err != nil {
+		c.report(file.Origin, validationField,
+			"the validation of the parameter %s is not an RE2 regular expression: %v", parameter.ID, err)
+		return
+	}
+
+	if parameter.Default == nil {
+		return
+	}
+	defaultValue := *parameter.Default
+	if !pattern.MatchString(defaultValue) {
+		c.report(file.Origin, defaultField,
+			"the default %s of the parameter %s does not match %s; change one of the two",
+			yamlfile.Quote(defaultValue), parameter.ID, parameter.Validation)
+		return
+	}
+
+	var optionValues []string
+	for _, option := range parameter.Options {
+		optionValues = append(optionValues, option.Value)
+	}
+	if len(optionValues) > 0 && !slices.Contains(optionValues, defaultValue) {
+		c.report(file.Origin, defaultField,
+			"the default %s of the parameter %s is not the value of an option; use one of %s",
+			yamlfile.Quote(defaultValue), parameter.ID, shortList(optionValues))
 	}
 }
 
-func parameterOptions(a *audit, file yamlfile.Origin, at string, p addon.Parameter) {
-	if p.EditableDirection != "" && len(p.Options) == 0 {
-		a.fault(file, at+".editable_direction", "the parameter %s has editable_direction, and no options to move through; add them, or remove it", p.ID)
+// checkParameterOptions checks that a parameter has the options that its other keys call for.
+func checkParameterOptions(c *checker, file addon.File, field string, parameter addon.Parameter) {
+	directionField := field + ".editable_direction"
+	optionsField := field + ".options"
+	if c.skipIfInvalid(file, directionField, optionsField) {
+		return
 	}
-	for i, option := range p.Options {
-		if p.ValueType == "resource_requirement" && option.Requirements == nil {
-			a.fault(file, item(at+".options", i, "requirements"), "the option %s of the parameter %s needs requirements, as its type is resource_requirement", option.Name, p.ID)
+
+	if parameter.EditableDirection != "" && len(parameter.Options) == 0 {
+		c.report(file.Origin, directionField,
+			"the parameter %s has editable_direction, and no options to move through; add them, or remove it",
+			parameter.ID)
+	}
+
+	if parameter.ValueType != "resource_requirement" {
+		return
+	}
+	for i, option := range parameter.Options {
+		if option.Requirements == nil {
+			c.report(file.Origin, itemField(optionsField, i, "requirements"),
+				"the option %s of the parameter %s needs requirements, as its type is resource_requirement",
+				option.Name, parameter.ID)
 		}
 	}
 }

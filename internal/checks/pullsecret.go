@@ -4,55 +4,93 @@ import (
 	"cmp"
 	"slices"
 
-	"scoper/internal/finding"
+	"scoper/internal/addon"
 )
 
 func init() {
-	register(Rule{Name: "pull-secret", Alias: "AM0017", judge: pullSecret,
-		Summary: "pullSecretName names one of config.secrets, once an imageset has overridden either"})
+	register(Rule{
+		Name:    "pull-secret",
+		Alias:   "AM0017",
+		Summary: "pullSecretName names one of config.secrets, once an imageset has overridden either",
+		check:   checkPullSecret,
+	})
 }
 
-func pullSecret(a *audit) {
-	own, release := a.metadataLayer(), a.Addon.Release
-	for _, l := range a.layers()[1:] {
-		// addon.yaml's name is held against the imageset in force alone: older ones had an older addon.yaml.
-		if l.PullSecretName != "" {
-			secretIsListed(a, l, l)
-		} else if l.imageset == release {
-			secretIsListed(a, own, l)
+// checkPullSecret pairs each pullSecretName with the secrets that it is used
+// with. An imageset may override the name, the secrets, or both.
+func checkPullSecret(c *checker) {
+	metadata := c.metadataFile()
+	release := c.Addon.Release
+
+	for _, file := range c.valuesFiles() {
+		if file.imageset == nil {
+			continue
+		}
+
+		switch {
+		case file.PullSecretName != "":
+			checkPullSecretIsListed(c, file, file)
+		case file.imageset == release:
+			// Only the imageset in force is paired with the name in addon.yaml.
+			// Older ones were used with an older addon.yaml.
+			checkPullSecretIsListed(c, metadata, file)
 		}
 	}
-	if a.meta.ImagesetPin.Text == "" {
-		secretIsListed(a, own, own)
-	} else if release == nil && own.PullSecretName != "" {
-		a.skip("the imageset in force is not known")
-	}
-}
 
-// secretIsListed looks for one file's pullSecretName among the secrets of
-// another, or among those of addon.yaml if that has none.
-func secretIsListed(a *audit, naming, listing layer) {
-	name := naming.PullSecretName
-	if !a.sound(naming.File, "pullSecretName") || name == "" || !a.sound(listing.File, "config") {
+	usesImagesets := c.metadata.ImagesetPin.Text != ""
+	if !usesImagesets {
+		checkPullSecretIsListed(c, metadata, metadata)
 		return
 	}
-	secrets := listing.Config.Secrets
+	if release == nil && metadata.PullSecretName != "" {
+		c.skip("the imageset in force is not known")
+	}
+}
+
+// checkPullSecretIsListed looks for the pullSecretName of nameFile among the secrets
+// of secretsFile, or among those of addon.yaml if secretsFile has none.
+func checkPullSecretIsListed(c *checker, nameFile, secretsFile valuesFile) {
+	const field = "pullSecretName"
+	if c.skipIfInvalid(nameFile.File, field) {
+		return
+	}
+	name := nameFile.PullSecretName
+	if name == "" {
+		return
+	}
+
+	if c.skipIfInvalid(secretsFile.File, "config") {
+		return
+	}
+	secrets := secretsFile.Config.Secrets
+	secretsPath := secretsFile.Path
 	if len(secrets) == 0 {
-		if listing = a.metadataLayer(); !a.has("config", "secrets") {
+		if c.skipIfInvalid(c.Addon.File, "config", "secrets") {
 			return
 		}
-		secrets = slices.Concat(a.meta.Config.Secrets, a.meta.Secrets)
+		secrets = slices.Concat(c.metadata.Config.Secrets, c.metadata.Secrets)
+		secretsPath = c.Addon.Path
 	}
-	var names []string
-	for _, secret := range secrets {
-		names = append(names, secret.Name, cmp.Or(secret.DestinationSecretName, secret.Name))
-	}
+
+	names := secretNames(secrets)
 	if slices.Contains(names, name) {
 		return
 	}
+
 	list := "config.secrets"
-	if listing.Path != naming.Path {
-		list += " of " + listing.Path
+	if secretsPath != nameFile.Path {
+		list += " of " + secretsPath
 	}
-	a.fault(naming.Origin, "pullSecretName", "pullSecretName %s is not in %s%s", name, list, cmp.Or(finding.DidYouMean(name, names), "; add the secret there"))
+	hint := didYouMeanOr(name, names, "add the secret there")
+	c.report(nameFile.Origin, field, "pullSecretName %s is not in %s%s", name, list, hint)
+}
+
+// secretNames lists each secret's own name, and the one that it has on a cluster.
+func secretNames(secrets []addon.Secret) []string {
+	var names []string
+	for _, secret := range secrets {
+		nameOnCluster := cmp.Or(secret.DestinationSecretName, secret.Name)
+		names = append(names, secret.Name, nameOnCluster)
+	}
+	return names
 }

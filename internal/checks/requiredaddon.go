@@ -1,39 +1,70 @@
 package checks
 
-import "slices"
+import (
+	"slices"
+
+	"scoper/internal/format/yamlfile"
+)
 
 func init() {
-	register(Rule{Name: "required-addon", judge: requiredAddon,
-		Summary: "Each addon that addon.yaml or the imageset in force requires exists and is enabled in the same environment"})
+	register(Rule{
+		Name: "required-addon",
+		Summary: "Each addon that addon.yaml or the imageset in force requires " +
+			"exists and is enabled in the same environment",
+		check: checkRequiredAddons,
+	})
 }
 
-func requiredAddon(a *audit) {
-	layers := []layer{a.metadataLayer()}
-	if release := a.Addon.Release; release != nil {
-		layers = append(layers, imagesetLayer(release))
+func checkRequiredAddons(c *checker) {
+	checkAddonsRequiredBy(c, c.metadataFile())
+	if c.Addon.Release != nil {
+		checkAddonsRequiredBy(c, imagesetFile(c.Addon.Release))
 	}
-	for _, l := range layers {
-		a.sound(l.File, "addOnRequirements")
-		for i, requirement := range l.Requirements {
-			id, field := requirement.Addon(), item("addOnRequirements", i, "data.id")
-			if at := slices.IndexFunc(a.Required, func(r Required) bool { return r.ID == id }); at >= 0 && a.sound(l.File, field) {
-				provided(a, l, field, a.Required[at])
-			}
+}
+
+func checkAddonsRequiredBy(c *checker, file valuesFile) {
+	// The rule is incomplete if any requirement is invalid, but it checks the others.
+	c.skipIfInvalid(file.File, "addOnRequirements")
+
+	for i, requirement := range file.Requirements {
+		id := requirement.Addon()
+		index := slices.IndexFunc(c.Required, func(required Required) bool { return required.ID == id })
+		if index < 0 {
+			// The requirement is disabled, or is not about an addon.
+			continue
 		}
+
+		field := itemField("addOnRequirements", i, "data.id")
+		if c.skipIfInvalid(file.File, field) {
+			continue
+		}
+		checkRequiredAddon(c, file.Origin, field, c.Required[index])
 	}
 }
 
-func provided(a *audit, l layer, field string, required Required) {
-	id, providers, environment := required.ID, required.Providers, a.Addon.Environment
-	switch {
-	case id == a.meta.ID:
-		a.fault(l.Origin, field, "the addon requires itself, so it can never be installed; name another")
-	case slices.ContainsFunc(providers, func(p Provider) bool { return p.Enabled }):
-	case slices.ContainsFunc(providers, func(p Provider) bool { return p.Unreadable }):
-		a.skip("it is not known whether the addon " + id + " is enabled")
-	case len(providers) == 0:
-		a.fault(l.Origin, field, "no addon in %s has the id %s; add that addon, or correct or remove this requirement", environment, id)
-	default:
-		a.fault(l.Origin, field, "the required addon %s is disabled in %s; enable it in %s, or remove this requirement", id, environment, providers[0].Origin.Path)
+// checkRequiredAddon checks that another addon has the required id, and is enabled.
+func checkRequiredAddon(c *checker, file yamlfile.Origin, field string, required Required) {
+	if required.ID == c.metadata.ID {
+		c.report(file, field, "the addon requires itself, so it can never be installed; name another")
+		return
 	}
+
+	providers := required.Providers
+	if len(providers) == 0 {
+		c.report(file, field,
+			"no addon in %s has the id %s; add that addon, or correct or remove this requirement",
+			c.Addon.Environment, required.ID)
+		return
+	}
+
+	if slices.ContainsFunc(providers, func(p Provider) bool { return p.Enabled }) {
+		return
+	}
+	if slices.ContainsFunc(providers, func(p Provider) bool { return p.Unreadable }) {
+		c.skip("it is not known whether the addon " + required.ID + " is enabled")
+		return
+	}
+	c.report(file, field,
+		"the required addon %s is disabled in %s; enable it in %s, or remove this requirement",
+		required.ID, c.Addon.Environment, providers[0].Origin.Path)
 }

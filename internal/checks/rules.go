@@ -20,14 +20,23 @@ type Rule struct {
 	Alias   string `json:"alias,omitempty"`
 	Group   Group  `json:"group"`
 	Summary string `json:"summary"`
-	// Severity is the default. A rule of errors may also warn of lesser faults.
+	// Severity is the default. A rule of errors may also warn of lesser problems.
 	Severity finding.Severity `json:"severity"`
 	// Policy lists the keys under policy that the rule reads.
 	Policy []string `json:"policy,omitempty"`
 
-	judge func(*audit)
-	// applies is set for a rule that judges nothing until a policy asks for it.
-	applies func(config.AddonPolicy) bool
+	// check is set for the rules that Run runs.
+	check func(*checker)
+	// enabledBy is set for a rule that checks nothing until the policy asks for it.
+	enabledBy func(config.AddonPolicy) bool
+}
+
+// isOn reports whether the rule is to run under a policy and settings.
+func (r Rule) isOn(policy config.AddonPolicy, settings config.RuleSettings) bool {
+	if settings.Off(r.Name) {
+		return false
+	}
+	return r.enabledBy == nil || r.enabledBy(policy)
 }
 
 // Group says what a rule reads.
@@ -42,69 +51,94 @@ const (
 	Bundles  Group = "bundles"
 )
 
-// Groups lists them in the order in which they are shown.
-func Groups() []Group { return []Group{Files, Metadata, CSV, Remote, Bundles} }
+// Groups lists the groups in the order in which they are shown.
+func Groups() []Group {
+	return []Group{Files, Metadata, CSV, Remote, Bundles}
+}
 
-// retired is mtcli's one code without a rule. Settings may name it, to no effect.
-const retired = "AM0014"
+// retiredAlias is mtcli's one code without a rule. Settings may name it, to no effect.
+const retiredAlias = "AM0014"
 
+// addonRules are the rules that Run runs. They are in the order of their files'
+// names, which is also the order in which skips are reported.
 var addonRules []Rule
 
-// register adds a rule about one addon. Each rule's file calls it from init.
+// register adds a rule about one addon. Each rule's file calls it from init. The
+// group defaults to Metadata, and the severity to an error.
 func register(rule Rule) {
-	rule.Group, rule.Severity = cmp.Or(rule.Group, Metadata), cmp.Or(rule.Severity, finding.Error)
+	rule.Group = cmp.Or(rule.Group, Metadata)
+	rule.Severity = cmp.Or(rule.Severity, finding.Error)
 	addonRules = append(addonRules, rule)
 }
 
+// loaderRules describes the rules that are checked while an addon's files are loaded.
 func loaderRules() []Rule {
-	rule := func(name string, severity finding.Severity, summary string) Rule {
-		return Rule{Name: name, Group: Files, Severity: severity, Summary: summary}
+	errorRule := func(name, summary string) Rule {
+		return Rule{Name: name, Group: Files, Severity: finding.Error, Summary: summary}
 	}
+	warningRule := func(name, summary string) Rule {
+		return Rule{Name: name, Group: Files, Severity: finding.Warning, Summary: summary}
+	}
+
 	return []Rule{
-		rule(addon.RuleUnreadable, finding.Error, "A file has its right name and can be read, and no link leaves the repository"),
-		rule(yamlfile.RuleSyntax, finding.Error, "A file is YAML or JSON, with no repeated key"),
-		rule(yamlfile.RuleSchema, finding.Error, "Required fields are there, and each value has its type"),
-		rule(yamlfile.RuleUnknown, finding.Error, "Every field is a known one"),
-		rule(yamlfile.RuleFormat, finding.Error, "Names, versions and addresses have their format"),
-		rule(yamlfile.RuleDeprecated, finding.Warning, "No field is one that only older files carry"),
-		rule(addon.RuleCatalogSource, finding.Error, "The addon has an index image, imagesets or legacy bundles"),
-		rule(addon.RuleImageset, finding.Error, "addonImageSetVersion selects exactly one imageset"),
-		rule(addon.RuleExtra, finding.Error, "Each extra resource exists and expands"),
+		errorRule(addon.RuleUnreadable,
+			"A file has its right name and can be read, and no link leaves the repository"),
+		errorRule(yamlfile.RuleSyntax, "A file is YAML or JSON, with no repeated key"),
+		errorRule(yamlfile.RuleSchema, "Required fields are there, and each value has its type"),
+		errorRule(yamlfile.RuleUnknown, "Every field is a known one"),
+		errorRule(yamlfile.RuleFormat, "Names, versions and addresses have their format"),
+		warningRule(yamlfile.RuleDeprecated, "No field is one that only older files carry"),
+		errorRule(addon.RuleCatalogSource, "The addon has an index image, imagesets or legacy bundles"),
+		errorRule(addon.RuleImageset, "addonImageSetVersion selects exactly one imageset"),
+		errorRule(addon.RuleExtra, "Each extra resource exists and expands"),
 	}
 }
 
 // Rules lists the rules of all targets, by group and name.
 func Rules() []Rule {
-	rules := slices.Concat(loaderRules(), addonRules, []Rule{uniqueRule()})
-	for _, b := range bundles.Rules() {
-		rules = append(rules, Rule{Name: b.Name, Group: Bundles, Summary: b.Summary, Severity: b.Severity, Policy: strings.Fields(b.Policy)})
+	rules := slices.Concat(loaderRules(), addonRules)
+	rules = append(rules, uniqueRule())
+	for _, bundleRule := range bundles.Rules() {
+		rules = append(rules, Rule{
+			Name:     bundleRule.Name,
+			Group:    Bundles,
+			Summary:  bundleRule.Summary,
+			Severity: bundleRule.Severity,
+			Policy:   strings.Fields(bundleRule.Policy),
+		})
 	}
+
+	groups := Groups()
 	slices.SortFunc(rules, func(a, b Rule) int {
-		return cmp.Or(cmp.Compare(slices.Index(Groups(), a.Group), slices.Index(Groups(), b.Group)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(
+			cmp.Compare(slices.Index(groups, a.Group), slices.Index(groups, b.Group)),
+			cmp.Compare(a.Name, b.Name),
+		)
 	})
 	return rules
 }
 
-// Names lists the rules that Run can report. The caller must not change it.
-func Names() []string { return names() }
+// Names lists the rules that Run can report. The caller must not change the list.
+func Names() []string { return reportedNames() }
 
-var names = sync.OnceValue(func() []string {
-	all := []string{bundles.RuleLayout, bundles.RuleTemplate, bundles.RuleSettings}
+var reportedNames = sync.OnceValue(func() []string {
+	// Run passes on what loading found in legacy bundles and in main/config.yaml.
+	names := []string{bundles.RuleLayout, bundles.RuleTemplate, bundles.RuleSettings}
 	for _, rule := range slices.Concat(loaderRules(), addonRules) {
-		all = append(all, rule.Name)
+		names = append(names, rule.Name)
 	}
-	return all
+	return names
 })
 
-// ResolveRules checks the rules that a configuration names, and puts names in
-// the place of aliases. Call it once after config.Load. Its error is a *config.Error.
-func ResolveRules(c *config.Config) error {
-	known := map[string]string{retired: retired}
+// ResolveRules checks that the rules in a configuration exist, and replaces their
+// aliases by names. Call it once after config.Load. Its error is a *config.Error.
+func ResolveRules(settings *config.Config) error {
+	names := map[string]string{retiredAlias: retiredAlias}
 	for _, rule := range Rules() {
-		known[rule.Name] = rule.Name
+		names[rule.Name] = rule.Name
 		if rule.Alias != "" {
-			known[rule.Alias] = rule.Name
+			names[rule.Alias] = rule.Name
 		}
 	}
-	return c.ResolveRules(known)
+	return settings.ResolveRules(names)
 }

@@ -8,29 +8,44 @@ import (
 )
 
 func init() {
-	register(Rule{Name: "sku", Alias: "AM0011", Group: Remote, judge: sku,
-		Summary: "ocmQuotaName has a SKU in OCM"})
+	register(Rule{
+		Name:    "sku",
+		Alias:   "AM0011",
+		Group:   Remote,
+		Summary: "ocmQuotaName has a SKU in OCM",
+		check:   checkSKU,
+	})
 }
 
-func sku(a *audit) {
+func checkSKU(c *checker) {
 	const field = "ocmQuotaName"
-	at, quota := a.Addon.Origin, a.meta.OCMQuotaName
-	if !a.has(field) {
+	if c.skipIfInvalid(c.Addon.File, field) {
 		return
 	}
-	if a.network.Offline {
-		a.notAsked(at, field, offlineReason)
+	file := c.Addon.Origin
+	if c.network.Offline {
+		c.skipNotAsked(file, field, offlineReason)
 		return
 	}
-	site := ocm.Site{URL: a.OCM.URL, TokenURL: a.OCM.TokenURL, Credentials: a.network.Credentials}
-	switch found, err := a.network.OCM.HasQuota(a.ctx, site, quota); {
+
+	quota := c.metadata.OCMQuotaName
+	site := ocm.Site{
+		URL:         c.OCM.URL,
+		TokenURL:    c.OCM.TokenURL,
+		Credentials: c.network.Credentials,
+	}
+	found, err := c.network.OCM.HasQuota(c.ctx, site, quota)
+
+	switch {
 	case errors.Is(err, ocm.ErrNoCredentials):
-		a.notAsked(at, field, err.Error())
+		c.skipNotAsked(file, field, err.Error())
 	case errors.Is(err, ocm.ErrNotAllowed):
-		a.answer(finding.NotAllowed, at, field, "asking OCM about the quota %s is %v", quota, err)
+		c.reportAnswer(finding.NotAllowed, file, field, "asking OCM about the quota %s is %v", quota, err)
 	case err != nil:
-		a.answer(finding.CouldNotAsk, at, field, "could not ask OCM about the quota %s: %v; try again, or pass --offline", quota, err)
+		c.reportAnswer(finding.CouldNotAsk, file, field,
+			"could not ask OCM about the quota %s: %v; try again, or pass --offline", quota, err)
 	case !found:
-		a.answer(finding.NotFound, at, field, "OCM has no SKU for the quota %s; have one created, or correct the name", quota)
+		c.reportAnswer(finding.NotFound, file, field,
+			"OCM has no SKU for the quota %s; have one created, or correct the name", quota)
 	}
 }

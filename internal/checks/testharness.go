@@ -1,21 +1,34 @@
 package checks
 
 func init() {
-	register(Rule{Name: "test-harness", Alias: "AM0005", Group: Remote, judge: testHarness,
-		Summary: "The testHarness image exists"})
+	register(Rule{
+		Name:    "test-harness",
+		Alias:   "AM0005",
+		Group:   Remote,
+		Summary: "The testHarness image exists",
+		check:   checkTestHarness,
+	})
 }
 
-func testHarness(a *audit) {
+func checkTestHarness(c *checker) {
 	const field = "testHarness"
-	if !a.has(field) {
+	if c.skipIfInvalid(c.Addon.File, field) {
 		return
 	}
-	switch image, err := parseImage(a.meta.TestHarness); {
-	case err != nil:
-		a.skip("testHarness is not an image reference")
-	case a.network.Offline:
-		a.notAsked(a.Addon.Origin, field, offlineReason)
-	default:
-		a.registryAnswer(a.Addon.Origin, field, a.network.Registries.Lookup(a.ctx, image).Err)
+
+	ref, err := parseImage(c.metadata.TestHarness)
+	if err != nil {
+		// That is for image-reference to report.
+		c.skip("testHarness is not an image reference")
+		return
+	}
+	if c.network.Offline {
+		c.skipNotAsked(c.Addon.Origin, field, offlineReason)
+		return
+	}
+
+	answer := c.network.Registries.Lookup(c.ctx, ref)
+	if answer.Err != nil {
+		c.reportRegistryError(c.Addon.Origin, field, answer.Err)
 	}
 }

@@ -11,69 +11,111 @@ import (
 const RuleUnique = "unique"
 
 func uniqueRule() Rule {
-	return Rule{Name: RuleUnique, Group: Metadata, Severity: finding.Error,
-		Summary: "No two addons of an environment share an id, label or name, or the fields in checks.uniqueFields"}
+	return Rule{
+		Name:     RuleUnique,
+		Group:    Metadata,
+		Severity: finding.Error,
+		Summary:  "No two addons of an environment share an id, label or name, or the fields in checks.uniqueFields",
+	}
 }
 
-// Claim is the values that one addon must have to itself.
+// Claim holds the values of one addon that no other addon may have.
 type Claim struct {
 	Origin yamlfile.Origin `json:"origin"`
-	// Values holds the fields that could be read.
+	// Values maps the name of each field that could be read to its value.
 	Values       map[string]string   `json:"values"`
 	RuleSettings config.RuleSettings `json:"judge,omitzero"`
 }
 
 // ClaimOf returns an addon's claim to its values of the fields, which are among
 // those that checks.uniqueFields takes.
-func ClaimOf(a *addon.Addon, fields []string, judge config.RuleSettings) Claim {
-	m := &a.Metadata
-	values := map[string]string{
-		"id": m.ID, "label": m.Label, "name": m.Name, "ocmQuotaName": m.OCMQuotaName, "operatorName": m.OperatorName,
-		"targetNamespace": m.TargetNamespace, "quayRepo": m.QuayRepo, "testHarness": m.TestHarness,
-	}
-	claim := Claim{a.Origin, map[string]string{}, judge}
+func ClaimOf(a *addon.Addon, fields []string, settings config.RuleSettings) Claim {
+	values := map[string]string{}
 	for _, field := range fields {
-		if values[field] != "" {
-			claim.Values[field] = values[field]
+		if value := uniqueFieldValue(&a.Metadata, field); value != "" {
+			values[field] = value
 		}
 	}
-	return claim
+	return Claim{Origin: a.Origin, Values: values, RuleSettings: settings}
 }
 
-// Unique reports each addon that shares the value of a field with another. It
-// is skipped in part if an addon lacks one of the fields.
+// uniqueFieldValue returns the value of a field that checks.uniqueFields takes.
+func uniqueFieldValue(metadata *addon.Metadata, field string) string {
+	switch field {
+	case "id":
+		return metadata.ID
+	case "label":
+		return metadata.Label
+	case "name":
+		return metadata.Name
+	case "ocmQuotaName":
+		return metadata.OCMQuotaName
+	case "operatorName":
+		return metadata.OperatorName
+	case "targetNamespace":
+		return metadata.TargetNamespace
+	case "quayRepo":
+		return metadata.QuayRepo
+	case "testHarness":
+		return metadata.TestHarness
+	default:
+		return ""
+	}
+}
+
+// fieldValue is one value of one field.
+type fieldValue struct {
+	field string
+	value string
+}
+
+// Unique reports each addon that shares the value of a field with another. If an
+// addon lacks one of the fields, the rule is also reported as skipped.
 func Unique(fields []string, claims []Claim) (finding.List, []finding.Skip) {
-	type shared struct{ field, value string }
-	holders := map[shared][]string{}
-	var incomplete []string
+	pathsByValue := map[fieldValue][]string{}
 	for _, claim := range claims {
 		for field, value := range claim.Values {
-			holders[shared{field, value}] = append(holders[shared{field, value}], claim.Origin.Path)
+			key := fieldValue{field: field, value: value}
+			pathsByValue[key] = append(pathsByValue[key], claim.Origin.Path)
 		}
-		if len(claim.Values) < len(fields) && !claim.RuleSettings.Off(RuleUnique) {
+	}
+
+	var findings finding.List
+	var incomplete []string
+	for _, claim := range claims {
+		shared := sharedValues(claim, pathsByValue)
+		findings = append(findings, claim.RuleSettings.Apply(shared)...)
+
+		lacksField := len(claim.Values) < len(fields)
+		if lacksField && !claim.RuleSettings.Off(RuleUnique) {
 			incomplete = append(incomplete, claim.Origin.Path)
 		}
 	}
-	var findings finding.List
-	for _, claim := range claims {
-		var own finding.List
-		for field, value := range claim.Values {
-			if all := holders[shared{field, value}]; len(all) > 1 {
-				own = append(own, claim.Origin.Errorf(RuleUnique, field, "%s %s is also in %s; give each addon its own",
-					field, yamlfile.Quote(value), another(all, claim.Origin.Path)))
-			}
-		}
-		findings = append(findings, claim.RuleSettings.Apply(own)...)
-	}
+
+	var skips []finding.Skip
 	if len(incomplete) > 0 {
-		return findings.Sorted(), []finding.Skip{{Check: RuleUnique, Reason: "the fields of " + few(incomplete) + " cannot all be read"}}
+		reason := "the fields of " + shortList(incomplete) + " cannot all be read"
+		skips = append(skips, finding.Skip{Check: RuleUnique, Reason: reason})
 	}
-	return findings.Sorted(), nil
+	return findings.Sorted(), skips
 }
 
-func another(paths []string, own string) string {
-	if paths[0] == own {
-		return paths[1]
+// sharedValues returns an error for each value of a claim that more than one file
+// has. The error names the first of the other files.
+func sharedValues(claim Claim, pathsByValue map[fieldValue][]string) finding.List {
+	var findings finding.List
+	for field, value := range claim.Values {
+		paths := pathsByValue[fieldValue{field: field, value: value}]
+		if len(paths) < 2 {
+			continue
+		}
+
+		other := paths[0]
+		if other == claim.Origin.Path {
+			other = paths[1]
+		}
+		findings = append(findings, claim.Origin.Errorf(RuleUnique, field,
+			"%s %s is also in %s; give each addon its own", field, yamlfile.Quote(value), other))
 	}
-	return paths[0]
+	return findings
 }
