@@ -24,15 +24,15 @@ type Annotations struct {
 	Channels []string        `json:"channels"`
 	// DefaultChannel is empty if the bundle names none.
 	DefaultChannel string `json:"defaultChannel,omitempty"`
-	// All holds every annotation, which become the image's labels.
+	// All holds every annotation. They become the labels of the bundle's image.
 	All map[string]string `json:"-"`
 }
 
-// AnnotationField names an annotation for Annotations.Origin.
+// AnnotationField returns the field by which Annotations.Origin locates an annotation.
 func AnnotationField(key string) string { return yamlfile.Child("annotations", key) }
 
 // DecodeAnnotations returns the annotations in a file of metadata/, or nil if
-// it has none. OLM knows that file by its content and not by its name.
+// it has none. OLM recognizes that file by its content and not by its name.
 func DecodeAnnotations(path string, root *yaml.Node) *Annotations {
 	var file struct {
 		Annotations map[string]string `json:"annotations"`
@@ -42,12 +42,23 @@ func DecodeAnnotations(path string, root *yaml.Node) *Annotations {
 	if len(all) == 0 {
 		return nil
 	}
-	a := &Annotations{Origin: origin, Package: all[PackageKey], DefaultChannel: strings.TrimSpace(all[DefaultChannelKey]), All: all}
-	for channel := range strings.SplitSeq(all[ChannelsKey], ",") {
-		if channel = strings.TrimSpace(channel); channel != "" {
-			a.Channels = append(a.Channels, channel)
+
+	return &Annotations{
+		Origin:         origin,
+		Package:        all[PackageKey],
+		Channels:       splitChannels(all[ChannelsKey]),
+		DefaultChannel: strings.TrimSpace(all[DefaultChannelKey]),
+		All:            all,
+	}
+}
+
+// splitChannels returns the names in a list with commas, sorted and each once.
+func splitChannels(list string) []string {
+	var channels []string
+	for item := range strings.SplitSeq(list, ",") {
+		if channel := strings.TrimSpace(item); channel != "" {
+			channels = append(channels, channel)
 		}
 	}
-	a.Channels = set(a.Channels)
-	return a
+	return sortedUnique(channels)
 }

@@ -15,8 +15,8 @@ import (
 // CSVKind is the kind of a bundle's main manifest.
 const CSVKind = "ClusterServiceVersion"
 
-// schema decodes parts of files whose other keys are none of our business, so
-// its findings are dropped: the bundle's own target validates these files.
+// schema decodes the few keys of a file that Facts need. Its findings are
+// dropped, since the bundle's own target validates these files.
 var schema yamlfile.Schema
 
 // csvFile is the part of a ClusterServiceVersion that Facts are taken from.
@@ -46,6 +46,7 @@ type csvFile struct {
 	} `json:"spec"`
 }
 
+// csvPermissions holds the RBAC rules of one service account.
 type csvPermissions struct {
 	Rules []struct {
 		APIGroups     []string `json:"apiGroups"`
@@ -75,7 +76,7 @@ type csvContainer struct {
 	} `json:"resources"`
 }
 
-// FactsOfJSON reads a CSV as an index image holds it.
+// FactsOfJSON returns the facts of a CSV in JSON, as an index image holds it.
 func FactsOfJSON(csv []byte) (Facts, error) {
 	var file csvFile
 	if err := json.Unmarshal(csv, &file); err != nil {
@@ -84,80 +85,124 @@ func FactsOfJSON(csv []byte) (Facts, error) {
 	return file.facts(), nil
 }
 
+// factsOfYAML returns the facts of the CSV that was parsed from the file at path.
 func factsOfYAML(path string, root *yaml.Node) Facts {
 	var file csvFile
 	origin, _ := schema.Decode(path, root, &file)
+
 	facts := file.facts()
 	facts.CSV = origin
 	if facts.Name == "" {
 		facts.Workload = nil
-		facts.Problems = yamlfile.Problems{origin.Errorf(RuleLayout, "metadata.name", "the %s has no metadata.name; add it", CSVKind)}
+		facts.Problems = yamlfile.Problems{UnnamedCSV(origin)}
 	}
 	return facts
 }
 
 func (c csvFile) facts() Facts {
-	facts := Facts{Name: c.Metadata.Name, Version: c.Spec.Version, Replaces: c.Spec.Replaces, Workload: c.workload()}
+	var supportedModes []string
 	for _, mode := range c.Spec.InstallModes {
 		if mode.Supported {
-			facts.InstallModes = append(facts.InstallModes, mode.Type)
+			supportedModes = append(supportedModes, mode.Type)
 		}
 	}
-	facts.InstallModes = set(facts.InstallModes)
-	return facts
+
+	return Facts{
+		Name:         c.Metadata.Name,
+		Version:      c.Spec.Version,
+		Replaces:     c.Spec.Replaces,
+		InstallModes: sortedUnique(supportedModes),
+		Workload: &Workload{
+			OwnedGroups: c.ownedGroups(),
+			Permissions: c.permissions(),
+			Containers:  c.containers(),
+		},
+	}
 }
 
-func (c csvFile) workload() *Workload {
-	var w Workload
+// ownedGroups returns the API groups of the CRDs that the CSV owns.
+func (c csvFile) ownedGroups() []string {
+	var groups []string
 	for _, crd := range c.Spec.CRDs.Owned {
+		// A CRD is named <plural>.<group>.
 		_, group, _ := strings.Cut(crd.Name, ".")
-		w.OwnedGroups = append(w.OwnedGroups, group)
+		groups = append(groups, group)
 	}
-	w.OwnedGroups = set(w.OwnedGroups)
-	install := c.Spec.Install.Spec
-	w.addPermissions("permissions", false, install.Permissions)
-	w.addPermissions("clusterPermissions", true, install.ClusterPermissions)
-	for i, deployment := range install.Deployments {
-		for j, container := range deployment.Spec.Template.Spec.Containers {
-			field := fmt.Sprintf("spec.install.spec.deployments[%d].spec.template.spec.containers[%d]", i, j)
-			w.Containers = append(w.Containers, Container{field, deployment.Name, container.Name, container.lacks()})
-		}
-	}
-	return &w
+	return sortedUnique(groups)
 }
 
-func (w *Workload) addPermissions(key string, clusterWide bool, accounts []csvPermissions) {
+// permissions returns the CSV's RBAC rules, with the namespaced ones first.
+func (c csvFile) permissions() []Permission {
+	install := c.Spec.Install.Spec
+	namespaced := rulesUnder("permissions", install.Permissions)
+	clusterWide := rulesUnder("clusterPermissions", install.ClusterPermissions)
+	return append(namespaced, clusterWide...)
+}
+
+// rulesUnder returns the rules of the service accounts that the CSV lists under
+// key, which is permissions or clusterPermissions.
+func rulesUnder(key string, accounts []csvPermissions) []Permission {
+	var permissions []Permission
 	for i, account := range accounts {
 		for j, rule := range account.Rules {
-			field := fmt.Sprintf("spec.install.spec.%s[%d].rules[%d]", key, i, j)
-			w.Permissions = append(w.Permissions, Permission{field, clusterWide, set(rule.APIGroups), set(rule.Resources), len(rule.ResourceNames) > 0})
+			permissions = append(permissions, Permission{
+				Field:       fmt.Sprintf("spec.install.spec.%s[%d].rules[%d]", key, i, j),
+				ClusterWide: key == "clusterPermissions",
+				APIGroups:   sortedUnique(rule.APIGroups),
+				Resources:   sortedUnique(rule.Resources),
+				Named:       len(rule.ResourceNames) > 0,
+			})
 		}
 	}
+	return permissions
 }
 
-func (c csvContainer) lacks() []string {
-	var lacks []string
-	need := func(field string, present bool) {
-		if !present {
-			lacks = append(lacks, field)
+// containers returns the containers of every deployment, without init containers.
+func (c csvFile) containers() []Container {
+	const fieldFormat = "spec.install.spec.deployments[%d].spec.template.spec.containers[%d]"
+
+	var containers []Container
+	for i, deployment := range c.Spec.Install.Spec.Deployments {
+		for j, container := range deployment.Spec.Template.Spec.Containers {
+			containers = append(containers, Container{
+				Field:      fmt.Sprintf(fieldFormat, i, j),
+				Deployment: deployment.Name,
+				Name:       container.Name,
+				Lacks:      container.missingFields(),
+			})
 		}
 	}
-	need("livenessProbe", len(c.Liveness) > 0)
-	need("readinessProbe", len(c.Readiness) > 0)
+	return containers
+}
+
+// missingFields lists the probes, requests and limits that are absent or zero.
+func (c csvContainer) missingFields() []string {
+	var missing []string
+	if len(c.Liveness) == 0 {
+		missing = append(missing, "livenessProbe")
+	}
+	if len(c.Readiness) == 0 {
+		missing = append(missing, "readinessProbe")
+	}
+
 	for _, name := range []string{"cpu", "memory"} {
-		need("resources.requests."+name, isAmount(c.Resources.Requests[name]))
-		need("resources.limits."+name, isAmount(c.Resources.Limits[name]))
+		if !isNonZeroQuantity(c.Resources.Requests[name]) {
+			missing = append(missing, "resources.requests."+name)
+		}
+		if !isNonZeroQuantity(c.Resources.Limits[name]) {
+			missing = append(missing, "resources.limits."+name)
+		}
 	}
-	return lacks
+	return missing
 }
 
-func isAmount(value any) bool {
+func isNonZeroQuantity(value any) bool {
 	quantity, err := resource.ParseQuantity(fmt.Sprint(value))
 	return err == nil && !quantity.IsZero()
 }
 
-// set sorts values in place and drops repeats.
-func set(values []string) []string {
+// sortedUnique sorts values in place, and returns them without duplicates.
+func sortedUnique(values []string) []string {
 	slices.Sort(values)
 	return slices.Compact(values)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/blang/semver/v4"
 
@@ -12,9 +11,10 @@ import (
 )
 
 // Facts are what the rules about an addon need to know of one bundle, and no
-// more: they are an input of check, so other edits to a CSV leave them equal.
+// more. They are an input of the check target, so an edit to any other part of
+// a CSV must leave them equal.
 type Facts struct {
-	// Folder is the bundle's folder; for a bundle of an index image, empty.
+	// Folder is the bundle's folder. It is empty for a bundle of an index image.
 	Folder string `json:"folder"`
 	// CSV locates fields such as "metadata.name" and "spec.installModes". Its
 	// Path is empty when the facts come from an index image.
@@ -30,10 +30,11 @@ type Facts struct {
 	CSVDropped bool `json:"csvDropped,omitempty"`
 	// Annotations is nil for a legacy bundle, and if they could not be read.
 	Annotations *Annotations `json:"annotations,omitempty"`
-	// Workload is kept for the head alone. It is nil there too if an index image
-	// holds only the CSV's metadata.
+	// Workload is kept only for the head, the bundle with the greatest version.
+	// It is nil there too if an index image holds only the CSV's metadata.
 	Workload *Workload `json:"workload,omitempty"`
-	// Problems are the reasons why facts are missing, and a legacy bundle's faults of layout.
+	// Problems say why facts are missing, and what is wrong with the layout of a
+	// legacy bundle.
 	Problems yamlfile.Problems `json:"problems,omitempty"`
 }
 
@@ -50,7 +51,7 @@ type Workload struct {
 type Permission struct {
 	// Field locates the rule in Facts.CSV.
 	Field string `json:"field"`
-	// ClusterWide tells clusterPermissions from permissions.
+	// ClusterWide is true for a rule of clusterPermissions, false for one of permissions.
 	ClusterWide bool     `json:"clusterWide"`
 	APIGroups   []string `json:"apiGroups"`
 	Resources   []string `json:"resources"`
@@ -69,63 +70,40 @@ type Container struct {
 	Lacks []string `json:"lacks"`
 }
 
-// Order sorts the facts of one operator's bundles, oldest first, and drops the
-// workloads of all but the head, which no rule reads. It reuses all.
+// Order sorts the facts of one operator's bundles in place, oldest first, and
+// returns them. It drops the workloads of all but the newest, since no rule
+// reads those.
 func Order(all []Facts) []Facts {
 	slices.SortStableFunc(all, func(a, b Facts) int {
-		return cmp.Or(CompareVersions(a.version(), b.version()), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(
+			CompareVersions(a.versionOrFolder(), b.versionOrFolder()),
+			cmp.Compare(a.Name, b.Name),
+		)
 	})
+
 	for i := range len(all) - 1 {
 		all[i].Workload = nil
 	}
 	return all
 }
 
-// Head returns the bundle with the greatest version among ordered facts. It
-// reports false if there is none, or if that bundle's CSV could not be read:
-// an older bundle never stands in for a broken one.
-func Head(ordered []Facts) (Facts, bool) {
-	if len(ordered) == 0 {
-		return Facts{}, false
-	}
-	head := ordered[len(ordered)-1]
-	return head, head.Name != ""
-}
-
-func (f Facts) version() string {
+// versionOrFolder returns the text by which the bundle is sorted: the CSV's
+// version if that is valid, else the name of the folder.
+func (f Facts) versionOrFolder() string {
 	if _, err := semver.ParseTolerant(f.Version); err != nil {
 		return path.Base(f.Folder)
 	}
 	return f.Version
 }
 
-// CompareVersions orders versions as semver does, allowing a leading v and
-// missing parts. Text that is no version comes first, and ties go by text.
-func CompareVersions(a, b string) int {
-	first, errA := semver.ParseTolerant(a)
-	second, errB := semver.ParseTolerant(b)
-	switch {
-	case errA == nil && errB == nil:
-		return cmp.Or(first.Compare(second), strings.Compare(a, b))
-	case errA == nil:
-		return 1
-	case errB == nil:
-		return -1
+// Head returns the bundle with the greatest version among ordered facts. It
+// reports false if there is none, or if that bundle's CSV could not be read: it
+// never falls back to an older bundle.
+func Head(ordered []Facts) (Facts, bool) {
+	if len(ordered) == 0 {
+		return Facts{}, false
 	}
-	return strings.Compare(a, b)
-}
 
-// VersionInName returns the version that ends a CSV's name, such as 1.2.0 for
-// cedar.v1.2.0, or "".
-func VersionInName(name string) string {
-	for i, r := range name {
-		if r != '.' && r != '-' {
-			continue
-		}
-		version := strings.TrimPrefix(name[i+1:], "v")
-		if _, err := semver.Parse(version); err == nil {
-			return version
-		}
-	}
-	return ""
+	head := ordered[len(ordered)-1]
+	return head, head.Name != ""
 }

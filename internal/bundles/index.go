@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/blang/semver/v4"
@@ -18,7 +19,7 @@ type GraphMode string
 
 // The values of updateGraph in ci.yaml.
 const (
-	// Replaces takes the edges from each CSV.
+	// Replaces takes the edges from each CSV. It is the default.
 	Replaces GraphMode = "replaces"
 	// Semver makes each version replace the one before it.
 	Semver GraphMode = "semver"
@@ -42,82 +43,135 @@ type Index struct {
 	Problems yamlfile.Problems `json:"problems"`
 }
 
-// LoadIndex gathers the index of the addon in dir. It reads ci.yaml and VERSION, and no bundle.
+// LoadIndex gathers the index of the addon in dir. It reads ci.yaml and VERSION,
+// and only lists the files of the bundles.
 func LoadIndex(snap *snapshot.Snapshot, dir string, layout Layout, registry, base string) Index {
-	index := Index{Dir: dir, Graph: Replaces, Registry: registry, Base: base, Problems: append(yamlfile.Problems(nil), layout.Problems...)}
+	var bundles []Bundle
 	for _, operator := range layout.Operators {
-		index.Bundles = append(index.Bundles, operator.Load(snap, path.Base(dir), registry)...)
+		bundles = append(bundles, operator.Load(snap, path.Base(dir), registry)...)
 	}
-	index.Package = newSource(snap, path.Join(dir, PackageDir)).Files
-	index.readOptional(snap, CIFile, index.readGraphMode)
-	index.readOptional(snap, VersionFile, index.readVersion)
-	return index
+	packageFiles := inputFiles(snap, path.Join(dir, PackageDir))
+
+	graph, graphProblems := readGraphMode(snap, path.Join(dir, CIFile))
+	version, versionProblems := readVersion(snap, path.Join(dir, VersionFile))
+
+	problems := slices.Clone(layout.Problems)
+	problems = append(problems, graphProblems...)
+	problems = append(problems, versionProblems...)
+
+	return Index{
+		Dir:      dir,
+		Bundles:  bundles,
+		Graph:    graph,
+		Version:  version,
+		Package:  packageFiles,
+		Registry: registry,
+		Base:     base,
+		Problems: problems,
+	}
 }
 
-func (x *Index) readOptional(fsys fs.FS, name string, read func(File) finding.List) {
-	file := path.Join(x.Dir, name)
-	if data, err := fs.ReadFile(fsys, file); err == nil {
-		x.Problems = append(x.Problems, read(File{file, data})...)
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		x.Problems = append(x.Problems, Unreadable(file, err))
+// readGraphMode returns updateGraph of a ci.yaml, or Replaces if the file or the
+// key is absent or invalid.
+func readGraphMode(fsys fs.FS, file string) (GraphMode, finding.List) {
+	data, err := fs.ReadFile(fsys, file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Replaces, nil
 	}
-}
+	if err != nil {
+		return Replaces, finding.List{Unreadable(file, err)}
+	}
 
-// readGraphMode reads updateGraph alone: the other keys are for other tools.
-func (x *Index) readGraphMode(file File) finding.List {
-	root, findings := yamlfile.ParseOne(file.Path, file.Data)
-	findings = findings.Where(func(f finding.Finding) bool { return root == nil || f.Field == "updateGraph" })
+	root, findings := yamlfile.ParseOne(file, data)
+	if root == nil {
+		return Replaces, findings
+	}
+	// The other keys are for other tools, so their problems are not reported.
+	findings = findings.Where(func(f finding.Finding) bool { return f.Field == "updateGraph" })
+
 	value := yamlfile.Get(root, "updateGraph")
 	if value == nil || yamlfile.Plain(value) == nil {
-		return findings
+		return Replaces, findings
 	}
-	switch mode := GraphMode(strings.TrimSuffix(value.Value, "-mode")); mode {
+
+	mode := GraphMode(strings.TrimSuffix(value.Value, "-mode"))
+	switch mode {
 	case Replaces, Semver, SkipPatch:
-		x.Graph = mode
-		return findings
+		return mode, findings
+	default:
+		return Replaces, append(findings, finding.Errorf(RuleSettings, file, value.Line,
+			"updateGraph is %s, and must be replaces-mode, semver-mode or semver-skippatch",
+			yamlfile.Quote(value.Value)))
 	}
-	return append(findings, finding.Errorf(RuleSettings, file.Path, value.Line,
-		"updateGraph is %s, and must be replaces-mode, semver-mode or semver-skippatch", yamlfile.Quote(value.Value)))
 }
 
-func (x *Index) readVersion(file File) finding.List {
-	text := strings.TrimSpace(strings.TrimPrefix(string(file.Data), "\uFEFF"))
-	x.Version = strings.TrimPrefix(text, "v")
-	if _, err := semver.Parse(x.Version); err != nil {
-		return finding.List{finding.Errorf(RuleSettings, file.Path, 1, "%s is not a version; write one such as 1.2.0, and nothing else", yamlfile.Quote(text))}
+// readVersion returns the text of a VERSION file without a leading v, even if
+// that is not a valid version. It returns "" if there is no such file.
+func readVersion(fsys fs.FS, file string) (string, finding.List) {
+	data, err := fs.ReadFile(fsys, file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
 	}
-	return nil
+	if err != nil {
+		return "", finding.List{Unreadable(file, err)}
+	}
+
+	const byteOrderMark = "\uFEFF"
+	text := strings.TrimSpace(strings.TrimPrefix(string(data), byteOrderMark))
+	version := strings.TrimPrefix(text, "v")
+	if _, err := semver.Parse(version); err != nil {
+		return version, finding.List{finding.Errorf(RuleSettings, file, 1,
+			"%s is not a version; write one such as 1.2.0, and nothing else", yamlfile.Quote(text))}
+	}
+	return version, nil
 }
 
-// Image is the index's image, by a tag that comes from its content and its base.
+// Folders lists the sources of the index's bundles.
+func (x Index) Folders() []Source {
+	sources := make([]Source, len(x.Bundles))
+	for i, bundle := range x.Bundles {
+		sources[i] = bundle.Source
+	}
+	return sources
+}
+
+// Image names the index's image. Its tag is a hash of the graph mode, the base
+// image and the bundles' images.
 func (x Index) Image() string {
-	c := newContent("index")
-	c.add(string(x.Graph), x.Base)
+	hash := newContentHash("index")
+	hash.add(string(x.Graph), x.Base)
 	for _, bundle := range x.Bundles {
-		c.add(bundle.Image())
+		hash.add(bundle.Image())
 	}
-	return repository(x.Registry, path.Base(x.Dir), "index") + ":" + c.String()
+
+	return repositoryName(x.Registry, path.Base(x.Dir), "index") + ":" + hash.String()
 }
 
-// PackageImage is the image of package/, or "" if there is none.
+// PackageImage names the image of package/, or returns "" if there is none.
 func (x Index) PackageImage() string {
 	if len(x.Package.Files) == 0 {
 		return ""
 	}
-	c := newContent("package")
+
+	hash := newContentHash("package")
 	for _, file := range x.Package.Files {
-		c.add(file.Name, file.ID)
+		hash.add(file.Name, file.ID)
 	}
-	return repository(x.Registry, path.Base(x.Dir), "package") + ":" + c.String()
+
+	return repositoryName(x.Registry, path.Base(x.Dir), "package") + ":" + hash.String()
 }
 
 // Release is the version that the index is released under: that of the VERSION
-// file, else the greatest folder of main/, else "".
+// file, else that of the newest folder in main/, else "".
 func (x Index) Release() string {
+	if x.Version != "" {
+		return x.Version
+	}
+
 	for _, bundle := range x.Bundles {
-		if x.Version == "" && bundle.Newest && bundle.Operator == MainDir {
+		if bundle.Newest && bundle.Operator == MainDir {
 			return strings.TrimPrefix(path.Base(bundle.Folder()), "v")
 		}
 	}
-	return x.Version
+	return ""
 }

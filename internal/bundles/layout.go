@@ -1,6 +1,3 @@
-// Package bundles finds the OLM bundles of an addon and reads what planning
-// needs to know about them. It is cheap to call; the packages below it do the
-// heavy work of validating bundles and building catalogs.
 package bundles
 
 import (
@@ -8,9 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
-	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
 )
 
@@ -29,8 +24,9 @@ const (
 	MetadataDir  = "metadata"
 )
 
-// Layout is where one addon keeps its bundles. One folder may mix the shapes.
-// Paths are those of the file system that Discover was given, in name order.
+// Layout is where one addon keeps its bundles. An addon may have both
+// registry+v1 and legacy bundles. Paths are those of the file system that
+// Discover was given, in name order.
 type Layout struct {
 	// Operators hold the registry+v1 bundles, which share the addon's index.
 	Operators []Operator
@@ -40,7 +36,7 @@ type Layout struct {
 	Problems yamlfile.Problems
 }
 
-// Operator is a folder of versions.
+// Operator is a folder that holds one folder for each version of an operator.
 type Operator struct {
 	// Name is MainDir, a dependency's folder, or "" for the versions that an
 	// operator catalog keeps directly in the addon's folder.
@@ -68,104 +64,114 @@ func (l Layout) Main() []string {
 	return nil
 }
 
+// Newest returns the folder with the greatest version, or "" if there is none.
+func (o Operator) Newest() string {
+	newest := ""
+	for _, dir := range o.Bundles {
+		if newest == "" || CompareVersions(path.Base(dir), path.Base(newest)) > 0 {
+			newest = dir
+		}
+	}
+	return newest
+}
+
 // Discover lists the bundles in the folder of an addon, which need not exist.
 // It reads no file. A folder that looks meant as a bundle counts as one, so
-// that its faults are reported rather than passed over.
+// that its problems are reported rather than ignored.
 func Discover(fsys fs.FS, addonDir string) Layout {
-	d := discovery{fsys: fsys}
-	var catalog []string
-	for _, name := range d.folders(addonDir, MetadataDir, "addonimagesets", PackageDir) {
-		dir := path.Join(addonDir, name)
-		switch name {
-		case LegacyDir:
-			d.Legacy = joinAll(dir, d.folders(dir))
-		case MainDir:
-			d.Operators = append(d.Operators, Operator{name, joinAll(dir, d.folders(dir))})
+	lister := folderLister{fsys: fsys}
+	neverBundles := []string{MetadataDir, "addonimagesets", PackageDir}
+
+	var layout Layout
+	var topLevelBundles []string
+	for _, dir := range lister.subfolders(addonDir, neverBundles...) {
+		name := path.Base(dir)
+		switch {
+		case name == LegacyDir:
+			layout.Legacy = lister.subfolders(dir)
+		case name == MainDir:
+			// Every folder in main/ counts as a bundle, whatever it holds.
+			versions := lister.subfolders(dir)
+			layout.Operators = append(layout.Operators, Operator{Name: name, Bundles: versions})
+		case lister.looksLikeBundle(dir):
+			topLevelBundles = append(topLevelBundles, dir)
 		default:
-			if d.isBundle(dir) {
-				catalog = append(catalog, dir)
-			} else if versions := d.versions(dir); len(versions) > 0 {
-				d.Operators = append(d.Operators, Operator{name, versions})
+			if versions := lister.bundlesIn(dir); len(versions) > 0 {
+				layout.Operators = append(layout.Operators, Operator{Name: name, Bundles: versions})
 			}
 		}
 	}
-	if len(catalog) > 0 {
-		d.Operators = slices.Insert(d.Operators, 0, Operator{Bundles: catalog})
+
+	if len(topLevelBundles) > 0 {
+		layout.Operators = slices.Insert(layout.Operators, 0, Operator{Bundles: topLevelBundles})
 	}
-	return d.Layout
+	layout.Problems = lister.problems
+	return layout
 }
 
-type discovery struct {
-	Layout
-	fsys fs.FS
+// folderLister lists folders, and collects a problem for each that it cannot read.
+type folderLister struct {
+	fsys     fs.FS
+	problems yamlfile.Problems
 }
 
-func (d *discovery) versions(operatorDir string) []string {
-	folders := joinAll(operatorDir, d.folders(operatorDir))
-	return slices.DeleteFunc(folders, func(dir string) bool { return !d.isBundle(dir) })
+// bundlesIn returns the folders in dir that look like bundles.
+func (l *folderLister) bundlesIn(dir string) []string {
+	return slices.DeleteFunc(l.subfolders(dir), func(folder string) bool {
+		return !l.looksLikeBundle(folder)
+	})
 }
 
-func (d *discovery) isBundle(dir string) bool {
+// looksLikeBundle reports whether dir is named as a version, or holds manifests/.
+func (l *folderLister) looksLikeBundle(dir string) bool {
 	if isVersion(path.Base(dir)) {
 		return true
 	}
-	info, err := fs.Stat(d.fsys, path.Join(dir, ManifestsDir))
+
+	info, err := fs.Stat(l.fsys, path.Join(dir, ManifestsDir))
 	return err == nil && info.IsDir()
 }
 
-// folders names the visible folders in dir, and the links to folders.
-func (d *discovery) folders(dir string, except ...string) []string {
-	entries, err := fs.ReadDir(d.fsys, dir)
+// subfolders returns the paths of the folders in dir, and of the links to
+// folders. It leaves out hidden and ignored names, and those in except.
+func (l *folderLister) subfolders(dir string, except ...string) []string {
+	entries, err := fs.ReadDir(l.fsys, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		d.Problems = append(d.Problems, Unreadable(dir, err))
+		l.problems = append(l.problems, Unreadable(dir, err))
 	}
-	var names []string
+
+	var folders []string
 	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && !Ignored(name) && !slices.Contains(except, name) && d.isFolder(dir, entry) {
-			names = append(names, name)
+		name := entry.Name()
+		if isHidden(name) || Ignored(name) || slices.Contains(except, name) {
+			continue
+		}
+		if l.isFolder(dir, entry) {
+			folders = append(folders, path.Join(dir, name))
 		}
 	}
-	return names
+	return folders
 }
 
-func (d *discovery) isFolder(parent string, entry fs.DirEntry) bool {
-	if entry.IsDir() || entry.Type().IsRegular() {
-		return entry.IsDir()
+// isFolder reports whether an entry of parent is a folder or a link to one. A
+// broken link and a submodule are problems, since either may hide bundles.
+func (l *folderLister) isFolder(parent string, entry fs.DirEntry) bool {
+	if entry.IsDir() {
+		return true
 	}
+	if entry.Type().IsRegular() {
+		return false
+	}
+
 	link := path.Join(parent, entry.Name())
-	info, err := fs.Stat(d.fsys, link)
+	info, err := fs.Stat(l.fsys, link)
 	if err == nil && info.Mode()&fs.ModeIrregular != 0 {
-		_, err = fs.ReadFile(d.fsys, link) // a submodule, as the error will say
+		// This is a submodule. Reading it gives the error that says so.
+		_, err = fs.ReadFile(l.fsys, link)
 	}
 	if err != nil {
-		d.Problems = append(d.Problems, Unreadable(link, err))
+		l.problems = append(l.problems, Unreadable(link, err))
+		return false
 	}
-	return err == nil && info.IsDir()
-}
-
-func joinAll(dir string, names []string) []string {
-	for i, name := range names {
-		names[i] = path.Join(dir, name)
-	}
-	return names
-}
-
-// Ignored reports whether a file in a bundle's folder is for people alone, and
-// so is neither an input nor part of an image.
-func Ignored(file string) bool {
-	switch name := strings.ToUpper(path.Base(file)); name {
-	case "OWNERS", "OWNERS_ALIASES":
-		return true
-	default:
-		// readme.yaml could be a manifest.
-		return strings.TrimSuffix(name, path.Ext(name)) == "README" && !slices.Contains([]string{".YAML", ".YML", ".JSON", ".J2"}, path.Ext(name))
-	}
-}
-
-// Unreadable is the finding for a file or folder that the file system refused.
-func Unreadable(file string, err error) finding.Finding {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return finding.Errorf(RuleLayout, file, 1, "cannot be read: %v", err)
+	return info.IsDir()
 }

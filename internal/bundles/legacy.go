@@ -28,6 +28,7 @@ type Legacy struct {
 	DefaultChannel string          `json:"defaultChannel"`
 	Base           string          `json:"indexBaseImage"`
 
+	// Load appends to Bundles, and to Problems for a template that fails to expand.
 	Bundles  []Source          `json:"bundles"`
 	Problems yamlfile.Problems `json:"problems"`
 }
@@ -36,32 +37,42 @@ type Legacy struct {
 // their templates, and no other file.
 func (l *Legacy) Load(snap *snapshot.Snapshot, folders []string, expand Expand) {
 	for _, dir := range folders {
-		source := newSource(snap, dir)
-		source.Flat, source.Templates = true, map[string]string{}
+		source := Source{
+			Files:     inputFiles(snap, dir),
+			Templates: map[string]string{},
+			Flat:      true,
+		}
+
 		for _, file := range source.Files.Files {
 			if !source.ships(file.Name) || !isTemplate(file.Name) {
 				continue
 			}
-			expanded, failed := readFile(snap, path.Join(dir, file.Name), expand)
-			if l.Problems = append(l.Problems, failed...); failed == nil {
-				source.Templates[file.Name] = string(expanded.Data)
+			expanded, problems := readFile(snap, path.Join(dir, file.Name), expand)
+			if problems != nil {
+				l.Problems = append(l.Problems, problems...)
+				continue
 			}
+			source.Templates[file.Name] = string(expanded.Data)
 		}
+
 		l.Bundles = append(l.Bundles, source)
 	}
 }
 
-// Image is the index's image: <quayRepo>:<environment>-<hash>. The hash covers
+// Image names the index's image: <quayRepo>:<environment>-<hash>. The hash covers
 // the expanded files, the package, the channels and the base image.
 func (l Legacy) Image() string {
-	c := newContent("legacy index")
-	c.add(l.Package, l.DefaultChannel, l.Base)
-	byName := func(a, b Channel) int { return strings.Compare(a.Name, b.Name) }
-	for _, channel := range slices.SortedStableFunc(slices.Values(l.Channels), byName) {
-		c.add("channel", channel.Name, channel.CurrentCSV)
+	channels := slices.Clone(l.Channels)
+	slices.SortStableFunc(channels, func(a, b Channel) int { return strings.Compare(a.Name, b.Name) })
+
+	hash := newContentHash("legacy index")
+	hash.add(l.Package, l.DefaultChannel, l.Base)
+	for _, channel := range channels {
+		hash.add("channel", channel.Name, channel.CurrentCSV)
 	}
 	for _, source := range l.Bundles {
-		c.add("bundle", source.Hash())
+		hash.add("bundle", source.Hash())
 	}
-	return l.Repository + ":" + c.tag(l.Environment)
+
+	return l.Repository + ":" + hash.tag(l.Environment)
 }

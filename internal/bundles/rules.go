@@ -2,7 +2,7 @@ package bundles
 
 import "scoper/internal/finding"
 
-// The names of the rules about bundles and indexes.
+// The names of the rules about bundles and indexes. Rules describes each.
 const (
 	RuleLayout       = "bundle-layout"
 	RuleTemplate     = "bundle-template"
@@ -38,38 +38,124 @@ type Rule struct {
 	Policy string
 }
 
-const fail, warn = finding.Error, finding.Warning
-
-// Rules lists what the bundle and index targets judge. A file that is not YAML
-// is reported under yamlfile.RuleSyntax.
+// Rules lists the rules that the bundle and index targets check. A file that is
+// not YAML is reported under yamlfile.RuleSyntax.
 func Rules() []Rule {
-	return append(OwnRules(), []Rule{
-		{RuleTemplate, "A legacy bundle's .j2 manifests expand with bundleParameters", fail, ""},
-		{RuleSettings, "ci.yaml, VERSION and main/config.yaml give an index valid settings", fail, ""},
-		{RuleIndex, "An index has bundles, each with its own name and version, that opm can serve", fail, ""},
-		{RuleLeftOut, "Every bundle can be read, and so is in its index", warn, ""},
-		{RuleGraph, "Each channel has one head, no cycle and no stranded version", fail, ""},
-		{RuleUnmet, "The index provides the packages and APIs that its bundles require", warn, ""},
-		{RuleCRDLoss, "No upgrade drops a CRD, a served version or a field", warn, ""},
-		{RulePackage, "package/ has a manifest.yaml", warn, ""},
-		{RuleCRDChange, "No upgrade changes a CRD", fail, "forbidCRDChanges"},
-	}...)
+	indexRules := []Rule{
+		{
+			Name:     RuleTemplate,
+			Summary:  "A legacy bundle's .j2 manifests expand with bundleParameters",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleSettings,
+			Summary:  "ci.yaml, VERSION and main/config.yaml give an index valid settings",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleIndex,
+			Summary:  "An index has bundles, each with its own name and version, that opm can serve",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleLeftOut,
+			Summary:  "Every bundle can be read, and so is in its index",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleGraph,
+			Summary:  "Each channel has one head, no cycle and no stranded version",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleUnmet,
+			Summary:  "The index provides the packages and APIs that its bundles require",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleCRDLoss,
+			Summary:  "No upgrade drops a CRD, a served version or a field",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RulePackage,
+			Summary:  "package/ has a manifest.yaml",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleCRDChange,
+			Summary:  "No upgrade changes a CRD",
+			Severity: finding.Error,
+			Policy:   "forbidCRDChanges",
+		},
+	}
+	return append(OwnRules(), indexRules...)
 }
 
-// OwnRules lists the Rules that a bundle's own target judges.
+// OwnRules lists the Rules that a bundle's own target checks.
 func OwnRules() []Rule {
 	return []Rule{
-		{RuleLayout, "A bundle's files can be read, and it has annotations and exactly one CSV", fail, ""},
-		{RuleYAML, "A bundle holds nothing that OLM passes over: a repeated key, a second document, a subfolder", warn, ""},
-		{RuleAnnotations, "A bundle's annotations name its media type, folders, package and channels", fail, ""},
-		{RuleDependencies, "A bundle's dependencies and properties are well formed", fail, ""},
-		{RuleManifest, "A bundle's manifests are of kinds that OLM installs, and pass its validators", fail, ""},
-		{RuleAdvice, "A bundle follows the advice of OLM's validators", warn, ""},
-		{RuleOwnedCRDs, "A bundle ships the CRDs that its CSV owns, and no others", fail, ""},
-		{RuleVersion, "A CSV's spec.version is a semantic version, and ends its name", fail, ""},
-		{RuleFolder, "A bundle's folder is named after its version", warn, ""},
-		{RuleStale, "No image or annotation of a CSV is still on the previous version", warn, ""},
-		{RuleSingleBundle, "Each operator has one bundle, which skips all earlier versions by olm.skipRange alone", fail, "singleBundle"},
-		{RuleRelatedImages, "The images that a CSV names exist", fail, "relatedImagesExist"},
+		{
+			Name:     RuleLayout,
+			Summary:  "A bundle's files can be read, and it has annotations and exactly one CSV",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleYAML,
+			Summary:  "A bundle holds nothing that OLM passes over: a repeated key, a second document, a subfolder",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleAnnotations,
+			Summary:  "A bundle's annotations name its media type, folders, package and channels",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleDependencies,
+			Summary:  "A bundle's dependencies and properties are well formed",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleManifest,
+			Summary:  "A bundle's manifests are of kinds that OLM installs, and pass its validators",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleAdvice,
+			Summary:  "A bundle follows the advice of OLM's validators",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleOwnedCRDs,
+			Summary:  "A bundle ships the CRDs that its CSV owns, and no others",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleVersion,
+			Summary:  "A CSV's spec.version is a semantic version, and ends its name",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleFolder,
+			Summary:  "A bundle's folder is named after its version",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleStale,
+			Summary:  "No image or annotation of a CSV is still on the previous version",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleSingleBundle,
+			Summary:  "Each operator has one bundle, which skips all earlier versions by olm.skipRange alone",
+			Severity: finding.Error,
+			Policy:   "singleBundle",
+		},
+		{
+			Name:     RuleRelatedImages,
+			Summary:  "The images that a CSV names exist",
+			Severity: finding.Error,
+			Policy:   "relatedImagesExist",
+		},
 	}
 }

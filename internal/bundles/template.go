@@ -9,31 +9,44 @@ import (
 	"scoper/internal/format/jinja"
 )
 
-// Expand gives the manifest that the template at path stands for.
+// Expand expands the template at path, and returns the manifest that results.
 type Expand func(path string) ([]byte, error)
 
-// Templates expands the .j2 manifests of legacy bundles, with an environment's
-// bundleParameters as variables. A template may include files of its own bundle,
-// whose folder is all that a release may depend on.
+// Templates returns the Expand for the .j2 manifests of legacy bundles, with an
+// environment's bundleParameters as variables. A template may include only files
+// of its own bundle, whose folder is all that a release may depend on.
 func Templates(fsys fs.FS, parameters map[string]string) Expand {
 	variables := make(map[string]any, len(parameters))
 	for name, value := range parameters {
 		variables[name] = value
 	}
+
 	return func(file string) ([]byte, error) {
-		expansion, err := jinja.Template{Files: fsys, Path: file, Dir: path.Dir(file), Within: path.Dir(file), Variables: variables}.Expand()
+		bundleDir := path.Dir(file)
+		template := jinja.Template{
+			Files:     fsys,
+			Path:      file,
+			Dir:       bundleDir,
+			Within:    bundleDir,
+			Variables: variables,
+		}
+		expansion, err := template.Expand()
 		return expansion.Text, err
 	}
 }
 
 func isTemplate(name string) bool { return path.Ext(name) == ".j2" }
 
-func (expand Expand) file(name string) (File, finding.List) {
+// expandFile returns the expanded template, or a finding that says why it failed.
+func expandFile(name string, expand Expand) (File, finding.List) {
 	data, err := expand(name)
-	if fault, ok := errors.AsType[*jinja.Error](err); ok {
-		return File{}, finding.List{finding.Errorf(RuleTemplate, fault.Path, fault.Line, "%s", fault.Message)}
-	} else if err != nil {
+	if templateErr, ok := errors.AsType[*jinja.Error](err); ok {
+		return File{}, finding.List{
+			finding.Errorf(RuleTemplate, templateErr.Path, templateErr.Line, "%s", templateErr.Message),
+		}
+	}
+	if err != nil {
 		return File{}, finding.List{Unreadable(name, err)}
 	}
-	return File{name, data}, nil
+	return File{Path: name, Data: data}, nil
 }

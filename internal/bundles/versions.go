@@ -1,0 +1,46 @@
+package bundles
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/blang/semver/v4"
+)
+
+// CompareVersions orders versions as semver does, allowing a leading v and
+// missing parts. Text that is not a version comes first, and ties go by text.
+func CompareVersions(a, b string) int {
+	versionA, errA := semver.ParseTolerant(a)
+	versionB, errB := semver.ParseTolerant(b)
+
+	switch {
+	case errA == nil && errB == nil:
+		return cmp.Or(versionA.Compare(versionB), strings.Compare(a, b))
+	case errA == nil:
+		return 1
+	case errB == nil:
+		return -1
+	default:
+		return strings.Compare(a, b)
+	}
+}
+
+// VersionInName returns the version that ends a CSV's name, such as 1.2.0 for
+// cedar.v1.2.0, or "" if there is none.
+func VersionInName(name string) string {
+	for i, r := range name {
+		if r != '.' && r != '-' {
+			continue
+		}
+		if rest := name[i+1:]; isVersion(rest) {
+			return strings.TrimPrefix(rest, "v")
+		}
+	}
+	return ""
+}
+
+// isVersion reports whether text is a full semantic version, with or without a leading v.
+func isVersion(text string) bool {
+	_, err := semver.Parse(strings.TrimPrefix(text, "v"))
+	return err == nil
+}
