@@ -1,13 +1,9 @@
-// Package catalog arranges bundles into a file-based catalog, and judges the
-// upgrades that it offers.
 package catalog
 
 import (
 	"cmp"
 	"maps"
 	"slices"
-
-	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/inspect"
@@ -21,85 +17,109 @@ type Catalog []*Package
 type Package struct {
 	Name           string
 	DefaultChannel string
-	// Bundles are in version order, and Channels in name order.
-	Bundles  []*inspect.Bundle
+	// Bundles are in version order, oldest first.
+	Bundles []*inspect.Bundle
+	// Channels are in name order.
 	Channels []Channel
 }
 
-// Channel is an upgrade graph. Its entries are in version order.
+// Channel is an upgrade graph. Its entries are in version order, oldest first.
 type Channel struct {
 	Name    string
 	Entries []Entry
 }
 
-// Entry is a bundle in a channel, with the edges that lead to it.
+// Entry is a bundle in a channel, with the names of the bundles that upgrade to it.
 type Entry struct {
 	Bundle   *inspect.Bundle
 	Replaces string
 	Skips    []string
 }
 
-func (e Entry) config() declcfg.ChannelEntry {
-	return declcfg.ChannelEntry{Name: e.Bundle.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.Bundle.SkipRange}
-}
+// bundleSet is a set of bundles, by identity: two bundles may share a name.
+type bundleSet map[*inspect.Bundle]bool
 
 // New puts usable bundles into the packages and channels that their annotations
-// name. Check says whether the result can be served.
+// name. The findings are about default channels; Check finds the other problems.
 func New(usable []*inspect.Bundle, mode bundles.GraphMode) (Catalog, finding.List) {
-	byName := map[string]*Package{}
-	for _, bundle := range slices.SortedStableFunc(slices.Values(usable), inspect.Compare) {
+	byPackage := map[string][]*inspect.Bundle{}
+	for _, bundle := range sortedByVersion(usable) {
 		name := bundle.Annotations.Package
-		if byName[name] == nil {
-			byName[name] = &Package{Name: name}
-		}
-		byName[name].Bundles = append(byName[name].Bundles, bundle)
+		byPackage[name] = append(byPackage[name], bundle)
 	}
+
 	var catalog Catalog
 	var findings finding.List
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		pkg := byName[name]
+	for _, name := range slices.Sorted(maps.Keys(byPackage)) {
+		pkg := &Package{Name: name, Bundles: byPackage[name]}
 		for _, channel := range pkg.declaredChannels() {
-			pkg.Channels = append(pkg.Channels, Channel{channel, pkg.entries(channel, mode)})
+			entries := pkg.channelEntries(channel, mode)
+			pkg.Channels = append(pkg.Channels, Channel{Name: channel, Entries: entries})
 		}
-		catalog, findings = append(catalog, pkg), append(findings, pkg.chooseDefault()...)
+
+		defaultChannel, problems := pkg.chooseDefaultChannel()
+		pkg.DefaultChannel = defaultChannel
+		findings = append(findings, problems...)
+
+		catalog = append(catalog, pkg)
 	}
 	return catalog, findings
 }
 
+// sortedByVersion returns a copy of all, oldest first.
+func sortedByVersion(all []*inspect.Bundle) []*inspect.Bundle {
+	return slices.SortedStableFunc(slices.Values(all), inspect.Compare)
+}
+
+// declaredChannels lists the channels that the bundles' annotations name, sorted
+// and each once.
 func (p *Package) declaredChannels() []string {
 	var names []string
 	for _, bundle := range p.Bundles {
 		names = append(names, bundle.Annotations.Channels...)
 	}
+
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// chooseDefault takes the word of the newest bundle that names a default channel.
-func (p *Package) chooseDefault() finding.List {
+// chooseDefaultChannel returns the default channel of the newest bundle that
+// names one. If none does, it returns the first channel of the newest bundle,
+// and warns if the package has other channels.
+func (p *Package) chooseDefaultChannel() (string, finding.List) {
 	field := bundles.AnnotationField(bundles.DefaultChannelKey)
+
 	for _, bundle := range slices.Backward(p.Bundles) {
-		if p.DefaultChannel = bundle.Annotations.DefaultChannel; p.DefaultChannel == "" {
+		channel := bundle.Annotations.DefaultChannel
+		if channel == "" {
 			continue
 		}
-		if known := p.declaredChannels(); !slices.Contains(known, p.DefaultChannel) {
-			return finding.List{bundle.Annotations.Origin.Errorf(bundles.RuleIndex, field, "no bundle of %s is in the default channel %s%s",
-				p.Name, p.DefaultChannel, cmp.Or(finding.DidYouMean(p.DefaultChannel, known), "; add one to it, or name another"))}
+
+		known := p.declaredChannels()
+		if slices.Contains(known, channel) {
+			return channel, nil
 		}
-		return nil
+		hint := cmp.Or(finding.DidYouMean(channel, known), "; add one to it, or name another")
+		return channel, finding.List{bundle.Annotations.Origin.Errorf(bundles.RuleIndex, field,
+			"no bundle of %s is in the default channel %s%s", p.Name, channel, hint)}
 	}
-	newest := p.Bundles[len(p.Bundles)-1].Annotations
-	if p.DefaultChannel = newest.Channels[0]; len(p.Channels) == 1 {
-		return nil
+
+	newest := p.Bundles[len(p.Bundles)-1]
+	channel := newest.Annotations.Channels[0]
+	if len(p.Channels) == 1 {
+		return channel, nil
 	}
-	return finding.List{newest.Origin.Warnf(bundles.RuleIndex, field,
-		"%s has several channels and no bundle names the default, so it is %s; set %s", p.Name, p.DefaultChannel, bundles.DefaultChannelKey)}
+	return channel, finding.List{newest.Annotations.Origin.Warnf(bundles.RuleIndex, field,
+		"%s has several channels and no bundle names the default, so it is %s; set %s",
+		p.Name, channel, bundles.DefaultChannelKey)}
 }
 
-// bundle finds a bundle by its name, or returns nil.
-func (p *Package) bundle(name string) *inspect.Bundle {
-	if i := slices.IndexFunc(p.Bundles, func(b *inspect.Bundle) bool { return b.Name == name }); i >= 0 {
-		return p.Bundles[i]
+// findBundle returns the first bundle with the given name, or nil.
+func (p *Package) findBundle(name string) *inspect.Bundle {
+	for _, bundle := range p.Bundles {
+		if bundle.Name == name {
+			return bundle
+		}
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package catalog
 import (
 	"slices"
 
-	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"go.podman.io/image/v5/docker/reference"
 
@@ -12,71 +11,92 @@ import (
 	"scoper/internal/finding"
 )
 
-// Check finds what opm would refuse to serve.
+// Check finds what opm would refuse to serve, and says which file to edit.
 func (c Catalog) Check() finding.List {
 	var findings finding.List
 	for _, pkg := range c {
 		for _, bundle := range pkg.Bundles {
-			findings = append(findings, checkEntry(bundle)...)
+			findings = append(findings, bundle.CheckSkipRange(bundles.RuleIndex)...)
+			findings = append(findings, checkImageNames(bundle)...)
 		}
-		// Graphs go by name, and mean nothing while two bundles share one.
-		if repeated := pkg.checkRepeats(); len(repeated) > 0 {
-			findings = append(findings, repeated...)
+
+		// A graph's edges are names, so it means nothing while two bundles share one.
+		if duplicates := pkg.checkDuplicates(); len(duplicates) > 0 {
+			findings = append(findings, duplicates...)
 			continue
 		}
+
 		for _, channel := range pkg.Channels {
-			findings = append(findings, channel.check(pkg.Name)...)
+			findings = append(findings, channel.checkGraph(pkg.Name)...)
 		}
 	}
 	return findings
 }
 
-func (p *Package) checkRepeats() finding.List {
+// checkImageNames reports each image of a bundle whose name opm cannot parse.
+func checkImageNames(bundle *inspect.Bundle) finding.List {
+	var findings finding.List
+	for _, image := range bundle.Images {
+		if image.Image == "" {
+			continue
+		}
+		if _, err := reference.ParseNormalizedNamed(image.Image); err != nil {
+			findings = append(findings, bundle.CSV.Errorf(bundles.RuleIndex, image.Field,
+				"%q is not the name of an image: %v", image.Image, err))
+		}
+	}
+	return findings
+}
+
+// checkDuplicates reports each bundle that has the name or the version of an earlier one.
+func (p *Package) checkDuplicates() finding.List {
 	var findings finding.List
 	for i, bundle := range p.Bundles {
-		sameVersion := func(b *inspect.Bundle) bool {
-			return b.Release == bundle.Release && b.Version.Equals(bundle.Version) && slices.Equal(b.Version.Build, bundle.Version.Build)
-		}
-		if first := p.bundle(bundle.Name); first != bundle {
+		if first := p.findBundle(bundle.Name); first != bundle {
 			findings = append(findings, bundle.CSV.Errorf(bundles.RuleIndex, "metadata.name",
-				"the name %s is also that of %s; give each release its own", bundle.Name, first.CSV.Path))
-		} else if j := slices.IndexFunc(p.Bundles[:i], sameVersion); j >= 0 {
-			findings = append(findings, bundle.CSV.Errorf(bundles.RuleIndex, "spec.version",
-				"the version %s is also that of %s; give each release its own", bundle.Version, located(p.Bundles[j])))
+				"the name %s is also that of %s; give each release its own",
+				bundle.Name, first.CSV.Path))
+			continue
+		}
+
+		for _, earlier := range p.Bundles[:i] {
+			if sameVersion(earlier, bundle) {
+				findings = append(findings, bundle.CSV.Errorf(bundles.RuleIndex, "spec.version",
+					"the version %s is also that of %s; give each release its own",
+					bundle.Version, nameAndPath(earlier)))
+				break
+			}
 		}
 	}
 	return findings
 }
 
-func checkEntry(bundle *inspect.Bundle) finding.List {
-	var findings finding.List
-	if _, err := semver.ParseRange(bundle.SkipRange); bundle.SkipRange != "" && err != nil {
-		findings = append(findings, bundle.BadSkipRange(bundles.RuleIndex))
-	}
-	for _, image := range bundle.Images {
-		if _, err := reference.ParseNormalizedNamed(image.Image); image.Image != "" && err != nil {
-			findings = append(findings, bundle.CSV.Errorf(bundles.RuleIndex, image.Field, "%q is not the name of an image: %v", image.Image, err))
-		}
-	}
-	return findings
+// sameVersion reports whether two bundles agree in version and release. The build
+// metadata after a + counts too, although Equals ignores it.
+func sameVersion(a, b *inspect.Bundle) bool {
+	return a.Release == b.Release &&
+		a.Version.Equals(b.Version) &&
+		slices.Equal(a.Version.Build, b.Version.Build)
 }
 
-// Servable has operator-registry judge the catalog, as opm does when it starts.
-// No setting overrules it, since an index that opm refuses serves nothing at all.
+// Servable has operator-registry validate the catalog, as opm does when it
+// starts. No setting overrules it, since an index that opm refuses serves
+// nothing at all.
 func (c Catalog) Servable() error {
 	var config declcfg.DeclarativeConfig
 	for _, pkg := range c {
-		outline := pkg.outline()
+		packageConfig := pkg.configWithoutBundles()
 		for _, bundle := range pkg.Bundles {
 			entry := bundleConfig(bundle, "")
-			// The model asks only that there are objects.
+			// The validation asks only that there are objects, and does not read them.
 			entry.Objects = []string{"{}"}
 			// It rewrites the properties in place, and other indexes share the bundle.
 			entry.Properties = slices.Clone(entry.Properties)
-			outline.Bundles = append(outline.Bundles, entry)
+			packageConfig.Bundles = append(packageConfig.Bundles, entry)
 		}
-		config.Merge(&outline)
+		config.Merge(&packageConfig)
 	}
+
 	_, err := declcfg.ConvertToModel(config)
 	return err
 }

@@ -11,57 +11,92 @@ import (
 	"scoper/internal/finding"
 )
 
-// UnmetDependencies warns of the packages and APIs that no bundle of the catalog
-// provides: each once a package, at the newest bundle that requires it.
+// requirement is a package or an API that a bundle needs.
+type requirement struct {
+	// name is the package's name or the API's kind.
+	name string
+	// description is for messages, such as "the package elm >=1.0.0".
+	description string
+}
+
+// UnmetDependencies warns of the packages and APIs that a bundle requires and no
+// bundle of the catalog provides. It warns of each once in a package, at the
+// newest bundle that requires it.
 func (c Catalog) UnmetDependencies() (finding.List, error) {
-	parsed, apis := map[*inspect.Bundle]*property.Properties{}, map[property.GVK]bool{}
+	propertiesOf := map[*inspect.Bundle]*property.Properties{}
+	providedAPIs := map[property.GVK]bool{}
 	for _, bundle := range c.Bundles() {
 		properties, err := property.Parse(bundle.Properties)
 		if err != nil {
 			return nil, err
 		}
-		parsed[bundle] = properties
+		propertiesOf[bundle] = properties
 		for _, api := range properties.GVKs {
-			apis[api] = true
+			providedAPIs[api] = true
 		}
 	}
+
 	var findings finding.List
 	for _, pkg := range c {
 		reported := map[string]bool{}
 		for _, bundle := range slices.Backward(pkg.Bundles) {
-			for _, need := range c.unmet(parsed[bundle], apis) {
-				if !reported[need.what] {
-					reported[need.what] = true
-					findings = append(findings, bundle.WarnOfRequirement(need.name,
-						"%s requires %s, which nothing in this index provides; add it, unless another catalog on the cluster has it", bundle.Name, need.what))
+			for _, unmet := range c.unmetRequirements(propertiesOf[bundle], providedAPIs) {
+				if reported[unmet.description] {
+					continue
 				}
+				reported[unmet.description] = true
+				findings = append(findings, bundle.RequirementWarning(unmet.name,
+					"%s requires %s, which nothing in this index provides; "+
+						"add it, unless another catalog on the cluster has it",
+					bundle.Name, unmet.description))
 			}
 		}
 	}
 	return findings, nil
 }
 
-// need is a package, or the kind of an API.
-type need struct{ name, what string }
+// unmetRequirements lists what one bundle's properties require and the catalog lacks.
+func (c Catalog) unmetRequirements(
+	properties *property.Properties, providedAPIs map[property.GVK]bool,
+) []requirement {
+	var unmet []requirement
+	for _, pkg := range properties.PackagesRequired {
+		if !c.providesPackage(pkg) {
+			unmet = append(unmet, requirement{
+				name:        pkg.PackageName,
+				description: fmt.Sprintf("the package %s %s", pkg.PackageName, pkg.VersionRange),
+			})
+		}
+	}
 
-func (c Catalog) unmet(properties *property.Properties, apis map[property.GVK]bool) []need {
-	var needs []need
-	for _, required := range properties.PackagesRequired {
-		if !c.provides(required) {
-			needs = append(needs, need{required.PackageName, fmt.Sprintf("the package %s %s", required.PackageName, required.VersionRange)})
-		}
-	}
 	for _, api := range properties.GVKsRequired {
-		if !apis[property.GVK(api)] {
-			needs = append(needs, need{api.Kind, fmt.Sprintf("the API %s of %s/%s", api.Kind, api.Group, api.Version)})
+		if !providedAPIs[property.GVK(api)] {
+			unmet = append(unmet, requirement{
+				name:        api.Kind,
+				description: fmt.Sprintf("the API %s of %s/%s", api.Kind, api.Group, api.Version),
+			})
 		}
 	}
-	return needs
+	return unmet
 }
 
-func (c Catalog) provides(required property.PackageRequired) bool {
-	fits, err := semver.ParseRange(required.VersionRange)
-	return err == nil && slices.ContainsFunc(c, func(pkg *Package) bool {
-		return pkg.Name == required.PackageName && slices.ContainsFunc(pkg.Bundles, func(b *inspect.Bundle) bool { return fits(b.Version) })
-	})
+// providesPackage reports whether the catalog has a bundle of the required
+// package whose version is in the required range.
+func (c Catalog) providesPackage(required property.PackageRequired) bool {
+	inRange, err := semver.ParseRange(required.VersionRange)
+	if err != nil {
+		return false
+	}
+
+	for _, pkg := range c {
+		if pkg.Name != required.PackageName {
+			continue
+		}
+		for _, bundle := range pkg.Bundles {
+			if inRange(bundle.Version) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -10,72 +10,52 @@ import (
 	"scoper/internal/finding"
 )
 
-// check applies opm's rules for a channel, and says which file to edit.
-func (c Channel) check(pkg string) finding.List {
-	where := fmt.Sprintf("channel %s of %s", c.Name, pkg)
+// checkGraph applies opm's rules for a channel: it has one head, no cycle and no
+// stranded bundle. It returns at most one finding, on the file to edit.
+func (c Channel) checkGraph(packageName string) finding.List {
+	where := fmt.Sprintf("channel %s of %s", c.Name, packageName)
+
 	heads := c.heads()
-	switch {
-	case len(heads) > 1:
-		return finding.List{twoHeads(where, heads)}
-	case len(heads) == 0:
-		return finding.List{cycle(where, c.anyCycle())}
+	if len(heads) > 1 {
+		return finding.List{multipleHeadsFinding(where, heads)}
 	}
-	skipped, reached := c.skipped(), []*inspect.Bundle{}
-	for entry, found := c.entry(heads[0].Name); found; entry, found = c.entry(entry.Replaces) {
-		if i := slices.Index(reached, entry.Bundle); i >= 0 {
-			return finding.List{cycle(where, reached[i:])}
-		}
-		// OLM never installs a skipped bundle, so the way down ends before one.
-		if reached = append(reached, entry.Bundle); skipped[entry.Replaces] {
-			break
-		}
+	if len(heads) == 0 {
+		return finding.List{cycleFinding(where, c.cycleOfHeadlessChannel())}
 	}
+
+	// OLM never installs a skipped bundle, so the chain from the head ends before one.
+	skipped := c.skippedNames()
+	fromHead := c.followReplaces(heads[0], skipped)
+	if fromHead.cycle != nil {
+		return finding.List{cycleFinding(where, fromHead.cycle)}
+	}
+
 	var stranded []*inspect.Bundle
 	for _, entry := range c.Entries {
-		if !skipped[entry.Bundle.Name] && !slices.Contains(reached, entry.Bundle) {
+		if !skipped[entry.Bundle.Name] && !slices.Contains(fromHead.bundles, entry.Bundle) {
 			stranded = append(stranded, entry.Bundle)
 		}
 	}
 	if len(stranded) == 0 {
 		return nil
 	}
+
+	// A cycle among the stranded bundles is the cause, and so the better report.
 	for _, bundle := range slices.Backward(stranded) {
-		if loop := c.replacesCycle(bundle); loop != nil {
-			return finding.List{cycle(where, loop)}
+		if cycle := c.followReplaces(bundle, nil).cycle; cycle != nil {
+			return finding.List{cycleFinding(where, cycle)}
 		}
 	}
-	return finding.List{strandedBelow(where, reached, stranded)}
+	return finding.List{strandedFinding(where, fromHead.bundles, stranded)}
 }
 
-// replacesCycle returns the cycle that replaces leads to from a bundle, or nil.
-func (c Channel) replacesCycle(from *inspect.Bundle) []*inspect.Bundle {
-	var walked []*inspect.Bundle
-	for entry, found := c.entry(from.Name); found; entry, found = c.entry(entry.Replaces) {
-		if i := slices.Index(walked, entry.Bundle); i >= 0 {
-			return walked[i:]
-		}
-		walked = append(walked, entry.Bundle)
-	}
-	return nil
-}
-
-// strandedBelow blames the bundle at which the way down from the head ends.
-func strandedBelow(where string, reached, stranded []*inspect.Bundle) finding.Finding {
-	last, newest := reached[len(reached)-1], stranded[len(stranded)-1]
-	names := []string{located(newest)}
-	for _, bundle := range slices.Backward(stranded[:len(stranded)-1]) {
-		names = append(names, bundle.Name)
-	}
-	return last.CSV.Errorf(bundles.RuleGraph, "spec.replaces", "%s has stranded versions, from which no upgrade leads to its head, %s: %s; have %s replace %s",
-		where, reached[0].Name, strings.Join(names, ", "), last.Name, newest.Name)
-}
-
-// heads lists the bundles that nothing replaces or skips.
+// heads lists the bundles that nothing replaces or skips, oldest first.
 func (c Channel) heads() []*inspect.Bundle {
-	superseded := c.skipped()
+	superseded := c.skippedNames()
 	for _, entry := range c.Entries {
 		superseded[entry.Replaces] = true
 	}
+
 	var heads []*inspect.Bundle
 	for _, entry := range c.Entries {
 		if !superseded[entry.Bundle.Name] {
@@ -85,7 +65,8 @@ func (c Channel) heads() []*inspect.Bundle {
 	return heads
 }
 
-func (c Channel) skipped() map[string]bool {
+// skippedNames returns a new set of the names that any entry skips.
+func (c Channel) skippedNames() map[string]bool {
 	skipped := map[string]bool{}
 	for _, entry := range c.Entries {
 		for _, name := range entry.Skips {
@@ -95,52 +76,116 @@ func (c Channel) skipped() map[string]bool {
 	return skipped
 }
 
-func (c Channel) entry(name string) (Entry, bool) {
-	if i := slices.IndexFunc(c.Entries, func(e Entry) bool { return e.Bundle.Name == name }); i >= 0 {
-		return c.Entries[i], true
+// findEntry returns the entry of the bundle with the given name.
+func (c Channel) findEntry(name string) (Entry, bool) {
+	for _, entry := range c.Entries {
+		if entry.Bundle.Name == name {
+			return entry, true
+		}
 	}
 	return Entry{}, false
 }
 
-// anyCycle needs a channel without a head. Every bundle then has a successor,
-// so following them must come round.
-func (c Channel) anyCycle() []*inspect.Bundle {
-	var walked []*inspect.Bundle
-	for bundle := c.Entries[0].Bundle; ; {
-		if i := slices.Index(walked, bundle); i >= 0 {
-			return walked[:i+1]
+// replacesChain is a path through a channel, on which each bundle replaces the next.
+type replacesChain struct {
+	bundles []*inspect.Bundle
+	// cycle is the end of bundles if that loops back on itself, and otherwise nil.
+	cycle []*inspect.Bundle
+}
+
+// followReplaces walks from start to the bundle that it replaces, and so on. It
+// stops at a cycle, and before a name that is in stopBefore or not in the channel.
+func (c Channel) followReplaces(start *inspect.Bundle, stopBefore map[string]bool) replacesChain {
+	var visited []*inspect.Bundle
+	entry, found := c.findEntry(start.Name)
+	for found {
+		if i := slices.Index(visited, entry.Bundle); i >= 0 {
+			return replacesChain{bundles: visited, cycle: visited[i:]}
 		}
-		walked = slices.Insert(walked, 0, bundle)
-		supersedes := func(e Entry) bool { return e.Replaces == bundle.Name || slices.Contains(e.Skips, bundle.Name) }
-		bundle = c.Entries[slices.IndexFunc(c.Entries, supersedes)].Bundle
+		visited = append(visited, entry.Bundle)
+
+		if stopBefore[entry.Replaces] {
+			break
+		}
+		entry, found = c.findEntry(entry.Replaces)
+	}
+	return replacesChain{bundles: visited}
+}
+
+// cycleOfHeadlessChannel returns a cycle in which each bundle supersedes the next.
+// The channel must have no head. Every bundle then has a successor, so a walk
+// from successor to successor must come back to a bundle that it has visited.
+func (c Channel) cycleOfHeadlessChannel() []*inspect.Bundle {
+	var visited []*inspect.Bundle // the latest first
+	bundle := c.Entries[0].Bundle
+	for {
+		if i := slices.Index(visited, bundle); i >= 0 {
+			return visited[:i+1]
+		}
+		visited = slices.Insert(visited, 0, bundle)
+		bundle = c.successor(bundle)
 	}
 }
 
-func twoHeads(where string, heads []*inspect.Bundle) finding.Finding {
+// successor returns the oldest bundle that replaces or skips the given one, or
+// nil for a head.
+func (c Channel) successor(bundle *inspect.Bundle) *inspect.Bundle {
+	for _, entry := range c.Entries {
+		if entry.Replaces == bundle.Name || slices.Contains(entry.Skips, bundle.Name) {
+			return entry.Bundle
+		}
+	}
+	return nil
+}
+
+// multipleHeadsFinding blames the newest head, which should supersede the others.
+func multipleHeadsFinding(where string, heads []*inspect.Bundle) finding.Finding {
 	newest := heads[len(heads)-1]
 	hint := ""
 	if newest.SkipRange != "" {
 		hint = " (olm.skipRange alone does not count)"
 	}
-	return newest.CSV.Errorf(bundles.RuleGraph, "spec.replaces", "%s has %d heads, and must have one: %s; name the older in spec.replaces or spec.skips of a newer one%s",
-		where, len(heads), locatedAll(heads, " and "), hint)
+
+	return newest.CSV.Errorf(bundles.RuleGraph, "spec.replaces",
+		"%s has %d heads, and must have one: %s; name the older in spec.replaces or spec.skips of a newer one%s",
+		where, len(heads), joinNamesAndPaths(heads, " and "), hint)
 }
 
-// cycle blames the oldest bundle, which must be the one that points forward.
-func cycle(where string, members []*inspect.Bundle) finding.Finding {
-	oldest := slices.MinFunc(members, inspect.Compare)
-	return oldest.CSV.Errorf(bundles.RuleGraph, "spec.replaces", "%s has a cycle: %s supersedes %s; a bundle may replace or skip only older ones",
-		where, locatedAll(members, " supersedes "), members[0].Name)
+// cycleFinding blames the oldest bundle of a cycle, since the one that it
+// supersedes cannot be older.
+func cycleFinding(where string, cycle []*inspect.Bundle) finding.Finding {
+	oldest := slices.MinFunc(cycle, inspect.Compare)
+	return oldest.CSV.Errorf(bundles.RuleGraph, "spec.replaces",
+		"%s has a cycle: %s supersedes %s; a bundle may replace or skip only older ones",
+		where, joinNamesAndPaths(cycle, " supersedes "), cycle[0].Name)
 }
 
-func located(bundle *inspect.Bundle) string {
+// strandedFinding blames the bundle at which the chain from the head ends, since
+// it should replace the newest stranded one. stranded is oldest first.
+func strandedFinding(where string, fromHead, stranded []*inspect.Bundle) finding.Finding {
+	head := fromHead[0]
+	chainEnd := fromHead[len(fromHead)-1]
+	newestStranded := stranded[len(stranded)-1]
+
+	names := []string{nameAndPath(newestStranded)}
+	for _, bundle := range slices.Backward(stranded[:len(stranded)-1]) {
+		names = append(names, bundle.Name)
+	}
+
+	return chainEnd.CSV.Errorf(bundles.RuleGraph, "spec.replaces",
+		"%s has stranded versions, from which no upgrade leads to its head, %s: %s; have %s replace %s",
+		where, head.Name, strings.Join(names, ", "), chainEnd.Name, newestStranded.Name)
+}
+
+// nameAndPath names a bundle in a message, with the path of its CSV.
+func nameAndPath(bundle *inspect.Bundle) string {
 	return fmt.Sprintf("%s (%s)", bundle.Name, bundle.CSV.Path)
 }
 
-func locatedAll(all []*inspect.Bundle, separator string) string {
+func joinNamesAndPaths(all []*inspect.Bundle, separator string) string {
 	names := make([]string, len(all))
 	for i, bundle := range all {
-		names[i] = located(bundle)
+		names[i] = nameAndPath(bundle)
 	}
 	return strings.Join(names, separator)
 }

@@ -12,78 +12,129 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// NewLegacy is New for legacy bundles. Each channel of addon.yaml holds its
-// currentCSV and all that this replaces or skips; a bundle in no channel is not
-// released in this environment, and stays out. If the channels have moved past
-// it, it is stranded.
+// NewLegacy is New for legacy bundles, whose channels are listed in addon.yaml.
+// A channel holds its currentCSV and all that this replaces or skips, directly or
+// not. A bundle in no channel is not released in this environment, and stays out.
+//
+// The catalog is nil if addon.yaml lists its channels wrongly. Otherwise the
+// findings are about stranded bundles.
 func NewLegacy(usable []*inspect.Bundle, legacy bundles.Legacy) (Catalog, finding.List) {
-	pkg := &Package{Name: legacy.Package, DefaultChannel: legacy.DefaultChannel, Bundles: slices.SortedStableFunc(slices.Values(usable), inspect.Compare)}
-	findings := checkChannels(pkg, legacy)
-	if len(findings) > 0 {
+	pkg := &Package{
+		Name:           legacy.Package,
+		DefaultChannel: legacy.DefaultChannel,
+		Bundles:        sortedByVersion(usable),
+	}
+	if findings := checkLegacyChannels(pkg, legacy); len(findings) > 0 {
 		return nil, findings
 	}
+
 	released := map[string]bool{}
 	for _, channel := range legacy.Channels {
-		members := map[*inspect.Bundle]bool{}
-		pkg.addAncestry(members, channel.CurrentCSV)
-		pkg.Channels = append(pkg.Channels, Channel{channel.Name, pkg.asDeclared(members)})
+		members := bundleSet{}
+		pkg.addWithPredecessors(members, channel.CurrentCSV)
 		for member := range members {
 			released[member.Name] = true
 		}
+
+		entries := pkg.declaredEntries(members)
+		pkg.Channels = append(pkg.Channels, Channel{Name: channel.Name, Entries: entries})
 	}
 	slices.SortFunc(pkg.Channels, func(a, b Channel) int { return cmp.Compare(a.Name, b.Name) })
-	pkg.Bundles = slices.DeleteFunc(pkg.Bundles, func(b *inspect.Bundle) bool { return !released[b.Name] })
-	newest := pkg.Bundles[len(pkg.Bundles)-1]
+
+	pkg.Bundles = slices.DeleteFunc(pkg.Bundles, func(bundle *inspect.Bundle) bool {
+		return !released[bundle.Name]
+	})
+
+	var findings finding.List
 	for _, bundle := range usable {
-		if !released[bundle.Name] && inspect.Compare(bundle, newest) < 0 && !pkg.inSkipRange(bundle) {
-			findings = append(findings, bundle.CSV.Errorf(bundles.RuleGraph, "metadata.name",
-				"%s is stranded: no channel of %s reaches it, so clusters that run it never upgrade; have %s replace or skip it, or remove it",
-				bundle.Name, legacy.Environment, located(newest)))
+		if !released[bundle.Name] {
+			findings = append(findings, pkg.checkUnreleased(bundle, legacy.Environment)...)
 		}
 	}
 	return Catalog{pkg}, findings
 }
 
-// inSkipRange reports whether an olm.skipRange lets clusters upgrade from a bundle.
-func (p *Package) inSkipRange(from *inspect.Bundle) bool {
-	return slices.ContainsFunc(p.Bundles, func(to *inspect.Bundle) bool {
-		covers, err := semver.ParseRange(to.SkipRange)
-		return to.SkipRange != "" && err == nil && covers(from.Version)
-	})
+// checkUnreleased reports a bundle that is in no channel if it is stranded: the
+// channels have moved past it, and no olm.skipRange covers it.
+func (p *Package) checkUnreleased(bundle *inspect.Bundle, environment string) finding.List {
+	newest := p.Bundles[len(p.Bundles)-1]
+	isOlder := inspect.Compare(bundle, newest) < 0
+	if !isOlder || p.anySkipRangeCovers(bundle.Version) {
+		return nil
+	}
+
+	return finding.List{bundle.CSV.Errorf(bundles.RuleGraph, "metadata.name",
+		"%s is stranded: no channel of %s reaches it, so clusters that run it never upgrade; "+
+			"have %s replace or skip it, or remove it",
+		bundle.Name, environment, nameAndPath(newest))}
 }
 
-func (p *Package) addAncestry(members map[*inspect.Bundle]bool, name string) {
-	for bundle := p.bundle(name); bundle != nil && !members[bundle]; bundle = p.bundle(bundle.Replaces) {
-		members[bundle] = true
-		for _, skipped := range bundle.Skips {
-			p.addAncestry(members, skipped)
+// anySkipRangeCovers reports whether the olm.skipRange of any bundle lets
+// clusters upgrade from version.
+func (p *Package) anySkipRangeCovers(version semver.Version) bool {
+	for _, bundle := range p.Bundles {
+		if bundle.SkipRange == "" {
+			continue
+		}
+		covers, err := semver.ParseRange(bundle.SkipRange)
+		if err == nil && covers(version) {
+			return true
 		}
 	}
+	return false
 }
 
-func checkChannels(pkg *Package, legacy bundles.Legacy) finding.List {
-	var findings finding.List
-	fail := func(field, format string, args ...any) {
-		findings = append(findings, legacy.Metadata.Errorf(bundles.RuleIndex, field, format, args...))
+// addWithPredecessors adds the named bundle to members, and every bundle that it
+// replaces or skips, directly or not. It ignores names that no bundle has.
+func (p *Package) addWithPredecessors(members bundleSet, name string) {
+	bundle := p.findBundle(name)
+	if bundle == nil || members[bundle] {
+		return
 	}
-	var channels, known []string
+	members[bundle] = true
+
+	for _, skipped := range bundle.Skips {
+		p.addWithPredecessors(members, skipped)
+	}
+	p.addWithPredecessors(members, bundle.Replaces)
+}
+
+// checkLegacyChannels checks the channels of addon.yaml: there is at least one,
+// each is listed once and names a bundle of pkg, and the default is among them.
+func checkLegacyChannels(pkg *Package, legacy bundles.Legacy) finding.List {
+	addonYAML := legacy.Metadata
+	if len(legacy.Channels) == 0 {
+		return finding.List{addonYAML.Errorf(bundles.RuleIndex, "channels",
+			"an addon with legacy bundles needs channels; list each with its name and currentCSV")}
+	}
+
+	var bundleNames []string
 	for _, bundle := range pkg.Bundles {
-		known = append(known, bundle.Name)
+		bundleNames = append(bundleNames, bundle.Name)
 	}
+
+	var findings finding.List
+	listed := map[string]bool{}
 	for i, channel := range legacy.Channels {
 		field := yamlfile.Item("channels", i)
-		if slices.Contains(channels, channel.Name) {
-			fail(field+".name", "the channel %s is listed twice; keep one of the two", channel.Name)
+		if listed[channel.Name] {
+			findings = append(findings, addonYAML.Errorf(bundles.RuleIndex, field+".name",
+				"the channel %s is listed twice; keep one of the two", channel.Name))
 		}
-		if channels = append(channels, channel.Name); pkg.bundle(channel.CurrentCSV) == nil {
-			fail(field+".currentCSV", "no bundle is named %s%s", channel.CurrentCSV,
-				cmp.Or(finding.DidYouMean(channel.CurrentCSV, known), "; add it to bundles/, or name another"))
+		listed[channel.Name] = true
+
+		if !slices.Contains(bundleNames, channel.CurrentCSV) {
+			suggestion := finding.DidYouMean(channel.CurrentCSV, bundleNames)
+			hint := cmp.Or(suggestion, "; add it to bundles/, or name another")
+			findings = append(findings, addonYAML.Errorf(bundles.RuleIndex, field+".currentCSV",
+				"no bundle is named %s%s", channel.CurrentCSV, hint))
 		}
 	}
-	if len(channels) == 0 {
-		fail("channels", "an addon with legacy bundles needs channels; list each with its name and currentCSV")
-	} else if !slices.Contains(channels, legacy.DefaultChannel) {
-		fail("defaultChannel", "the default channel %s is not among channels; add it there, or name another", legacy.DefaultChannel)
+
+	if !listed[legacy.DefaultChannel] {
+		findings = append(findings, addonYAML.Errorf(bundles.RuleIndex, "defaultChannel",
+			"the default channel %s is not among channels; add it there, or name another",
+			legacy.DefaultChannel))
 	}
 	return findings
 }

@@ -18,22 +18,15 @@ import (
 	"scoper/internal/bundles/inspect"
 )
 
-// Write stores a Servable catalog in dir, and returns its files by their names
-// there. images holds each bundle's image by its folder; a bundle without one
-// is installed from the catalog itself. One bundle at a time is in memory.
+// Write stores a Servable catalog in dir, as <package>/catalog.json, and returns
+// the names of the files relative to dir. images holds each bundle's image by the
+// bundle's folder; a bundle without one is installed from the catalog itself.
+// Only one bundle's manifests are in memory at a time.
 func (c Catalog) Write(dir string, images map[string]string) ([]string, error) {
 	var names []string
 	for _, pkg := range c {
-		if err := os.MkdirAll(filepath.Join(dir, pkg.Name), 0o755); err != nil {
-			return nil, err
-		}
 		name := path.Join(pkg.Name, "catalog.json")
-		file, err := os.Create(filepath.Join(dir, name))
-		if err != nil {
-			return nil, err
-		}
-		out := bufio.NewWriter(file)
-		if err := errors.Join(pkg.write(out, images), out.Flush(), file.Close()); err != nil {
+		if err := pkg.writeFile(filepath.Join(dir, name), images); err != nil {
 			return nil, err
 		}
 		names = append(names, name)
@@ -41,25 +34,45 @@ func (c Catalog) Write(dir string, images map[string]string) ([]string, error) {
 	return names, nil
 }
 
-func (p *Package) write(out io.Writer, images map[string]string) error {
-	outline := p.outline()
-	if icon := p.defaultHead().Icon; icon.Size() > 0 {
-		if err := decode(icon, &outline.Packages[0].Icon); err != nil {
+// writeFile creates the package's catalog file, and the folder that holds it.
+func (p *Package) writeFile(name string, images map[string]string) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	file, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+
+	out := bufio.NewWriter(file)
+	writeErr := p.writeJSON(out, images)
+	flushErr := out.Flush()
+	closeErr := file.Close()
+	return errors.Join(writeErr, flushErr, closeErr)
+}
+
+// writeJSON writes a stream of objects: the package, its channels, then its bundles.
+func (p *Package) writeJSON(out io.Writer, images map[string]string) error {
+	config := p.configWithoutBundles()
+	if icon := p.headOfDefaultChannel().Icon; icon.Size() > 0 {
+		if err := decodeBlob(icon, &config.Packages[0].Icon); err != nil {
 			return err
 		}
 	}
-	if err := declcfg.WriteJSON(outline, out); err != nil {
+	if err := declcfg.WriteJSON(config, out); err != nil {
 		return err
 	}
+
 	// A bundle gets one line: it is nearly all base64, and indenting that doubles the time.
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	for _, bundle := range p.Bundles {
-		entry := bundleConfig(bundle, images[bundle.Folder])
 		objects, err := objectProperties(bundle)
 		if err != nil {
 			return err
 		}
+
+		entry := bundleConfig(bundle, images[bundle.Folder])
 		entry.Properties = slices.Concat(entry.Properties, objects)
 		if err := encoder.Encode(entry); err != nil {
 			return err
@@ -68,25 +81,52 @@ func (p *Package) write(out io.Writer, images map[string]string) error {
 	return nil
 }
 
-func (p *Package) defaultHead() *inspect.Bundle {
+// headOfDefaultChannel needs a Servable catalog, in which that channel exists and
+// has one head.
+func (p *Package) headOfDefaultChannel() *inspect.Bundle {
 	i := slices.IndexFunc(p.Channels, func(c Channel) bool { return c.Name == p.DefaultChannel })
 	return p.Channels[i].heads()[0]
 }
 
-// outline is the package and its channels, without the bundles.
-func (p *Package) outline() declcfg.DeclarativeConfig {
-	config := declcfg.DeclarativeConfig{Packages: []declcfg.Package{{Schema: declcfg.SchemaPackage, Name: p.Name, DefaultChannel: p.DefaultChannel}}}
+// configWithoutBundles returns the package and its channels in opm's format.
+func (p *Package) configWithoutBundles() declcfg.DeclarativeConfig {
+	var channels []declcfg.Channel
 	for _, channel := range p.Channels {
-		entries := make([]declcfg.ChannelEntry, len(channel.Entries))
-		for i, entry := range channel.Entries {
-			entries[i] = entry.config()
-		}
-		config.Channels = append(config.Channels, declcfg.Channel{Schema: declcfg.SchemaChannel, Name: channel.Name, Package: p.Name, Entries: entries})
+		channels = append(channels, channelConfig(channel, p.Name))
 	}
-	return config
+
+	return declcfg.DeclarativeConfig{
+		Packages: []declcfg.Package{{
+			Schema:         declcfg.SchemaPackage,
+			Name:           p.Name,
+			DefaultChannel: p.DefaultChannel,
+		}},
+		Channels: channels,
+	}
 }
 
-// bundleConfig is a bundle's entry, without its objects.
+// channelConfig returns a channel in opm's format.
+func channelConfig(channel Channel, packageName string) declcfg.Channel {
+	entries := make([]declcfg.ChannelEntry, len(channel.Entries))
+	for i, entry := range channel.Entries {
+		entries[i] = declcfg.ChannelEntry{
+			Name:      entry.Bundle.Name,
+			Replaces:  entry.Replaces,
+			Skips:     entry.Skips,
+			SkipRange: entry.Bundle.SkipRange,
+		}
+	}
+
+	return declcfg.Channel{
+		Schema:  declcfg.SchemaChannel,
+		Name:    channel.Name,
+		Package: packageName,
+		Entries: entries,
+	}
+}
+
+// bundleConfig returns a bundle in opm's format, without its manifests. image is
+// the bundle's own image, and may be empty. The result shares bundle.Properties.
 func bundleConfig(bundle *inspect.Bundle, image string) declcfg.Bundle {
 	var related []declcfg.RelatedImage
 	for _, named := range bundle.Images {
@@ -95,14 +135,22 @@ func bundleConfig(bundle *inspect.Bundle, image string) declcfg.Bundle {
 	if image != "" {
 		related = append(related, declcfg.RelatedImage{Image: image})
 	}
-	slices.SortStableFunc(related, func(a, b declcfg.RelatedImage) int { return cmp.Compare(a.Image, b.Image) })
+	slices.SortStableFunc(related, func(a, b declcfg.RelatedImage) int {
+		return cmp.Compare(a.Image, b.Image)
+	})
+
 	return declcfg.Bundle{
-		Schema: declcfg.SchemaBundle, Name: bundle.Name, Package: bundle.Annotations.Package,
-		Image: image, Properties: bundle.Properties, RelatedImages: related,
+		Schema:        declcfg.SchemaBundle,
+		Name:          bundle.Name,
+		Package:       bundle.Annotations.Package,
+		Image:         image,
+		Properties:    bundle.Properties,
+		RelatedImages: related,
 	}
 }
 
-// objectProperties embeds the manifests, in the order that opm gives them.
+// objectProperties returns a property that embeds each of the bundle's manifests,
+// in the order that opm gives them.
 func objectProperties(bundle *inspect.Bundle) ([]property.Property, error) {
 	properties := make([]property.Property, len(bundle.Objects))
 	for i, object := range bundle.Objects {
@@ -110,10 +158,17 @@ func objectProperties(bundle *inspect.Bundle) ([]property.Property, error) {
 		if err != nil {
 			return nil, err
 		}
-		// property.Build would scan these megabytes twice more.
-		value := append(base64.StdEncoding.AppendEncode([]byte(`{"data":"`), data), `"}`...)
+
+		// The JSON is built by hand, since property.Build would scan these
+		// megabytes twice more.
+		value := []byte(`{"data":"`)
+		value = base64.StdEncoding.AppendEncode(value, data)
+		value = append(value, `"}`...)
 		properties[i] = property.Property{Type: property.TypeBundleObject, Value: value}
 	}
-	slices.SortFunc(properties, func(a, b property.Property) int { return slices.Compare(a.Value, b.Value) })
+
+	slices.SortFunc(properties, func(a, b property.Property) int {
+		return slices.Compare(a.Value, b.Value)
+	})
 	return properties, nil
 }

@@ -15,20 +15,21 @@ import (
 	"scoper/internal/finding"
 )
 
-// requests bounds the questions and uploads that one job has under way.
-const requests = 8
-
-// Bundle validates a bundle and builds its image, which its index publishes.
+// Bundle validates a bundle, and builds and saves its image. It is the bundle's
+// index that publishes the image.
 func (j *Job) Bundle(ctx context.Context, source bundles.Bundle) error {
 	bundle, err := j.Library.Read(ctx, source.Source, "")
 	if err != nil {
 		return err
 	}
-	j.reportGated(j.faults(ctx, bundle), j.Gate == nil || j.Gate(source))
+
+	gated := j.Gate == nil || j.Gate(source)
+	j.reportGated(j.checkBundle(ctx, bundle), gated)
 	if bundle.Unusable != nil {
 		return nil
 	}
-	image, err := buildBundle(source, bundle)
+
+	image, err := buildBundleImage(source, bundle)
 	if err != nil {
 		return err
 	}
@@ -36,74 +37,112 @@ func (j *Job) Bundle(ctx context.Context, source bundles.Bundle) error {
 	return j.save(image, imageDir)
 }
 
-func buildBundle(source bundles.Bundle, bundle *inspect.Bundle) (artifact, error) {
-	return build("bundle", source.Image(), oci.Recipe{Layer: bundle.Layer, Labels: bundle.Annotations.All})
+func buildBundleImage(source bundles.Bundle, bundle *inspect.Bundle) (*builtImage, error) {
+	recipe := oci.Recipe{Layer: bundle.Layer, Labels: bundle.Annotations.All}
+	return buildImage("bundle", source.Image(), recipe)
 }
 
-// faults returns a bundle's own findings and those of the policy, not yet judged.
-func (j *Job) faults(ctx context.Context, bundle *inspect.Bundle) finding.List {
+// checkBundle returns a bundle's own findings and those of the site's policy. The
+// rule settings have yet to be applied to them.
+func (j *Job) checkBundle(ctx context.Context, bundle *inspect.Bundle) finding.List {
 	findings := slices.Clone(bundle.Findings)
 	if bundle.Unusable != nil {
 		return findings
 	}
+
 	if j.Policy.SingleBundle {
-		findings = append(findings, singleBundleFaults(bundle)...)
+		findings = append(findings, checkSingleBundleEdges(bundle)...)
 	}
 	if j.Policy.RelatedImagesExist && !j.RuleSettings.Off(bundles.RuleRelatedImages) {
-		findings = append(findings, j.missingImages(ctx, bundle)...)
+		findings = append(findings, j.checkImagesExist(ctx, bundle)...)
 	}
 	return findings
 }
 
-func singleBundleFaults(bundle *inspect.Bundle) finding.List {
+// checkSingleBundleEdges checks what policy.singleBundle asks of a CSV: that it
+// supersedes every earlier version, and by olm.skipRange alone.
+func checkSingleBundleEdges(bundle *inspect.Bundle) finding.List {
+	const prefix = "under policy.singleBundle, "
 	var findings finding.List
-	fail := func(field, format string, args ...any) {
-		findings = append(findings, bundle.CSV.Errorf(bundles.RuleSingleBundle, field, "under policy.singleBundle, "+format, args...))
-	}
-	squeeze := func(text string) string { return strings.ReplaceAll(text, " ", "") }
-	if want := fmt.Sprintf(">=0.0.1 <%s", bundle.Version); squeeze(bundle.SkipRange) != squeeze(want) {
-		fail(inspect.SkipRangeField, "the annotation olm.skipRange must be %q", want)
+
+	wantRange := fmt.Sprintf(">=0.0.1 <%s", bundle.Version)
+	if withoutSpaces(bundle.SkipRange) != withoutSpaces(wantRange) {
+		findings = append(findings, bundle.CSV.Errorf(bundles.RuleSingleBundle, inspect.SkipRangeField,
+			prefix+"the annotation olm.skipRange must be %q", wantRange))
 	}
 	if bundle.Replaces != "" {
-		fail("spec.replaces", "a bundle replaces nothing; remove spec.replaces")
+		findings = append(findings, bundle.CSV.Errorf(bundles.RuleSingleBundle, "spec.replaces",
+			prefix+"a bundle replaces nothing; remove spec.replaces"))
 	}
 	if len(bundle.Skips) > 0 {
-		fail("spec.skips", "a bundle skips nothing by name; remove spec.skips")
+		findings = append(findings, bundle.CSV.Errorf(bundles.RuleSingleBundle, "spec.skips",
+			prefix+"a bundle skips nothing by name; remove spec.skips"))
 	}
 	return findings
 }
 
-// answers names the outcomes of asking for an image that are findings.
-var answers = map[oci.Status]finding.Answer{oci.NotFound: finding.NotFound, oci.NotAllowed: finding.NotAllowed, oci.CouldNotAsk: finding.CouldNotAsk}
+func withoutSpaces(text string) string { return strings.ReplaceAll(text, " ", "") }
 
-func (j *Job) missingImages(ctx context.Context, bundle *inspect.Bundle) finding.List {
+// checkImagesExist looks up each image that the CSV names, in parallel, and
+// returns an error for each that it does not find. Offline it records a skip instead.
+func (j *Job) checkImagesExist(ctx context.Context, bundle *inspect.Bundle) finding.List {
 	if j.Offline {
-		return j.skipImages(bundle)
+		return j.skipImageCheck(bundle)
 	}
-	faults := make([]finding.Finding, len(bundle.Images))
+
+	results := make([]finding.List, len(bundle.Images))
 	var group errgroup.Group
-	group.SetLimit(requests)
+	group.SetLimit(maxParallelRequests)
 	for i, image := range bundle.Images {
 		group.Go(func() error {
-			if ref, err := name.ParseReference(image.Image); err != nil {
-				faults[i] = bundle.CSV.Errorf(bundles.RuleRelatedImages, image.Field, "%q is not the name of an image", image.Image)
-			} else if answer := j.Registry.Lookup(ctx, ref); answer.Status != oci.Found {
-				faults[i] = bundle.CSV.Errorf(bundles.RuleRelatedImages, image.Field, "%v", answer.Err)
-				faults[i].Answer = answers[answer.Status]
-			}
+			results[i] = j.checkImageExists(ctx, bundle, image)
 			return nil
 		})
 	}
-	_ = group.Wait() // each fault is a finding
-	return finding.List(faults).Errors()
+	_ = group.Wait() // a failed lookup is a finding, and never an error
+
+	return slices.Concat(results...)
 }
 
-func (j *Job) skipImages(bundle *inspect.Bundle) finding.List {
-	j.Skips = []finding.Skip{{Check: bundles.RuleRelatedImages, Reason: "--offline forbids asking a registry"}}
+// checkImageExists returns one error unless the registry confirms that it has the image.
+func (j *Job) checkImageExists(ctx context.Context, bundle *inspect.Bundle, image inspect.Image) finding.List {
+	ref, err := name.ParseReference(image.Image)
+	if err != nil {
+		return finding.List{bundle.CSV.Errorf(bundles.RuleRelatedImages, image.Field,
+			"%q is not the name of an image", image.Image)}
+	}
+
+	lookup := j.Registry.Lookup(ctx, ref)
+	if lookup.Status == oci.Found {
+		return nil
+	}
+
+	problem := bundle.CSV.Errorf(bundles.RuleRelatedImages, image.Field, "%v", lookup.Err)
+	switch lookup.Status {
+	case oci.NotFound:
+		problem.Answer = finding.NotFound
+	case oci.NotAllowed:
+		problem.Answer = finding.NotAllowed
+	case oci.CouldNotAsk:
+		problem.Answer = finding.CouldNotAsk
+	}
+	return finding.List{problem}
+}
+
+// skipImageCheck records that the images were not looked up. It returns an error
+// if checks.failOnSkip forbids that.
+func (j *Job) skipImageCheck(bundle *inspect.Bundle) finding.List {
+	// One skip covers all the bundles of the job.
+	j.Skips = []finding.Skip{{
+		Check:  bundles.RuleRelatedImages,
+		Reason: "--offline forbids asking a registry",
+	}}
 	if !j.FailOnSkip.Fails(j.Offline) {
 		return nil
 	}
-	fault := bundle.CSV.Errorf(bundles.RuleRelatedImages, "spec.relatedImages", "the images were not checked under --offline, which checks.failOnSkip forbids")
-	fault.Answer = finding.NotAsked
-	return finding.List{fault}
+
+	problem := bundle.CSV.Errorf(bundles.RuleRelatedImages, "spec.relatedImages",
+		"the images were not checked under --offline, which checks.failOnSkip forbids")
+	problem.Answer = finding.NotAsked
+	return finding.List{problem}
 }

@@ -12,90 +12,114 @@ import (
 	"scoper/internal/client/oci/spool"
 )
 
-// definition is a CRD without its schemas, which are nearly all of its bytes.
-// OLM's validator discards what it finds in them, and opm never looks.
-type definition struct {
-	// At most one is set; neither, if the CRD does not decode.
+// parsedCRD is a CRD without its schemas, which are nearly all of its bytes.
+// OLM's validator discards what it finds in them, and opm never reads them.
+type parsedCRD struct {
+	// At most one of these is set, and neither if the CRD does not decode.
 	v1      *apiextensionsv1.CustomResourceDefinition
 	v1beta1 *apiextensionsv1beta1.CustomResourceDefinition
 
-	sum   [sha256.Size]byte
+	// sum is the hash of the complete object, schemas included.
+	sum [sha256.Size]byte
+	// shape is the crd.Shape, as JSON.
 	shape spool.Blob
 }
 
+// readCRD sets p.crd, puts the CRD's shape into store, and validates the CRD.
 func (p *parser) readCRD(store *spool.Spool) error {
 	shape, err := json.Marshal(crd.ShapeOf(p.object))
 	if err != nil {
 		return err
 	}
-	p.crd = &definition{sum: sha256.Sum256(p.data)}
-	if p.crd.shape, err = store.Put(shape); err != nil {
+	p.crd = &parsedCRD{sum: sha256.Sum256(p.data)}
+	p.crd.shape, err = store.Put(shape)
+	if err != nil {
 		return err
 	}
+
 	typed := p.decodeCRD()
 	if typed == nil {
 		return nil
 	}
-	p.stub.Object["spec"] = servedAPIs(p.object["spec"])
-	for _, result := range validation.CustomResourceDefinitionValidator.Validate(typed) {
-		for _, fault := range result.Errors {
-			if p.crd.v1beta1 != nil && fault.Field == "spec.preserveUnknownFields" {
-				// The default of v1beta1 fails validation, so the file need not hold this field.
-				p.fail("apiVersion", "a v1beta1 CRD that keeps unknown fields is no longer valid; convert it to %s", apiextensionsv1.SchemeGroupVersion)
-			} else {
-				p.fail(fault.Field, "%s", fault.Detail)
-			}
-		}
-	}
+	p.stub.Object["spec"] = crdStubSpec(p.object["spec"])
+	p.validateCRD(typed)
 	return nil
 }
 
+// decodeCRD sets p.crd.v1 or p.crd.v1beta1, without schemas, and returns the one
+// that it set. If the object fits neither type, it reports an error and returns nil.
 func (p *parser) decodeCRD() any {
-	switch version := p.stub.GetAPIVersion(); version {
+	apiVersion := p.stub.GetAPIVersion()
+	switch apiVersion {
 	case apiextensionsv1.SchemeGroupVersion.String():
 		typed := new(apiextensionsv1.CustomResourceDefinition)
-		if !p.decode(typed) {
+		if ok := p.decode(typed); !ok {
 			return nil
 		}
-		for i := range typed.Spec.Versions {
-			typed.Spec.Versions[i].Schema, typed.Spec.Versions[i].SelectableFields = nil, nil
-		}
+		dropV1Schemas(typed)
 		p.crd.v1 = typed
 		return typed
+
 	case apiextensionsv1beta1.SchemeGroupVersion.String():
 		typed := new(apiextensionsv1beta1.CustomResourceDefinition)
-		if !p.decode(typed) {
+		if ok := p.decode(typed); !ok {
 			return nil
 		}
-		typed.Spec.Validation, typed.Spec.SelectableFields = nil, nil
-		for i := range typed.Spec.Versions {
-			typed.Spec.Versions[i].Schema, typed.Spec.Versions[i].SelectableFields = nil, nil
-		}
+		dropV1beta1Schemas(typed)
 		p.crd.v1beta1 = typed
 		return typed
+
 	default:
-		p.fail("apiVersion", "apiVersion is %q, and must be %s", version, apiextensionsv1.SchemeGroupVersion)
+		p.reportError("apiVersion", "apiVersion is %q, and must be %s",
+			apiVersion, apiextensionsv1.SchemeGroupVersion)
 		return nil
 	}
 }
 
-// servedAPIs keeps the part of a CRD's spec that a bundle's properties come from.
-func servedAPIs(spec any) map[string]any {
-	kept := pick(spec, "group", "names", "version", "versions")
-	versions, _ := kept["versions"].([]any)
-	for i, version := range versions {
-		versions[i] = pick(version, "name")
+// dropV1Schemas removes the schemas, and the selectable fields that refer to them.
+func dropV1Schemas(definition *apiextensionsv1.CustomResourceDefinition) {
+	for i := range definition.Spec.Versions {
+		definition.Spec.Versions[i].Schema = nil
+		definition.Spec.Versions[i].SelectableFields = nil
 	}
-	return kept
 }
 
-func pick(value any, keys ...string) map[string]any {
-	object, _ := value.(map[string]any)
-	kept := map[string]any{}
-	for _, key := range keys {
-		if value, ok := object[key]; ok {
-			kept[key] = value
+// dropV1beta1Schemas is dropV1Schemas for v1beta1, whose versions may also share a schema.
+func dropV1beta1Schemas(definition *apiextensionsv1beta1.CustomResourceDefinition) {
+	definition.Spec.Validation = nil
+	definition.Spec.SelectableFields = nil
+	for i := range definition.Spec.Versions {
+		definition.Spec.Versions[i].Schema = nil
+		definition.Spec.Versions[i].SelectableFields = nil
+	}
+}
+
+// validateCRD reports the errors that OLM's validator finds in a v1 or v1beta1 CRD.
+func (p *parser) validateCRD(typed any) {
+	for _, result := range validation.CustomResourceDefinitionValidator.Validate(typed) {
+		for _, problem := range result.Errors {
+			// In v1beta1 the default of this field fails validation, so the file may
+			// not hold the field that the validator names.
+			if p.crd.v1beta1 != nil && problem.Field == "spec.preserveUnknownFields" {
+				p.reportError("apiVersion",
+					"a v1beta1 CRD that keeps unknown fields is no longer valid; convert it to %s",
+					apiextensionsv1.SchemeGroupVersion)
+				continue
+			}
+			p.reportError(problem.Field, "%s", problem.Detail)
 		}
 	}
-	return kept
+}
+
+// crdStubSpec returns the part of a CRD's spec that a bundle's properties come
+// from: its group, its names and the names of its versions. It reuses the list of
+// versions, and so changes spec.
+func crdStubSpec(spec any) map[string]any {
+	stub := pickKeys(spec, "group", "names", "version", "versions")
+
+	versions, _ := stub["versions"].([]any)
+	for i, version := range versions {
+		versions[i] = pickKeys(version, "name")
+	}
+	return stub
 }

@@ -23,19 +23,22 @@ const (
 	SkipRangeField = "metadata.annotations." + skipRangeKey
 )
 
-// schema reads the parts of files that a catalog needs. OLM's validators judge
-// the files, so its findings are dropped.
+// schema decodes the parts of a CSV that a catalog needs. Its findings are
+// dropped, since OLM's validators check the file.
 var schema yamlfile.Schema
 
-// csv is a ClusterServiceVersion.
-type csv struct {
+// parsedCSV is a ClusterServiceVersion.
+type parsedCSV struct {
 	csvFile
 	root   *yaml.Node
 	origin yamlfile.Origin
-	// typed is nil if the file does not decode, which need not keep it out of a catalog.
+	// typed is for OLM's validators. It is nil if the file does not decode, which
+	// need not keep the bundle out of a catalog.
 	typed *v1alpha1.ClusterServiceVersion
 }
 
+// csvFile is the part of a CSV that a catalog needs. It is filled as far as the
+// file allows.
 type csvFile struct {
 	Metadata struct {
 		Name        string            `json:"name"`
@@ -77,81 +80,131 @@ type container struct {
 	} `json:"env"`
 }
 
+// readCSV sets p.csv, and gives the stub the part of the spec that a bundle's
+// properties come from.
 func (p *parser) readCSV() {
-	p.csv = &csv{root: p.root}
+	p.csv = &parsedCSV{root: p.root}
 	p.csv.origin, _ = schema.Decode(p.path, p.root, &p.csv.csvFile)
-	p.stub.Object["spec"] = pick(p.object["spec"], "version", "release", "customresourcedefinitions", "apiservicedefinitions")
-	// describe has a better message for a bad version than decode has.
-	if _, err := semver.Parse(p.csv.Spec.Version); err == nil {
-		if typed := new(v1alpha1.ClusterServiceVersion); p.decode(typed) {
-			p.csv.typed = typed
-		}
+	p.stub.Object["spec"] = pickKeys(p.object["spec"],
+		"version", "release", "customresourcedefinitions", "apiservicedefinitions")
+
+	// An invalid version would fail to decode, and takeCSVFields has a better
+	// message for it.
+	if _, err := semver.Parse(p.csv.Spec.Version); err != nil {
+		return
+	}
+
+	typed := new(v1alpha1.ClusterServiceVersion)
+	if ok := p.decode(typed); ok {
+		p.csv.typed = typed
 	}
 }
 
-// containers yields each container of the deployments, with its field.
-func (c *csv) containers(yield func(string, container) bool) {
+// containers is an iterator over the containers and init containers of every
+// deployment. It yields each with the field that locates it.
+func (c *parsedCSV) containers(yield func(string, container) bool) {
 	for i, deployment := range c.Spec.Install.Spec.Deployments {
-		pod, at := deployment.Spec.Template.Spec, fmt.Sprintf("spec.install.spec.deployments[%d].spec.template.spec.", i)
-		for j, each := range slices.Concat(pod.Containers, pod.InitContainers) {
-			field := yamlfile.Item(at+"containers", j)
-			if j >= len(pod.Containers) {
-				field = yamlfile.Item(at+"initContainers", j-len(pod.Containers))
+		pod := deployment.Spec.Template.Spec
+		podField := fmt.Sprintf("spec.install.spec.deployments[%d].spec.template.spec", i)
+
+		for j, container := range pod.Containers {
+			if !yield(yamlfile.Item(podField+".containers", j), container) {
+				return
 			}
-			if !yield(field, each) {
+		}
+		for j, container := range pod.InitContainers {
+			if !yield(yamlfile.Item(podField+".initContainers", j), container) {
 				return
 			}
 		}
 	}
 }
 
-// describe takes from the CSV what a catalog needs.
-func (r *reader) describe() {
-	spec := r.csv.Spec
-	r.Name, r.Release, r.Replaces, r.Skips = r.csv.Metadata.Name, spec.Release, spec.Replaces, spec.Skips
-	r.SkipRange = r.csv.Metadata.Annotations[skipRangeKey]
-	if r.Name == "" {
-		r.reject(r.CSV.Errorf(bundles.RuleLayout, "metadata.name", "the %s has no metadata.name; add it", bundles.CSVKind))
+// images lists the related images, then each container's image that is not yet listed.
+func (c *parsedCSV) images() []Image {
+	var images []Image
+	for i, related := range c.Spec.RelatedImages {
+		images = append(images, Image{RelatedImage: related, Field: relatedImageField(i)})
 	}
-	var err error
-	if r.Version, err = semver.Parse(spec.Version); err != nil {
-		r.reject(r.CSV.Errorf(bundles.RuleVersion, "spec.version",
-			"spec.version is %s, and must be a semantic version such as 1.2.0, without a leading v", yamlfile.Quote(spec.Version)))
-	}
-	r.rejectEmptyAPIs()
-	for i, related := range spec.RelatedImages {
-		r.Images = append(r.Images, Image{related, yamlfile.Item("spec.relatedImages", i) + ".image"})
-	}
-	for field, container := range r.csv.containers {
-		if !slices.ContainsFunc(r.Images, func(known Image) bool { return known.Image == container.Image }) {
-			r.Images = append(r.Images, Image{declcfg.RelatedImage{Image: container.Image}, field + ".image"})
+
+	for field, container := range c.containers {
+		isListed := slices.ContainsFunc(images, func(listed Image) bool {
+			return listed.Image == container.Image
+		})
+		if !isListed {
+			images = append(images, Image{
+				RelatedImage: declcfg.RelatedImage{Image: container.Image},
+				Field:        field + ".image",
+			})
 		}
 	}
+	return images
 }
 
-// rejectEmptyAPIs finds the list items on which operator-registry would crash.
+func relatedImageField(index int) string {
+	return yamlfile.Item("spec.relatedImages", index) + ".image"
+}
+
+// takeCSVFields copies what a catalog needs from the CSV to the bundle. It rejects
+// a bundle without a name or a valid version.
+func (r *reader) takeCSVFields() {
+	spec := r.csv.Spec
+	r.Name = r.csv.Metadata.Name
+	r.Release = spec.Release
+	r.Replaces = spec.Replaces
+	r.Skips = spec.Skips
+	r.SkipRange = r.csv.Metadata.Annotations[skipRangeKey]
+	r.Images = r.csv.images()
+
+	if r.Name == "" {
+		r.reject(bundles.UnnamedCSV(r.CSV))
+	}
+
+	version, err := semver.Parse(spec.Version)
+	if err != nil {
+		r.reject(r.CSV.Errorf(bundles.RuleVersion, "spec.version",
+			"spec.version is %s, and must be a semantic version such as 1.2.0, without a leading v",
+			yamlfile.Quote(spec.Version)))
+		return
+	}
+	r.Version = version
+}
+
+// rejectEmptyAPIs rejects a bundle whose CSV has a null item among its owned or
+// required APIs, since operator-registry would crash on it.
 func (r *reader) rejectEmptyAPIs() {
 	for _, section := range []string{"customresourcedefinitions", "apiservicedefinitions"} {
-		for key, list := range yamlfile.Pairs(yamlfile.Get(r.csv.root, "spec", section)) {
+		lists := yamlfile.Get(r.csv.root, "spec", section)
+		for key, list := range yamlfile.Pairs(lists) {
+			if list.Kind != yaml.SequenceNode {
+				continue
+			}
 			for _, item := range list.Content {
-				if list.Kind == yaml.SequenceNode && item.ShortTag() == "!!null" {
-					r.reject(finding.Errorf(bundles.RuleManifest, r.CSV.Path, item.Line, "an item of spec.%s.%s is empty; remove it", section, key.Value))
+				if item.ShortTag() == "!!null" {
+					r.reject(finding.Errorf(bundles.RuleManifest, r.CSV.Path, item.Line,
+						"an item of spec.%s.%s is empty; remove it", section, key.Value))
 				}
 			}
 		}
 	}
 }
 
-// storeIcon passes over an icon that is not base64: a catalog does well without.
+// storeIcon puts the CSV's first valid icon into the spool. It ignores an icon
+// that is not base64, since a catalog works without one.
 func (r *reader) storeIcon() error {
 	for _, icon := range r.csv.Spec.Icon {
-		if data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(icon.Data), "")); err == nil && len(data) > 0 {
-			encoded, err := json.Marshal(declcfg.Icon{Data: data, MediaType: icon.MediaType})
-			if err == nil {
-				r.Icon, err = r.spool.Put(encoded)
-			}
+		withoutSpaces := strings.Join(strings.Fields(icon.Data), "")
+		data, err := base64.StdEncoding.DecodeString(withoutSpaces)
+		if err != nil || len(data) == 0 {
+			continue
+		}
+
+		encoded, err := json.Marshal(declcfg.Icon{Data: data, MediaType: icon.MediaType})
+		if err != nil {
 			return err
 		}
+		r.Icon, err = r.spool.Put(encoded)
+		return err
 	}
 	return nil
 }

@@ -14,105 +14,173 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// firstDocument returns the part of a file that OLM reads, or nil.
+// firstDocument parses a file and returns its first YAML document, the only one
+// that OLM reads. It returns nil if the file is empty or cannot be parsed.
 func firstDocument(file bundles.File) (*yaml.Node, finding.List) {
-	roots, findings := yamlfile.Parse(file.Path, file.Data)
-	if len(roots) == 0 {
+	documents, findings := yamlfile.Parse(file.Path, file.Data)
+	if len(documents) == 0 {
 		return nil, findings
 	}
+
+	// The YAML parser also takes UTF-16, which would reach the image as it is.
 	if !utf8.Valid(file.Data) {
-		// The YAML parser also takes UTF-16, which would reach the image as it is.
-		return nil, finding.List{finding.Errorf(yamlfile.RuleSyntax, file.Path, 1, "OLM reads only UTF-8; save the file as UTF-8")}
+		return nil, finding.List{finding.Errorf(yamlfile.RuleSyntax, file.Path, 1,
+			"OLM reads only UTF-8; save the file as UTF-8")}
 	}
+
+	// The findings of a file that parses are about duplicate keys. Released bundles
+	// have those and OLM accepts them, so they only warn.
 	for i := range findings {
-		// These are repeated keys, which released bundles have and OLM accepts.
-		findings[i].Check, findings[i].Severity = bundles.RuleYAML, finding.Warning
+		findings[i].Check = bundles.RuleYAML
+		findings[i].Severity = finding.Warning
 	}
-	if len(roots) > 1 {
-		findings = append(findings, finding.Warnf(bundles.RuleYAML, file.Path, roots[1].Line,
+
+	if len(documents) > 1 {
+		findings = append(findings, finding.Warnf(bundles.RuleYAML, file.Path, documents[1].Line,
 			"OLM reads only the first document of a file; move each of the others to a file of its own"))
 	}
-	return roots[0], findings
+	return documents[0], findings
 }
 
 // withoutPreamble drops the comments and blank lines before an opening ---. opm
 // takes them for the first document, and so never sees the object that follows.
 func withoutPreamble(data []byte) []byte {
-	start, offset := 0, 0
+	const byteOrderMark = "\uFEFF"
+
+	start := 0
+	lineOffset := 0
 	for line := range bytes.Lines(data) {
-		text, _, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("\uFEFF")), []byte("#"))
-		if text = bytes.TrimSpace(text); string(text) == "---" {
-			start = offset
-		} else if len(text) > 0 && !bytes.HasPrefix(text, []byte("%YAML")) {
+		text := bytes.TrimPrefix(line, []byte(byteOrderMark))
+		text, _, _ = bytes.Cut(text, []byte("#"))
+		text = bytes.TrimSpace(text)
+
+		isMarker := string(text) == "---"
+		isPreamble := len(text) == 0 || bytes.HasPrefix(text, []byte("%YAML"))
+		if !isMarker && !isPreamble {
 			break
 		}
-		offset += len(line)
+		if isMarker {
+			start = lineOffset
+		}
+		lineOffset += len(line)
 	}
 	return data[start:]
 }
 
-// plain converts a node to what Kubernetes makes of it, which differs in small
-// ways from yamlfile.Plain: y and n are truth values, also as keys, and 1e3 is a number.
-func plain(n *yaml.Node) any {
-	switch n.Kind {
+// kubernetesValue converts a node to the value that Kubernetes reads from it. That
+// differs in small ways from yamlfile.Plain: y and n are booleans, also as keys,
+// and 1e3 is a number.
+func kubernetesValue(node *yaml.Node) any {
+	switch node.Kind {
 	case yaml.MappingNode:
-		object := make(map[string]any, len(n.Content)/2)
-		for key, value := range yamlfile.Pairs(n) {
-			name := plain(key)
-			if text, ok := name.(string); ok {
-				object[text] = plain(value)
-			} else {
-				object[fmt.Sprint(name)] = plain(value)
-			}
+		object := make(map[string]any, len(node.Content)/2)
+		for key, value := range yamlfile.Pairs(node) {
+			object[kubernetesKey(key)] = kubernetesValue(value)
 		}
 		return object
 	case yaml.SequenceNode:
-		list := make([]any, len(n.Content))
-		for i, item := range n.Content {
-			list[i] = plain(item)
+		list := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			list[i] = kubernetesValue(item)
 		}
 		return list
+	default:
+		return kubernetesScalar(node)
 	}
-	return plainScalar(n)
 }
 
-func plainScalar(n *yaml.Node) any {
-	switch n.ShortTag() {
+// kubernetesKey converts the key of a mapping to text, so that y becomes "true".
+func kubernetesKey(node *yaml.Node) string {
+	key := kubernetesValue(node)
+	if text, ok := key.(string); ok {
+		return text
+	}
+	return fmt.Sprint(key)
+}
+
+// kubernetesScalar is yamlfile.Plain, apart from the scalars that Kubernetes reads differently.
+func kubernetesScalar(node *yaml.Node) any {
+	switch node.ShortTag() {
 	case "!!str":
-		if n.Style == 0 && (n.Value == "y" || n.Value == "Y" || n.Value == "n" || n.Value == "N") {
-			return n.Value == "y" || n.Value == "Y"
+		isUnquoted := node.Style == 0
+		isYes := node.Value == "y" || node.Value == "Y"
+		isNo := node.Value == "n" || node.Value == "N"
+		if isUnquoted && (isYes || isNo) {
+			return isYes
 		}
 	case "!!float":
-		if number := 0.0; n.Decode(&number) == nil {
+		var number float64
+		if err := node.Decode(&number); err == nil {
 			return number
 		}
 	case "!!binary":
-		if text := ""; n.Decode(&text) == nil {
+		var text string
+		if err := node.Decode(&text); err == nil {
 			return text
 		}
 	}
-	return yamlfile.Plain(n)
+	return yamlfile.Plain(node)
+}
+
+// errorAtField returns an error about a field of the document that starts at root.
+func errorAtField(rule, file string, root *yaml.Node, field, message string) finding.Finding {
+	f := finding.Errorf(rule, file, lineOf(root, field), "%s", message)
+	f.Field = field
+	return f
 }
 
 // lineOf returns the line of a field such as "spec.versions[0].name", else that
 // of its nearest parent.
 func lineOf(root *yaml.Node, field string) int {
-	n, line := root, root.Line
-	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		var next *yaml.Node
-		if i, err := strconv.Atoi(step); err == nil && n.Kind == yaml.SequenceNode && i >= 0 && i < len(n.Content) {
-			next, line = n.Content[i], n.Content[i].Line
-		}
-		for key, value := range yamlfile.Pairs(n) {
-			// OLM's validators name some fields as Go does.
-			if strings.EqualFold(key.Value, step) {
-				next, line = value, key.Line
-			}
-		}
-		if next == nil {
+	isSeparator := func(r rune) bool { return r == '.' || r == '[' || r == ']' }
+
+	node := root
+	line := root.Line
+	for step := range strings.FieldsFuncSeq(field, isSeparator) {
+		child, childLine := findChild(node, step)
+		if child == nil {
 			break
 		}
-		n = next
+		node = child
+		line = childLine
 	}
 	return line
+}
+
+// findChild returns the item of a list or the value of a mapping that step names,
+// with the line of the item or the key. It returns nil if there is none.
+func findChild(parent *yaml.Node, step string) (*yaml.Node, int) {
+	if parent.Kind == yaml.SequenceNode {
+		i, err := strconv.Atoi(step)
+		if err != nil || i < 0 || i >= len(parent.Content) {
+			return nil, 0
+		}
+		return parent.Content[i], parent.Content[i].Line
+	}
+
+	// Case is ignored, since OLM's validators name some fields as Go does. The
+	// last key that matches wins.
+	var child *yaml.Node
+	var line int
+	for key, value := range yamlfile.Pairs(parent) {
+		if strings.EqualFold(key.Value, step) {
+			child = value
+			line = key.Line
+		}
+	}
+	return child, line
+}
+
+// pickKeys returns a new map with the given keys of an object. It is empty if
+// value is not an object.
+func pickKeys(value any, keys ...string) map[string]any {
+	object, _ := value.(map[string]any)
+
+	picked := map[string]any{}
+	for _, key := range keys {
+		if child, ok := object[key]; ok {
+			picked[key] = child
+		}
+	}
+	return picked
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -20,12 +21,30 @@ import (
 	"scoper/internal/finding"
 )
 
-// installable lists the kinds that OLM takes from a bundle. operator-registry
+// installableKinds lists the kinds that OLM takes from a bundle. operator-registry
 // has the same list, in a package that would double scoper's imports.
-var installable = []string{
-	bundles.CSVKind, crd.Kind, "ClusterRole", "ClusterRoleBinding", "ConfigMap", "ConsoleCLIDownload", "ConsoleLink",
-	"ConsolePlugin", "ConsoleQuickStart", "ConsoleYAMLSample", "NetworkPolicy", "PodDisruptionBudget", "PodMonitor",
-	"PriorityClass", "PrometheusRule", "Role", "RoleBinding", "Secret", "Service", "ServiceAccount", "ServiceMonitor",
+var installableKinds = []string{
+	bundles.CSVKind,
+	crd.Kind,
+	"ClusterRole",
+	"ClusterRoleBinding",
+	"ConfigMap",
+	"ConsoleCLIDownload",
+	"ConsoleLink",
+	"ConsolePlugin",
+	"ConsoleQuickStart",
+	"ConsoleYAMLSample",
+	"NetworkPolicy",
+	"PodDisruptionBudget",
+	"PodMonitor",
+	"PriorityClass",
+	"PrometheusRule",
+	"Role",
+	"RoleBinding",
+	"Secret",
+	"Service",
+	"ServiceAccount",
+	"ServiceMonitor",
 	"VerticalPodAutoscaler",
 }
 
@@ -33,123 +52,170 @@ var installable = []string{
 type manifest struct {
 	path     string
 	findings finding.List
-	// kind is empty if the file holds no object.
+	// kind is empty if the file holds no object. The fields below are then unset.
 	kind string
+	// json is the complete object.
 	json spool.Blob
-	// stub is as much of the object as the checks across files read.
+	// stub is the part of the object that the checks across files read: its kind,
+	// apiVersion and name, and for a CSV or a CRD some of its spec.
 	stub *unstructured.Unstructured
 
-	csv *csv
-	crd *definition
+	// csv and crd are nil for an object of another kind.
+	csv *parsedCSV
+	crd *parsedCRD
 }
 
-// manifest parses a file, unless an equal one has been: most CRDs go unchanged
-// through many releases.
-func (r *reader) manifest(file bundles.File) (manifest, error) {
-	parse := func() (manifest, error) { return parseManifest(file, r.spool) }
+// loadManifest parses a file, or reuses the result for an equal file of the same
+// operator. Most CRDs go unchanged through many releases.
+func (r *reader) loadManifest(file bundles.File) (manifest, error) {
+	// No two releases share a CSV, and it is too large to keep.
 	if bytes.Contains(file.Data, []byte(bundles.CSVKind)) {
-		// No two releases share a CSV, and it is too large to keep.
-		return parse()
+		return parseManifest(file, r.spool)
 	}
-	m, err := r.shelf.manifests.Get(sha256.Sum256(file.Data), parse)
-	m.path, m.findings = file.Path, slices.Clone(m.findings)
+
+	m, err := r.cache.manifests.Get(sha256.Sum256(file.Data), func() (manifest, error) {
+		return parseManifest(file, r.spool)
+	})
+
+	// The cached result has the path of the first copy, and other bundles share it.
+	m.path = file.Path
+	m.findings = slices.Clone(m.findings)
 	for i := range m.findings {
 		m.findings[i].Path = file.Path
 	}
 	return m, err
 }
 
-// parser reads one manifest.
+// parser fills in one manifest. Its other fields hold the same object in three forms.
 type parser struct {
 	manifest
 	root   *yaml.Node
 	object map[string]any
-	data   []byte // the object as JSON
+	data   []byte // JSON
 }
 
-func (p *parser) fail(field, format string, args ...any) {
-	f := finding.Errorf(bundles.RuleManifest, p.path, lineOf(p.root, field), format, args...)
-	f.Field = field
-	p.findings = append(p.findings, f)
-}
-
+// parseManifest parses and checks one file, and puts its object into store. What
+// is wrong with the file is in the manifest's findings, and is not an error.
 func parseManifest(file bundles.File, store *spool.Spool) (manifest, error) {
-	p := parser{manifest: manifest{path: file.Path}}
-	if p.root, p.findings = firstDocument(file); p.root == nil {
-		if len(p.findings) == 0 {
-			p.findings = finding.List{finding.Warnf(bundles.RuleYAML, file.Path, 1, "the file holds no object; remove it")}
+	root, findings := firstDocument(file)
+	if root == nil {
+		if len(findings) == 0 {
+			findings = finding.List{
+				finding.Warnf(bundles.RuleYAML, file.Path, 1, "the file holds no object; remove it"),
+			}
 		}
+		return manifest{path: file.Path, findings: findings}, nil
+	}
+
+	p := parser{
+		manifest: manifest{path: file.Path, findings: findings},
+		root:     root,
+	}
+	isObject := p.readObject()
+	if !isObject {
 		return p.manifest, nil
 	}
-	if !p.readObject() {
-		return p.manifest, nil
-	}
-	var err error
-	if p.json, err = store.Put(p.data); err != nil {
+
+	blob, err := store.Put(p.data)
+	if err != nil {
 		return manifest{}, err
 	}
+	p.json = blob
+
 	switch p.kind {
 	case bundles.CSVKind:
 		p.readCSV()
 	case crd.Kind:
 		err = p.readCRD(store)
 	default:
-		p.checkOther()
+		p.checkOtherKind()
 	}
 	return p.manifest, err
 }
 
+// reportError adds an error about a field of the manifest, or about all of it if
+// field is "".
+func (p *parser) reportError(field, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	p.findings = append(p.findings, errorAtField(bundles.RuleManifest, p.path, p.root, field, message))
+}
+
+// readObject sets object, data, kind and stub from the YAML. If that is not a
+// Kubernetes object, it reports an error and returns false.
 func (p *parser) readObject() bool {
-	p.object, _ = plain(p.root).(map[string]any)
+	p.object, _ = kubernetesValue(p.root).(map[string]any)
 	object := unstructured.Unstructured{Object: p.object}
 	if object.GetKind() == "" {
-		p.fail("", "the file is not a Kubernetes object, since it has no kind; add one, or move the file out of the bundle")
+		p.reportError("", "the file is not a Kubernetes object, since it has no kind; "+
+			"add one, or move the file out of the bundle")
 		return false
 	}
-	var err error
-	if p.data, err = json.Marshal(p.object); err != nil {
-		p.fail("", "the file holds a value that Kubernetes cannot: %v", err)
+
+	data, err := json.Marshal(p.object)
+	if err != nil {
+		p.reportError("", "the file holds a value that Kubernetes cannot: %v", err)
 		return false
 	}
-	p.kind, p.stub = object.GetKind(), &unstructured.Unstructured{}
+	p.data = data
+	p.kind = object.GetKind()
+
+	p.stub = &unstructured.Unstructured{}
 	p.stub.SetKind(p.kind)
 	p.stub.SetAPIVersion(object.GetAPIVersion())
 	p.stub.SetName(object.GetName())
 	return true
 }
 
-// decode fills a Kubernetes type, and reports a value that does not fit it.
+// decode fills a Kubernetes type from the object. If a value does not fit the
+// type, it reports an error and returns false.
 func (p *parser) decode(into any) bool {
 	err := json.Unmarshal(p.data, into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		hint := ""
-		if mismatch.Type.String() == "string" && (mismatch.Value == "number" || mismatch.Value == "bool") {
-			hint = "; quote it"
-		}
-		p.fail(mismatch.Field, "%s must be of type %s, not %s%s", mismatch.Field, mismatch.Type, mismatch.Value, hint)
-	} else if err != nil {
-		p.fail("", "not a valid %s: %v", p.kind, err)
+	if err == nil {
+		return true
 	}
-	return err == nil
+
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		p.reportError("", "not a valid %s: %v", p.kind, err)
+		return false
+	}
+
+	wantsString := mismatch.Type.String() == "string"
+	gotUnquoted := mismatch.Value == "number" || mismatch.Value == "bool"
+	hint := ""
+	if wantsString && gotUnquoted {
+		hint = "; quote it"
+	}
+	p.reportError(mismatch.Field, "%s must be of type %s, not %s%s",
+		mismatch.Field, mismatch.Type, mismatch.Value, hint)
+	return false
 }
 
-func (p *parser) checkOther() {
-	if !slices.Contains(installable, p.kind) {
-		p.fail("kind", "OLM does not install a %s from a bundle%s", p.kind,
-			cmp.Or(finding.DidYouMean(p.kind, installable), "; remove the file, or have the operator create the object"))
+// checkOtherKind checks an object that is neither a CSV nor a CRD: OLM must be
+// able to install its kind, and its metadata must be valid.
+func (p *parser) checkOtherKind() {
+	if !slices.Contains(installableKinds, p.kind) {
+		suggestion := finding.DidYouMean(p.kind, installableKinds)
+		hint := cmp.Or(suggestion, "; remove the file, or have the operator create the object")
+		p.reportError("kind", "OLM does not install a %s from a bundle%s", p.kind, hint)
 		return
 	}
+
 	var object metav1.PartialObjectMetadata
-	if !p.decode(&object) {
+	if ok := p.decode(&object); !ok {
 		return
 	}
 	if object.APIVersion == "" {
-		p.fail("apiVersion", "apiVersion is missing; add it")
+		p.reportError("apiVersion", "apiVersion is missing; add it")
 	}
-	anyName := func(string, bool) []string { return nil }
+
 	// OLM sets the namespace when it installs, whatever the file says.
 	object.Namespace = ""
-	for _, fault := range apivalidation.ValidateObjectMeta(&object.ObjectMeta, false, anyName, field.NewPath("metadata")) {
-		p.fail(fault.Field, "%v", fault)
+	const requiresNamespace = false
+	acceptAnyName := func(string, bool) []string { return nil }
+	problems := apivalidation.ValidateObjectMeta(
+		&object.ObjectMeta, requiresNamespace, acceptAnyName, field.NewPath("metadata"))
+	for _, problem := range problems {
+		p.reportError(problem.Field, "%v", problem)
 	}
 }

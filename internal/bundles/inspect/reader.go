@@ -12,71 +12,91 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// reader holds what is needed only while one bundle is read.
+// reader fills in one Bundle. Its other fields are needed only until that is done.
 type reader struct {
 	*Bundle
-	spool  *spool.Spool
-	shelf  *shelf
 	source bundles.Source
+	spool  *spool.Spool
+	cache  *operatorCache
 
+	// These hold what the files read so far have declared.
 	manifests []manifest
-	csv       *csv
+	csv       *parsedCSV
 	metadata  metadata
 }
 
-func (r *reader) report(findings ...finding.Finding) { r.Findings = append(r.Findings, findings...) }
-
-// reject reports a fault that keeps the bundle out of every catalog.
-func (r *reader) reject(f finding.Finding) {
-	r.report(f)
-	if r.Unusable == nil {
-		r.Unusable = &f
-	}
-}
-
-// rejectMissing blames the absence of something on a file in dir that could not
-// be read, since that is most likely where it is.
-func (r *reader) rejectMissing(dir string, otherwise finding.Finding) {
-	for _, f := range r.Findings.Errors() {
-		if (f.Check == yamlfile.RuleSyntax || f.Check == bundles.RuleLayout) && (path.Dir(f.Path) == dir || strings.HasPrefix(dir+"/", f.Path+"/")) {
-			otherwise = f
-			break
-		}
-	}
-	r.reject(otherwise)
-}
-
+// read fills in the bundle and its findings. It stops early if the bundle turns
+// out to be unusable.
 func (r *reader) read() error {
 	files, findings := r.source.Read()
 	r.report(findings...)
-	defer func() { r.Findings = r.Findings.Sorted() }()
 	for _, file := range files {
-		if err := r.add(file); err != nil {
+		if err := r.addFile(file); err != nil {
 			return err
 		}
 	}
-	if !r.source.Flat {
-		r.checkAnnotations()
+
+	isLegacy := r.source.Flat
+	if !isLegacy {
+		r.takeAnnotations()
 	}
 	if r.csv == nil {
-		r.rejectMissing(r.manifestsDir(), bundles.NoCSV(r.manifestsDir()))
+		dir := r.manifestsDir()
+		r.rejectMissing(dir, bundles.NoCSV(dir))
 		return nil
 	}
-	if r.source.Flat {
+	if isLegacy {
 		r.report(bundles.MisnamedLegacyFolder(r.CSV.Path)...)
 	}
-	r.describe()
+
+	r.takeCSVFields()
+	r.rejectEmptyAPIs()
 	if r.Unusable != nil {
 		return nil
 	}
+
+	r.mentions = r.csv.versionMentions()
 	r.checkVersions()
 	r.deriveProperties()
-	if err := errors.Join(r.storeIcon(), r.storeLayer(files)); err != nil {
+
+	iconErr := r.storeIcon()
+	layerErr := r.storeLayer(files)
+	if err := errors.Join(iconErr, layerErr); err != nil {
 		return err
 	}
-	return r.validate(files)
+	return r.runOLMValidators(files)
 }
 
+func (r *reader) report(findings ...finding.Finding) {
+	r.Findings = append(r.Findings, findings...)
+}
+
+// reject reports a problem that keeps the bundle out of every catalog. The first
+// such problem becomes Unusable.
+func (r *reader) reject(problem finding.Finding) {
+	r.report(problem)
+	if r.Unusable == nil {
+		r.Unusable = &problem
+	}
+}
+
+// rejectMissing rejects the bundle because something is missing from dir. If dir
+// or a file in it could not be read, the missing thing is most likely there, so
+// that error is given as the cause instead.
+func (r *reader) rejectMissing(dir string, missing finding.Finding) {
+	for _, f := range r.Findings.Errors() {
+		isReadError := f.Check == yamlfile.RuleSyntax || f.Check == bundles.RuleLayout
+		isInDir := path.Dir(f.Path) == dir
+		isDirOrParent := strings.HasPrefix(dir+"/", f.Path+"/")
+		if isReadError && (isInDir || isDirOrParent) {
+			r.reject(f)
+			return
+		}
+	}
+	r.reject(missing)
+}
+
+// manifestsDir is the bundle's own folder for a legacy bundle, and manifests/ otherwise.
 func (r *reader) manifestsDir() string {
 	if r.source.Flat {
 		return r.Folder
@@ -84,40 +104,66 @@ func (r *reader) manifestsDir() string {
 	return path.Join(r.Folder, bundles.ManifestsDir)
 }
 
-func (r *reader) add(file bundles.File) error {
+// addFile parses one file as metadata or as a manifest, by the folder that it is in.
+func (r *reader) addFile(file bundles.File) error {
 	if path.Dir(file.Path) != r.manifestsDir() {
 		r.addMetadata(file)
 		return nil
 	}
-	if stray := bundles.StrayLegacyFile(file.Path); r.source.Flat && stray != nil {
-		r.report(stray...)
-		return nil
+
+	if r.source.Flat {
+		if stray := bundles.StrayLegacyFile(file.Path); stray != nil {
+			r.report(stray...)
+			return nil
+		}
 	}
-	m, err := r.manifest(file)
+
+	m, err := r.loadManifest(file)
 	r.report(m.findings...)
-	if err != nil || m.kind == "" {
+	if err != nil {
 		return err
 	}
-	if m.csv != nil && r.csv != nil {
-		r.report(bundles.SecondCSV(file.Path, r.CSV.Path))
-		return nil
+	if m.kind != "" {
+		r.addManifest(m)
 	}
-	if m.csv != nil {
-		r.csv, r.CSV = m.csv, m.csv.origin
-		r.CSV.Path = file.Path
-	}
-	if m.crd != nil {
-		r.CRDs = append(r.CRDs, CRD{m.stub.GetName(), file.Path, m.crd.sum, m.json, m.crd.shape})
-	}
-	r.manifests, r.Objects = append(r.manifests, m), append(r.Objects, m.json)
 	return nil
 }
 
-func (r *reader) storeLayer(files []bundles.File) (err error) {
+// addManifest adds an object to the bundle. It reports a second CSV, and leaves it out.
+func (r *reader) addManifest(m manifest) {
+	if m.csv != nil {
+		if r.csv != nil {
+			r.report(bundles.SecondCSV(m.path, r.CSV.Path))
+			return
+		}
+		r.csv = m.csv
+		r.CSV = m.csv.origin
+		r.CSV.Path = m.path // a cached manifest may have been parsed at another path
+	}
+
+	if m.crd != nil {
+		r.CRDs = append(r.CRDs, CRD{
+			Name:   m.stub.GetName(),
+			Path:   m.path,
+			Sum:    m.crd.sum,
+			Object: m.json,
+			Shape:  m.crd.shape,
+		})
+	}
+
+	r.manifests = append(r.manifests, m)
+	r.Objects = append(r.Objects, m.json)
+}
+
+// storeLayer packs the files into the layer of the bundle's image.
+func (r *reader) storeLayer(files []bundles.File) error {
 	contents := oci.Files{}
 	for _, file := range files {
-		contents[strings.TrimPrefix(file.Path, r.Folder+"/")] = oci.InMemory(withoutPreamble(file.Data))
+		name := strings.TrimPrefix(file.Path, r.Folder+"/")
+		contents[name] = oci.InMemory(withoutPreamble(file.Data))
 	}
-	r.Layer, err = oci.NewLayer(r.spool, contents)
+
+	layer, err := oci.NewLayer(r.spool, contents)
+	r.Layer = layer
 	return err
 }

@@ -11,125 +11,202 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// mention is a value of a CSV that a release may have to bump.
-type mention struct {
-	field, value string
-	// versioned is the part of value that would hold a version: for an image, its tag.
-	versioned string
-}
-
-// checkVersions looks for what a version bump has forgotten.
+// checkVersions looks for what a version bump has forgotten: the CSV's name, the
+// folder's name, olm.skipRange, images and annotations.
 func (r *reader) checkVersions() {
 	version := r.Version.String()
-	if !r.nameFitsVersion() {
+	if !r.nameEndsInVersion() {
 		r.report(r.CSV.Errorf(bundles.RuleVersion, "metadata.name",
-			"the name %s does not end in the version, and spec.version is %s; change one of the two", r.Name, version))
+			"the name %s does not end in the version, and spec.version is %s; change one of the two",
+			r.Name, version))
 	}
-	if folder := path.Base(r.Folder); folder != version && (r.Release == "" || folder != version+"-"+r.Release) {
-		r.report(r.CSV.Warnf(bundles.RuleFolder, "spec.version", "spec.version is %s, but the folder is named %s; make them agree", version, folder))
+
+	folder := path.Base(r.Folder)
+	isNamedWithRelease := r.Release != "" && folder == version+"-"+r.Release
+	if folder != version && !isNamedWithRelease {
+		r.report(r.CSV.Warnf(bundles.RuleFolder, "spec.version",
+			"spec.version is %s, but the folder is named %s; make them agree", version, folder))
 	}
-	if _, err := semver.ParseRange(r.SkipRange); r.SkipRange != "" && err != nil {
-		r.report(r.BadSkipRange(bundles.RuleManifest))
-	}
-	r.collectMentions()
-	r.report(r.Stale(bundles.VersionInName(r.Replaces))...)
+
+	r.report(r.CheckSkipRange(bundles.RuleManifest)...)
+
+	previous := bundles.VersionInName(r.Replaces)
+	r.report(r.StaleVersions(previous)...)
 }
 
-// BadSkipRange is the finding for a SkipRange that does not parse.
-func (b *Bundle) BadSkipRange(rule string) finding.Finding {
-	return b.CSV.Errorf(rule, SkipRangeField, "%s is %s, and must be a range such as \">=1.0.0 <%s\"", skipRangeKey, yamlfile.Quote(b.SkipRange), b.Version)
-}
-
-func (r *reader) nameFitsVersion() bool {
-	// A name may not hold + or capitals, so a build is spelled otherwise or left out.
-	version, build, _ := strings.Cut(strings.ToLower(r.Version.String()), "+")
+// nameEndsInVersion reports whether the CSV's name ends in its version, perhaps
+// followed by its build metadata and its release.
+func (b *Bundle) nameEndsInVersion() bool {
+	// A name may not hold + or capitals, so the build metadata of 1.2.0+B1 is
+	// written as 1.2.0-b1 or 1.2.0.b1, or left out.
+	version, build, _ := strings.Cut(strings.ToLower(b.Version.String()), "+")
 	endings := []string{version}
-	if extra := build + strings.ToLower(r.Release); extra != "" {
+	if extra := build + strings.ToLower(b.Release); extra != "" {
 		endings = append(endings, version+"-"+extra, version+"."+extra)
 	}
+
 	for _, ending := range endings {
-		if before, found := strings.CutSuffix(r.Name, ending); found && !endsInNumber(before) {
+		before, found := strings.CutSuffix(b.Name, ending)
+		if found && !endsInNumber(before) {
 			return true
 		}
 	}
 	return false
 }
 
-func (r *reader) collectMentions() {
-	// Longer annotations are examples and descriptions, which may speak of any release.
-	const longest = 300
-	for key, value := range r.csv.Metadata.Annotations {
-		aboutOthers := key == "olm.properties" || key == "olm.substitutesFor" || strings.HasPrefix(key, "operators.operatorframework.io/")
-		if len(value) <= longest && !aboutOthers && !strings.HasSuffix(key, "examples") {
-			r.mentions = append(r.mentions, mention{"metadata.annotations." + key, value, value})
+// CheckSkipRange returns an error under rule if the bundle has an olm.skipRange
+// that does not parse.
+func (b *Bundle) CheckSkipRange(rule string) finding.List {
+	if b.SkipRange == "" {
+		return nil
+	}
+	if _, err := semver.ParseRange(b.SkipRange); err == nil {
+		return nil
+	}
+
+	return finding.List{b.CSV.Errorf(rule, SkipRangeField,
+		`%s is %s, and must be a range such as ">=1.0.0 <%s"`,
+		skipRangeKey, yamlfile.Quote(b.SkipRange), b.Version)}
+}
+
+// versionMention is a value of a CSV that may hold a version, which a release
+// then has to bump.
+type versionMention struct {
+	field string
+	value string
+	// versionPart is the part of value that would hold the version: the tag of an
+	// image, or all of an annotation.
+	versionPart string
+}
+
+// versionMentions lists the CSV's annotations and tagged images, including the
+// images that containers get in environment variables.
+func (c *parsedCSV) versionMentions() []versionMention {
+	var mentions []versionMention
+	for key, value := range c.Metadata.Annotations {
+		if !mayNameOtherReleases(key, value) {
+			mentions = append(mentions, versionMention{
+				field:       "metadata.annotations." + key,
+				value:       value,
+				versionPart: value,
+			})
 		}
 	}
-	for i, related := range r.csv.Spec.RelatedImages {
-		r.mentionImage(yamlfile.Item("spec.relatedImages", i)+".image", related.Image)
+
+	addImage := func(field, image string) {
+		if tag, ok := imageTag(image); ok {
+			mentions = append(mentions, versionMention{field: field, value: image, versionPart: tag})
+		}
 	}
-	for field, container := range r.csv.containers {
-		r.mentionImage(field+".image", container.Image)
+	for i, related := range c.Spec.RelatedImages {
+		addImage(relatedImageField(i), related.Image)
+	}
+	for field, container := range c.containers {
+		addImage(field+".image", container.Image)
 		for i, env := range container.Env {
-			if strings.Contains(env.Value, "/") && !strings.ContainsAny(env.Value, " \n") {
-				r.mentionImage(yamlfile.Item(field+".env", i)+".value", env.Value)
+			looksLikeImage := strings.Contains(env.Value, "/") && !strings.ContainsAny(env.Value, " \n")
+			if looksLikeImage {
+				addImage(yamlfile.Item(field+".env", i)+".value", env.Value)
 			}
 		}
 	}
+	return mentions
 }
 
-func (r *reader) mentionImage(field, image string) {
-	named, _, _ := strings.Cut(image, "@")
-	if _, tag, tagged := strings.Cut(path.Base(named), ":"); tagged {
-		r.mentions = append(r.mentions, mention{field, image, tag})
+// mayNameOtherReleases reports whether an annotation of a CSV can rightly hold a
+// version other than the bundle's own.
+func mayNameOtherReleases(key, value string) bool {
+	// Longer annotations are examples and descriptions, which may speak of any release.
+	const maxLength = 300
+	if len(value) > maxLength || strings.HasSuffix(key, "examples") {
+		return true
 	}
+
+	// These are about other bundles and tools.
+	return key == "olm.properties" ||
+		key == "olm.substitutesFor" ||
+		strings.HasPrefix(key, "operators.operatorframework.io/")
 }
 
-// Stale finds the images and annotations that are still on the previous version.
-func (b *Bundle) Stale(previous string) finding.List {
+// imageTag returns the tag of an image such as host:5000/name:tag@sha256:…, or
+// false if it has none.
+func imageTag(image string) (string, bool) {
+	withoutDigest, _, _ := strings.Cut(image, "@")
+	_, tag, found := strings.Cut(path.Base(withoutDigest), ":")
+	return tag, found
+}
+
+// StaleVersions warns of the images and annotations that hold the previous
+// version and not the bundle's own. previous may be empty if it is not known.
+func (b *Bundle) StaleVersions(previous string) finding.List {
 	current := b.Version.String()
 	if previous == "" || previous == current {
 		return nil
 	}
+
 	var findings finding.List
-	for _, m := range b.mentions {
-		stale := holdsVersion(m.versioned, previous) && !holdsVersion(m.versioned, current)
-		if m.field == SkipRangeField {
-			// A range may start at the previous version, but should not stop short of it.
-			stale = stale && holdsVersion(strings.ReplaceAll(m.value, " ", ""), "<"+previous)
-		}
-		if stale {
-			findings = append(findings, b.CSV.Warnf(bundles.RuleStale, m.field,
-				"%s is still on the previous version, %s; did you mean %s?", yamlfile.Quote(m.value), previous, current))
+	for _, mention := range b.mentions {
+		if mention.isStale(previous, current) {
+			findings = append(findings, b.CSV.Warnf(bundles.RuleStale, mention.field,
+				"%s is still on the previous version, %s; did you mean %s?",
+				yamlfile.Quote(mention.value), previous, current))
 		}
 	}
 	return findings
 }
 
-// holdsVersion reports whether text holds version, and not as part of a longer number.
-func holdsVersion(text, version string) bool {
+// isStale reports whether the value holds the previous version where it should
+// hold the current one.
+func (m versionMention) isStale(previous, current string) bool {
+	if !containsVersion(m.versionPart, previous) || containsVersion(m.versionPart, current) {
+		return false
+	}
+
+	// A range may start at the previous version, but should not stop short of it.
+	if m.field == SkipRangeField {
+		withoutSpaces := strings.ReplaceAll(m.value, " ", "")
+		return containsVersion(withoutSpaces, "<"+previous)
+	}
+	return true
+}
+
+// containsVersion reports whether text holds version, and not as part of a longer
+// number: 11.2.0 and 1.2.0.3 do not contain 1.2.0. version may start with an
+// operator such as <.
+func containsVersion(text, version string) bool {
 	for {
 		before, after, found := strings.Cut(text, version)
 		if !found {
 			return false
 		}
-		continues := startsWithDigit(strings.TrimPrefix(after, "."))
-		if !continues && (!startsWithDigit(version) || !endsInNumber(before)) {
+
+		extendsLeft := startsWithDigit(version) && endsInNumber(before)
+		extendsRight := startsWithDigit(strings.TrimPrefix(after, "."))
+		if !extendsLeft && !extendsRight {
 			return true
 		}
 		text = after
 	}
 }
 
-func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }
-
-// endsInNumber reports whether a version that follows text would continue a number, as in 11.2.0 or 3.1.2.0.
+// endsInNumber reports whether a version that follows text would continue a
+// number, as 1.2.0 does in 11.2.0 and in v3.1.2.0.
 func endsInNumber(text string) bool {
 	if text == "" {
 		return false
 	}
-	if dotted, ok := strings.CutSuffix(text, "."); ok {
-		word := dotted[strings.LastIndexAny(dotted, ".-:")+1:]
-		return startsWithDigit(strings.TrimPrefix(word, "v")) && strings.Trim(word, "v0123456789") == ""
+
+	beforeDot, endsInDot := strings.CutSuffix(text, ".")
+	if !endsInDot {
+		return isDigit(text[len(text)-1])
 	}
-	return startsWithDigit(text[len(text)-1:])
+
+	// Before a dot, "3" and "v3" are numbers, but the name "s3" is not.
+	lastWord := beforeDot[strings.LastIndexAny(beforeDot, ".-:")+1:]
+	hasNoOtherLetters := strings.Trim(lastWord, "v0123456789") == ""
+	return hasNoOtherLetters && startsWithDigit(strings.TrimPrefix(lastWord, "v"))
 }
+
+func startsWithDigit(text string) bool { return text != "" && isDigit(text[0]) }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
