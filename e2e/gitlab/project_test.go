@@ -25,7 +25,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/affected/base"
+	"scoper/internal/run/artifact"
 	"scoper/internal/testutil/gitlabtest"
 	"scoper/internal/testutil/repotest"
 )
@@ -155,9 +155,9 @@ func (p *project) pipeline(ref, source string, predefined map[string]string) out
 		os.WriteFile(filepath.Join(state, "variables.yml"), encoded, 0o600)))
 
 	o := outcome{statuses: map[string]string{}, log: p.runJobs(source)}
-	if strings.Contains(o.log, "] -> ") && !strings.Contains(o.log, "] -> "+base.ReportJob) {
+	if strings.Contains(o.log, "] -> ") && !strings.Contains(o.log, "] -> "+artifact.ReportJob) {
 		// Unlike GitLab, it starts no `when: always` job once an earlier job is skipped.
-		o.log += p.runJobs("parent_pipeline", "--file", stateDir+"/includes/triggers/scoper-run.yml", base.ReportJob)
+		o.log += p.runJobs("parent_pipeline", "--file", stateDir+"/includes/triggers/scoper-run.yml", artifact.ReportJob)
 	}
 	// Its exit status ignores the child, so the summary is what tells.
 	record.Status = "success"

@@ -2,188 +2,220 @@ package affected
 
 import (
 	"errors"
-	"maps"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"scoper/internal/config"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
 	"scoper/internal/snapshot"
-	"scoper/internal/target"
 )
 
 // difference is what separates head from one base.
 type difference struct {
-	base, head *snapshot.Snapshot
-	// changed maps each path under which a change can be read to the changed files.
-	changed map[string][]string
-	// paths are the changed files that may turn out to affect nothing.
-	paths    []string
-	selected []Selected
-	// unsure says why the selection cannot be relied on.
+	targets []Selected
+	changed changedFiles
+	// paths are the changed files that may turn out to affect nothing. There are
+	// none if the comparison is unsure.
+	paths []string
+	// unsure says why the targets cannot be relied on, or is "".
 	unsure string
 }
 
-func compare(baseFiles *snapshot.Snapshot, head *target.Tree, addonsDir string) *difference {
-	d := &difference{base: baseFiles, head: head.Files, paths: snapshot.Changed(baseFiles, head.Files)}
-	if len(d.paths) == 0 {
-		return d
-	}
-	var traced bool
-	if d.changed, traced = head.Files.Aliases(d.paths); !traced {
-		d.unsure = "symbolic links lead to the changed files in too many ways to follow"
-		return d
-	}
-	baseConfig := head.Config
-	reconfigured := slices.ContainsFunc(config.Files(), func(name string) bool { return len(d.behind(name)) > 0 })
-	if reconfigured {
-		if loaded, err := target.LoadConfig(baseFiles, addonsDir); err == nil {
-			baseConfig = loaded
-		} else if _, invalid := errors.AsType[*config.Error](err); invalid {
-			d.unsure = "the configuration of the base is not valid"
-		}
-	}
-	base := target.NewTree(baseFiles, baseConfig)
-	everyFolder := func() []string { return sorted(slices.Concat(base.Folders(), head.Folders())) }
-	touched, moved := d.touched(head)
-	if baseConfig.AddonsDir != head.Config.AddonsDir {
-		moved, d.paths = true, slices.DeleteFunc(d.paths, func(path string) bool { return path == config.FileName })
-	}
-	if moved {
-		touched = everyFolder()
-	}
-	base.Addons.Borrow(head.Addons, func(folder string) bool { _, found := slices.BinarySearch(touched, folder); return !found })
-
-	global := d.globalReasons(base.Global(), head.Global())
-	for _, kind := range target.Kinds() {
-		candidates, forced := touched, global
-		if kind.IgnoresGlobal {
-			forced = nil
-		}
-		if reconfigured || forced != nil {
-			candidates = everyFolder()
-		} else if kind.Readers != nil {
-			candidates = sorted(slices.Concat(touched, kind.Readers(base, head, touched)))
-		}
-		d.selectFrom(base.Narrow(candidates).Targets(candidates, kind), head.Narrow(candidates).Targets(candidates, kind), forced, head)
-	}
-	// What a broken link hides is not known to be gone. Its folder's check fails instead.
-	d.selected = slices.DeleteFunc(d.selected, func(s Selected) bool {
-		return s.Change == Removed && s.Addon != "" && head.Addons.Obstacle(s.Addon) != nil && base.Addons.Obstacle(s.Addon) == nil
-	})
-	shareFields(d.selected)
-	if err := baseFiles.Err(); err != nil {
-		d.selected, d.unsure = nil, "the base cannot be read: "+err.Error()
-	}
-	return d
+// revisions is a base and head, with the files that differ between them.
+type revisions struct {
+	base    *load.Tree
+	head    *load.Tree
+	changed changedFiles
 }
 
-// touched returns the addon folders in which something changed, and whether the
-// addons directory itself did, as when it is a link.
-func (d *difference) touched(head *target.Tree) (folders []string, moved bool) {
-	for alias := range d.changed {
-		if folder := head.Addons.FolderOf(alias); folder != "" {
+// compare returns the targets whose inputs differ between a base and head.
+func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) difference {
+	paths := snapshot.Changed(baseFiles, head.Files)
+	if len(paths) == 0 {
+		return difference{}
+	}
+
+	aliases, traced := head.Files.Aliases(paths)
+	changed := changedFiles(aliases)
+	if !traced {
+		return difference{changed: changed, unsure: "symbolic links lead to the changed files in too many ways to follow"}
+	}
+
+	baseConfig, validConfig := configOfBase(baseFiles, head, changed, addonsDir)
+	r := revisions{
+		base:    load.NewTree(baseFiles, baseConfig, head.Finders),
+		head:    head,
+		changed: changed,
+	}
+	targets := r.affectedTargets()
+
+	switch err := baseFiles.Err(); {
+	case err != nil:
+		return difference{changed: changed, unsure: "the base cannot be read: " + err.Error()}
+	case !validConfig:
+		return difference{targets: targets, changed: changed, unsure: "the configuration of the base is not valid"}
+	}
+
+	if baseConfig.AddonsDir != head.Config.AddonsDir {
+		// The configuration has moved every addon, though no target names it as a reason.
+		paths = slices.DeleteFunc(paths, func(path string) bool { return path == config.FileName })
+	}
+
+	return difference{targets: targets, changed: changed, paths: paths}
+}
+
+// configOfBase returns the base's own configuration. It returns head's if the files
+// are the same, or if the base's cannot be loaded; valid is false if that is because
+// of errors in it.
+func configOfBase(files *snapshot.Snapshot, head *load.Tree, changed changedFiles, addonsDir string) (settings *config.Config, valid bool) {
+	if !configChanged(changed) {
+		return head.Config, true
+	}
+
+	settings, err := load.Config(files, addonsDir)
+	if err != nil {
+		_, invalid := errors.AsType[*config.Error](err)
+
+		return head.Config, !invalid
+	}
+
+	return settings, true
+}
+
+func configChanged(changed changedFiles) bool {
+	return slices.ContainsFunc(config.Files(), func(name string) bool { return len(changed.at(name)) > 0 })
+}
+
+// affectedTargets loads, kind by kind, the folders that the change may reach, and
+// returns the targets that differ.
+func (r revisions) affectedTargets() []Selected {
+	touched := r.touchedFolders()
+
+	// The other folders are the same on both revisions, and need be parsed only once.
+	r.base.Addons.Borrow(r.head.Addons, func(folder string) bool {
+		_, isTouched := slices.BinarySearch(touched, folder)
+
+		return !isTouched
+	})
+
+	globalReasons := r.globalReasons()
+
+	var targets []Selected
+	for _, finder := range r.head.Finders {
+		global := globalReasons
+		if finder.Kind.IgnoresGlobal {
+			global = nil
+		}
+
+		var folders []string
+		if configChanged(r.changed) || len(global) > 0 || finder.Readers == nil {
+			folders = r.allFolders()
+		} else {
+			folders = sortedSet(touched, finder.Readers(r.base, r.head, touched))
+		}
+
+		before := r.base.Narrow(folders).Targets(folders, finder)
+		after := r.head.Narrow(folders).Targets(folders, finder)
+
+		targets = append(targets, load.InParallel(pairByID(before, after), func(pair graph.Change) []Selected {
+			return r.selectIfAffected(pair, global)
+		})...)
+	}
+
+	return shareFields(slices.DeleteFunc(targets, r.isOnlyHidden))
+}
+
+func (r revisions) allFolders() []string { return sortedSet(r.base.Folders(), r.head.Folders()) }
+
+// touchedFolders returns the addon folders in which something changed. If the addons
+// directory itself did, as when it is a link or the configuration names another, that is all.
+func (r revisions) touchedFolders() []string {
+	addonsDir := r.head.Config.AddonsDir
+	if r.base.Config.AddonsDir != addonsDir {
+		return r.allFolders()
+	}
+
+	var folders []string
+	for name := range r.changed {
+		if snapshot.Within(addonsDir, name) {
+			return r.allFolders()
+		}
+		if folder := r.head.Addons.FolderOf(name); folder != "" {
 			folders = append(folders, folder)
 		}
-		moved = moved || snapshot.Within(head.Config.AddonsDir, alias)
 	}
-	return sorted(folders), moved
+
+	return sortedSet(folders)
 }
 
-func (d *difference) globalReasons(before, after snapshot.Folder) []Reason {
+// isOnlyHidden reports whether a target seems removed because its folder has become
+// unreadable, as behind a broken link. It is not known to be gone, and the folder's
+// check fails instead.
+func (r revisions) isOnlyHidden(s Selected) bool {
+	if s.Change != Removed || s.Addon == "" {
+		return false
+	}
+
+	return r.head.Addons.Obstacle(s.Addon) != nil && r.base.Addons.Obstacle(s.Addon) == nil
+}
+
+// globalReasons returns a reason for each changed file that affects everything.
+func (r revisions) globalReasons() []Reason {
+	before := r.base.Global()
+	after := r.head.Global()
 	if slices.Equal(before.Files, after.Files) {
 		return nil
 	}
-	reasons := d.explain([]target.Source{target.FromFolder(before)}, []target.Source{target.FromFolder(after)})
+
+	reasons := r.explain([]graph.Source{graph.FromFolder(before)}, []graph.Source{graph.FromFolder(after)})
 	if len(reasons) == 0 {
-		reasons = []Reason{newReason(config.FileName)}
-		reasons[0].Fields = []string{"global"}
+		// No such file has changed, so the patterns have.
+		patterns := newReason(config.FileName)
+		patterns.Fields = []string{"global"}
+		reasons = []Reason{patterns}
 	}
+
 	for i := range reasons {
 		reasons[i].Global = true
 	}
+
 	return reasons
 }
 
-// selectFrom adds the targets whose inputs differ or, with forced reasons, all.
-func (d *difference) selectFrom(before, after []target.Target, forced []Reason, head *target.Tree) {
-	pairs := map[target.ID]*target.Change{}
-	for i, t := range before {
-		pairs[t.ID] = &target.Change{Before: &before[i]}
+// pairByID pairs each target with the one of its id on the other revision, if there is one.
+func pairByID(before, after []graph.Target) []graph.Change {
+	pairs := make([]graph.Change, len(before))
+	indexOf := make(map[graph.ID]int, len(before))
+
+	for i := range before {
+		pairs[i].Before = &before[i]
+		indexOf[before[i].ID] = i
 	}
-	for i, t := range after {
-		if pairs[t.ID] == nil {
-			pairs[t.ID] = new(target.Change)
+
+	for i := range after {
+		if index, onBase := indexOf[after[i].ID]; onBase {
+			pairs[index].After = &after[i]
+		} else {
+			pairs = append(pairs, graph.Change{After: &after[i]})
 		}
-		pairs[t.ID].After = &after[i]
 	}
-	results := make([]Selected, len(pairs))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, pair := range slices.Collect(maps.Values(pairs)) {
-		group.Go(func() error { results[i] = d.judge(*pair, forced, head); return nil })
-	}
-	_ = group.Wait() // judging cannot fail
-	d.selected = append(d.selected, slices.DeleteFunc(results, func(s Selected) bool { return s.ID == "" })...)
+
+	return pairs
 }
 
-// judge returns the zero value for a target that is not affected.
-func (d *difference) judge(pair target.Change, forced []Reason, head *target.Tree) Selected {
-	change := Modified
+// selectIfAffected returns the target if it is added or removed, if its inputs
+// differ, or if there are global reasons. Otherwise it returns nothing.
+func (r revisions) selectIfAffected(pair graph.Change, global []Reason) []Selected {
 	switch {
 	case pair.Before == nil:
-		change = Added
+		return []Selected{newSelected(Added, pair, r.reasonsFor(pair))}
 	case pair.After == nil:
-		change = Removed
+		return []Selected{newSelected(Removed, pair, r.reasonsFor(pair))}
 	case pair.Before.Digest() != pair.After.Digest():
-	case forced != nil:
-		return selected(Modified, pair.Before, pair.After, slices.Clone(forced))
+		return []Selected{newSelected(Modified, pair, slices.Concat(r.reasonsFor(pair), global))}
+	case len(global) > 0:
+		return []Selected{newSelected(Modified, pair, slices.Clone(global))}
 	default:
-		return Selected{}
-	}
-	s := selected(change, pair.Before, pair.After, d.explain(sourcesOf(pair.Before), sourcesOf(pair.After)))
-	if change != Modified && slices.ContainsFunc(s.Reasons, func(r Reason) bool { return r.cameOrWent() && !r.isConfig() }) {
-		// It came or went with its files, whatever else the configuration has seen.
-		s.Reasons = slices.DeleteFunc(s.Reasons, Reason.isConfig)
-	}
-	if len(s.Reasons) == 0 {
-		s.Reasons = d.nearestChanges(s.Addon, head)
-	}
-	if change == Modified {
-		s.Reasons = append(s.Reasons, forced...)
-	}
-	return s
-}
-
-func sourcesOf(t *target.Target) []target.Source {
-	if t == nil {
 		return nil
 	}
-	return t.Inputs.Sources()
-}
-
-// nearestChanges explains what no source does: by the changes in the addon's
-// folder, else in the configuration, else among all addons.
-func (d *difference) nearestChanges(folder string, head *target.Tree) []Reason {
-	places := append(config.Files(), head.Config.AddonsDir, ".")
-	if folder != "" {
-		places = slices.Insert(places, 0, head.Addons.Path(folder))
-	}
-	for _, place := range places {
-		files := slices.Clone(d.behind(place))
-		for alias, behind := range d.changed {
-			if snapshot.Within(alias, place) {
-				files = append(files, behind...)
-			}
-		}
-		var reasons []Reason
-		for _, file := range sorted(files) {
-			reasons = append(reasons, newReason(file))
-		}
-		if reasons != nil {
-			return reasons
-		}
-	}
-	return nil
 }

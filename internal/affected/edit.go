@@ -3,7 +3,6 @@ package affected
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,109 +17,166 @@ type Edit struct {
 	Line   int    `json:"line"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
-	// Added and Removed stand in for Before and After where the field is a list.
+	// Added and Removed take the place of Before and After where the field is a list.
 	Added   []string `json:"added,omitempty"`
 	Removed []string `json:"removed,omitempty"`
 }
 
-// generic returns a value as encoding/json reads it back.
-func generic(value any) any {
+// hiddenFields never show their values: one is a secret, and the other is huge.
+var hiddenFields = []string{"pullSecret", "icon"}
+
+// throughJSON returns a value as encoding/json reads it back: maps, lists and scalars.
+func throughJSON(value any) any {
 	var plain any
 	if data, err := json.Marshal(value); err == nil {
 		_ = json.Unmarshal(data, &plain) // it was just written
 	}
+
 	return plain
 }
 
+// isEmpty reports whether a value from throughJSON holds nothing but zero values.
 func isEmpty(value any) bool {
-	switch v := value.(type) {
+	switch value := value.(type) {
+	case nil:
+		return true
+
 	case map[string]any:
-		return isEmpty(slices.Collect(maps.Values(v)))
+		for _, item := range value {
+			if !isEmpty(item) {
+				return false
+			}
+		}
+
+		return true
+
 	case []any:
-		return !slices.ContainsFunc(v, func(item any) bool { return !isEmpty(item) })
+		return !slices.ContainsFunc(value, func(item any) bool { return !isEmpty(item) })
+
+	default:
+		return reflect.ValueOf(value).IsZero()
 	}
-	return value == nil || reflect.ValueOf(value).IsZero()
 }
 
-// edits lists the fields below at in which two values differ, in the order of the file.
-func edits(origin yamlfile.Origin, at string, before, after any) []Edit {
-	var found []Edit
-	var walk func(field string, before, after any)
-	walk = func(field string, before, after any) {
-		if reflect.DeepEqual(before, after) {
-			return
-		}
-		oldMap, wasMap := before.(map[string]any)
-		newMap, isMap := after.(map[string]any)
-		oldList, wasList := before.([]any)
-		newList, isList := after.([]any)
-		edit := Edit{Field: field, Line: origin.Line(field)}
-		switch {
-		case (wasMap || before == nil) && (isMap || after == nil) && len(oldMap)+len(newMap) > 0:
-			for _, key := range sorted(slices.AppendSeq(slices.Collect(maps.Keys(oldMap)), maps.Keys(newMap))) {
-				walk(yamlfile.Child(field, key), oldMap[key], newMap[key])
-			}
-			return
-		case len(oldList) == len(newList) && slices.ContainsFunc(newList, isObject):
-			for i := range newList {
-				walk(yamlfile.Item(field, i), oldList[i], newList[i])
-			}
-			return
-		case wasList || isList:
-			edit.Added, edit.Removed = missingFrom(oldList, newList), missingFrom(newList, oldList)
-		case field != "pullSecret" && field != "icon":
-			edit.Before, edit.After = show(before), show(after)
-		}
-		found = append(found, edit)
+// edits lists the fields in which two values from throughJSON differ, in the order
+// of the file. field is where the values stand in it.
+func edits(origin yamlfile.Origin, field string, before, after any) []Edit {
+	found := editsBelow(field, before, after)
+	for i := range found {
+		found[i].Line = origin.Line(found[i].Field)
 	}
-	walk(at, before, after)
+
 	slices.SortStableFunc(found, func(a, b Edit) int { return cmp.Compare(a.Line, b.Line) })
+
 	return found
 }
 
-func isObject(value any) bool {
-	_, ok := value.(map[string]any)
-	return ok
+// editsBelow descends into objects, and into lists of objects that keep their length.
+func editsBelow(field string, before, after any) []Edit {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
+
+	oldObject, wasObject := before.(map[string]any)
+	newObject, isObject := after.(map[string]any)
+	onlyObjects := (wasObject || before == nil) && (isObject || after == nil)
+
+	oldList, wasList := before.([]any)
+	newList, isList := after.([]any)
+
+	var found []Edit
+
+	switch {
+	case onlyObjects && len(oldObject)+len(newObject) > 0:
+		for _, key := range keysOfEither(oldObject, newObject) {
+			found = append(found, editsBelow(yamlfile.Child(field, key), oldObject[key], newObject[key])...)
+		}
+
+	case len(oldList) == len(newList) && holdsObject(newList):
+		for i := range newList {
+			found = append(found, editsBelow(yamlfile.Item(field, i), oldList[i], newList[i])...)
+		}
+
+	case wasList || isList:
+		found = []Edit{{Field: field, Added: missingFrom(oldList, newList), Removed: missingFrom(newList, oldList)}}
+
+	case slices.Contains(hiddenFields, field):
+		found = []Edit{{Field: field}}
+
+	default:
+		found = []Edit{{Field: field, Before: show(before), After: show(after)}}
+	}
+
+	return found
+}
+
+func holdsObject(list []any) bool {
+	for _, item := range list {
+		if _, isObject := item.(map[string]any); isObject {
+			return true
+		}
+	}
+
+	return false
 }
 
 // missingFrom shows the items that a list lacks.
 func missingFrom(list, items []any) []string {
-	have := map[string]bool{}
+	inList := map[string]bool{}
 	for _, item := range list {
-		have[compact(item)] = true
+		inList[compactJSON(item)] = true
 	}
+
 	var shown []string
 	for _, item := range items {
-		if !have[compact(item)] {
+		if !inList[compactJSON(item)] {
 			shown = append(shown, show(item))
 		}
 	}
+
 	return shown
 }
 
-func compact(value any) string {
+func compactJSON(value any) string {
 	data, _ := json.Marshal(value) // it came from JSON
+
 	return string(data)
 }
 
-// show gives a value in a few words. A long one keeps both ends, since digests
-// and versions differ at the far one.
+// show gives a value in a few words. An object goes by its id or name.
 func show(value any) string {
-	var text string
-	switch v := value.(type) {
+	switch value := value.(type) {
 	case nil:
 		return ""
+
 	case string:
-		text = cmp.Or(strings.Join(strings.Fields(v), " "), `""`)
+		oneLine := strings.Join(strings.Fields(value), " ")
+
+		return shorten(cmp.Or(oneLine, `""`))
+
 	case map[string]any:
-		id, _ := v["id"].(string)
-		name, _ := v["name"].(string)
-		text = cmp.Or(id, name, compact(v))
+		id, _ := value["id"].(string)
+		name, _ := value["name"].(string)
+
+		return shorten(cmp.Or(id, name, compactJSON(value)))
+
 	default:
-		text = compact(v)
+		return shorten(compactJSON(value))
 	}
-	if runes := []rune(text); len(runes) > 60 {
-		return string(runes[:42]) + "…" + string(runes[len(runes)-12:])
+}
+
+// shorten keeps both ends of a long text, since digests and versions differ at the far one.
+func shorten(text string) string {
+	const (
+		longest   = 60
+		keptStart = 42
+		keptEnd   = 12
+	)
+
+	runes := []rune(text)
+	if len(runes) <= longest {
+		return text
 	}
-	return text
+
+	return string(runes[:keptStart]) + "…" + string(runes[len(runes)-keptEnd:])
 }

@@ -7,184 +7,230 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"reflect"
 	"slices"
 
-	"scoper/internal/finding"
-	"scoper/internal/format/yamlfile"
+	"scoper/internal/config"
+	"scoper/internal/graph"
 	"scoper/internal/snapshot"
-	"scoper/internal/target"
 )
 
-// explain pairs the sources of two revisions, and gives a reason for each
-// changed file behind a pair that differs.
-func (d *difference) explain(before, after []target.Source) []Reason {
-	pairs := map[string]*[2]*target.Source{}
-	for side, sources := range [][]target.Source{before, after} {
-		for i, s := range sources {
-			key := fmt.Sprint(s.Via, s.Role)
-			if !s.Moves {
-				key += "\x00" + s.Origin.Path
-			}
-			if pairs[key] == nil {
-				pairs[key] = new([2]*target.Source)
-			}
-			pairs[key][side] = &sources[i]
-		}
+// reasonsFor explains a target that differs between the revisions.
+func (r revisions) reasonsFor(pair graph.Change) []Reason {
+	reasons := r.explain(sourcesOf(pair.Before), sourcesOf(pair.After))
+
+	// A target that came or went with its files did so whatever else the configuration has seen.
+	cameOrWent := pair.Before == nil || pair.After == nil
+	fileCameOrWent := func(reason Reason) bool { return reason.cameOrWent() && !reason.isConfig() }
+	if cameOrWent && slices.ContainsFunc(reasons, fileCameOrWent) {
+		reasons = slices.DeleteFunc(reasons, Reason.isConfig)
 	}
-	var reasons []Reason
-	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		old, now := pairs[key][0], pairs[key][1]
-		either := cmp.Or(now, old)
-		found := d.explainValue
-		if either.Files != nil {
-			found = d.explainFiles
-		}
-		for _, reason := range found(old, now) {
-			reason.Via = append(reason.Via, either.Via...)
-			reasons = append(reasons, reason)
-		}
+
+	if len(reasons) == 0 {
+		return r.nearestChanges(cmp.Or(pair.After, pair.Before).Addon)
 	}
-	return merge(reasons)
+
+	return reasons
 }
 
-// behind returns the changed files that alter what is read at a path: the file
-// itself, or a link on the way to it.
-func (d *difference) behind(name string) []string {
-	for ; name != "." && name != "/" && name != ""; name = path.Dir(name) {
-		if files := d.changed[name]; files != nil {
-			return files
+func sourcesOf(t *graph.Target) []graph.Source {
+	if t == nil {
+		return nil
+	}
+
+	return t.Inputs.Sources()
+}
+
+// nearestChanges explains what no source does: by the changes in the addon's
+// folder, else in the configuration, else among all addons, else anywhere.
+func (r revisions) nearestChanges(folder string) []Reason {
+	var places []string
+	if folder != "" {
+		places = append(places, r.head.Addons.Path(folder))
+	}
+	places = append(places, config.Files()...)
+	places = append(places, r.head.Config.AddonsDir, ".")
+
+	for _, place := range places {
+		var reasons []Reason
+		for _, file := range sortedSet(r.changed.at(place), r.changed.below(place)) {
+			reasons = append(reasons, newReason(file))
+		}
+
+		if len(reasons) > 0 {
+			return reasons
 		}
 	}
+
 	return nil
 }
 
-func (d *difference) reasonsAt(name string, like Reason) []Reason {
-	var reasons []Reason
-	for _, file := range d.behind(name) {
-		like.Path = file
-		reasons = append(reasons, like)
+// sourcePair is one source on both revisions. One side may be nil.
+type sourcePair struct {
+	before *graph.Source
+	after  *graph.Source
+}
+
+// latest returns the source on head or, if it is gone, on the base.
+func (p sourcePair) latest() *graph.Source { return cmp.Or(p.after, p.before) }
+
+// pairSources pairs the sources of two revisions, in an order that depends on nothing else.
+func pairSources(before, after []graph.Source) []sourcePair {
+	keyOf := func(s graph.Source) string {
+		key := fmt.Sprint(s.Via, s.Role)
+		if !s.Moves {
+			key += "\x00" + s.Origin.Path
+		}
+
+		return key
 	}
+
+	byKey := map[string]sourcePair{}
+	for i, source := range before {
+		byKey[keyOf(source)] = sourcePair{before: &before[i]}
+	}
+	for i, source := range after {
+		key := keyOf(source)
+		byKey[key] = sourcePair{before: byKey[key].before, after: &after[i]}
+	}
+
+	var pairs []sourcePair
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		pairs = append(pairs, byKey[key])
+	}
+
+	return pairs
+}
+
+// explain gives a reason for each changed file behind a source that differs.
+func (r revisions) explain(before, after []graph.Source) []Reason {
+	var all []Reason
+
+	for _, pair := range pairSources(before, after) {
+		var reasons []Reason
+		if pair.latest().Files != nil {
+			reasons = r.explainFiles(pair)
+		} else {
+			reasons = r.explainValue(pair)
+		}
+
+		for _, reason := range reasons {
+			reason.Via = append(reason.Via, pair.latest().Via...)
+			all = append(all, reason)
+		}
+	}
+
+	return mergeReasons(all)
+}
+
+// explainFiles explains a source whose bytes count, file by file.
+func (r revisions) explainFiles(pair sourcePair) []Reason {
+	before := filesByPath(pair.before)
+	after := filesByPath(pair.after)
+
+	var reasons []Reason
+	for _, name := range keysOfEither(before, after) {
+		if before[name] != after[name] {
+			reasons = append(reasons, r.reasonsAt(name, noteOnly(r.existenceNote(name)))...)
+		}
+	}
+
 	return reasons
 }
 
-func (d *difference) explainFiles(old, now *target.Source) []Reason {
-	sides := map[string]*[2]snapshot.File{}
-	for side, source := range []*target.Source{old, now} {
-		for i := 0; source != nil && i < len(source.Files.Files); i++ {
-			file := source.Files.Files[i]
-			name := path.Join(source.Files.Path, file.Name)
-			if sides[name] == nil {
-				sides[name] = new([2]snapshot.File)
-			}
-			sides[name][side] = file
-		}
+func filesByPath(source *graph.Source) map[string]snapshot.File {
+	if source == nil {
+		return nil
 	}
-	var reasons []Reason
-	for name, files := range sides {
-		if files[0] != files[1] {
-			reason := newReason("")
-			reason.Note = d.existence(name)
-			reasons = append(reasons, d.reasonsAt(name, reason)...)
-		}
+
+	files := make(map[string]snapshot.File, len(source.Files.Files))
+	for _, file := range source.Files.Files {
+		files[path.Join(source.Files.Path, file.Name)] = file
 	}
-	return reasons
+
+	return files
 }
 
-// existence says whether a file is new or gone.
-func (d *difference) existence(name string) string {
-	_, before := d.base.Stat(name)
-	_, after := d.head.Stat(name)
-	switch missing := func(err error) bool { return errors.Is(err, fs.ErrNotExist) }; {
-	case missing(before) && !missing(after):
-		return noteAdded
-	case missing(after) && !missing(before):
-		return noteDeleted
-	}
-	return ""
-}
-
-func (d *difference) explainValue(old, now *target.Source) []Reason {
-	reason, differs := describe(cmp.Or(old, new(target.Source)), cmp.Or(now, new(target.Source)))
+// explainValue explains a parsed source by a change to its own file or, if there is
+// none, to the other files that it depends on.
+func (r revisions) explainValue(pair sourcePair) []Reason {
+	reason, differs := describeSources(pair)
 	if !differs {
 		return nil
 	}
-	var also []string
-	for _, source := range []*target.Source{now, old} {
+
+	var otherFiles []string
+	for _, source := range []*graph.Source{pair.after, pair.before} {
 		if source == nil {
 			continue
 		}
-		also = append(also, source.Also...)
-		if note := d.existence(source.Origin.Path); note != "" {
-			reason.Note = note
+
+		reason.Note = cmp.Or(r.existenceNote(source.Origin.Path), reason.Note)
+		if reasons := r.reasonsAt(source.Origin.Path, reason); len(reasons) > 0 {
+			return append(reasons, r.companionReasons(source)...)
 		}
-		if reasons := d.reasonsAt(source.Origin.Path, reason); reasons != nil {
-			return append(reasons, d.companions(source)...)
-		}
+
+		otherFiles = append(otherFiles, source.Also...)
 	}
+
+	verb := "reaches "
+	if pair.after != nil && pair.after.Moves {
+		verb = "chooses "
+	}
+	indirect := noteOnly(verb + path.Base(pair.latest().Origin.Path))
+
 	var reasons []Reason
-	for _, name := range also {
-		indirect := newReason("")
-		indirect.Note = "reaches " + path.Base(cmp.Or(now, old).Origin.Path)
-		if now != nil && now.Moves {
-			indirect.Note = "chooses " + path.Base(now.Origin.Path)
-		}
-		reasons = append(reasons, d.reasonsAt(name, indirect)...)
+	for _, name := range otherFiles {
+		reasons = append(reasons, r.reasonsAt(name, indirect)...)
 	}
+
 	return reasons
 }
 
-// companions returns the files that came or went with a source, such as its includes.
-func (d *difference) companions(source *target.Source) []Reason {
+// companionReasons names the files that came or went with a source, such as its includes.
+func (r revisions) companionReasons(source *graph.Source) []Reason {
 	var reasons []Reason
+
 	for _, name := range source.Also {
-		if reason := newReason(""); len(d.behind(name)) > 0 {
-			if reason.Note = d.existence(name); reason.Note != "" {
-				reasons = append(reasons, d.reasonsAt(name, reason)...)
-			}
+		if len(r.changed.at(name)) == 0 {
+			continue
+		}
+		if note := r.existenceNote(name); note != "" {
+			reasons = append(reasons, r.reasonsAt(name, noteOnly(note))...)
 		}
 	}
+
 	return reasons
 }
 
-func describe(old, now *target.Source) (Reason, bool) {
-	reason := newReason("")
-	before, after := generic(old.Value), generic(now.Value)
-	if !now.Opaque && before != nil && after != nil {
-		reason.Edits = edits(now.Origin, now.Field, before, after)
+// reasonsAt returns a copy of a reason for each changed file that alters what is read at a path.
+func (r revisions) reasonsAt(name string, reason Reason) []Reason {
+	var reasons []Reason
+	for _, file := range r.changed.at(name) {
+		reason.Path = file
+		reasons = append(reasons, reason)
 	}
-	// A part that only one revision has, such as a new shard, is named as a whole.
-	if whole := cmp.Or(now.Field, old.Field); whole != "" && (before == nil) != (after == nil) {
-		reason.Edits = []Edit{{Field: whole, Line: now.Origin.Line(whole)}}
-	}
-	for _, edit := range reason.Edits {
-		reason.Fields = append(reason.Fields, edit.Field)
-	}
-	problems := !reflect.DeepEqual(generic(yamlfile.Problems(old.Problems)), generic(yamlfile.Problems(now.Problems)))
-	switch {
-	case now.Unparsed != "":
-		reason.Note = "does not parse"
-	case old.Unparsed != "":
-		reason.Note = "did not parse before"
-	case problems && reason.Edits == nil:
-		reason.Note = "has other faults than before"
-		if len(now.Problems) == 0 {
-			reason.Note = "no longer has a fault"
-		} else if len(old.Problems) == 0 {
-			reason.Note = "has a fault"
-		}
-		for _, f := range slices.Concat(now.Problems.Where(notIn(old.Problems)), old.Problems.Where(notIn(now.Problems))) {
-			if f.Field != "" && !slices.Contains(reason.Fields, f.Field) {
-				reason.Fields = append(reason.Fields, f.Field)
-			}
-		}
-	}
-	values := !reflect.DeepEqual(before, after) && (before != nil && after != nil || !isEmpty(before) || !isEmpty(after))
-	return reason, values || problems || old.Unparsed != now.Unparsed
+
+	return reasons
 }
 
-func notIn(others finding.List) func(finding.Finding) bool {
-	return func(f finding.Finding) bool {
-		return !slices.ContainsFunc(others, func(other finding.Finding) bool { return other.Message == f.Message })
+// existenceNote says whether a file is new or gone. It is "" if neither.
+func (r revisions) existenceNote(name string) string {
+	onBase := exists(r.base.Files, name)
+	onHead := exists(r.head.Files, name)
+
+	switch {
+	case onHead && !onBase:
+		return noteAdded
+	case onBase && !onHead:
+		return noteDeleted
+	default:
+		return ""
 	}
+}
+
+// exists is also true of a file that cannot be read.
+func exists(files *snapshot.Snapshot, name string) bool {
+	_, err := files.Stat(name)
+
+	return !errors.Is(err, fs.ErrNotExist)
 }

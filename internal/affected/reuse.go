@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
-	"scoper/internal/fleet/migrate"
-	"scoper/internal/target"
+	"scoper/internal/graph"
 )
 
 // maxRecordsRead bounds the requests for earlier results. One is usually enough,
@@ -18,75 +18,129 @@ type Record struct {
 	Version int    `json:"version"`
 	Commit  string `json:"commit"`
 	// Passed includes the targets that the pipeline itself reused.
-	Passed []target.ID `json:"passed"`
+	Passed []graph.ID `json:"passed"`
 	// Pending are those that it planned and that did not pass.
-	Pending []target.ID `json:"pending"`
+	Pending []graph.ID `json:"pending"`
 }
 
 // Results returns the Record of an earlier pipeline.
 type Results func(ctx context.Context, pipeline int64) (Record, error)
 
+// Reused is a target that an earlier pipeline has done.
+type Reused struct {
+	ID       graph.ID `json:"id"`
+	Pipeline int64    `json:"pipeline"`
+}
+
 // Record returns the plan's record, given which of its targets have passed.
-func (p *Plan) Record(passed func(target.ID) bool) Record {
-	record := Record{Version: Version, Commit: p.Head, Passed: []target.ID{}, Pending: []target.ID{}}
+func (p *Plan) Record(passed func(graph.ID) bool) Record {
+	record := Record{
+		Version: Version,
+		Commit:  p.Head,
+		Passed:  []graph.ID{},
+		Pending: []graph.ID{},
+	}
+
 	for _, reused := range p.Reused {
 		record.Passed = append(record.Passed, reused.ID)
 	}
+
 	for _, s := range p.Targets {
-		if s.After != nil && passed(s.ID) {
+		if s.After == nil {
+			continue
+		}
+
+		if passed(s.ID) {
 			record.Passed = append(record.Passed, s.ID)
-		} else if s.After != nil {
+		} else {
 			record.Pending = append(record.Pending, s.ID)
 		}
 	}
+
 	return record
 }
 
-// reuse leaves out a target that passed in an earlier pipeline, if its inputs
-// have been head's in that pipeline and in every one since. Having passed once
-// is not enough: after A, B and A again, a shard may hold B.
-func (p *Plan) reuse(ctx context.Context, differing map[string][]target.ID, earlier Results) {
-	open := map[target.ID]bool{}
-	for _, s := range p.Targets {
-		open[s.ID] = true
+// passedEarlier returns the pipeline in which each affected target has passed, if
+// its inputs have been head's in that pipeline and in every one since. Having
+// passed once is not enough: after A, B and A again, a shard may hold B.
+func passedEarlier(ctx context.Context, bases []Base, compared comparison, earlier Results) map[graph.ID]int64 {
+	undecided := map[graph.ID]bool{}
+	for _, s := range compared.targets {
+		undecided[s.ID] = true
 	}
-	passedIn, read := map[target.ID]int64{}, 0
-	for _, base := range p.Origin.Bases {
-		for _, id := range differing[base.Commit] {
-			delete(open, id)
+
+	passedIn := map[graph.ID]int64{}
+	recordsRead := 0
+
+	for _, base := range bases { // newest first
+		for _, id := range compared.differing[base.Commit] {
+			delete(undecided, id)
 		}
-		if len(open) == 0 || read == maxRecordsRead {
+
+		if len(undecided) == 0 || recordsRead == maxRecordsRead {
 			break
 		}
 		if base.Pipeline == 0 {
 			continue
 		}
-		read++
+
+		recordsRead++
 		record, err := earlier(ctx, base.Pipeline)
 		if err != nil || record.Version != Version || record.Commit != base.Commit {
 			continue
 		}
+
 		for _, id := range record.Pending {
-			delete(open, id)
+			delete(undecided, id)
 		}
 		for _, id := range record.Passed {
-			if open[id] {
+			if undecided[id] {
 				passedIn[id] = base.Pipeline
-				delete(open, id)
+				delete(undecided, id)
 			}
 		}
 	}
-	p.Targets = slices.DeleteFunc(p.Targets, func(s Selected) bool {
-		// A migration's manual jobs hang on its preflight, so they stay together.
-		pipeline, passed := passedIn[s.ID]
-		if s.Kind == target.Migrate && s.Shard != "" {
-			pipeline, passed = passedIn[target.NewID(target.Migrate, s.Addon, s.Environment, s.Shard, string(migrate.Preflight))]
-			passed = passed && s.After != nil
+
+	return passedIn
+}
+
+// reuse splits the targets into those that are still to do, and those that have passed.
+func reuse(targets []Selected, passedIn map[graph.ID]int64) (toDo []Selected, reused []Reused) {
+	for _, s := range targets {
+		if pipeline, passed := pipelineThatDid(s, passedIn); passed {
+			reused = append(reused, Reused{ID: s.ID, Pipeline: pipeline})
+		} else {
+			toDo = append(toDo, s)
 		}
-		if passed {
-			p.Reused = append(p.Reused, Reused{s.ID, pipeline})
+	}
+
+	slices.SortFunc(reused, func(a, b Reused) int { return cmp.Compare(a.ID, b.ID) })
+
+	return toDo, reused
+}
+
+// pipelineThatDid returns the pipeline in which a target has passed. Steps stay
+// together, because their manual jobs hang on the first: all go by that one.
+func pipelineThatDid(s Selected, passedIn map[graph.ID]int64) (pipeline int64, passed bool) {
+	id := s.ID
+
+	if t := s.Target(); t.Step.Name != "" {
+		if s.After == nil {
+			return 0, false
 		}
-		return passed
-	})
-	slices.SortFunc(p.Reused, func(a, b Reused) int { return cmp.Compare(a.ID, b.ID) })
+
+		firstStep := t.Job().Steps[0]
+		id = graph.ID(strings.TrimSuffix(string(id), t.Step.Name) + firstStep.Name)
+	}
+
+	pipeline, passed = passedIn[id]
+
+	return pipeline, passed
+}
+
+// withoutSelected leaves out the targets that are selected after all.
+func withoutSelected(reused []Reused, selected []Selected) []Reused {
+	byID := indexByID(selected)
+
+	return filter(reused, func(r Reused) bool { return byID[r.ID] == nil })
 }

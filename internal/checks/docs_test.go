@@ -13,7 +13,7 @@ import (
 
 	"scoper/internal/checks"
 	"scoper/internal/config"
-	"scoper/internal/target"
+	"scoper/internal/graph/load"
 	"scoper/internal/testutil/bundlestest"
 )
 
@@ -53,7 +53,7 @@ func TestTheManualsSettingsLoad(t *testing.T) {
 	examples := regexp.MustCompile("(?s)```yaml\n(# .scoper.yaml\n.*?)```").FindAllStringSubmatch(string(text), -1)
 	require.NotEmpty(t, examples)
 	for _, example := range examples {
-		_, err := target.LoadConfig(bundlestest.Files{config.FileName: example[1]}.Snapshot(t), "")
+		_, err := load.Config(bundlestest.Files{config.FileName: example[1]}.Snapshot(t), "")
 		assert.NoError(t, err, example[1])
 	}
 }

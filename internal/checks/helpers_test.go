@@ -14,8 +14,10 @@ import (
 	"scoper/internal/client/oci"
 	"scoper/internal/client/ocm"
 	"scoper/internal/finding"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 	"scoper/internal/snapshot"
-	"scoper/internal/target"
 	"scoper/internal/testutil/bundlestest"
 	"scoper/internal/testutil/ocitest"
 	"scoper/internal/testutil/ocmtest"
@@ -86,11 +88,14 @@ func (s site) edit(t *testing.T, file, old, replacement string) site {
 	return s
 }
 
-func targetsOf(t *testing.T, files *snapshot.Snapshot) []target.Target {
-	c, err := target.LoadConfig(files, "")
+func targetsOf(t *testing.T, files *snapshot.Snapshot) []graph.Target {
+	c, err := load.Config(files, "")
 	require.NoError(t, err)
-	tree := target.NewTree(files, c)
-	return tree.Targets(tree.Folders(), target.KindOf(target.Check), target.KindOf(target.Unique))
+	tree := load.NewTree(files, c, kinds.All())
+	finders := tree.FindersWhere(func(kind *graph.Kind) bool {
+		return kind.Name == kinds.Check || kind.Name == kinds.Unique
+	})
+	return tree.Targets(tree.Folders(), finders...)
 }
 
 // verdict is what the check and unique targets found. Skips are "target rule".
@@ -102,12 +107,13 @@ type verdict struct {
 func (s site) check(t *testing.T) verdict { return s.checkFiles(t, s.files.Snapshot(t)) }
 
 func (s site) checkFiles(t *testing.T, files *snapshot.Snapshot) verdict {
-	run := &target.Run{Offline: s.offline, Getenv: func(name string) string { return s.env[name] }}
-	target.Shared[oci.Client](run).FirstRetry = time.Millisecond
-	target.Shared[ocm.Client](run).FirstRetry = time.Millisecond
+	run := &graph.Run{Options: graph.Options{Offline: s.offline, Getenv: func(name string) string { return s.env[name] }}}
+	work := run.WorkOf(graph.Target{})
+	graph.Shared[oci.Client](work).FirstRetry = time.Millisecond
+	graph.Shared[ocm.Client](work).FirstRetry = time.Millisecond
 	v := verdict{skips: map[string]string{}}
 	for _, each := range targetsOf(t, files) {
-		outcome, err := each.Inputs.Perform(t.Context(), &target.Work{Run: run})
+		outcome, err := each.Inputs.Perform(t.Context(), work)
 		require.NoError(t, err)
 		v.findings = append(v.findings, outcome.Findings...)
 		for _, skip := range outcome.Skipped {

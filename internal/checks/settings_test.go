@@ -9,7 +9,8 @@ import (
 
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/target"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
 	"scoper/internal/testutil/ocmtest"
 )
 
@@ -44,7 +45,7 @@ func TestEveryOldCodeIsAnAlias(t *testing.T) {
 	for code := 1; code <= 17; code++ {
 		s = s.edit(t, settings, "", fmt.Sprintf("    AM%04d: warning", code))
 	}
-	c, err := target.LoadConfig(s.files.Snapshot(t), "")
+	c, err := load.Config(s.files.Snapshot(t), "")
 	require.NoError(t, err)
 	assert.Len(t, c.Checks.Severity, 17)
 	assert.Equal(t, "warning", c.Checks.Severity["pull-secret"])
@@ -62,7 +63,7 @@ func TestFaultySettings(t *testing.T) {
 		"must be an https:// address":         base.edit(t, settings, "    url: ", "    url: http://ocm.example #"),
 		"needs a newer scoper":                base.edit(t, config.BaselineFile, "", "version: 2\nnovelty: 1"),
 	} {
-		_, err := target.LoadConfig(s.files.Snapshot(t), "")
+		_, err := load.Config(s.files.Snapshot(t), "")
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -95,7 +96,7 @@ func TestSettingsAreInputsOfJustTheTargetsThatReadThem(t *testing.T) {
 		"[]":                base.edit(t, settings, "", "    environments: {production: 'https://ocm.example'}"),
 		"[check/elm/stage check/fir/stage check/oak/stage]": base.edit(t, settings, "[shared]", "[]"),
 	} {
-		var changed []target.ID
+		var changed []graph.ID
 		for i, after := range targetsOf(t, s.files.Snapshot(t)) {
 			if after.Digest() != before[i].Digest() {
 				changed = append(changed, after.ID)

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/config"
-	"scoper/internal/output/report"
+	"scoper/internal/format/words"
+	"scoper/internal/graph"
 	"scoper/internal/run"
 	"scoper/internal/run/baseline"
-	"scoper/internal/target"
 )
 
 func init() { commands = append(commands, (*app).baselineCommand) }
@@ -49,7 +49,7 @@ func (a *app) baseline(ctx context.Context, prune bool) error {
 	}
 	defer output.Close()
 	runner := run.Runner{Run: a.newRun(tree), Output: output}
-	recorder := baseline.Recorder{Tree: tree, Prune: prune, Perform: func(ctx context.Context, targets []target.Target) ([]run.Result, error) {
+	recorder := baseline.Recorder{Tree: tree, Prune: prune, Perform: func(ctx context.Context, targets []graph.Target) ([]run.Result, error) {
 		return a.perform(ctx, runner, tree, targets)
 	}}
 	recorded, results, err := recorder.Record(ctx)
@@ -63,7 +63,7 @@ func (a *app) baseline(ctx context.Context, prune bool) error {
 }
 
 func (a *app) printBaseline(before, after int, results []run.Result) error {
-	text := fmt.Sprintf("%s now lists %s (%d before). Commit it.\n", config.BaselineFile, report.Count(after, "error"), before)
+	text := fmt.Sprintf("%s now lists %s (%d before). Commit it.\n", config.BaselineFile, words.Count(after, "error"), before)
 	if after == 0 {
 		text = fmt.Sprintf("No error is left to record (%d before), so there is no %s.\n", before, config.BaselineFile)
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/checks"
+	"scoper/internal/kinds"
 	"scoper/internal/output/report"
 	"scoper/internal/run"
-	"scoper/internal/target"
 )
 
 func init() { commands = append(commands, (*app).checkCommand) }
@@ -51,7 +51,7 @@ func (a *app) check(ctx context.Context, s *selection, format string) error {
 		return err
 	}
 	a.warnOfFallback(plan)
-	results, err := a.perform(ctx, run.Runner{Run: a.newRun(plan.Tree)}, plan.Tree, plan.Runnable(target.Check, target.Unique))
+	results, err := a.perform(ctx, run.Runner{Run: a.newRun(plan.Tree)}, plan.Tree, plan.Runnable(kinds.Check, kinds.Unique))
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"scoper/internal/client/gitlab"
 	"scoper/internal/finding"
+	"scoper/internal/format/words"
 	"scoper/internal/output/report"
 	"scoper/internal/run"
 	"scoper/internal/snapshot"
@@ -164,7 +165,7 @@ func (c *choice) Set(value string) error {
 func takes(count int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != count {
-			return fmt.Errorf("%s takes %s, and got %d; usage: %s", cmd.Name(), report.Count(count, "argument"), len(args), cmd.UseLine())
+			return fmt.Errorf("%s takes %s, and got %d; usage: %s", cmd.Name(), words.Count(count, "argument"), len(args), cmd.UseLine())
 		}
 		return nil
 	}

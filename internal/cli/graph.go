@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/graph"
 	"scoper/internal/output/report"
-	"scoper/internal/target"
 )
 
 func init() { commands = append(commands, (*app).graphCommand) }
@@ -30,8 +30,7 @@ func (a *app) graphCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		all := plan.Tree.Targets(plan.Tree.Folders(), target.Kinds()...)
-		target.Link(all)
+		all := graph.Link(plan.Tree.AllTargets())
 		diagram := report.GraphDiagram(all)
 		if plan.Narrows() {
 			// What the kept targets depend on stays, so that no edge is hidden.
@@ -43,7 +42,7 @@ func (a *app) graphCommand() *cobra.Command {
 			for _, edge := range diagram.Edges {
 				sources[edge.From] = sources[edge.From] || kept[edge.To]
 			}
-			diagram = report.GraphDiagram(slices.DeleteFunc(all, func(t target.Target) bool { return !kept[string(t.ID)] && !sources[string(t.ID)] }))
+			diagram = report.GraphDiagram(slices.DeleteFunc(all, func(t graph.Target) bool { return !kept[string(t.ID)] && !sources[string(t.ID)] }))
 		}
 		return a.printDiagram(*format, diagram)
 	}

@@ -14,7 +14,7 @@ import (
 	"scoper/internal/client/gitlab"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/output/report"
+	"scoper/internal/format/words"
 )
 
 // defaultImage is in the project's own registry, which its jobs can always pull from.
@@ -50,7 +50,7 @@ func (a *app) setUp(ctx context.Context, image string) error {
 		return err
 	}
 	defer root.Close()
-	found := fmt.Sprintf("Found %s in %s/", report.Count(survey.Addons, "addon"), survey.AddonsDir)
+	found := fmt.Sprintf("Found %s in %s/", words.Count(survey.Addons, "addon"), survey.AddonsDir)
 	if survey.Environments != nil {
 		found += ", for " + strings.Join(survey.Environments, ", ")
 	}

@@ -13,7 +13,7 @@ import (
 	"scoper/internal/finding"
 	"scoper/internal/fleet/deploy"
 	"scoper/internal/fleet/rollout"
-	"scoper/internal/target"
+	"scoper/internal/kinds"
 )
 
 func init() { commands = append(commands, (*app).removeCommand) }
@@ -62,25 +62,28 @@ func (a *app) remove(ctx context.Context, o *removeOptions, id string) error {
 	if err != nil {
 		return err
 	}
-	r := a.newRun(tree)
-	r.Apply, r.Confirm = o.apply, o.confirm
+	options := a.runOptions(tree)
+	options.Apply = o.apply
+	options.Confirm.Commits = o.confirm
+	repository := kinds.DeployRepository(tree, options, o.environment)
 	for _, shard := range shards {
-		job := r.ShardJob(rollout.SiteOf(o.environment, environment, shard, nil), id, func(format string, args ...any) {
+		job := kinds.ShardJob(options, rollout.SiteOf(o.environment, environment, shard, nil), id)
+		job.Progress = func(format string, args ...any) {
 			a.warnf("%s: %s", shard.Name, fmt.Sprintf(format, args...))
-		})
+		}
 		job.Timeout, job.LeaseWait = environment.Timeouts.ForDeploy(), environment.Timeouts.ForLease()
-		if err := a.removeFrom(ctx, r, job); err != nil {
+		if err := a.removeFrom(ctx, repository, job); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *app) removeFrom(ctx context.Context, r *target.Run, job rollout.Job) error {
+func (a *app) removeFrom(ctx context.Context, repository deploy.Repository, job rollout.Job) error {
 	if job.Shard.Paused {
 		return a.print(job.Shard.Name + ": skipped, as the shard is paused\n")
 	}
-	report, failure := deploy.Remove(ctx, job, r.Repository(job.Environment))
+	report, failure := deploy.Remove(ctx, job, repository)
 	verdict := report.Summary
 	if failure != nil {
 		verdict = "failed: " + failure.Error()

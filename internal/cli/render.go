@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/finding"
+	"scoper/internal/kinds"
 	"scoper/internal/render"
 )
 
@@ -46,7 +47,7 @@ func (a *app) renderCommand() *cobra.Command {
 		case !slices.Contains(environments, *environment):
 			return fmt.Errorf("--environment must be one that %s is in: %s", folder, strings.Join(environments, ", "))
 		}
-		objects, faults := tree.Render(tree.Addons.Load(folder, *environment)).Objects()
+		objects, faults := kinds.LoadRender(tree, tree.Addons.Load(folder, *environment)).Objects()
 		if err := tree.Files.Err(); err != nil {
 			return err
 		}

@@ -9,14 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"scoper/internal/affected"
-	"scoper/internal/affected/base"
 	"scoper/internal/client/gitlab"
 	"scoper/internal/output/comment"
 	"scoper/internal/pipeline"
+	"scoper/internal/run/artifact"
 )
-
-// reportFile is the report with nothing left out, in the folder of results.
-const reportFile = "report.md"
 
 func init() { commands = append(commands, (*app).reportCommand) }
 
@@ -36,7 +33,7 @@ On the default branch, add the deployment to the merge request that was merged.
 
 Commenting needs a token with the api scope in ` + gitlab.TokenVariable + `. Where it cannot comment,
 scoper says why and prints the report. The exit status is 0 either way, and whatever
-the targets did. The whole report is also written to DIR/` + reportFile + `.`,
+the targets did. The whole report is also written to DIR/` + artifact.ReportFile + `.`,
 		Example: `  scoper report --dry-run
   scoper run --offline; scoper report --final --dry-run`,
 		Args: takes(0),
@@ -62,7 +59,11 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := pipeline.New(plan, pipeline.Options{})
+	tags, err := a.tagsOfPipeline(&o.selection)
+	if err != nil {
+		return err
+	}
+	jobs, err := pipeline.New(plan, a.pipelineOptions("", tags))
 	if err != nil {
 		return err
 	}
@@ -86,8 +87,19 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 		}
 		section.Part = gitlab.Deployment
 	}
-	section.Body = r.Fitted(gitlab.MaxSection, a.job.URL+path.Join("/artifacts/file", base.OutDir, reportFile))
+	section.Body = r.Fitted(gitlab.MaxSection, a.job.URL+path.Join("/artifacts/file", artifact.Dir, artifact.ReportFile))
 	return a.postOrPrint(ctx, section, full)
+}
+
+// tagsOfPipeline returns the runner tags that `scoper pipeline` had, as far as they shaped its jobs.
+func (a *app) tagsOfPipeline(s *selection) ([]string, error) {
+	if s.origin == "" {
+		return a.tagsOfTemplate()
+	}
+
+	handover, err := s.handover()
+
+	return handover.Tags, err
 }
 
 func (a *app) reportFailedPlan(ctx context.Context, dryRun bool) error {
@@ -144,9 +156,9 @@ func (a *app) saveReport(r *comment.Report, full, out string) error {
 		return err
 	}
 	if r.Final {
-		err = output.WriteJSON(base.RecordFile, r.Plan.Record(r.Passed))
+		err = output.WriteJSON(artifact.RecordFile, r.Plan.Record(r.Passed))
 	}
-	return errors.Join(err, output.WriteFile(reportFile, []byte(full)), output.Close())
+	return errors.Join(err, output.WriteFile(artifact.ReportFile, []byte(full)), output.Close())
 }
 
 // post returns the address of the comment.

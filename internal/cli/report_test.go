@@ -14,8 +14,8 @@ import (
 
 	"scoper/internal/cli"
 	"scoper/internal/client/gitlab"
+	"scoper/internal/graph"
 	"scoper/internal/run"
-	"scoper/internal/target"
 	"scoper/internal/testutil/gitlabtest"
 	"scoper/internal/testutil/repotest"
 )
@@ -88,7 +88,7 @@ func (r *reporter) finish(jobs ...gitlabtest.Job) string {
 	return r.comment()
 }
 
-func passing(id target.ID) run.Result { return run.Result{ID: id, Status: run.Passed} }
+func passing(id graph.ID) run.Result { return run.Result{ID: id, Status: run.Passed} }
 
 func describeAnew(t *testing.T, files repotest.Files, addons ...string) repotest.Files {
 	for _, addon := range addons {
@@ -151,7 +151,7 @@ func TestReportAddsTheDeploymentAndItsConfirmation(t *testing.T) {
 	r.set("CI_MERGE_REQUEST_IID", "", "CI_COMMIT_BRANCH", "main")
 	const deploy = "deploy/ember/stage/hive-a"
 	stopped := r.job(2, "deploy: ember stage hive-a", "failed", run.Result{ID: deploy, Status: run.Failed, Error: "it differs",
-		Outcome: target.Outcome{Details: json.RawMessage(`{"refusal": {"reason": "NeedsConfirmation"}}`)}})
+		Outcome: graph.Outcome{Details: json.RawMessage(`{"refusal": {"reason": "NeedsConfirmation"}}`)}})
 	comment := r.finish(checked, stopped, r.job(3, "confirm: ember stage", "manual"))
 	assert.Contains(t, comment, "### ✋ scoper, after the merge: 1 of 3 targets stopped for confirmation")
 	assert.Contains(t, comment, "Start the job [`confirm: ember stage`]("+r.jobURL(3)+")")
@@ -207,7 +207,7 @@ func TestReportKeepsNamesAsText(t *testing.T) {
 	r := newReporter(t, demo, demo.With(repotest.Files{"addons/" + name + "/metadata/close/addon.yaml": demo[emberMetadata]}))
 	r.report()
 	comment := r.finish(r.job(1, "check: unique-close", "failed",
-		run.Result{ID: "unique/close", Status: run.Failed, Error: name + "/close", Outcome: target.Outcome{Output: name + "/close\n```\n@all"}}))
+		run.Result{ID: "unique/close", Status: run.Failed, Error: name + "/close", Outcome: graph.Outcome{Output: name + "/close\n```\n@all"}}))
 
 	assert.Contains(t, comment, "targets failed", "a name passed for a newer pipeline's mark")
 	assert.Equal(t, 2, strings.Count("\n"+comment, "\n<!--"))

@@ -6,8 +6,9 @@ import (
 	"path/filepath"
 
 	"scoper/internal/config"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 	"scoper/internal/snapshot"
-	"scoper/internal/target"
 )
 
 // open finds the repository.
@@ -55,7 +56,7 @@ func (a *app) commitOf(ctx context.Context, head string) (string, error) {
 }
 
 // load reads a commit, or the working tree for "".
-func (a *app) load(ctx context.Context, commit string) (*target.Tree, error) {
+func (a *app) load(ctx context.Context, commit string) (*load.Tree, error) {
 	var files *snapshot.Snapshot
 	var err error
 	if commit == "" {
@@ -66,15 +67,11 @@ func (a *app) load(ctx context.Context, commit string) (*target.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := target.LoadConfig(files, a.addonsDir)
-	if err != nil {
-		return nil, err
-	}
-	return target.NewTree(files, c), nil
+	return load.Open(files, a.addonsDir, kinds.All())
 }
 
 // tree returns head, for a command that compares nothing. head is --head, or "".
-func (a *app) tree(ctx context.Context, head string) (*target.Tree, error) {
+func (a *app) tree(ctx context.Context, head string) (*load.Tree, error) {
 	commit, err := a.commitOf(ctx, head)
 	if err != nil {
 		return nil, err
@@ -87,7 +84,7 @@ func (a *app) tree(ctx context.Context, head string) (*target.Tree, error) {
 		return nil, err
 	}
 	if _, err := tree.Files.ReadDir(tree.Config.AddonsDir); err != nil {
-		return nil, target.NoAddonsError(tree.Config.AddonsDir, err)
+		return nil, load.NoAddonsError(tree.Config.AddonsDir, err)
 	}
 	return tree, nil
 }

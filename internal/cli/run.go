@@ -12,10 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scoper/internal/affected/base"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 	"scoper/internal/output/report"
 	"scoper/internal/run"
-	"scoper/internal/target"
+	"scoper/internal/run/artifact"
 )
 
 func init() { commands = append(commands, (*app).runCommand) }
@@ -60,7 +62,7 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 }
 
 func outFlag(cmd *cobra.Command, out *string) {
-	cmd.Flags().StringVar(out, "out", "", "the `DIR` of results (default: "+base.OutDir+" at the repository's root)")
+	cmd.Flags().StringVar(out, "out", "", "the `DIR` of results (default: "+artifact.Dir+" at the repository's root)")
 }
 
 // outDir returns the folder that --out names.
@@ -70,9 +72,9 @@ func (a *app) outDir(flag string) (string, error) {
 	} else if flag != "" {
 		return filepath.Join(a.dir, flag), nil
 	}
-	dir := filepath.Join(a.repository.Root, base.OutDir)
+	dir := filepath.Join(a.repository.Root, artifact.Dir)
 	if about, err := os.Lstat(dir); err == nil && about.Mode()&fs.ModeSymlink != 0 {
-		return "", fmt.Errorf("%s is a symbolic link, which scoper follows only when --out names it", base.OutDir)
+		return "", fmt.Errorf("%s is a symbolic link, which scoper follows only when --out names it", artifact.Dir)
 	}
 	return dir, nil
 }
@@ -87,8 +89,8 @@ func (a *app) openOutput(flag string) (*run.Output, error) {
 
 func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
 	for _, word := range o.gate {
-		if word != target.GateNewest && word != target.GateNone && target.ID(word).Kind() != target.Bundle {
-			return fmt.Errorf("--gate %q is not %s, %s or the id of a bundle target", word, target.GateNewest, target.GateNone)
+		if word != graph.GateNewest && word != graph.GateNone && !isOfGatedKind(graph.ID(word)) {
+			return fmt.Errorf("--gate %q is not %s, %s or the id of a bundle target", word, graph.GateNewest, graph.GateNone)
 		}
 	}
 	if o.workers < 0 {
@@ -104,7 +106,9 @@ func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
 	}
 	defer output.Close()
 	runner := run.Runner{Run: a.newRun(tree), Output: output, Workers: o.workers}
-	runner.Run.Apply, runner.Run.Confirm, runner.Run.Gate = o.apply, o.confirm, o.gate
+	runner.Run.Apply = o.apply
+	runner.Run.Confirm = confirmations(tree, o.confirm)
+	runner.Run.Gate = o.gate
 	if runner.Earlier, err = output.Earlier(o.after); err != nil {
 		return err
 	}
@@ -121,7 +125,7 @@ func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
 	return errFailed
 }
 
-func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*target.Tree, []target.Target, error) {
+func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*load.Tree, []graph.Target, error) {
 	if len(names) == 0 {
 		plan, err := a.plan(ctx, &o.selection)
 		if err != nil {
@@ -142,7 +146,7 @@ func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*target
 		return nil, nil, err
 	}
 	for _, addon := range o.Addons {
-		if !slices.ContainsFunc(targets, func(t target.Target) bool { return t.Addon == addon }) {
+		if !slices.ContainsFunc(targets, func(t graph.Target) bool { return t.Addon == addon }) {
 			return nil, nil, fmt.Errorf("none of the named targets is of the addon %q", addon)
 		}
 	}
@@ -151,15 +155,40 @@ func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*target
 			o.leftOut = append(o.leftOut, run.NewResult(t, run.Blocked))
 		}
 	}
-	if targets = slices.DeleteFunc(targets, func(t target.Target) bool { return !o.Keeps(t) }); len(targets) == 0 {
+	if targets = slices.DeleteFunc(targets, func(t graph.Target) bool { return !o.Keeps(t) }); len(targets) == 0 {
 		return nil, nil, errors.New("--environment keeps none of the named targets")
 	}
 	return tree, targets, nil
 }
 
+func isOfGatedKind(id graph.ID) bool {
+	return slices.ContainsFunc(kinds.All(), func(finder load.Finder) bool {
+		return finder.Kind.Name == id.Kind() && finder.Kind.Gated
+	})
+}
+
+// confirmations sorts the words of --confirm, each of which is an addon's folder or a commit.
+func confirmations(head *load.Tree, names []string) graph.Confirmations {
+	var confirmed graph.Confirmations
+	for _, name := range names {
+		if head.HasFolder(name) {
+			confirmed.Addons = append(confirmed.Addons, name)
+		} else {
+			confirmed.Commits = append(confirmed.Commits, name)
+		}
+	}
+
+	return confirmed
+}
+
 // newRun returns a dry run on head.
-func (a *app) newRun(head *target.Tree) *target.Run {
-	r := &target.Run{Offline: a.offline, Job: a.job, Getenv: a.getenv, IsAncestor: a.repository.IsAncestor, Renders: head.Renders}
+func (a *app) newRun(head *load.Tree) *graph.Run {
+	return &graph.Run{Options: a.runOptions(head)}
+}
+
+// runOptions returns the options of a dry run on head.
+func (a *app) runOptions(head *load.Tree) graph.Options {
+	r := graph.Options{Offline: a.offline, JobURL: a.job.URL, Getenv: a.getenv, IsAncestor: a.repository.IsAncestor}
 	if !head.Files.Dirty {
 		r.Commit = head.Files.Commit
 	}
@@ -172,7 +201,7 @@ func (a *app) newRun(head *target.Tree) *target.Run {
 }
 
 // perform runs targets of head, with progress on standard error.
-func (a *app) perform(ctx context.Context, runner run.Runner, head *target.Tree, targets []target.Target) ([]run.Result, error) {
+func (a *app) perform(ctx context.Context, runner run.Runner, head *load.Tree, targets []graph.Target) ([]run.Result, error) {
 	progress := &report.Progress{To: a.stderr, Terminal: report.IsTerminal(a.stderr, a.getenv), Total: len(targets)}
 	defer progress.Close()
 	runner.Progress, runner.ReadErr = progress, head.Files.Err
@@ -180,10 +209,10 @@ func (a *app) perform(ctx context.Context, runner run.Runner, head *target.Tree,
 }
 
 func finishJob(output *run.Output, job int, results, leftOut []run.Result) error {
-	for name, encode := range map[string]func([]run.Result) ([]byte, error){"junit.xml": report.JUnit, "codequality.json": report.CodeQuality} {
+	for name, encode := range map[string]func([]run.Result) ([]byte, error){artifact.JUnitFile: report.JUnit, artifact.CodeQualityFile: report.CodeQuality} {
 		data, err := encode(results)
 		if err == nil {
-			err = output.WriteFile(path.Join(run.JobDir(job), name), data)
+			err = output.WriteFile(path.Join(artifact.JobDir(job), name), data)
 		}
 		if err != nil {
 			return err

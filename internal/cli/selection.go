@@ -31,7 +31,7 @@ type selection struct {
 	all        bool
 	migrate    []string
 	affected.Narrowing
-	// origin is an affected.Origin as JSON, which stands in for all but head.
+	// origin is a pipeline.Handover as JSON, which stands in for all but head.
 	origin string
 }
 
@@ -58,13 +58,25 @@ func (s *selection) originFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.origin, "origin", "", "plan from the `JSON` that scoper pipeline wrote into the child, in place of choosing a base")
 }
 
+// handover returns what --origin holds.
+func (s *selection) handover() (pipeline.Handover, error) {
+	var handover pipeline.Handover
+	if err := json.Unmarshal([]byte(s.origin), &handover); err != nil {
+		return pipeline.Handover{}, fmt.Errorf("--origin is not what scoper pipeline writes: %w", err)
+	}
+
+	return handover, nil
+}
+
 // plan makes the plan that the flags and the pipeline call for.
 func (a *app) plan(ctx context.Context, s *selection) (*affected.Plan, error) {
 	var origin affected.Origin
 	if s.origin != "" {
-		if err := json.Unmarshal([]byte(s.origin), &origin); err != nil {
-			return nil, fmt.Errorf("--origin is not what scoper pipeline writes: %w", err)
+		handover, err := s.handover()
+		if err != nil {
+			return nil, err
 		}
+		origin = handover.Origin
 		a.addonsDir = origin.AddonsDir
 	}
 	commit, err := a.commitOf(ctx, s.head)

@@ -16,7 +16,8 @@ import (
 	"scoper/internal/fleet/deploy"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/status"
-	"scoper/internal/target"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 )
 
 func init() { commands = append(commands, (*app).statusCommand) }
@@ -103,7 +104,7 @@ func (o *statusOptions) verdict(report status.Report) error {
 }
 
 // statusShards says what head wants on each shard of an environment.
-func (a *app) statusShards(tree *target.Tree, name string) (shards []status.Shard, err error) {
+func (a *app) statusShards(tree *load.Tree, name string) (shards []status.Shard, err error) {
 	environment := tree.Config.Environments[name]
 	var client *metrics.Client
 	if environment.Metrics != nil {
@@ -111,7 +112,7 @@ func (a *app) statusShards(tree *target.Tree, name string) (shards []status.Shar
 			return nil, err
 		}
 	}
-	renders := tree.Renders(name)
+	renders := kinds.Renders(tree, name)
 	for _, shard := range environment.Shards {
 		wanted := status.Shard{Site: rollout.SiteOf(name, environment, shard, nil), Metrics: client}
 		for _, rendered := range renders {
@@ -130,7 +131,7 @@ func (a *app) statusShards(tree *target.Tree, name string) (shards []status.Shar
 
 // fleetTree returns head for a command that works on the shards of the named
 // environments, or of all.
-func (a *app) fleetTree(ctx context.Context, head string, environments []string) (*target.Tree, error) {
+func (a *app) fleetTree(ctx context.Context, head string, environments []string) (*load.Tree, error) {
 	if a.offline {
 		return nil, errors.New("this command contacts shards, which --offline forbids")
 	}

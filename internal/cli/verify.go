@@ -13,6 +13,8 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/affected/base"
 	"scoper/internal/affected/verify"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 	"scoper/internal/output/report"
 	"scoper/internal/snapshot"
 )
@@ -159,5 +161,9 @@ func (a *app) outputs(ctx context.Context, commit string, only affected.Narrowin
 	if err != nil {
 		return nil, err
 	}
-	return verify.Perform(ctx, files, a.addonsDir, only)
+	tree, err := load.Open(files, a.addonsDir, kinds.All())
+	if err != nil {
+		return nil, err
+	}
+	return verify.Perform(ctx, tree, only)
 }

@@ -9,8 +9,8 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/finding"
+	"scoper/internal/graph"
 	"scoper/internal/snapshot"
-	"scoper/internal/target"
 )
 
 func init() { commands = append(commands, (*app).whyCommand) }
@@ -40,11 +40,11 @@ func (a *app) whyCommand() *cobra.Command {
 }
 
 // asked returns the targets of a name, on head or removed.
-func asked(plan *affected.Plan, name string) ([]target.Target, error) {
+func asked(plan *affected.Plan, name string) ([]graph.Target, error) {
 	tree := plan.Tree
-	var targets []target.Target
+	var targets []graph.Target
 	if slices.Contains(tree.Folders(), name) {
-		targets = tree.OfFolder(name, target.Kinds()...)
+		targets = tree.TargetsOf(name, tree.Finders...)
 	}
 	var err error
 	if len(targets) == 0 {
@@ -56,7 +56,7 @@ func asked(plan *affected.Plan, name string) ([]target.Target, error) {
 		}
 	}
 	if len(targets) > 0 {
-		slices.SortFunc(targets, target.Compare)
+		slices.SortFunc(targets, graph.Compare)
 		return targets, nil
 	}
 	if !strings.Contains(name, "/") {

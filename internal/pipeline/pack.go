@@ -4,86 +4,141 @@ import (
 	"slices"
 	"sort"
 
-	"scoper/internal/fleet/migrate"
-	"scoper/internal/target"
+	"scoper/internal/graph"
 )
 
-// manual reports whether the group's jobs, or some of them, wait for a person.
-func (g group) manual() bool {
-	return g.role == confirming || g.role == removing || g.role == migrating || g.role == deploying && g.shard == ""
+// greatestWidth returns how many jobs each group may have, for all to stay within
+// maxJobs and within GitLab's limit on jobs that have an environment.
+func greatestWidth(groups []*group, maxJobs int) int {
+	var withEnvironment []*group
+	for _, g := range groups {
+		if g.environment != "" || g.job.PerTarget || g.job.Deployment {
+			withEnvironment = append(withEnvironment, g)
+		}
+	}
+
+	width := sort.Search(maxJobs, func(width int) bool {
+		wider := width + 1
+
+		return countJobs(groups, wider) > maxJobs || countJobs(withEnvironment, wider) > maxEnvironmentJobs
+	})
+
+	return max(width, 1)
 }
 
-// packedSteps are the jobs of a packed migration. The one for Upsert goes on to Verify.
-var packedSteps = []migrate.Step{migrate.Preflight, migrate.Upsert, migrate.Finalize, migrate.Rollback}
+// countJobs returns how many jobs pack gives the groups at most.
+func countJobs(groups []*group, width int) int {
+	count := 0
 
-// shares returns into how many parts the group is split, if it may have at most
-// so many. A person should not have to find an addon among several manual jobs.
-func (u *units) shares(most int) int {
-	if len(u.all) > most && u.manual() {
-		return 1
-	}
-	return min(len(u.all), most)
-}
+	for _, g := range groups {
+		jobsPerShare := 1
+		if len(g.job.Steps) > 0 {
+			isPacked := len(g.units) > width
+			jobsPerShare = len(stepsByJob(g.job.Steps, isPacked))
+		}
 
-func (u *units) jobs(most int) int {
-	switch {
-	case u.role != migrating:
-		return u.shares(most)
-	case len(u.all) > most:
-		return len(packedSteps)
+		count += g.shares(width) * jobsPerShare
 	}
-	return len(u.all) * len(migrate.Steps())
-}
 
-func countJobs(groups []*units, most int) (count int) {
-	for _, u := range groups {
-		count += u.jobs(most)
-	}
 	return count
 }
 
-// widest returns the most jobs that one group may have, for all to stay within the limit.
-func widest(groups []*units, limit int) int {
-	onShards := slices.DeleteFunc(slices.Clone(groups), func(u *units) bool { return u.environment == "" && u.role != tasking })
-	return max(1, sort.Search(limit, func(most int) bool {
-		return countJobs(groups, most+1) > limit || countJobs(onShards, most+1) > maxEnvironmentJobs
-	}))
+// shares returns into how many parts the group's units are divided.
+func (g *group) shares(width int) int {
+	if len(g.units) <= width {
+		return len(g.units)
+	}
+
+	// A person should not have to find an addon among several manual jobs.
+	if g.manual || len(g.job.Steps) > 0 {
+		return 1
+	}
+
+	return width
 }
 
-// pack gives each job a run of neighbouring units, of even length.
-func pack(groups []*units, most int) []*Job {
+// pack returns the jobs of the groups, and the report job. Each job gets a run of
+// neighbouring units, and the runs of a group are of even length.
+func pack(groups []*group, width int) []*Job {
 	var jobs []*Job
-	for _, u := range groups {
-		shares := u.shares(most)
+
+	for _, g := range groups {
+		shares := g.shares(width)
+
 		for i := range shares {
-			job := &Job{group: u.group, units: u.all[i*len(u.all)/shares : (i+1)*len(u.all)/shares], Manual: u.manual()}
-			for _, unit := range job.units {
-				job.Targets = append(job.Targets, unit.targets...)
-			}
-			if u.role == migrating {
-				jobs = append(jobs, steps(job)...)
+			from := i * len(g.units) / shares
+			to := (i + 1) * len(g.units) / shares
+			units := g.units[from:to]
+
+			if len(g.job.Steps) > 0 {
+				jobs = append(jobs, stepJobs(g, units)...)
 			} else {
-				jobs = append(jobs, job)
+				jobs = append(jobs, newJob(g, units, targetsOf(units)))
 			}
 		}
 	}
-	return append(jobs, &Job{group: group{role: reporting}})
+
+	report := &group{groupKey: groupKey{action: writeReport}, job: reportJob}
+
+	return append(jobs, newJob(report, nil, nil))
 }
 
-// steps splits a migration into a job per step.
-func steps(whole *Job) []*Job {
+func targetsOf(units []unit) []graph.Target {
+	var targets []graph.Target
+	for _, u := range units {
+		targets = append(targets, u.targets...)
+	}
+
+	return targets
+}
+
+// stepsByJob gives each step a job. When packed, an automatic step joins the job of
+// the one before: its own could not know which addons a person has chosen.
+func stepsByJob(steps []graph.Step, packed bool) [][]graph.Step {
+	var jobs [][]graph.Step
+
+	for i, step := range steps {
+		if packed && i > 0 && !step.Manual {
+			last := len(jobs) - 1
+			jobs[last] = append(jobs[last], step)
+		} else {
+			jobs = append(jobs, []graph.Step{step})
+		}
+	}
+
+	return jobs
+}
+
+// stepJobs returns the jobs that take some units through the steps of their group.
+// A step that none of them is to take gets no job.
+func stepJobs(g *group, units []unit) []*Job {
+	targetsByStep := map[graph.Step][]graph.Target{}
+	for _, t := range targetsOf(units) {
+		targetsByStep[t.Step] = append(targetsByStep[t.Step], t)
+	}
+
 	var jobs []*Job
-	for _, step := range migrate.Steps() {
-		targets := slices.DeleteFunc(slices.Clone(whole.Targets), func(t target.Target) bool { return t.Inputs.(target.MigrateInputs).Step != step })
-		if whole.packed() && !slices.Contains(packedSteps, step) {
-			// Jobs of their own could not know which addons the person has chosen.
-			last := jobs[len(jobs)-1]
-			last.Targets = append(last.Targets, targets...)
+	late := false
+
+	for _, steps := range stepsByJob(g.job.Steps, len(units) > 1) {
+		late = late || steps[0].Manual
+
+		var targets []graph.Target
+		for _, step := range steps {
+			targets = slices.Concat(targets, targetsByStep[step])
+		}
+		if len(targets) == 0 {
 			continue
 		}
-		job := *whole
-		job.step, job.Manual, job.Targets = step, step.Manual(), targets
-		jobs = append(jobs, &job)
+
+		job := newJob(g, units, targets)
+		job.steps = steps
+		job.stage += "-" + steps[0].Name
+		job.Manual = steps[0].Manual
+		job.Late = late
+
+		jobs = append(jobs, job)
 	}
-	return slices.DeleteFunc(jobs, func(j *Job) bool { return len(j.Targets) == 0 })
+
+	return jobs
 }

@@ -1,19 +1,32 @@
-// Package pipeline turns a plan into a GitLab child pipeline.
+// Package pipeline turns a plan into a GitLab child pipeline. It knows no kind of
+// target: each says in a graph.Job what its job is like.
 //
-// Targets are gathered into units, such as the checks and renders of one addon.
-// Each unit gets a job while GitLab's limits allow it; beyond them, the units of
-// a group share jobs. No work is ever dropped to fit.
+// [New] works in four steps, each in a file:
+//
+//   - group.go gathers targets into units, such as the checks and renders of one
+//     addon, and units into groups whose jobs would be alike.
+//   - pack.go gives each unit a [Job] while GitLab's limits allow it. Beyond them,
+//     the units of a group share jobs, which are then called packed. No work is
+//     ever dropped to fit.
+//   - link.go finds each job's prerequisites and puts the stages in order, and
+//     name.go names the jobs.
+//   - spec.go and command.go turn a job into GitLab's keywords and a command line,
+//     which yaml.go writes.
+//
+// Every pipeline has one report job. It comes after all the automatic work. Manual
+// jobs, and those that wait for one, come after it and are called late.
 package pipeline
 
 import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"scoper/internal/affected"
 	"scoper/internal/config"
-	"scoper/internal/target"
+	"scoper/internal/graph"
 )
 
 // Limits of GitLab, with a margin where it measures in its own way.
@@ -26,7 +39,8 @@ const (
 	maxSize = 900_000
 )
 
-// Options are what the parent job knows and the repository does not.
+// Options are what the parent job knows and the repository does not. They take
+// room, and so can change how jobs are packed and named.
 type Options struct {
 	// Image is where scoper is installed. Empty leaves it to the runner.
 	Image string
@@ -46,61 +60,99 @@ type Pipeline struct {
 	plan    *affected.Plan
 	options Options
 	stages  []string
-	byID    map[target.ID]*Job
+	byID    map[graph.ID]*Job
 	// byStage orders jobs by their stages alone, which takes less room than needs.
 	byStage bool
 }
 
-// Job is one job of a Pipeline.
-type Job struct {
-	Name    string
-	Targets []target.Target
-	// Manual jobs wait for a person.
-	Manual bool
-	// Late jobs come after the report: manual ones, and those that wait for one.
-	Late bool
-
-	group
-	// units is how many the job holds. With several it is packed.
-	units         []unit
-	number        int
-	stage         string
-	prerequisites []*Job
-}
-
-func (j *Job) packed() bool { return len(j.units) > 1 }
-
 // New lays the plan out. Its Origin's Purpose decides which targets get jobs.
 func New(plan *affected.Plan, options Options) (*Pipeline, error) {
-	for _, file := range plan.Tree.Config.Pipeline.Include {
-		if len(plan.Tree.Files.Glob(strings.TrimPrefix(path.Clean(file), "/")).Files) == 0 {
-			return nil, fmt.Errorf("pipeline.include of %s names %q, which is not in the repository", config.FileName, file)
-		}
+	if err := checkIncludes(plan); err != nil {
+		return nil, err
 	}
+
 	groups := gather(plan)
-	limit := cmp.Or(plan.Tree.Config.Pipeline.MaxJobs, DefaultMaxJobs)
-	if least := countJobs(groups, 1) + 1; least > limit {
-		return nil, fmt.Errorf("these shards and tasks need at least %d jobs, and pipeline.maxJobs is %d; raise it in %s", least, limit, config.FileName)
+
+	maxJobs := cmp.Or(plan.Tree.Config.Pipeline.MaxJobs, DefaultMaxJobs)
+	if fewest := countJobs(groups, 1) + 1; fewest > maxJobs { // with the report job
+		return nil, fmt.Errorf("these shards and tasks need at least %d jobs, and pipeline.maxJobs is %d; raise it in %s",
+			fewest, maxJobs, config.FileName)
 	}
-	for most := widest(groups, limit-1); ; most /= 2 {
-		p := &Pipeline{plan: plan, options: options, Jobs: pack(groups, most)}
-		if err := p.link(); err != nil {
+
+	// The width is how many jobs a group may have. It is halved until the YAML fits.
+	for width := greatestWidth(groups, maxJobs-1); ; width /= 2 {
+		p, err := layOut(plan, options, pack(groups, width))
+		if err != nil {
 			return nil, err
 		}
-		// Fewer jobs are tried before ranges only while jobs, and not ids, take the room.
-		for _, shrink := range []*bool{&p.byStage, &p.Ranged} {
-			if p.size() > maxSize && (shrink == &p.byStage || len(p.Jobs) <= DefaultMaxJobs) {
-				*shrink = true
-			}
-		}
-		if p.size() <= maxSize {
+
+		if p.shrinkToFit() {
 			return p, nil
 		}
-		if most == 1 {
-			return nil, fmt.Errorf("the child pipeline would pass GitLab's size limit even in %d jobs; let tasks with an image of their own run per repository", len(p.Jobs))
+
+		if width == 1 {
+			return nil, fmt.Errorf("the child pipeline would pass GitLab's size limit even in %d jobs; "+
+				"let tasks with an image of their own run per repository", len(p.Jobs))
 		}
 	}
+}
+
+// checkIncludes refuses a file that GitLab would fail to include.
+func checkIncludes(plan *affected.Plan) error {
+	for _, file := range plan.Tree.Config.Pipeline.Include {
+		pattern := strings.TrimPrefix(path.Clean(file), "/")
+		if len(plan.Tree.Files.Glob(pattern).Files) == 0 {
+			return fmt.Errorf("pipeline.include of %s names %q, which is not in the repository", config.FileName, file)
+		}
+	}
+
+	return nil
+}
+
+// shrinkToFit turns on the shorter ways to write the jobs, as far as they are
+// needed, and reports whether the pipeline then fits.
+func (p *Pipeline) shrinkToFit() bool {
+	if p.size() <= maxSize {
+		return true
+	}
+
+	p.byStage = true
+	if p.size() <= maxSize {
+		return true
+	}
+
+	// With so many jobs it is they that take the room, and fewer are better than ranges.
+	if len(p.Jobs) > DefaultMaxJobs {
+		return false
+	}
+
+	p.Ranged = true
+
+	return p.size() <= maxSize
 }
 
 // JobOf returns the job that performs a target, or nil if this pipeline has none for it.
-func (p *Pipeline) JobOf(id target.ID) *Job { return p.byID[id] }
+func (p *Pipeline) JobOf(id graph.ID) *Job { return p.byID[id] }
+
+func (p *Pipeline) isRelease() bool { return p.plan.Origin.Purpose == affected.Release }
+
+// Handover is what `scoper pipeline` passes to `scoper report`, as origin.json and
+// in a variable of the child, so that it makes the same plan and the same jobs.
+type Handover struct {
+	affected.Origin
+	// Tags are those of the Options. They are left out unless jobs repeat them,
+	// since only then do they take room.
+	Tags []string `json:"tags,omitempty"`
+}
+
+// Handover returns what a report needs to make this pipeline again.
+func (p *Pipeline) Handover() Handover {
+	handover := Handover{Origin: p.plan.Origin}
+
+	hasOwnTags := func(job *Job) bool { return len(p.extrasOf(job).Tags) > 0 }
+	if slices.ContainsFunc(p.Jobs, hasOwnTags) {
+		handover.Tags = p.options.Tags
+	}
+
+	return handover
+}

@@ -16,9 +16,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/affected"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 	"scoper/internal/pipeline"
 	"scoper/internal/run"
-	"scoper/internal/target"
 	"scoper/internal/testutil/repotest"
 )
 
@@ -59,13 +61,13 @@ func generate(t *testing.T, purpose affected.Purpose, base, head repotest.Files)
 	commits, repository := repo.Commit(base, head), repo.Open()
 	files, err := repository.Commit(t.Context(), commits[1])
 	require.NoError(t, err)
-	c, err := target.LoadConfig(files, "")
+	c, err := load.Config(files, "")
 	require.NoError(t, err)
 	origin := affected.Origin{Purpose: purpose, Everything: "all"}
 	if base != nil {
 		origin = affected.Origin{Purpose: purpose, Bases: []affected.Base{{Commit: commits[0]}}}
 	}
-	plan, err := affected.Make(t.Context(), target.NewTree(files, c), origin, repository.Commit, nil)
+	plan, err := affected.Make(t.Context(), load.NewTree(files, c, kinds.All()), origin, repository.Commit, nil)
 	require.NoError(t, err)
 	p, err := pipeline.New(plan, pipeline.Options{Image: "scoper:1", Tags: []string{"linux"}, AfterScripts: true})
 	require.NoError(t, err)
@@ -119,7 +121,7 @@ func arguments(t *testing.T, j job) []string {
 
 // dropsNothing reads every job's command as a shell and scoper would.
 func (c child) dropsNothing(t *testing.T) {
-	performed := map[target.ID]bool{}
+	performed := map[graph.ID]bool{}
 	for _, planned := range c.Jobs {
 		args := arguments(t, c.jobs[planned.Name])
 		if args[0] != "run" || strings.HasPrefix(planned.Name, "confirm") {
@@ -253,7 +255,7 @@ func TestAFleetIsPackedByShard(t *testing.T) {
 	assert.False(t, c.Ranged)
 	for _, j := range c.Jobs {
 		if strings.HasPrefix(j.Name, "deploy") && !j.Manual {
-			assert.False(t, slices.ContainsFunc(j.Targets, func(t target.Target) bool { return t.Shard != j.Targets[0].Shard }), j.Name)
+			assert.False(t, slices.ContainsFunc(j.Targets, func(t graph.Target) bool { return t.Shard != j.Targets[0].Shard }), j.Name)
 			assert.Equal(t, "always", c.jobs[j.Name].When, "one addon's failure would hold back the others")
 			assert.Contains(t, c.jobs[j.Name].Script[0], "--after")
 		}
@@ -296,8 +298,8 @@ tasks: [{name: t, image: alpine, script: ['printf %s "$SCOPER_ADDON" >"$SCOPER_O
 	shell.Env = append(os.Environ(), "CI_COMMIT_SHA=c", "SCOPER_TASK=t", "SCOPER_SCRIPT="+j.Variables["SCOPER_SCRIPT"].(map[string]any)["value"].(string))
 	require.Error(t, shell.Run())
 	for _, name := range hostile {
-		id, out := target.NewID("task/t", name), filepath.Join(shell.Dir, "scoper-out")
-		results, err := run.ReadResults(out, "c", []target.ID{id})
+		id, out := graph.NewID("task/t", name), filepath.Join(shell.Dir, "scoper-out")
+		results, err := run.ReadResults(out, "c", []graph.ID{id})
 		require.NoError(t, err)
 		assert.Equal(t, map[bool]run.Status{true: run.Failed, false: run.Passed}[name == "a b"], results[id].Status, name)
 		seen, err := os.ReadFile(filepath.Join(out, string(id), "name"))

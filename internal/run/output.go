@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"scoper/internal/memo"
+	"scoper/internal/run/artifact"
 )
 
 // Output is the folder of a run. Nothing is written outside it, whatever links
@@ -96,7 +97,7 @@ func (o *Output) finish(partial string, result Result) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(o.path(path.Join(partial, ResultFile)), data, 0o644); err != nil {
+	if err := os.WriteFile(o.path(path.Join(partial, artifact.ResultFile)), data, 0o644); err != nil {
 		return err
 	}
 	dir := string(result.ID)
@@ -126,7 +127,7 @@ const replacing = ".replacing"
 
 // holdsResult reports whether a folder is a target's.
 func (o *Output) holdsResult(dir string) bool {
-	_, noResult := o.root.Stat(path.Join(dir, ResultFile))
+	_, noResult := o.root.Stat(path.Join(dir, artifact.ResultFile))
 	_, noMark := o.root.Stat(path.Join(dir, replacing))
 	return noResult == nil || noMark == nil
 }
@@ -140,7 +141,7 @@ func (o *Output) clear(dir string) error {
 		return fmt.Errorf("%s holds files that scoper did not write; choose another --out", o.path(dir))
 	}
 	if err == nil {
-		err = errors.Join(o.root.WriteFile(path.Join(dir, replacing), nil, 0o644), o.root.RemoveAll(path.Join(dir, ResultFile)))
+		err = errors.Join(o.root.WriteFile(path.Join(dir, replacing), nil, 0o644), o.root.RemoveAll(path.Join(dir, artifact.ResultFile)))
 	}
 	for i := 0; i < len(old) && err == nil; i++ {
 		err = o.root.RemoveAll(path.Join(dir, old[i].Name()))
@@ -159,12 +160,12 @@ func (o *Output) replace(partial, dir string) error {
 		return err
 	}
 	for _, entry := range fresh {
-		if entry.Name() != ResultFile {
+		if entry.Name() != artifact.ResultFile {
 			err = errors.Join(err, o.root.Rename(path.Join(partial, entry.Name()), path.Join(dir, entry.Name())))
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(o.root.Rename(path.Join(partial, ResultFile), path.Join(dir, ResultFile)), o.root.Remove(path.Join(dir, replacing)))
+	return errors.Join(o.root.Rename(path.Join(partial, artifact.ResultFile), path.Join(dir, artifact.ResultFile)), o.root.Remove(path.Join(dir, replacing)))
 }

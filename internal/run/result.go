@@ -9,14 +9,9 @@ import (
 	"path"
 	"slices"
 
-	"scoper/internal/target"
+	"scoper/internal/graph"
+	"scoper/internal/run/artifact"
 )
-
-// ResultFile is the file that every target gets, in the folder of its id.
-const ResultFile = "result.json"
-
-// Version is the format of a Result.
-const Version = 1
 
 // Status says how a target ended.
 type Status string
@@ -35,22 +30,22 @@ func (s Status) Bad() bool { return s != Passed && s != Skipped }
 // Result is what came of one target. It holds no time, so that equal inputs
 // give equal bytes.
 type Result struct {
-	Version     int       `json:"version"`
-	ID          target.ID `json:"id"`
-	Kind        string    `json:"kind"`
-	Addon       string    `json:"addon,omitempty"`
-	Environment string    `json:"environment,omitempty"`
-	Status      Status    `json:"status"`
+	Version     int      `json:"version"`
+	ID          graph.ID `json:"id"`
+	Kind        string   `json:"kind"`
+	Addon       string   `json:"addon,omitempty"`
+	Environment string   `json:"environment,omitempty"`
+	Status      Status   `json:"status"`
 	// Error is why the target failed or was blocked, where no finding says it.
 	Error string `json:"error,omitempty"`
-	target.Outcome
+	graph.Outcome
 	Commit string `json:"commit,omitempty"`
 	JobURL string `json:"jobUrl,omitempty"`
 }
 
 // NewResult returns the result of a target, with no outcome yet.
-func NewResult(t target.Target, status Status) Result {
-	return Result{Version: Version, ID: t.ID, Kind: t.ID.Kind(), Addon: t.Addon, Environment: t.Environment, Status: status}
+func NewResult(t graph.Target, status Status) Result {
+	return Result{Version: artifact.ResultVersion, ID: t.ID, Kind: t.ID.Kind(), Addon: t.Addon, Environment: t.Environment, Status: status}
 }
 
 // AnyBad reports whether a run has failed.
@@ -60,8 +55,8 @@ func AnyBad(results []Result) bool {
 
 // ReadResults returns the results that dir holds for the ids. An id without a
 // file is left out, and so is a result for another commit.
-func ReadResults(dir, commit string, ids []target.ID) (map[target.ID]Result, error) {
-	results := map[target.ID]Result{}
+func ReadResults(dir, commit string, ids []graph.ID) (map[graph.ID]Result, error) {
+	results := map[graph.ID]Result{}
 	root, err := os.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return results, nil
@@ -71,7 +66,7 @@ func ReadResults(dir, commit string, ids []target.ID) (map[target.ID]Result, err
 	defer root.Close()
 	for _, id := range ids {
 		var result Result
-		if err := readJSON(root, path.Join(string(id), ResultFile), &result); errors.Is(err, fs.ErrNotExist) {
+		if err := readJSON(root, path.Join(string(id), artifact.ResultFile), &result); errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
 			return nil, err

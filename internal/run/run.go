@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"scoper/internal/target"
+	"scoper/internal/graph"
 )
 
 // WaitingAtOnce is how many targets may wait on shards at the same time.
@@ -18,13 +18,13 @@ const WaitingAtOnce = 16
 
 // Progress is told what a Runner does, from several goroutines.
 type Progress interface {
-	Log(id target.ID, line string)
+	Log(id graph.ID, line string)
 	Done(result Result)
 }
 
 // Runner performs targets.
 type Runner struct {
-	Run *target.Run
+	Run *graph.Run
 	// Output may be nil for targets that write no file.
 	Output   *Output
 	Progress Progress
@@ -38,7 +38,7 @@ type Runner struct {
 
 // Perform returns a result for each target, in their order. Its error means that
 // the run was cut short; the results that were written until then are whole.
-func (r Runner) Perform(ctx context.Context, targets []target.Target) ([]Result, error) {
+func (r Runner) Perform(ctx context.Context, targets []graph.Target) ([]Result, error) {
 	s, err := r.schedule(targets)
 	if err != nil {
 		return nil, err
@@ -78,12 +78,13 @@ func (r Runner) work(ctx context.Context, s *schedule, queue <-chan int, done ch
 	return nil
 }
 
-func (r Runner) one(ctx context.Context, t target.Target, blocker string) (result Result, err error) {
-	work := &target.Work{Run: r.Run, ID: t.ID, Logf: func(format string, args ...any) {
+func (r Runner) one(ctx context.Context, t graph.Target, blocker string) (result Result, err error) {
+	work := r.Run.WorkOf(t)
+	work.Logf = func(format string, args ...any) {
 		if r.Progress != nil {
 			r.Progress.Log(t.ID, fmt.Sprintf(format, args...))
 		}
-	}}
+	}
 	var partial string
 	if r.Output != nil {
 		if partial, err = r.Output.begin(); err != nil {
@@ -96,7 +97,7 @@ func (r Runner) one(ctx context.Context, t target.Target, blocker string) (resul
 	} else {
 		result.Error = blocker
 	}
-	result.Commit, result.JobURL = r.Run.Commit, r.Run.Job.URL
+	result.Commit, result.JobURL = r.Run.Commit, r.Run.JobURL
 	if ctx.Err() != nil {
 		return result, context.Cause(ctx)
 	}
@@ -111,7 +112,14 @@ func (r Runner) one(ctx context.Context, t target.Target, blocker string) (resul
 	return result, err
 }
 
-func perform(ctx context.Context, t target.Target, work *target.Work) (result Result) {
+func perform(ctx context.Context, t graph.Target, work *graph.Work) (result Result) {
+	if work.Offline && !t.Kind.RunsOffline {
+		result = NewResult(t, Skipped)
+		result.NotDone = "it may need the network, and --offline is given"
+
+		return result
+	}
+
 	result = NewResult(t, Failed)
 	defer func() {
 		// Libraries panic on some manifests. That must cost one target, not the run.

@@ -6,32 +6,31 @@ import (
 	"slices"
 
 	"scoper/internal/graph"
-	"scoper/internal/target"
 )
 
 // schedule holds the targets of a run, then those of earlier jobs.
 type schedule struct {
-	targets []target.Target
+	targets []graph.Target
 	own     int
 	results []Result
-	index   map[target.ID]int
-	graph   *graph.Graph[target.ID]
+	index   map[graph.ID]int
+	graph   *graph.Graph[graph.ID]
 }
 
-func (r Runner) schedule(targets []target.Target) (*schedule, error) {
-	s := &schedule{targets: slices.Clone(targets), own: len(targets), results: make([]Result, len(targets)), index: map[target.ID]int{}}
+func (r Runner) schedule(targets []graph.Target) (*schedule, error) {
+	s := &schedule{targets: slices.Clone(targets), own: len(targets), results: make([]Result, len(targets)), index: map[graph.ID]int{}}
 	for i, t := range targets {
 		s.index[t.ID] = i
 	}
 	for _, earlier := range r.Earlier {
 		if _, again := s.index[earlier.ID]; !again {
 			s.index[earlier.ID] = len(s.targets)
-			s.targets = append(s.targets, target.Target{ID: earlier.ID, Addon: earlier.Addon, Environment: earlier.Environment})
+			s.targets = append(s.targets, graph.Target{ID: earlier.ID, Addon: earlier.Addon, Environment: earlier.Environment})
 			s.results = append(s.results, earlier)
 		}
 	}
-	target.Link(s.targets)
-	s.graph = target.Graph(s.targets)
+	s.targets = graph.Link(s.targets)
+	s.graph = graph.Of(s.targets)
 	_, err := s.graph.Order()
 	return s, err
 }
@@ -101,7 +100,7 @@ func (s *schedule) dispatch(ctx context.Context, done <-chan int, working, waiti
 }
 
 // blocker says what keeps a target from running, or "".
-func (s *schedule) blocker(t target.Target) string {
+func (s *schedule) blocker(t graph.Target) string {
 	for _, id := range t.Needs {
 		if at, found := s.index[id]; found && s.results[at].Status == Blocked && s.results[at].Error != "" {
 			return s.results[at].Error

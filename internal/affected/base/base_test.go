@@ -13,7 +13,10 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/affected/base"
 	"scoper/internal/client/gitlab"
-	"scoper/internal/target"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
+	"scoper/internal/run/artifact"
 	"scoper/internal/testutil/gitlabtest"
 	"scoper/internal/testutil/repotest"
 )
@@ -57,17 +60,17 @@ func (b *branch) plan() *affected.Plan {
 	require.NoError(b, err)
 	files, err := repository.Commit(b.Context(), b.commit)
 	require.NoError(b, err)
-	c, err := target.LoadConfig(files, "")
+	c, err := load.Config(files, "")
 	require.NoError(b, err)
-	plan, err := affected.Make(b.Context(), target.NewTree(files, c), origin, repository.Commit, chooser.Results())
+	plan, err := affected.Make(b.Context(), load.NewTree(files, c, kinds.All()), origin, repository.Commit, chooser.Results())
 	require.NoError(b, err)
 	return plan
 }
 
-func (b *branch) selected() []target.ID {
+func (b *branch) selected() []graph.ID {
 	plan := b.plan()
 	require.Empty(b, plan.Fallback)
-	var ids []target.ID
+	var ids []graph.ID
 	for _, s := range plan.Targets {
 		ids = append(ids, s.ID)
 	}
@@ -83,14 +86,14 @@ func (b *branch) ran(status, source string, jobs ...gitlabtest.Job) {
 func (b *branch) artifact(job, file string, value any) gitlabtest.Job {
 	data, err := json.Marshal(value)
 	require.NoError(b, err)
-	return gitlabtest.Job{Name: job, Status: "success", Artifacts: map[string]string{base.OutDir + "/" + file: string(data)}}
+	return gitlabtest.Job{Name: job, Status: "success", Artifacts: map[string]string{artifact.Dir + "/" + file: string(data)}}
 }
 
 // failed runs the pipeline of the present commit, in which all but one target pass.
-func (b *branch) failed(id target.ID) {
-	record := b.plan().Record(func(other target.ID) bool { return other != id })
+func (b *branch) failed(id graph.ID) {
+	record := b.plan().Record(func(other graph.ID) bool { return other != id })
 	b.ran("failed", "push")
-	b.server.SetPipeline(gitlabtest.Pipeline{ID: 1000 + b.last, Parent: b.last, Jobs: []gitlabtest.Job{b.artifact(base.ReportJob, base.RecordFile, record)}})
+	b.server.SetPipeline(gitlabtest.Pipeline{ID: 1000 + b.last, Parent: b.last, Jobs: []gitlabtest.Job{b.artifact(artifact.ReportJob, artifact.RecordFile, record)}})
 }
 
 func TestARedPipelinesWorkIsNotLost(t *testing.T) {
@@ -100,12 +103,12 @@ func TestARedPipelinesWorkIsNotLost(t *testing.T) {
 	b.edit(ember, "Stands", "Sits")
 	b.ran("failed", "push")
 	b.edit(beacon, "Requires", "Needs")
-	assert.Equal(t, []target.ID{"check/beacon/stage", "check/ember/stage"}, b.selected())
+	assert.Equal(t, []graph.ID{"check/beacon/stage", "check/ember/stage"}, b.selected())
 	assert.Equal(t, green, b.plan().Base)
 
 	b.ran("success", "push")
 	b.edit(cedar, "Keeps", "Has")
-	assert.Equal(t, []target.ID{"check/cedar/stage"}, b.selected())
+	assert.Equal(t, []graph.ID{"check/cedar/stage"}, b.selected())
 }
 
 func TestARevertStillRuns(t *testing.T) {
@@ -115,7 +118,7 @@ func TestARevertStillRuns(t *testing.T) {
 		b.edit(ember, "Stands", "Sits")
 		b.ran(status, "push")
 		b.edit(ember, "Sits", "Stands")
-		assert.Equal(t, []target.ID{"check/ember/stage"}, b.selected(), status)
+		assert.Equal(t, []graph.ID{"check/ember/stage"}, b.selected(), status)
 	}
 }
 
@@ -127,14 +130,14 @@ func TestOneRedAddonDoesNotReplayTheOthers(t *testing.T) {
 	b.edit(beacon, "Requires", "Needs")
 	b.failed("check/ember/stage")
 	b.edit(cedar, "Keeps", "Has")
-	assert.Equal(t, []target.ID{"check/cedar/stage", "check/ember/stage"}, b.selected())
+	assert.Equal(t, []graph.ID{"check/cedar/stage", "check/ember/stage"}, b.selected())
 	assert.Equal(t, []affected.Reused{{ID: "check/beacon/stage", Pipeline: 3}}, b.plan().Reused)
 
 	// beacon passed with these inputs, but a pipeline since has had others.
 	b.edit(beacon, "Needs", "Wants")
 	b.ran("failed", "push")
 	b.edit(beacon, "Wants", "Needs")
-	assert.Equal(t, []target.ID{"check/beacon/stage", "check/cedar/stage", "check/ember/stage"}, b.selected())
+	assert.Equal(t, []graph.ID{"check/beacon/stage", "check/cedar/stage", "check/ember/stage"}, b.selected())
 }
 
 func TestWhatARedPipelineMayHaveDeployedCounts(t *testing.T) {
@@ -146,25 +149,25 @@ func TestWhatARedPipelineMayHaveDeployedCounts(t *testing.T) {
 	b.files = b.files.Edited(t, ember, "id: two", "id: three")
 	b.edit(ember, "Sits", "Lies")
 	plan := b.plan()
-	assert.Equal(t, []affected.Retired{{Environment: "stage", ID: "ember", Addon: "ember"}, {Environment: "stage", ID: "two", Addon: "ember"}}, plan.Retired)
+	assert.Equal(t, []graph.Retired{{Environment: "stage", ID: "ember", Addon: "ember"}, {Environment: "stage", ID: "two", Addon: "ember"}}, plan.Retired)
 	assert.Contains(t, fmt.Sprint(plan.Hazards), "The id changes from two to three")
 }
 
 func TestOnlyAWholeRunOfAnAncestorCounts(t *testing.T) {
 	narrowed := affected.Narrowing{Addons: []string{"atlas"}}
 	for name, succeed := range map[string]func(*branch){
-		"narrowed by hand":        func(b *branch) { b.ran("success", "web", b.artifact(base.PlanJob, base.PlanFile, narrowed)) },
-		"narrowed by a push":      func(b *branch) { b.ran("success", "push", b.artifact(base.PlanJob, base.PlanFile, narrowed)) },
+		"narrowed by hand":        func(b *branch) { b.ran("success", "web", b.artifact(artifact.PlanJob, artifact.PlanFile, narrowed)) },
+		"narrowed by a push":      func(b *branch) { b.ran("success", "push", b.artifact(artifact.PlanJob, artifact.PlanFile, narrowed)) },
 		"by hand, without a plan": func(b *branch) { b.ran("success", "web") },
 		"a schedule": func(b *branch) {
-			b.ran("success", "schedule", b.artifact(base.PlanJob, base.PlanFile, affected.Narrowing{}))
+			b.ran("success", "schedule", b.artifact(artifact.PlanJob, artifact.PlanFile, affected.Narrowing{}))
 		},
 		"offline": func(b *branch) {
-			b.ran("success", "push", b.artifact(base.PlanJob, base.PlanFile, affected.Coverage{Offline: true}))
+			b.ran("success", "push", b.artifact(artifact.PlanJob, artifact.PlanFile, affected.Coverage{Offline: true}))
 		},
 		"a plan that cannot be had just now": func(b *branch) {
-			b.ran("success", "push", b.artifact(base.PlanJob, base.PlanFile, narrowed))
-			b.server.Inject(gitlabtest.Fault{PathSuffix: base.PlanFile, Status: 400})
+			b.ran("success", "push", b.artifact(artifact.PlanJob, artifact.PlanFile, narrowed))
+			b.server.Inject(gitlabtest.Fault{PathSuffix: artifact.PlanFile, Status: 400})
 		},
 		"pushed away": func(b *branch) {
 			b.ran("success", "push")
@@ -175,10 +178,10 @@ func TestOnlyAWholeRunOfAnAncestorCounts(t *testing.T) {
 		b.ran("success", "push")
 		b.edit(ember, "Stands", "Sits")
 		succeed(b)
-		assert.Equal(t, []target.ID{"check/ember/stage"}, b.selected(), name)
+		assert.Equal(t, []graph.ID{"check/ember/stage"}, b.selected(), name)
 	}
 	b := newBranch(t)
-	b.ran("success", "web", b.artifact(base.PlanJob, base.PlanFile, affected.Narrowing{}))
+	b.ran("success", "web", b.artifact(artifact.PlanJob, artifact.PlanFile, affected.Narrowing{}))
 	assert.Empty(t, b.selected(), "a whole run by hand counts")
 }
 

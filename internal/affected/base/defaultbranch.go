@@ -9,18 +9,7 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
-)
-
-// Where a pipeline leaves what later ones read. These names are in the CI
-// template and in old pipelines, and cannot change.
-const (
-	PlanJob    = "scoper-plan"
-	PlanFile   = "plan.json"
-	OriginFile = "origin.json"
-	ReportJob  = "scoper-report"
-	RecordFile = "record.json"
-	// OutDir holds the artifacts of every job.
-	OutDir = "scoper-out"
+	"scoper/internal/run/artifact"
 )
 
 // maxPipelines bounds the search for a pipeline that succeeded.
@@ -95,7 +84,7 @@ func since(pipelines int) string {
 // wasWhole reports whether a pipeline covered all that this one does. Where its
 // plan is gone or out of reach, only a push is trusted: the other sources take variables.
 func (c Chooser) wasWhole(ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline) bool {
-	data, err := client.Artifact(ctx, pipeline.ID, PlanJob, OutDir+"/"+PlanFile)
+	data, err := client.Artifact(ctx, pipeline.ID, artifact.PlanJob, artifact.Dir+"/"+artifact.PlanFile)
 	if errors.Is(err, gitlab.ErrNotFound) || errors.Is(err, gitlab.ErrNotAllowed) {
 		return pipeline.Source == "push"
 	}
@@ -111,7 +100,7 @@ func (c Chooser) Results() affected.Results {
 	}
 	return func(ctx context.Context, pipeline int64) (affected.Record, error) {
 		var record affected.Record
-		data, err := client.Artifact(ctx, pipeline, ReportJob, OutDir+"/"+RecordFile)
+		data, err := client.Artifact(ctx, pipeline, artifact.ReportJob, artifact.Dir+"/"+artifact.RecordFile)
 		if err == nil {
 			err = json.Unmarshal(data, &record)
 		}

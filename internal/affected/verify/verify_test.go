@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,8 +16,10 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/affected/verify"
 	"scoper/internal/config"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 	"scoper/internal/snapshot"
-	"scoper/internal/target"
 	"scoper/internal/testutil/repotest"
 )
 
@@ -33,7 +36,7 @@ func TestMain(m *testing.M) {
 }
 
 // judge commits two revisions and verifies their plan. It returns nil if there can be no plan.
-func judge(t require.TestingT, repo *repotest.Repo, base, head repotest.Files) (*affected.Plan, verify.Verdict) {
+func judge(t require.TestingT, repo *repotest.Repo, finders []load.Finder, base, head repotest.Files) (*affected.Plan, verify.Verdict) {
 	ctx := context.Background()
 	commits := repo.Commit(base, head)
 	repository, err := snapshot.Open(ctx, repo.Dir)
@@ -43,17 +46,20 @@ func judge(t require.TestingT, repo *repotest.Repo, base, head repotest.Files) (
 	for i, commit := range commits {
 		files, err := repository.List(ctx, commit)
 		require.NoError(t, err)
-		if outputs[i], err = verify.Perform(ctx, files, "", affected.Narrowing{}); err != nil {
+		tree, err := load.Open(files, "", finders)
+		if err != nil {
 			_, invalid := errors.AsType[*config.Error](err)
 			require.True(t, invalid, "%v", err)
 			return nil, verify.Verdict{}
 		}
+		outputs[i], err = verify.Perform(ctx, tree, affected.Narrowing{})
+		require.NoError(t, err)
 	}
 	files, err := repository.Commit(ctx, commits[1])
 	require.NoError(t, err)
-	c, err := target.LoadConfig(files, "")
+	c, err := load.Config(files, "")
 	require.NoError(t, err)
-	plan, err := affected.Make(ctx, target.NewTree(files, c), affected.Origin{Bases: []affected.Base{{Commit: commits[0]}}}, repository.Commit, nil)
+	plan, err := affected.Make(ctx, load.NewTree(files, c, finders), affected.Origin{Bases: []affected.Base{{Commit: commits[0]}}}, repository.Commit, nil)
 	if err != nil {
 		require.ErrorContains(t, err, "addons directory")
 		return nil, verify.Verdict{}
@@ -69,7 +75,7 @@ func TestPlannerMissesNothing(t *testing.T) {
 			repo = repotest.New(t) // each case adds a pack, and many slow git down
 		}
 		base := edited(r, demo, 0, 10)
-		plan, verdict := judge(r, repo, base, edited(r, base, 1, 3))
+		plan, verdict := judge(r, repo, kinds.All(), base, edited(r, base, 1, 3))
 		if plan == nil {
 			return
 		}
@@ -88,8 +94,16 @@ func TestPlannerMissesNothing(t *testing.T) {
 	assert.Greater(t, differing, cases/3, "the edits have become too weak to test the planner")
 }
 
+// finderOf returns the finder of a kind, so that a test can break it.
+func finderOf(t *testing.T, finders []load.Finder, kind string) *load.Finder {
+	index := slices.IndexFunc(finders, func(finder load.Finder) bool { return finder.Kind.Name == kind })
+	require.NotEqual(t, -1, index)
+
+	return &finders[index]
+}
+
 // forgetful leaves the namespaces out of what is compared, and still renders them.
-type forgetful struct{ target.RenderInputs }
+type forgetful struct{ kinds.RenderInputs }
 
 func (f forgetful) MarshalJSON() ([]byte, error) {
 	f.Spec.Namespaces = nil
@@ -97,35 +111,33 @@ func (f forgetful) MarshalJSON() ([]byte, error) {
 }
 
 func TestADroppedInputIsFound(t *testing.T) {
-	kind := target.KindOf(target.Render)
+	finders := kinds.All()
+	kind := finderOf(t, finders, kinds.Render)
 	sound := *kind
-	t.Cleanup(func() { *kind = sound })
-	kind.OfFolder = func(tree *target.Tree, folder string) []target.Target {
+	kind.OfFolder = func(tree *load.Tree, folder string) []graph.Target {
 		targets := sound.OfFolder(tree, folder)
 		for i := range targets {
-			targets[i].Inputs = forgetful{targets[i].Inputs.(target.RenderInputs)}
+			targets[i].Inputs = forgetful{targets[i].Inputs.(kinds.RenderInputs)}
 		}
 		return targets
 	}
 	demo := repotest.Demo(t)
-	_, verdict := judge(t, repotest.New(t), demo, demo.Edited(t, "addons/ember/metadata/stage/addon.yaml", "namespaces:\n", "namespaces:\n  - more\n"))
-	assert.Equal(t, []target.ID{"render/ember/stage"}, verdict.Missed)
+	_, verdict := judge(t, repotest.New(t), finders, demo, demo.Edited(t, "addons/ember/metadata/stage/addon.yaml", "namespaces:\n", "namespaces:\n  - more\n"))
+	assert.Equal(t, []graph.ID{"render/ember/stage"}, verdict.Missed)
 }
 
 func TestAnUntracedEdgeIsFound(t *testing.T) {
-	kind := target.KindOf(target.Check)
-	sound := *kind
-	t.Cleanup(func() { *kind = sound })
-	kind.Readers = nil
+	finders := kinds.All()
+	finderOf(t, finders, kinds.Check).Readers = load.NoReaders
 	demo := repotest.Demo(t)
-	_, verdict := judge(t, repotest.New(t), demo, demo.Without("addons/atlas"))
-	assert.Equal(t, []target.ID{"check/beacon/stage"}, verdict.Missed)
+	_, verdict := judge(t, repotest.New(t), finders, demo, demo.Without("addons/atlas"))
+	assert.Equal(t, []graph.ID{"check/beacon/stage"}, verdict.Missed)
 }
 
 func TestASelectedTargetWithTheSameOutputIsCounted(t *testing.T) {
 	demo := repotest.Demo(t)
-	_, verdict := judge(t, repotest.New(t), demo, demo.Edited(t, "addons/ember/metadata/stage/addon.yaml", "Stands alone.", "Stands apart."))
-	assert.Equal(t, []target.ID{"check/ember/stage"}, verdict.Needless)
+	_, verdict := judge(t, repotest.New(t), kinds.All(), demo, demo.Edited(t, "addons/ember/metadata/stage/addon.yaml", "Stands alone.", "Stands apart."))
+	assert.Equal(t, []graph.ID{"check/ember/stage"}, verdict.Needless)
 	assert.Empty(t, verdict.Missed)
 	assert.Equal(t, 23, verdict.Skipped)
 }

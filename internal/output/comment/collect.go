@@ -6,35 +6,30 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 
-	"scoper/internal/affected/base"
 	"scoper/internal/client/gitlab"
+	"scoper/internal/graph"
+	"scoper/internal/pipeline"
 	"scoper/internal/run"
-	"scoper/internal/target"
+	"scoper/internal/run/artifact"
 )
 
 // ReadResults takes the results in a folder. It reads all that it can, whatever
 // the error.
 func (r *Report) ReadResults(dir string) error {
-	r.results = map[target.ID]run.Result{}
+	r.results = map[graph.ID]run.Result{}
+
 	var errs []error
 	for _, s := range r.Plan.Targets {
-		found, err := run.ReadResults(dir, r.commit(), []target.ID{s.ID})
+		found, err := run.ReadResults(dir, r.commit(), []graph.ID{s.ID})
+		errs = append(errs, err)
+
 		if result, ok := found[s.ID]; ok {
 			r.results[s.ID] = result
 		}
-		errs = append(errs, err)
 	}
-	return errors.Join(errs...)
-}
 
-// commit is what the results of this plan name.
-func (r *Report) commit() string {
-	if r.Plan.Uncommitted {
-		return ""
-	}
-	return r.Plan.Head
+	return errors.Join(errs...)
 }
 
 // AskGitLab completes what ReadResults found. The job list explains the targets
@@ -45,42 +40,75 @@ func (r *Report) AskGitLab(ctx context.Context, client *gitlab.Client) error {
 	if err != nil {
 		return err
 	}
+
 	r.jobs = map[string]gitlab.PipelineJob{}
 	for _, job := range jobs {
 		r.jobs[job.Name] = job
 	}
+
+	// A confirmation comes after the job that asked for it, and so has the last word.
 	var errs []error
-	// A confirmation comes after the deploy that asked for it, and has the last word.
 	for _, planned := range r.Pipeline.Jobs {
 		job := r.jobs[planned.Name]
-		wanted := slices.DeleteFunc(slices.Clone(planned.Targets), func(t target.Target) bool {
-			result, held := r.results[t.ID]
-			return held && (result.JobURL == job.URL || result.JobURL == r.Job.URL)
-		})
-		if len(wanted) > 0 && (job.Status == gitlab.Success || job.Status == gitlab.Failed) {
-			errs = append(errs, r.fetch(ctx, client, job, wanted))
+		hasEnded := job.Status == gitlab.Success || job.Status == gitlab.Failed
+
+		if missing := r.missingResults(planned, job); hasEnded && len(missing) > 0 {
+			errs = append(errs, r.fetchResults(ctx, client, job, missing))
 		}
 	}
+
 	return errors.Join(errs...)
 }
 
-func (r *Report) fetch(ctx context.Context, client *gitlab.Client, job gitlab.PipelineJob, targets []target.Target) error {
+// missingResults lists a job's targets that have no result from it, nor from the job that reports.
+func (r *Report) missingResults(planned *pipeline.Job, job gitlab.PipelineJob) []graph.ID {
+	var missing []graph.ID
+
+	for _, t := range planned.Targets {
+		result, found := r.results[t.ID]
+		isCurrent := result.JobURL == job.URL || result.JobURL == r.Job.URL
+
+		if !found || !isCurrent {
+			missing = append(missing, t.ID)
+		}
+	}
+
+	return missing
+}
+
+// fetchResults takes the results of some targets from a job's artifacts.
+func (r *Report) fetchResults(ctx context.Context, client *gitlab.Client, job gitlab.PipelineJob, ids []graph.ID) error {
 	files, err := client.Artifacts(ctx, job.ID)
 	if errors.Is(err, gitlab.ErrNotFound) {
 		return nil // it stopped before it had any
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	for _, t := range targets {
-		var result run.Result
-		data, err := fs.ReadFile(files, path.Join(base.OutDir, string(t.ID), run.ResultFile))
+
+	for _, id := range ids {
+		result, found := resultIn(files, id)
+
 		// A job also passes on the results that it was given, which may be stale.
-		if err == nil && json.Unmarshal(data, &result) == nil && result.Commit == r.commit() && result.JobURL == job.URL {
-			r.results[t.ID] = result
+		if found && result.Commit == r.commit() && result.JobURL == job.URL {
+			r.results[id] = result
 		}
 	}
+
 	return nil
 }
 
+// resultIn returns a target's result, if a job's artifacts hold one that can be read.
+func resultIn(artifacts fs.FS, id graph.ID) (result run.Result, found bool) {
+	data, err := fs.ReadFile(artifacts, path.Join(artifact.Dir, string(id), artifact.ResultFile))
+	if err != nil {
+		return run.Result{}, false
+	}
+
+	err = json.Unmarshal(data, &result)
+
+	return result, err == nil
+}
+
 // Passed reports whether a target has a passing result.
-func (r *Report) Passed(id target.ID) bool { return r.results[id].Status == run.Passed }
+func (r *Report) Passed(id graph.ID) bool { return r.results[id].Status == run.Passed }

@@ -1,147 +1,158 @@
 package comment
 
+// This file holds the folded sections at the end of the comment.
+
 import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"scoper/internal/affected"
+	"scoper/internal/format/words"
+	"scoper/internal/graph"
 	"scoper/internal/output/markdown"
 	"scoper/internal/output/report"
-	"scoper/internal/render"
-	"scoper/internal/target"
 )
 
-// maxGraph is the longest diagram that GitLab draws without a click.
-const maxGraph = 2000
-
-// outputs shows what the work that changes things, or has failed, has to say.
+// outputs shows what the jobs have to say, the worst first.
 func (w *writer) outputs() string {
-	var telling []item
-	for _, it := range worstFirst(w.items) {
-		if it.result.Output != "" || it.result.Summary != "" && (it.Shard != "" || it.Kind == target.Index || it.Kind == target.Promote) {
-			telling = append(telling, it)
-		}
-	}
-	telling, more := first(w, telling, 1)
+	items := itemsWhere(worstFirst(w.items), func(it item) bool {
+		hasSummary := it.kind.ShowsSummary && it.result.Summary != ""
+
+		return hasSummary || it.result.Output != ""
+	})
+	items, more := markdown.First(w.page, items, markdown.Ordinary)
+
 	var blocks []string
-	for _, it := range telling {
-		blocks = append(blocks, strings.TrimSpace(fmt.Sprintf("%s %s %s", it.state.icon(), w.name(it), w.text(it.result.Summary))))
+	for _, it := range items {
+		line := fmt.Sprintf("%s %s %s", it.state.icon(), w.link(it), w.page.Text(it.result.Summary))
+		blocks = append(blocks, strings.TrimSpace(line))
+
 		if it.result.Output != "" {
-			blocks = append(blocks, w.fence("diff", it.result.Output))
+			blocks = append(blocks, w.page.Fence("diff", it.result.Output))
 		}
 	}
-	return folded("What the jobs did", paragraphs(append(blocks, andMore(more))...))
+	blocks = append(blocks, markdown.AndMore(more))
+
+	return markdown.Folded("What the jobs did", markdown.Paragraphs(blocks...))
 }
 
 // reasons lists each change once, with the chains by which it reaches targets.
 func (w *writer) reasons() string {
-	type route struct {
-		cause string
-		to    target.ID
-	}
-	chainsOf := map[route][]string{}
-	var lines []string
-	for _, change := range groupBy(w.items, func(it item) (causes []string) {
+	var changes []string
+	chainsOf := map[string]*grouping[string]{} // by change
+
+	for _, it := range w.items {
 		for _, reason := range it.Reasons {
 			chain := "<br>→ "
 			for _, id := range reason.Via {
-				chain += w.code(string(id)) + " → "
+				chain += w.page.Code(string(id)) + " → "
 			}
+
 			reason.Via = nil
-			cause := report.Reason(reason)
-			causes, chainsOf[route{cause, it.ID}] = append(causes, cause), append(chainsOf[route{cause, it.ID}], chain)
-		}
-		return causes
-	}) {
-		chains, more := first(w, groupBy(change.items, func(it item) []string { return chainsOf[route{change.key, it.ID}] }), 1)
-		line := w.code(change.key)
-		for _, chain := range chains {
-			line += chain.key + w.names(chain.items)
-		}
-		lines = append(lines, strings.TrimSpace(line+" "+andMore(more)))
-	}
-	return folded("Why each target is selected", w.bullets(lines, 1))
-}
+			change := report.Reason(reason)
 
-func (w *writer) diffs() string {
-	var renders []item
-	for _, it := range w.items {
-		// A target that no change has selected has no earlier form to compare with.
-		if it.Kind == target.Render && (it.Before != nil || it.Change == affected.Added) {
-			renders = append(renders, it)
-		}
-	}
-	var changed []string
-	for i, it := range renders {
-		if w.most > 0 && len(changed) == w.most {
-			w.shortened, changed = true, append(changed, andMore(len(renders)-i))
-			break
-		}
-		if diff := w.diff(it); diff != "" {
-			changed = append(changed, paragraphs(w.name(it), diff))
-		}
-	}
-	return folded("Changes to the SelectorSyncSets", paragraphs(changed...))
-}
-
-func (w *writer) diff(it item) string {
-	before, beforeErr := objectsOf(it.Before)
-	after, afterErr := objectsOf(it.After)
-	switch diff := render.Diff(before, after); {
-	case afterErr != nil:
-		return "It does not render with this change."
-	case beforeErr != nil:
-		return paragraphs("It did not render before, so all of it is shown.", w.fence("diff", diff))
-	case diff != "":
-		return w.fence("diff", diff)
-	}
-	return ""
-}
-
-func objectsOf(t *target.Target) ([]unstructured.Unstructured, error) {
-	if t == nil {
-		return nil, nil
-	}
-	return t.Inputs.(target.RenderInputs).Objects()
-}
-
-// graph draws as many of the targets as make a small diagram.
-func (w *writer) graph() string {
-	const mostNodes = 32
-	part, all := *w.Plan, len(w.Plan.Targets)
-	for count := min(all, mostNodes); count > 0; count /= 2 {
-		part.Targets = part.Targets[:count]
-		diagram := report.PlanDiagram(&part)
-		if text := diagram.Mermaid(); len(text) <= maxGraph && len(diagram.Edges) > 0 {
-			note := ""
-			if count < all {
-				note = fmt.Sprintf("These are the first %d of %d targets. `scoper plan -o mermaid` draws them all.", count, all)
+			if chainsOf[change] == nil {
+				chainsOf[change] = new(grouping[string])
+				changes = append(changes, change)
 			}
-			return folded("Graph", paragraphs(markdown.Fence("mermaid", text), note))
+			chainsOf[change].add(chain, it)
 		}
 	}
+
+	var lines []string
+	for _, change := range changes {
+		chains, more := markdown.First(w.page, chainsOf[change].groups, markdown.Ordinary)
+
+		line := w.page.Code(change)
+		for _, chain := range chains {
+			line += chain.key + w.links(chain.items)
+		}
+
+		lines = append(lines, strings.TrimSpace(line+" "+markdown.AndMore(more)))
+	}
+
+	return markdown.Folded("Why each target is selected", w.page.Bullets(lines, markdown.Ordinary))
+}
+
+// previews holds the sections in which kinds show what the merge would do.
+func (w *writer) previews() string {
+	planned := map[*graph.Kind][]graph.Planned{}
+	for _, it := range w.items {
+		planned[it.kind] = append(planned[it.kind], graph.Planned{
+			ID:     it.ID,
+			Change: graph.Change{Before: it.Before, After: it.After},
+			Forced: it.Before == nil && it.Change != affected.Added,
+			URL:    it.url,
+		})
+	}
+
+	var sections []string
+	for _, finder := range w.Plan.Tree.Finders {
+		if kind := finder.Kind; kind.Preview != nil && len(planned[kind]) > 0 {
+			sections = append(sections, kind.Preview(w.page, planned[kind]))
+		}
+	}
+
+	return markdown.Paragraphs(sections...)
+}
+
+// diagram draws as many of the targets as make a small picture.
+func (w *writer) diagram() string {
+	const (
+		maxTargets = 32
+		maxBytes   = 2000 // GitLab draws a longer diagram only after a click
+	)
+
+	total := len(w.Plan.Targets)
+	part := *w.Plan
+
+	for count := min(total, maxTargets); count > 0; count /= 2 {
+		part.Targets = part.Targets[:count]
+
+		diagram := report.PlanDiagram(&part)
+		text := diagram.Mermaid()
+		if len(text) > maxBytes || len(diagram.Edges) == 0 {
+			continue
+		}
+
+		note := ""
+		if count < total {
+			note = fmt.Sprintf("These are the first %d of %d targets. `scoper plan -o mermaid` draws them all.", count, total)
+		}
+
+		return markdown.Folded("Graph", markdown.Paragraphs(markdown.Fence("mermaid", text), note))
+	}
+
 	return ""
 }
 
-func (w *writer) skipped() string {
-	p := w.Plan
-	summary := fmt.Sprintf("Skipped: %d of %s", p.Skipped, report.Count(p.Skipped+len(p.Work()), "target"))
-	var reused, ignored []string
-	for _, r := range p.Reused {
-		reused = append(reused, fmt.Sprintf("%s, in %s", w.code(string(r.ID)),
-			markdown.Link(fmt.Sprint("pipeline ", r.Pipeline), fmt.Sprintf("%s/-/pipelines/%d", w.Job.Project.URL, r.Pipeline))))
+// skippedTargets counts what the plan leaves out, and lists the reused targets and ignored files.
+func (w *writer) skippedTargets() string {
+	plan := w.Plan
+
+	var reused []string
+	for _, r := range plan.Reused {
+		address := fmt.Sprintf("%s/-/pipelines/%d", w.Job.Project.URL, r.Pipeline)
+		pipeline := markdown.Link(fmt.Sprint("pipeline ", r.Pipeline), address)
+
+		reused = append(reused, w.page.Code(string(r.ID))+", in "+pipeline)
 	}
-	for _, path := range p.Ignored {
-		ignored = append(ignored, w.code(path))
+
+	var ignored []string
+	for _, path := range plan.Ignored {
+		ignored = append(ignored, w.page.Code(path))
 	}
+
 	blocks := []string{"A target is skipped when its inputs have not changed. `scoper why TARGET` names them."}
-	if reused != nil {
-		blocks = append(blocks, "These have already passed with the same inputs:", w.bullets(reused, 1))
+	if len(reused) > 0 {
+		blocks = append(blocks, "These have already passed with the same inputs:", w.page.Bullets(reused, markdown.Ordinary))
 	}
-	if ignored != nil {
-		blocks = append(blocks, "These changed files affect nothing:", w.bullets(ignored, 1))
+	if len(ignored) > 0 {
+		blocks = append(blocks, "These changed files affect nothing:", w.page.Bullets(ignored, markdown.Ordinary))
 	}
-	return folded(summary, paragraphs(blocks...))
+
+	total := plan.Skipped + len(plan.Work())
+	title := fmt.Sprintf("Skipped: %d of %s", plan.Skipped, words.Count(total, "target"))
+
+	return markdown.Folded(title, markdown.Paragraphs(blocks...))
 }

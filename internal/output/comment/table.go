@@ -6,89 +6,119 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/graph"
 	"scoper/internal/output/markdown"
-	"scoper/internal/target"
 )
 
-// column is a heading and the kinds of target under it.
-type column struct {
-	title string
-	kinds []string
-	// optional columns appear only when they have something to show.
-	optional bool
-}
-
-func (c column) holds(it item) bool { return slices.Contains(c.kinds, it.Kind) }
-
-func (w *writer) columns() []column {
-	return slices.DeleteFunc([]column{
-		{"Check", []string{target.Check, target.Unique}, false},
-		{"Index", []string{target.Bundle, target.Index}, false},
-		{"Render", []string{target.Render}, false},
-		{"Tasks", []string{target.Task}, true},
-		{"Promote", []string{target.Promote}, true},
-		{"Deploy", []string{target.Deploy}, false},
-		{"Migrate", []string{target.Migrate}, true},
-	}, func(c column) bool { return c.optional && !slices.ContainsFunc(w.items, c.holds) })
-}
-
-// table has a row for each addon, the worst first, and a legend with the counts.
+// table has a row for each addon, and a legend with the counts.
 func (w *writer) table() string {
 	if len(w.items) == 0 {
 		return ""
 	}
+
 	columns := w.columns()
-	rows := [][]string{{"Addon"}}
-	for _, c := range columns {
-		rows[0] = append(rows[0], c.title)
-	}
-	addons := groupBy(w.items, func(it item) []string { return []string{it.Addon} })
-	slices.SortStableFunc(addons, func(a, b group[string]) int {
-		return cmp.Compare(min(worstFirst(a.items)[0].state, pending), min(worstFirst(b.items)[0].state, pending))
-	})
-	addons, more := first(w, addons, 2)
+	rows := [][]string{slices.Concat([]string{"Addon"}, columns)}
+
+	addons, more := markdown.First(w.page, byAddon(w.items), markdown.Important)
 	for _, addon := range addons {
-		row := []string{"across addons"}
-		if addon.key != "" {
-			row[0] = w.code(addon.key)
-		}
-		for _, c := range columns {
-			row = append(row, w.cell(slices.DeleteFunc(slices.Clone(addon.items), func(it item) bool { return !c.holds(it) })))
-		}
-		rows = append(rows, row)
+		rows = append(rows, w.row(addon, columns))
 	}
+
 	var legend []string
 	for _, g := range byState(w.items) {
-		legend = append(legend, fmt.Sprintf("%s %d %s", g.key.icon(), len(g.items), g.key.label(w.Plan.Origin.Purpose)))
+		legend = append(legend, fmt.Sprintf("%s %d %s", g.key.icon(), len(g.items), w.label(g.key)))
 	}
-	return titled("Addons", paragraphs(markdown.Table(rows), andMore(more), strings.Join(legend, " · ")))
+
+	body := markdown.Paragraphs(markdown.Table(rows), markdown.AndMore(more), strings.Join(legend, " · "))
+
+	return markdown.Titled("Addons", body)
+}
+
+func columnOf(kind *graph.Kind) string { return cmp.Or(kind.Column.Title, kind.Name) }
+
+// columns returns the titles of the columns that have items or are always shown,
+// in the order of the kinds.
+func (w *writer) columns() []string {
+	hasItems := map[*graph.Kind]bool{}
+	for _, it := range w.items {
+		hasItems[it.kind] = true
+	}
+
+	var titles []string
+	for _, finder := range w.Plan.Tree.Finders {
+		kind := finder.Kind
+		isShown := kind.Column.Always || hasItems[kind]
+
+		if isShown && !slices.Contains(titles, columnOf(kind)) {
+			titles = append(titles, columnOf(kind))
+		}
+	}
+
+	return titles
+}
+
+// byAddon groups items by their addon. Addons in trouble come first, the worst at the top.
+func byAddon(items []item) []*group[string] {
+	var addons grouping[string]
+	worst := map[string]state{}
+
+	for _, it := range items {
+		addons.add(it.Addon, it)
+
+		if _, seen := worst[it.Addon]; !seen {
+			worst[it.Addon] = pending // anything better counts the same
+		}
+		worst[it.Addon] = min(worst[it.Addon], it.state)
+	}
+
+	return slices.SortedStableFunc(slices.Values(addons.groups), func(a, b *group[string]) int {
+		return cmp.Compare(worst[a.key], worst[b.key])
+	})
+}
+
+func (w *writer) row(addon *group[string], columns []string) []string {
+	name := "across addons"
+	if addon.key != "" {
+		name = w.page.Code(addon.key)
+	}
+
+	row := []string{name}
+	for _, column := range columns {
+		items := itemsWhere(addon.items, func(it item) bool { return columnOf(it.kind) == column })
+		row = append(row, w.cell(items))
+	}
+
+	return row
 }
 
 // cell names each target, unless many share a state.
 func (w *writer) cell(items []item) string {
 	const many = 4
+
 	var lines []string
 	for _, g := range byState(items) {
 		if len(g.items) >= many {
-			lines = append(lines, g.key.icon()+" "+markdown.Link(fmt.Sprintf("%d targets", len(g.items)), g.items[0].url))
+			count := fmt.Sprintf("%d targets", len(g.items))
+			lines = append(lines, g.key.icon()+" "+markdown.Link(count, g.items[0].url))
+
 			continue
 		}
+
 		for _, it := range g.items {
-			lines = append(lines, g.key.icon()+" "+markdown.Link(w.text(shortName(it)), it.url))
+			lines = append(lines, g.key.icon()+" "+markdown.Link(w.page.Text(shortName(it)), it.url))
 		}
 	}
+
 	return strings.Join(lines, "<br>")
 }
 
-// shortName is a target's id without what its row and column say.
+// shortName is a target's id without the kind and the addon, which its column and row say.
 func shortName(it item) string {
-	parts := strings.Split(string(it.ID), "/")[1:]
-	at := 0
-	if it.Kind == target.Task {
-		at = 1
-	}
+	parts := strings.Split(string(it.ID), "/")
 	if it.Addon != "" {
-		parts = slices.Delete(parts, at, at+1)
+		index := it.kind.AddonIndex()
+		parts = slices.Delete(parts, index, index+1)
 	}
-	return cmp.Or(strings.Join(parts, "/"), it.Kind)
+
+	return cmp.Or(strings.Join(parts[1:], "/"), it.Kind)
 }

@@ -5,99 +5,100 @@ import (
 	"slices"
 	"strings"
 
-	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
+	"scoper/internal/format/words"
+	"scoper/internal/graph"
 	"scoper/internal/output/markdown"
-	"scoper/internal/output/report"
-	"scoper/internal/pipeline"
-	"scoper/internal/target"
 )
 
-// verdict is the heading, the counts, and what the plan is about.
+// verdict is the heading, and what the plan is about.
 func (w *writer) verdict() string {
-	icon, headline := w.headline()
-	var caveats []string
-	for _, danger := range []struct {
-		kind target.HazardKind
-		says string
-	}{{target.Deletion, "deletes resources"}, {target.Downgrade, "is a downgrade"}, {target.Release, "alters a release"}} {
-		if slices.ContainsFunc(w.Plan.Hazards, func(h target.Hazard) bool { return h.Kind == danger.kind }) {
-			caveats = append(caveats, danger.says)
-		}
+	overall, headline := w.headline()
+
+	if count := w.countSkippedRules(); count > 0 {
+		headline += ", with " + words.Count(count, "rule") + " skipped"
 	}
-	if rules := w.skippedRules(); rules > 0 {
-		headline += ", with " + report.Count(rules, "rule") + " skipped"
+	if risks := describeRisks(w.Plan.Hazards); risks != "" {
+		headline += ". ⚠️ This change " + risks
 	}
-	if caveats != nil {
-		headline += ". ⚠️ This change " + strings.Replace(strings.Join(caveats, " and "), " and ", ", ", max(len(caveats)-2, 0))
-	}
-	return paragraphs(heading(icon, headline, w.Plan.Origin.Purpose == affected.Release), w.revisions(), w.selection())
+
+	return markdown.Paragraphs(heading(overall, headline, w.isAfterMerge()), w.revisions(), w.selection())
 }
 
 // PlanFailed is the whole report of a job that could make no plan.
 func PlanFailed(job gitlab.Job) string {
-	return paragraphs(heading(failed.icon(), "no plan could be made", job.Kind == gitlab.DefaultBranch),
-		fmt.Sprintf("Nothing has run for commit %s. The %s says why.\n", commitLink(job, job.Commit), markdown.Link("job's log", job.URL)))
+	afterMerge := job.Kind == gitlab.DefaultBranch
+	log := markdown.Link("job's log", job.URL)
+
+	return markdown.Paragraphs(
+		heading(failed, "no plan could be made", afterMerge),
+		fmt.Sprintf("Nothing has run for commit %s. The %s says why.\n", commitLink(job, job.Commit), log),
+	)
 }
 
-func heading(icon, headline string, merged bool) string {
+func heading(overall state, headline string, afterMerge bool) string {
 	subject := "scoper"
-	if merged {
+	if afterMerge {
 		subject += ", after the merge"
 	}
-	return fmt.Sprintf("### %s %s: %s", icon, subject, headline)
+
+	return fmt.Sprintf("### %s %s: %s", overall.icon(), subject, headline)
 }
 
-func (w *writer) headline() (icon, text string) {
-	work := slices.DeleteFunc(slices.Clone(w.items), func(it item) bool { return it.state > passed })
-	all, groups := report.Count(len(work), "target"), byState(work)
-	switch broken := len(w.brokenJobs()); {
-	case broken > 0 && (len(work) == 0 || groups[0].key != failed):
-		return failed.icon(), report.Count(broken, "job") + " failed"
+// headline sums the report up by its worst state.
+func (w *writer) headline() (overall state, text string) {
+	work := itemsWhere(w.items, func(it item) bool { return it.state.isWork() })
+	targets := words.Count(len(work), "target")
+	states := byState(work)
+
+	aTargetFailed := len(states) > 0 && states[0].key == failed
+	brokenJobs := len(w.brokenJobs())
+
+	switch {
+	case brokenJobs > 0 && !aTargetFailed:
+		return failed, words.Count(brokenJobs, "job") + " failed"
 	case len(w.items) == 0:
-		return notDone.icon(), "nothing is affected"
+		return notDone, "nothing is affected"
 	case len(work) == 0:
-		return notDone.icon(), "nothing to run in this pipeline"
+		return notDone, "nothing to run in this pipeline"
 	case !w.Final:
-		return pending.icon(), all + " planned"
-	case groups[0].key == passed:
-		return passed.icon(), all + " passed"
+		return pending, targets + " planned"
 	}
-	worst := groups[0]
-	return worst.key.icon(), fmt.Sprintf("%d of %s %s", len(worst.items), all, worst.key.label(w.Plan.Origin.Purpose))
+
+	worst := states[0]
+	if worst.key == passed {
+		return passed, targets + " passed"
+	}
+
+	return worst.key, fmt.Sprintf("%d of %s %s", len(worst.items), targets, w.label(worst.key))
 }
 
-// brokenJobs have failed though none of their targets has, as when a script that
-// the job extends fails. The pipeline is red all the same.
-func (w *writer) brokenJobs() []gitlab.PipelineJob {
-	bad := map[*pipeline.Job]bool{}
-	for _, it := range w.items {
-		if it.state <= blocked {
-			bad[w.Pipeline.JobOf(it.ID)] = true
-		}
+// describeRisks returns words such as "deletes resources and is a downgrade", or "".
+func describeRisks(hazards []graph.Hazard) string {
+	has := func(kind graph.HazardKind) bool {
+		return slices.ContainsFunc(hazards, func(hazard graph.Hazard) bool { return hazard.Kind == kind })
 	}
-	var broken []gitlab.PipelineJob
-	for _, planned := range w.Pipeline.Jobs {
-		job := w.jobs[planned.Name]
-		// A target that was performed again since, by a confirmation, explains its first job.
-		redone := slices.ContainsFunc(planned.Targets, func(t target.Target) bool { return w.results[t.ID].JobURL != job.URL })
-		if job.Status == gitlab.Failed && !planned.Late && len(planned.Targets) > 0 && !bad[planned] && !redone {
-			broken = append(broken, job)
-		}
+
+	var risks []string
+	if has(graph.Deletion) {
+		risks = append(risks, "deletes resources")
 	}
-	return broken
+	if has(graph.Downgrade) {
+		risks = append(risks, "is a downgrade")
+	}
+	if has(graph.Release) {
+		risks = append(risks, "alters a release")
+	}
+
+	last := len(risks) - 1
+	if last <= 0 {
+		return strings.Join(risks, "")
+	}
+
+	return strings.Join(risks[:last], ", ") + " and " + risks[last]
 }
 
-func (w *writer) skippedRules() int {
-	rules := map[string]bool{}
-	for _, it := range w.items {
-		for _, skip := range it.result.Skipped {
-			rules[skip.Check] = true
-		}
-	}
-	return len(rules)
-}
-
+// revisions says what was compared with what.
 func (w *writer) revisions() string {
 	line := "Commit " + commitLink(w.Job, w.Plan.Head)
 	switch {
@@ -106,52 +107,70 @@ func (w *writer) revisions() string {
 	case w.Plan.Uncommitted:
 		line += " with uncommitted changes"
 	}
+
 	if w.Plan.Base != "" {
-		line += fmt.Sprintf(", compared with %s (%s)", commitLink(w.Job, w.Plan.Base), w.text(w.Plan.Why))
+		line += fmt.Sprintf(", compared with %s (%s)", commitLink(w.Job, w.Plan.Base), w.page.Text(w.Plan.Why))
 	}
 	if w.Job.PipelineURL != "" {
 		line += ", in " + markdown.Link(fmt.Sprint("pipeline ", w.Job.PipelineID), w.Job.PipelineURL)
 	}
+
 	return line + "."
 }
 
 func commitLink(job gitlab.Job, commit string) string {
-	return markdown.Link(markdown.Code(fmt.Sprintf("%.8s", commit)), job.Project.URL+"/-/commit/"+commit)
+	short := fmt.Sprintf("%.8s", commit)
+
+	return markdown.Link(markdown.Code(short), job.Project.URL+"/-/commit/"+commit)
 }
 
 // selection says if the plan holds more or less than the change affects.
 func (w *writer) selection() string {
+	plan := w.Plan
+
 	var notes []string
-	if p := w.Plan; p.Fallback != "" {
-		notes = append(notes, "**Everything is selected:** "+w.text(p.Fallback)+".")
-	} else if p.Origin.Everything != "" {
-		notes = append(notes, "**Selected by hand:** "+w.text(p.Origin.Everything)+".")
+	switch {
+	case plan.Fallback != "":
+		notes = append(notes, "**Everything is selected:** "+w.page.Text(plan.Fallback)+".")
+	case plan.Origin.Everything != "":
+		notes = append(notes, "**Selected by hand:** "+w.page.Text(plan.Origin.Everything)+".")
 	}
-	if w.Plan.Base == "" {
+
+	if plan.Base == "" {
 		notes = append(notes, "Without a base, what this deletes is not known.")
 	}
-	if w.Plan.Narrows() {
-		notes = append(notes, "**Narrowed** to "+w.code(strings.Join(slices.Concat(w.Plan.Addons, w.Plan.Environments), ", "))+"; other affected work is left out.")
+	if plan.Narrows() {
+		kept := w.page.Code(strings.Join(plan.Names(), ", "))
+		notes = append(notes, "**Narrowed** to "+kept+"; other affected work is left out.")
 	}
-	if notes == nil {
+
+	if len(notes) == 0 {
 		return ""
 	}
+
 	return "> " + strings.Join(notes, " ")
 }
 
-// dangers is the last list to be shortened.
-func (w *writer) dangers() string {
+// hazards lists what the change deletes, and what else a reviewer must know. These
+// lists are the last to be shortened.
+func (w *writer) hazards() string {
 	var deletions, others []string
-	for _, h := range w.Plan.Hazards {
-		if line := w.code(string(h.Target)) + ": " + w.text(h.Message); h.Kind == target.Deletion {
+
+	for _, hazard := range w.Plan.Hazards {
+		line := w.page.Code(string(hazard.Target)) + ": " + w.page.Text(hazard.Message)
+		if hazard.Kind == graph.Deletion {
 			deletions = append(deletions, line)
 		} else {
 			others = append(others, line)
 		}
 	}
+
 	for _, warning := range w.Plan.Warnings {
-		others = append(others, w.text(warning))
+		others = append(others, w.page.Text(warning))
 	}
-	const weight = 8
-	return paragraphs(titled("⚠️ What this deletes", w.bullets(deletions, weight)), titled("⚠️ Check before it ships", w.bullets(others, weight)))
+
+	return markdown.Paragraphs(
+		markdown.Titled("⚠️ What this deletes", w.page.Bullets(deletions, markdown.Critical)),
+		markdown.Titled("⚠️ Check before it ships", w.page.Bullets(others, markdown.Critical)),
+	)
 }

@@ -9,7 +9,8 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/finding"
-	"scoper/internal/target"
+	"scoper/internal/format/words"
+	"scoper/internal/graph"
 )
 
 // Diagram is targets, and perhaps changed files, with arrows in the direction in
@@ -67,7 +68,7 @@ func (d *Diagram) edge(from, to string, kind EdgeKind) {
 	}
 }
 
-func (d *Diagram) order(targets []target.Target) {
+func (d *Diagram) order(targets []graph.Target) {
 	for _, t := range targets {
 		for _, id := range slices.Concat(t.Needs, t.After) {
 			d.edge(string(id), string(t.ID), Order)
@@ -76,7 +77,7 @@ func (d *Diagram) order(targets []target.Target) {
 }
 
 // GraphDiagram draws linked targets.
-func GraphDiagram(targets []target.Target) *Diagram {
+func GraphDiagram(targets []graph.Target) *Diagram {
 	d := newDiagram()
 	for _, t := range targets {
 		d.node(Node{ID: string(t.ID), Kind: t.ID.Kind(), Addon: t.Addon, Environment: t.Environment})
@@ -186,5 +187,5 @@ func (s Style) Graph(d *Diagram) string {
 			fmt.Fprintf(&out, "      %s\n", s.paint(faint, map[EdgeKind]string{Order: "after ", Input: "reads "}[e.Kind]+e.From))
 		}
 	}
-	return fmt.Sprintf("%s\n%s, %s.\n", out.String(), Count(len(d.Nodes), "target"), Count(len(d.Edges), "edge"))
+	return fmt.Sprintf("%s\n%s, %s.\n", out.String(), words.Count(len(d.Nodes), "target"), words.Count(len(d.Edges), "edge"))
 }

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/words"
+	"scoper/internal/graph"
 	"scoper/internal/run"
-	"scoper/internal/target"
 )
 
 const (
@@ -28,13 +29,13 @@ type Findings struct {
 
 // SkippedRule is a rule that a target could not judge.
 type SkippedRule struct {
-	Target target.ID `json:"target"`
+	Target graph.ID `json:"target"`
 	finding.Skip
 }
 
 // TargetStatus is how a target ended.
 type TargetStatus struct {
-	ID     target.ID  `json:"id"`
+	ID     graph.ID   `json:"id"`
 	Status run.Status `json:"status"`
 	Error  string     `json:"error,omitempty"`
 }
@@ -78,7 +79,7 @@ func (s Style) Findings(all Findings) string {
 		lines = append(lines, s.paint(yellow, line))
 	}
 	errors := len(all.Findings.Errors())
-	totals := fmt.Sprintf("%s and %s; %d of %s failed.", Count(errors, "error"), Count(len(all.Findings)-errors, "warning"), failed, Count(len(all.Targets), "target"))
+	totals := fmt.Sprintf("%s and %s; %d of %s failed.", words.Count(errors, "error"), words.Count(len(all.Findings)-errors, "warning"), failed, words.Count(len(all.Targets), "target"))
 	return strings.Join(append(lines, s.paint(bold, totals)), "\n") + "\n"
 }
 
@@ -90,11 +91,11 @@ func skipLines(skipped []SkippedRule) []string {
 	}
 	var lines []string
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		rules, targets := map[string]bool{}, map[target.ID]bool{}
+		rules, targets := map[string]bool{}, map[graph.ID]bool{}
 		for _, skip := range byReason[reason] {
 			rules[skip.Check], targets[skip.Target] = true, true
 		}
-		which, where := Count(len(rules), "rule"), Count(len(targets), "target")
+		which, where := words.Count(len(rules), "rule"), words.Count(len(targets), "target")
 		if len(rules) <= mostRulesNamed {
 			which = strings.Join(slices.Sorted(maps.Keys(rules)), ", ")
 		}

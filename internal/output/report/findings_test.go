@@ -11,15 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/finding"
+	"scoper/internal/graph"
 	"scoper/internal/output/report"
 	"scoper/internal/run"
-	"scoper/internal/target"
 )
 
 // judged returns results whose findings start at a line.
 func judged(line int) []run.Result {
-	result := func(id target.ID, status run.Status, cause string, outcome target.Outcome) run.Result {
-		r := run.NewResult(target.Target{ID: id, Addon: "oak"}, status)
+	result := func(id graph.ID, status run.Status, cause string, outcome graph.Outcome) run.Result {
+		r := run.NewResult(graph.Target{ID: id, Addon: "oak"}, status)
 		r.Error, r.Outcome = cause, outcome
 		return r
 	}
@@ -28,10 +28,10 @@ func judged(line int) []run.Result {
 	again.Line++
 	offline := []finding.Skip{{Check: "sku", Reason: "offline"}, {Check: "test-harness", Reason: "offline"}}
 	return []run.Result{
-		result("check/oak/stage", run.Failed, "", target.Outcome{Findings: finding.List{twice, again, shared}, Skipped: offline}),
-		result("check/oak/production", run.Passed, "", target.Outcome{Findings: finding.List{shared}, Skipped: offline[:1]}),
-		result("index/oak", run.Failed, "no space", target.Outcome{}),
-		result("promote/oak", run.Blocked, "index/oak did not pass", target.Outcome{}),
+		result("check/oak/stage", run.Failed, "", graph.Outcome{Findings: finding.List{twice, again, shared}, Skipped: offline}),
+		result("check/oak/production", run.Passed, "", graph.Outcome{Findings: finding.List{shared}, Skipped: offline[:1]}),
+		result("index/oak", run.Failed, "no space", graph.Outcome{}),
+		result("promote/oak", run.Blocked, "index/oak did not pass", graph.Outcome{}),
 	}
 }
 

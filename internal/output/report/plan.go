@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"scoper/internal/affected"
+	"scoper/internal/format/words"
 	"scoper/internal/snapshot"
 )
 
@@ -144,7 +145,7 @@ func Tally(p *affected.Plan) string {
 			work++
 		}
 	}
-	tally := Count(work, "target") + " to run"
+	tally := words.Count(work, "target") + " to run"
 	if len(p.Targets) == 0 {
 		tally = "Nothing is affected"
 	} else if removed := len(p.Targets) - work; removed > 0 {

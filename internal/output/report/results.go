@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"scoper/internal/finding"
+	"scoper/internal/graph"
 	"scoper/internal/run"
-	"scoper/internal/target"
 )
 
 // Results returns the results of a run for people: a line for each target, with
@@ -74,7 +74,7 @@ type Progress struct {
 }
 
 // Log implements run.Progress.
-func (p *Progress) Log(id target.ID, line string) {
+func (p *Progress) Log(id graph.ID, line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.clear()

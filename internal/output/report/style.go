@@ -2,7 +2,6 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"os"
 
@@ -43,14 +42,6 @@ func (s Style) paint(c colour, text string) string {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
-}
-
-// Count writes a number with its noun: "1 target", "2 targets".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func short(commit string) string { return commit[:min(len(commit), 8)] }

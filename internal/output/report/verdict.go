@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scoper/internal/affected/verify"
+	"scoper/internal/format/words"
 )
 
 // Verdict gives one comparison of verify, with each target that the plan missed.
@@ -34,7 +35,7 @@ func Verdicts(verdicts []verify.Verdict) string {
 	case compared == 0:
 		return ""
 	case missed > 0:
-		return fmt.Sprintf("\nThe plan missed %s in %s. This is a fault in scoper: report it, and use --all until it is fixed.\n", Count(missed, "target"), Count(compared, "comparison"))
+		return fmt.Sprintf("\nThe plan missed %s in %s. This is a fault in scoper: report it, and use --all until it is fixed.\n", words.Count(missed, "target"), words.Count(compared, "comparison"))
 	}
-	return fmt.Sprintf("\nNothing was missed in %s: %d skipped rightly, %d selected, of which %d gave the same output.\n", Count(compared, "comparison"), skipped, selected, needless)
+	return fmt.Sprintf("\nNothing was missed in %s: %d skipped rightly, %d selected, of which %d gave the same output.\n", words.Count(compared, "comparison"), skipped, selected, needless)
 }

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"scoper/internal/affected"
-	"scoper/internal/target"
+	"scoper/internal/graph"
 )
 
 // Why explains each of the targets, whether the plan selects or skips it.
-func (s Style) Why(p *affected.Plan, targets []target.Target) string {
+func (s Style) Why(p *affected.Plan, targets []graph.Target) string {
 	var out strings.Builder
 	for _, t := range targets {
 		line := func(text string) { fmt.Fprintf(&out, "  %s\n", s.paint(plain, text)) }
@@ -46,7 +46,7 @@ func (s Style) Why(p *affected.Plan, targets []target.Target) string {
 	return out.String() + s.origin(p)
 }
 
-func whySkipped(p *affected.Plan, t target.Target) []string {
+func whySkipped(p *affected.Plan, t graph.Target) []string {
 	if i := slices.IndexFunc(p.Reused, func(r affected.Reused) bool { return r.ID == t.ID }); i >= 0 {
 		return []string{fmt.Sprintf("It passed with the same inputs in pipeline #%d.", p.Reused[i].Pipeline)}
 	}

@@ -10,8 +10,9 @@ import (
 
 	"scoper/internal/config"
 	"scoper/internal/finding"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
 	"scoper/internal/run"
-	"scoper/internal/target"
 )
 
 // maxRounds bounds how often excusing one error may uncover another.
@@ -19,22 +20,19 @@ const maxRounds = 5
 
 // Recorder works out a repository's baseline.
 type Recorder struct {
-	Tree    *target.Tree
-	Perform func(context.Context, []target.Target) ([]run.Result, error)
+	Tree    *load.Tree
+	Perform func(context.Context, []graph.Target) ([]run.Result, error)
 	// Prune drops the errors that are fixed, and adds none.
 	Prune bool
 }
 
 // Record returns the baseline, and the results of the targets under it.
 func (r Recorder) Record(ctx context.Context) (config.Baseline, []run.Result, error) {
-	var kinds []*target.Kind
-	for _, name := range []string{target.Check, target.Unique, target.Bundle, target.Index} {
-		kinds = append(kinds, target.KindOf(name))
-	}
+	finders := r.Tree.FindersWhere(func(kind *graph.Kind) bool { return kind.Baselined })
 	settings := *r.Tree.Config
 	for round := 1; ; round++ {
-		tree := target.NewTree(r.Tree.Files, new(settings))
-		results, err := r.Perform(ctx, tree.Targets(tree.Folders(), kinds...))
+		tree := load.NewTree(r.Tree.Files, new(settings), r.Tree.Finders)
+		results, err := r.Perform(ctx, tree.Targets(tree.Folders(), finders...))
 		if err != nil {
 			return nil, nil, err
 		}

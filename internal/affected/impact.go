@@ -1,0 +1,61 @@
+package affected
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"scoper/internal/config"
+	"scoper/internal/finding"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+)
+
+// assess asks each kind what its targets' differences from one base mean.
+func assess(targets []Selected, head *load.Tree) graph.Impact {
+	changesByKind := map[string][]graph.Change{}
+	for _, s := range inOrder(targets) {
+		changesByKind[s.Kind] = append(changesByKind[s.Kind], graph.Change{Before: s.Before, After: s.After})
+	}
+
+	var impact graph.Impact
+	for _, finder := range head.Finders {
+		if kind := finder.Kind; kind.Assess != nil {
+			impact = mergeImpacts(impact, kind.Assess(changesByKind[kind.Name], head.Config))
+		}
+	}
+
+	return impact
+}
+
+// mergeImpacts adds to one impact what another says beyond it.
+func mergeImpacts(a, b graph.Impact) graph.Impact {
+	return graph.Impact{
+		Hazards:  appendNew(a.Hazards, b.Hazards),
+		Warnings: appendNew(a.Warnings, b.Warnings),
+		Retired:  appendNew(a.Retired, b.Retired),
+	}
+}
+
+// unusedEnvironmentWarnings catches the typing mistake that would silently deploy nothing.
+func unusedEnvironmentWarnings(head *load.Tree) []string {
+	if len(head.Config.Environments) == 0 {
+		return nil // which spares a pass over every addon
+	}
+
+	used := head.Environments()
+
+	var warnings []string
+	for _, name := range slices.Sorted(maps.Keys(head.Config.Environments)) {
+		if slices.Contains(used, name) {
+			continue
+		}
+
+		ending := cmp.Or(finding.DidYouMean(name, used), ".")
+		warnings = append(warnings, fmt.Sprintf("No addon is in the environment %q of %s, so nothing is deployed there%s",
+			name, config.FileName, ending))
+	}
+
+	return warnings
+}

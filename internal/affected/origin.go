@@ -1,0 +1,100 @@
+package affected
+
+import (
+	"slices"
+
+	"scoper/internal/graph"
+)
+
+// Origin is all that a plan depends on beside head. A child pipeline is given
+// it, so that its report makes the same plan again.
+type Origin struct {
+	Purpose Purpose `json:"purpose"`
+	// Bases are the commits that head is compared with, newest first. A target is
+	// affected if it differs from any of them.
+	Bases []Base `json:"bases,omitempty"`
+	// Why says how they were chosen, or why there are none.
+	Why string `json:"why"`
+	// Fallback says why they are missing or not enough. Everything is then selected.
+	Fallback string `json:"fallback,omitempty"`
+	// Everything says who asked for all targets.
+	Everything string `json:"everything,omitempty"`
+	// Migrate lists addons whose migrations are selected again.
+	Migrate []string `json:"migrate,omitempty"`
+	// AddonsDir overrides the configuration's.
+	AddonsDir string `json:"addonsDir,omitempty"`
+	Coverage
+}
+
+// Purpose says what a pipeline is for. It has no bearing on which targets are
+// affected, only on which of them get jobs.
+type Purpose string
+
+// Only a Release changes anything outside GitLab.
+const (
+	Review   Purpose = "review"  // merge requests, branches, tags, and local runs
+	Release  Purpose = "release" // the default branch
+	Schedule Purpose = "schedule"
+)
+
+// Base is a commit to compare with.
+type Base struct {
+	Commit string `json:"commit"`
+	// Pipeline ran for the commit and did not succeed as a whole. It is 0 otherwise.
+	Pipeline int64 `json:"pipeline,omitempty"`
+}
+
+// Coverage says how much of its work a pipeline was asked to do.
+type Coverage struct {
+	Narrowing
+	// Offline jobs publish and deploy nothing.
+	Offline bool `json:"offline,omitempty"`
+}
+
+// Covers reports whether a pipeline did at least what another is asked to.
+func (c Coverage) Covers(other Coverage) bool {
+	if c.Offline && !other.Offline {
+		return false
+	}
+
+	return keepsAll(c.Addons, other.Addons) && keepsAll(c.Environments, other.Environments)
+}
+
+// keepsAll reports whether one list of a Narrowing keeps all that another does.
+func keepsAll(kept, wanted []string) bool {
+	if len(kept) == 0 {
+		return true
+	}
+	if len(wanted) == 0 {
+		return false
+	}
+
+	for _, name := range wanted {
+		if !slices.Contains(kept, name) {
+			return false
+		}
+	}
+
+	return true
+}
+
+// Narrowing keeps some addons or environments. An empty list keeps all.
+type Narrowing struct {
+	Addons       []string `json:"addons,omitempty"`
+	Environments []string `json:"environments,omitempty"`
+}
+
+// Narrows reports whether anything is left out.
+func (n Narrowing) Narrows() bool { return len(n.Addons) > 0 || len(n.Environments) > 0 }
+
+// Names lists the kept addons, then the kept environments.
+func (n Narrowing) Names() []string { return slices.Concat(n.Addons, n.Environments) }
+
+// Keeps reports whether a target is of a kept addon, or of none, and likewise for its environment.
+func (n Narrowing) Keeps(t graph.Target) bool {
+	return keeps(n.Addons, t.Addon) && keeps(n.Environments, t.Environment)
+}
+
+func keeps(kept []string, name string) bool {
+	return name == "" || len(kept) == 0 || slices.Contains(kept, name)
+}

@@ -1,0 +1,59 @@
+// Package shell writes text for a POSIX shell, so that users' names stay text.
+package shell
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Quote returns text as one word.
+func Quote(word string) string {
+	if word != "" && !strings.ContainsFunc(word, needsQuotes) {
+		return word
+	}
+
+	var out strings.Builder
+	for len(word) > 0 {
+		r, size := utf8.DecodeRuneInString(word)
+		isInvalidByte := r == utf8.RuneError && size == 1
+
+		switch {
+		case r == '\'':
+			out.WriteString(`'\''`)
+		case isInvalidByte:
+			// The command is written into YAML, which cannot hold the byte itself.
+			fmt.Fprintf(&out, `'"$(printf '\%03o')"'`, word[0])
+		default:
+			out.WriteRune(r)
+		}
+
+		word = word[size:]
+	}
+
+	return "'" + out.String() + "'"
+}
+
+func needsQuotes(r rune) bool {
+	if r >= unicode.MaxASCII {
+		return true
+	}
+
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./,:@+=", r)
+}
+
+// Program joins commands into one program, which stops at the first that fails.
+func Program(commands []string) string {
+	var program strings.Builder
+	program.WriteString("set -e\n")
+	program.WriteString("if (set -o pipefail) 2>/dev/null; then set -o pipefail; fi\n")
+
+	for _, command := range commands {
+		program.WriteString(command + "\n")
+		// set -e alone goes on after `a && b` has failed.
+		program.WriteString("scoper_status=$?; [ $scoper_status = 0 ] || exit $scoper_status\n")
+	}
+
+	return program.String()
+}

@@ -1,0 +1,129 @@
+package graph
+
+import (
+	"scoper/internal/config"
+	"scoper/internal/output/markdown"
+)
+
+// Kind declares how scoper treats one sort of target. Only Name is required.
+// Every other field's zero value is the safe choice: a kind that declares nothing
+// is never allowed to change anything, and gets jobs and a column of its own.
+type Kind struct {
+	// Name is the first part of its targets' ids.
+	Name string
+	// Position orders the kinds in plans and in the comment, lowest first.
+	Position int
+	// NamesBeforeAddon counts the parts of an id between the kind and the addon's
+	// folder. It is 1 for task/NAME/ADDON.
+	NamesBeforeAddon int
+	// NamesVary says that what follows the addon in an id, such as a version,
+	// differs from addon to addon. A range of addons then stands for all their
+	// targets of this kind.
+	NamesVary bool
+
+	// How its targets run.
+
+	// ChangesWorld reports whether a target may change anything outside the output
+	// folder. Only such a target ever sees Work.Apply set.
+	ChangesWorld func(Target) bool
+	// RunsOffline promises that its targets contact nothing when Work.Offline is
+	// set. Those of other kinds are skipped offline.
+	RunsOffline bool
+	// Job returns the job that performs a target in a pipeline.
+	Job func(Target) Job
+	// Gated lets --gate name its targets. In a pipeline, one of them may fail the
+	// run only if its own files have changed.
+	Gated bool
+	// Baselined makes `scoper baseline` perform its targets and record their errors.
+	Baselined bool
+
+	// How its targets are planned.
+
+	// IgnoresGlobal makes the global files no input of this kind.
+	IgnoresGlobal bool
+	// Migrates lets --migrate select its targets when nothing has changed.
+	Migrates bool
+	// Fields says how its reasons share changed fields with those of other kinds.
+	Fields FieldSharing
+	// Assess returns what a reviewer must know about the kind's affected targets.
+	// It is called once for each base, with head's configuration.
+	Assess func(changes []Change, head *config.Config) Impact
+	// Verify says how `scoper verify` compares a target on two revisions.
+	Verify Comparison
+
+	// How its targets appear in the merge request's comment.
+
+	Column Column
+	// ShowsSummary lists the Summary of each result under "What the jobs did".
+	ShowsSummary bool
+	// Preview returns a section of Markdown on what the merge would do, or "".
+	Preview func(page *markdown.Page, targets []Planned) string
+	// FollowUp returns what an outcome leaves for a person to do. The outcome has
+	// been through JSON, so its Details no longer have their type.
+	FollowUp func(Outcome) FollowUp
+}
+
+// Always is the ChangesWorld of a kind whose targets all change the world.
+func Always(Target) bool { return true }
+
+// AddonIndex returns where the addon's folder stands among the parts of an id.
+func (k *Kind) AddonIndex() int { return 1 + k.NamesBeforeAddon }
+
+// FieldSharing matters for a reason that knows which file changed but not which
+// fields, as when a template reads addon.yaml. Such a reason borrows the fields
+// from a target that reads the whole file.
+type FieldSharing int
+
+// The ways in which a kind shares fields.
+const (
+	BorrowsFields FieldSharing = iota
+	// LendsFields is for a kind that reads every field of its files. It borrows too.
+	LendsFields
+	// IgnoresFields is for a kind to which a file is only bytes.
+	IgnoresFields
+)
+
+// Comparison is what `scoper verify` takes for a target's output.
+type Comparison int
+
+// The ways to compare a target.
+const (
+	// ByInputs compares the inputs, as found in the whole repository, and performs nothing.
+	ByInputs Comparison = iota
+	// ByOutput performs the target offline, and compares its result and files. It
+	// suits work that needs nothing but the repository, and requires RunsOffline.
+	ByOutput
+)
+
+// Column is where a kind appears in the comment's table.
+type Column struct {
+	// Title defaults to the kind's name. Kinds with one title share a column.
+	Title string
+	// Always shows the column even when it is empty.
+	Always bool
+}
+
+// Planned is a selected target, as a Preview gets it.
+type Planned struct {
+	ID ID
+	Change
+	// Forced says that no change selected the target, so that Before is not known.
+	Forced bool
+	// URL is the address of the target's job, or "".
+	URL string
+}
+
+// FollowUp is what a target has left for a person to do.
+type FollowUp struct {
+	// Confirm says that the target failed only because a destructive step must be confirmed.
+	Confirm bool
+	Reviews []Review
+}
+
+// Review is something that a target has proposed, and that waits for approval.
+type Review struct {
+	// What is a plain noun, such as "promotion".
+	What        string
+	Environment string
+	URL         string
+}

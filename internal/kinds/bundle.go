@@ -1,0 +1,89 @@
+package kinds
+
+import (
+	"context"
+	"path"
+
+	"scoper/internal/bundles"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+)
+
+// Bundle validates one OLM bundle and builds its image: bundle/ADDON/OPERATOR/VERSION.
+const Bundle = "bundle"
+
+func init() {
+	Register(load.Finder{
+		Kind: &graph.Kind{
+			Name:         Bundle,
+			Position:     30,
+			NamesVary:    true,
+			ChangesWorld: graph.Always,
+			RunsOffline:  true,
+			Job:          indexJob,
+			// Released bundles often fail validators that are newer than they are.
+			Gated:     true,
+			Baselined: true,
+			Verify:    graph.ByOutput,
+			Column:    indexColumn,
+		},
+		OfFolder: bundleTargets,
+		Count:    countBundles,
+		Readers:  load.NoReaders,
+	})
+}
+
+func countBundles(t *load.Tree, folder string) int {
+	return len(layoutOf(t, folder).Bundles())
+}
+
+func bundleTargets(t *load.Tree, folder string) []graph.Target {
+	var targets []graph.Target
+
+	for _, operator := range layoutOf(t, folder).Operators {
+		settings := loadImageSettings(t, folder, "", bundles.OwnRules())
+		settings.Policy.ForbidCRDChanges = false // only the index reads it
+
+		for _, bundle := range operator.Load(t.Files, folder, t.Config.Registry) {
+			targets = append(targets, graph.Target{
+				ID:    bundleID(folder, bundle),
+				Addon: folder,
+				Inputs: bundleInputs{
+					Bundle:        bundle,
+					imageSettings: settings,
+					folder:        folder,
+					registry:      t.Config.Registry,
+				},
+			})
+		}
+	}
+
+	return targets
+}
+
+func bundleID(folder string, bundle bundles.Bundle) graph.ID {
+	return graph.NewID(Bundle, path.Join(folder, bundle.Operator, path.Base(bundle.Folder())))
+}
+
+// bundleInputs is one bundle's files, and what the configuration says of it.
+type bundleInputs struct {
+	bundles.Bundle
+	imageSettings
+
+	folder   string // the addon's
+	registry string
+}
+
+func (in bundleInputs) Sources() []graph.Source {
+	return append(in.settingSources(),
+		graph.FromFolder(in.Files),
+		graph.FromValue(in.config, "registry", in.registry),
+	)
+}
+
+func (in bundleInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome, error) {
+	job := in.imageJob(w, in.folder)
+	err := job.Bundle(ctx, in.Bundle)
+
+	return imageOutcome(job, err), err
+}

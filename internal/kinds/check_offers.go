@@ -1,0 +1,151 @@
+package kinds
+
+// A check reads other addons in two ways: it asks which addons have an id that it
+// requires, and which bundles serve its own id. Each folder offers such answers
+// under an address. Inputs are built from the offers, and the folders that read a
+// change are found by comparing them, so the two cannot disagree.
+
+import (
+	"slices"
+
+	"scoper/internal/addon"
+	"scoper/internal/bundles"
+	"scoper/internal/checks"
+	"scoper/internal/format/yamlfile"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+)
+
+// address is an addon's id in an environment.
+type address struct {
+	environment string
+	id          string
+}
+
+// feed is the bundles of a folder whose main/config.yaml names an addon.
+type feed struct {
+	Folder  string          `json:"folder"`
+	Config  yamlfile.Origin `json:"config"`
+	Bundles []bundles.Facts `json:"bundles"`
+}
+
+// providersOf returns the addons in the tree's scope that have an address.
+func providersOf(t *load.Tree, at address) []checks.Provider {
+	type providersKey struct{ environment string }
+
+	byID := load.CachedInScope(t, providersKey{at.environment}, func() map[string][]checks.Provider {
+		byID := map[string][]checks.Provider{}
+		for _, a := range t.AddonsIn(at.environment) {
+			byID[a.ID()] = append(byID[a.ID()], checks.Provider{
+				Folder:     a.Folder,
+				Origin:     a.Origin,
+				Enabled:    a.Metadata.Enabled,
+				Unreadable: !a.Valid("enabled"),
+			})
+		}
+
+		return byID
+	})
+
+	return byID[at.id]
+}
+
+// feedsOf returns the bundles in the tree's scope that serve an address.
+func feedsOf(t *load.Tree, at address) []feed {
+	type factsKey struct{ folder string }
+
+	var feeds []feed
+	for _, folder := range feedFolders(t)[at] {
+		facts := load.Cached(t, factsKey{folder}, func() []bundles.Facts {
+			return bundles.ReadFacts(t.Files, layoutOf(t, folder).Main())
+		})
+
+		feeds = append(feeds, feed{
+			Folder:  folder,
+			Config:  t.Addons.Feed(folder).Origin,
+			Bundles: facts,
+		})
+	}
+
+	return feeds
+}
+
+// feedFolders maps each address to the folders in the tree's scope whose bundles serve it.
+func feedFolders(t *load.Tree) map[address][]string {
+	type feedFoldersKey struct{}
+
+	return load.CachedInScope(t, feedFoldersKey{}, func() map[address][]string {
+		folders := map[address][]string{}
+		for _, folder := range t.Scope() {
+			for _, at := range servedBy(t.Addons.Feed(folder)) {
+				if !slices.Contains(folders[at], folder) {
+					folders[at] = append(folders[at], folder)
+				}
+			}
+		}
+
+		return folders
+	})
+}
+
+// servedBy returns the addresses that a main/config.yaml names. It may be nil.
+func servedBy(feed *addon.Feed) []address {
+	if feed == nil {
+		return nil
+	}
+
+	var addresses []address
+	for _, served := range feed.Addons {
+		for _, environment := range served.Environments {
+			addresses = append(addresses, address{environment: environment, id: served.Name})
+		}
+	}
+
+	return addresses
+}
+
+// offerReaders returns the folders that may have or require an id under which
+// the touched folders offer something else than before. It parses none of them.
+func offerReaders(base, head *load.Tree, touched []string) []string {
+	before := base.Narrow(touched)
+	after := head.Narrow(touched)
+
+	var environments, ids []string
+	for _, at := range slices.Concat(offeredAddresses(before), offeredAddresses(after)) {
+		if offerDigest(before, at) != offerDigest(after, at) {
+			environments = append(environments, at.environment)
+			ids = append(ids, at.id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+
+	return load.InParallel(head.Folders(), func(folder string) []string {
+		if !head.Addons.MayMention(folder, environments, ids) {
+			return nil
+		}
+
+		return []string{folder}
+	})
+}
+
+// offeredAddresses lists where the folders in the tree's scope offer anything.
+func offeredAddresses(t *load.Tree) []address {
+	return load.InParallel(t.Scope(), func(folder string) []address {
+		addresses := servedBy(t.Addons.Feed(folder))
+		for _, a := range t.AddonsOf(folder) {
+			addresses = append(addresses, address{environment: a.Environment, id: a.ID()})
+		}
+
+		return addresses
+	})
+}
+
+// offerDigest identifies all that the tree's scope offers at an address.
+func offerDigest(t *load.Tree, at address) string {
+	return graph.Digest([]any{providersOf(t, at), feedsOf(t, at)})
+}

@@ -1,0 +1,241 @@
+package kinds
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"scoper/internal/bundles"
+	"scoper/internal/config"
+	"scoper/internal/graph"
+	"scoper/internal/render"
+)
+
+func assessRenders(changes []graph.Change, _ *config.Config) graph.Impact {
+	return graph.Impact{
+		Hazards: renderHazards(changes),
+		Retired: retiredAddons(changes),
+	}
+}
+
+func renderOf(t *graph.Target) RenderInputs { return t.Inputs.(RenderInputs) }
+
+func addressOf(render *graph.Target) address {
+	return address{environment: render.Environment, id: renderOf(render).AddonID()}
+}
+
+// retiredAddons returns the ids that the base renders and head does not. It goes
+// by id: a renamed folder keeps it, and it can change in a folder that stays.
+func retiredAddons(changes []graph.Change) []graph.Retired {
+	onHead := map[address]bool{}
+	for _, change := range changes {
+		if change.After != nil {
+			onHead[addressOf(change.After)] = true
+		}
+	}
+
+	var retired []graph.Retired
+	for _, change := range changes {
+		// An id that cannot be read may well be the old one.
+		idUnreadable := change.After != nil && renderOf(change.After).Spec.ID == ""
+		if change.Before == nil || idUnreadable {
+			continue
+		}
+
+		if at := addressOf(change.Before); !onHead[at] {
+			retired = append(retired, graph.Retired{
+				Environment: at.environment,
+				ID:          at.id,
+				Addon:       change.Before.Addon,
+			})
+		}
+	}
+
+	return retired
+}
+
+// renderHazards compares whole environments, because an object may move from
+// one render to another, as all do when a folder is renamed.
+func renderHazards(changes []graph.Change) []graph.Hazard {
+	objectsOnHead := map[string][]unstructured.Unstructured{} // by environment
+	rendersOnHead := map[address]*graph.Target{}
+
+	for _, change := range changes {
+		if after := change.After; after != nil {
+			objects, _ := renderOf(after).Objects() // a blocked render keeps nothing alive
+			objectsOnHead[after.Environment] = append(objectsOnHead[after.Environment], objects...)
+			rendersOnHead[addressOf(after)] = after
+		}
+	}
+
+	var hazards []graph.Hazard
+	for _, change := range changes {
+		if change.Before == nil {
+			continue
+		}
+		if change.After == nil {
+			change.After = rendersOnHead[addressOf(change.Before)] // its folder may have been renamed
+		}
+
+		hazards = append(hazards, hazardsOfRender(change, objectsOnHead[change.Before.Environment])...)
+	}
+
+	return hazards
+}
+
+// hazardsOfRender returns the hazards of a render that the base has. elsewhere is
+// what the changed renders of its environment hold on head.
+func hazardsOfRender(change graph.Change, elsewhere []unstructured.Unstructured) []graph.Hazard {
+	before := renderOf(change.Before)
+	environment := change.Before.Environment
+
+	id := change.Before.ID
+	var objectsAfter []unstructured.Unstructured
+	if change.After != nil {
+		objects, err := renderOf(change.After).Objects()
+		if err != nil {
+			return nil // nothing is deployed
+		}
+		id = change.After.ID
+		objectsAfter = objects
+	}
+
+	baseUnknown := len(before.Blockers) > 0 && (before.Unparsed != "" || before.Spec.ID == "")
+	if baseUnknown {
+		message := fmt.Sprintf("%s does not render on the base, so what this deletes in %s is not known. "+
+			"Compare the render with the shards.", change.Before.Addon, environment)
+
+		return []graph.Hazard{{Target: id, Kind: graph.Deletion, Message: message}}
+	}
+
+	var hazards []graph.Hazard
+
+	losses := render.Losses(before.Spec.Objects(), objectsAfter, elsewhere)
+	for i, message := range describeLosses(losses, environment) {
+		if i == 0 {
+			message = deletionCause(change) + message
+		}
+		hazards = append(hazards, graph.Hazard{Target: id, Kind: graph.Deletion, Message: message})
+	}
+
+	if message := describeDowngrade(change); message != "" {
+		hazards = append(hazards, graph.Hazard{Target: id, Kind: graph.Downgrade, Message: message})
+	}
+
+	return hazards
+}
+
+// deletionCause names the edits that usually explain a deletion, in sentences that end in a space.
+func deletionCause(change graph.Change) string {
+	before := renderOf(change.Before).Spec
+	if change.After == nil {
+		return fmt.Sprintf("%s is removed from %s. ", before.ID, change.Before.Environment)
+	}
+
+	after := renderOf(change.After).Spec
+
+	return describeEdit("id", before.ID, after.ID) +
+		describeEdit("label", before.Label, after.Label) +
+		describeEdit("target namespace", before.TargetNamespace, after.TargetNamespace)
+}
+
+func describeEdit(field, before, after string) string {
+	if before == after {
+		return ""
+	}
+
+	return fmt.Sprintf("The %s changes from %s to %s. ", field, before, after)
+}
+
+// describeLosses gives a sentence for each loss that reaches clusters, and one for
+// all the objects that only leave the shards.
+func describeLosses(losses []render.Loss, environment string) []string {
+	var sentences, onShards []string
+
+	for _, loss := range losses {
+		if len(loss.Resources) == 0 {
+			onShards = append(onShards, loss.Owner.String())
+		} else {
+			sentences = append(sentences, describeLoss(loss, environment))
+		}
+	}
+
+	if len(onShards) > 0 {
+		list := strings.Join(onShards, ", ")
+		sentences = append(sentences, fmt.Sprintf("This deletes from the %s shards: %s.", environment, list))
+	}
+
+	return sentences
+}
+
+func describeLoss(loss render.Loss, environment string) string {
+	names := make([]string, len(loss.Resources))
+	for i, resource := range loss.Resources {
+		names[i] = resource.String()
+		if resource.Kind == "Namespace" {
+			names[i] += " (with all that is in it)"
+		}
+	}
+	list := strings.Join(names, ", ")
+
+	switch loss.Cause {
+	case render.Removed:
+		return fmt.Sprintf("Once %s is removed, Hive deletes from every %s cluster that has it: %s.",
+			loss.Owner, environment, list)
+	case render.Deselected:
+		return fmt.Sprintf("%s gets another selector, so Hive deletes from every %s cluster that matches only the old one: %s.",
+			loss.Owner, environment, list)
+	default:
+		return fmt.Sprintf("Hive deletes from every %s cluster that has %s: %s.", environment, loss.Owner, list)
+	}
+}
+
+// describeDowngrade returns "" unless head is known to install an older release than the base.
+func describeDowngrade(change graph.Change) string {
+	if change.After == nil {
+		return ""
+	}
+
+	from := installedVersion(renderOf(change.Before))
+	to := installedVersion(renderOf(change.After))
+	if from == "" || to == "" || bundles.CompareVersions(to, from) >= 0 {
+		return ""
+	}
+
+	return fmt.Sprintf("This is a downgrade in %s, from %s to %s. "+
+		"OLM does not downgrade: clusters that have %[2]s keep it, and new ones get %[3]s.",
+		change.Before.Environment, from, to)
+}
+
+// installedVersion returns the version that a render installs, or "" if it does not say.
+func installedVersion(in RenderInputs) string {
+	if imageset := in.addon.Release; imageset != nil {
+		version, _ := imageset.Version()
+
+		return version.String()
+	}
+
+	if in.legacy != nil {
+		isDefault := func(channel bundles.Channel) bool { return channel.Name == in.Spec.DefaultChannel }
+		if i := slices.IndexFunc(in.legacy.Channels, isDefault); i >= 0 {
+			return bundles.VersionInName(in.legacy.Channels[i].CurrentCSV)
+		}
+	}
+
+	return versionInTag(in.Spec.IndexImage)
+}
+
+// versionInTag returns 1.2.3 for registry/index:v1.2.3, and "" for a tag that is no version.
+func versionInTag(image string) string {
+	lastPart := image[strings.LastIndex(image, "/")+1:]
+
+	_, tag, _ := strings.Cut(lastPart, ":")
+	if strings.Count(tag, ".") < 2 {
+		return ""
+	}
+	tag, _, _ = strings.Cut(tag, "@")
+
+	return bundles.VersionInName(".v" + strings.TrimPrefix(tag, "v"))
+}

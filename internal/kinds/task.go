@@ -1,0 +1,278 @@
+package kinds
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scoper/internal/config"
+	"scoper/internal/format/shell"
+	"scoper/internal/format/yamlfile"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds/script"
+	"scoper/internal/snapshot"
+)
+
+// Task runs a user's own script: task/NAME, task/NAME/ADDON or task/NAME/ADDON/ENV.
+const Task = "task"
+
+func init() {
+	Register(load.Finder{
+		Kind: &graph.Kind{
+			Name:             Task,
+			Position:         60,
+			NamesBeforeAddon: 1,
+			// The script is told whether it may apply and whether it is offline.
+			ChangesWorld: graph.Always,
+			RunsOffline:  true,
+			Job:          taskJob,
+			Fields:       graph.IgnoresFields,
+			Column:       graph.Column{Title: "Tasks"},
+		},
+		OfFolder:     taskTargets,
+		OfRepository: repositoryTaskTargets,
+		Count:        countTasks,
+		Readers:      taskReaders,
+	})
+}
+
+func taskJob(t graph.Target) graph.Job {
+	task := taskOf(t).Task
+
+	job := graph.Job{
+		Variant:   task.Name,
+		Position:  30,
+		PerTarget: true,
+		Image:     task.Image,
+		Script:    taskJobScript,
+	}
+
+	switch task.When {
+	case config.Both:
+		job.Pipelines = graph.EveryPipeline
+	case config.DefaultBranch:
+		job.Pipelines = graph.DefaultBranchOnly
+		job.Deployment = true
+	default:
+		job.Pipelines = graph.AllButDefaultBranch
+	}
+
+	return job
+}
+
+func taskOf(t graph.Target) taskInputs { return t.Inputs.(taskInputs) }
+
+// taskPlace is what one run of a task is about. Both parts are "" for the repository.
+type taskPlace struct {
+	addon       string
+	environment string
+}
+
+// placesOf lists where a task runs for one addon's folder.
+func placesOf(t *load.Tree, task config.Task, folder string) []taskPlace {
+	switch {
+	case task.Scope == config.PerRepository:
+		return nil
+	case task.Scope == config.PerAddon && t.HasFolder(folder):
+		return []taskPlace{{addon: folder}}
+	}
+
+	var places []taskPlace
+	for _, environment := range t.Addons.Environments(folder) {
+		places = append(places, taskPlace{addon: folder, environment: environment})
+	}
+
+	return places
+}
+
+func countTasks(t *load.Tree, folder string) int {
+	count := 0
+	for _, task := range t.Config.Tasks {
+		count += len(placesOf(t, task, folder))
+	}
+
+	return count
+}
+
+func taskTargets(t *load.Tree, folder string) []graph.Target {
+	var targets []graph.Target
+	for i, task := range t.Config.Tasks {
+		for _, place := range placesOf(t, task, folder) {
+			targets = append(targets, taskTarget(t, i, place))
+		}
+	}
+
+	return targets
+}
+
+func repositoryTaskTargets(t *load.Tree) []graph.Target {
+	var targets []graph.Target
+	for i, task := range t.Config.Tasks {
+		if task.Scope == config.PerRepository {
+			targets = append(targets, taskTarget(t, i, taskPlace{}))
+		}
+	}
+
+	return targets
+}
+
+// taskTarget returns the target of the task at an index of the configuration.
+func taskTarget(t *load.Tree, index int, place taskPlace) graph.Target {
+	task := t.Config.Tasks[index]
+
+	in := taskInputs{
+		Task:        task,
+		Addon:       place.addon,
+		Environment: place.environment,
+		addonsDir:   t.Config.AddonsDir,
+		config:      t.Config.Origin,
+		field:       yamlfile.Item("tasks", index),
+	}
+
+	names := []string{task.Name}
+	if place.addon != "" {
+		names = append(names, place.addon)
+		in.AddonDir = t.Addons.Path(place.addon)
+	}
+	if place.environment != "" {
+		names = append(names, place.environment)
+	}
+
+	in.Files = taskFiles(t, in)
+
+	return graph.Target{
+		ID:          graph.NewID(Task, names...),
+		Addon:       place.addon,
+		Environment: place.environment,
+		Follows:     task.After,
+		Inputs:      in,
+	}
+}
+
+// taskFiles returns the files of each pattern in a task's inputs. Without patterns,
+// a task reads the addon's folder, or else every file.
+func taskFiles(t *load.Tree, in taskInputs) []snapshot.Folder {
+	type globKey struct{ pattern string }
+
+	if len(in.Task.Inputs) == 0 {
+		return []snapshot.Folder{t.Files.Folder(cmp.Or(in.AddonDir, "."), nil)}
+	}
+
+	placeholders := strings.NewReplacer(
+		config.AddonPlaceholder, escapeGlob(in.Addon),
+		config.EnvironmentPlaceholder, escapeGlob(in.Environment),
+	)
+
+	folders := make([]snapshot.Folder, len(in.Task.Inputs))
+	for i, pattern := range in.Task.Inputs {
+		pattern = placeholders.Replace(pattern)
+		folders[i] = load.Cached(t, globKey{pattern}, func() snapshot.Folder { return t.Files.Glob(pattern) })
+	}
+
+	return folders
+}
+
+// escapeGlob returns the pattern that matches exactly this name.
+func escapeGlob(name string) string {
+	var out strings.Builder
+	for _, b := range []byte(name) {
+		if strings.IndexByte(`*?[]{}\`, b) >= 0 {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(b)
+	}
+
+	return out.String()
+}
+
+// taskReaders returns the folders whose tasks get other files than before. It
+// compares listings, which takes no parsing.
+func taskReaders(base, head *load.Tree, _ []string) []string {
+	if len(head.Config.Tasks) == 0 {
+		return nil
+	}
+
+	return load.InParallel(head.Folders(), func(folder string) []string {
+		if slices.EqualFunc(taskTargets(base, folder), taskTargets(head, folder), readSameFiles) {
+			return nil
+		}
+
+		return []string{folder}
+	})
+}
+
+func readSameFiles(a, b graph.Target) bool {
+	sameFolder := func(a, b snapshot.Folder) bool { return slices.Equal(a.Files, b.Files) }
+
+	return slices.EqualFunc(taskOf(a).Files, taskOf(b).Files, sameFolder)
+}
+
+// taskInputs is a task's definition, and the files that it names.
+type taskInputs struct {
+	Task        config.Task       `json:"task"`
+	Addon       string            `json:"addon,omitempty"`
+	Environment string            `json:"environment,omitempty"`
+	AddonDir    string            `json:"addonDir,omitempty"`
+	Files       []snapshot.Folder `json:"files"`
+
+	addonsDir string
+	config    yamlfile.Origin
+	field     string // of the task in the configuration
+}
+
+// variables returns what a script is told about its target.
+func (in taskInputs) variables() map[string]string {
+	return map[string]string{
+		"SCOPER_TASK":        in.Task.Name,
+		"SCOPER_ADDON":       in.Addon,
+		"SCOPER_ADDON_DIR":   in.AddonDir,
+		"SCOPER_ENVIRONMENT": in.Environment,
+	}
+}
+
+func (in taskInputs) Sources() []graph.Source {
+	definition := graph.FromValue(in.config, in.field, in.Task)
+	definition.Role = "task"
+
+	sources := []graph.Source{definition}
+	for i, folder := range in.Files {
+		source := graph.FromFolder(folder)
+		source.Role = strconv.Itoa(i)
+
+		sources = append(sources, source)
+	}
+
+	return sources
+}
+
+// Perform shows the script's output as progress, and does not keep it: only the CI
+// job's log masks the secrets that a script may print.
+func (in taskInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome, error) {
+	if in.Task.When == config.DefaultBranch && !w.Apply {
+		return graph.Outcome{NotDone: "the task is for the default branch, and runs only with --apply"}, nil
+	}
+	if w.Checkout == "" {
+		return graph.Outcome{NotDone: "a task runs in the checkout, which does not hold head; check head out"}, nil
+	}
+
+	variables := in.variables()
+	variables["SCOPER_OUT"] = w.Dir
+	variables["SCOPER_APPLY"] = strconv.FormatBool(w.Apply)
+	variables["SCOPER_OFFLINE"] = strconv.FormatBool(w.Offline)
+
+	task := script.Script{
+		Program:   shell.Program(in.Task.Script),
+		Dir:       w.Checkout,
+		Variables: variables,
+		Logf:      w.Logf,
+	}
+	if err := task.Run(ctx); err != nil {
+		return graph.Outcome{}, fmt.Errorf("the script failed: %w", err)
+	}
+
+	return graph.Outcome{}, nil
+}

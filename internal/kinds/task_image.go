@@ -1,0 +1,104 @@
+package kinds
+
+// A task may name an image of its own. scoper is not installed there, so the job's
+// shell runs the script and writes the result.
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"scoper/internal/format/shell"
+	"scoper/internal/graph"
+	"scoper/internal/run/artifact"
+)
+
+// writeResultCommand writes a result.json from the shell variables SCOPER_OUT,
+// SCOPER_ID (as JSON) and scoper_status.
+var writeResultCommand = fmt.Sprintf(
+	`printf '{"version": %d, "id": %%s, "kind": "task", "status": "%%s", "commit": "%%s", "jobUrl": "%%s"}\n' `+
+		`"$SCOPER_ID" "$scoper_status" "$CI_COMMIT_SHA" "$CI_JOB_URL" > "$SCOPER_OUT/%s"`,
+	artifact.ResultVersion, artifact.ResultFile)
+
+// taskJobScript returns the script for targets of one task.
+func taskJobScript(targets []graph.Target) graph.Script {
+	if len(targets) > 1 {
+		return taskLoopScript(targets)
+	}
+
+	return singleTaskScript(targets[0])
+}
+
+// singleTaskScript makes the task's commands those of the job, so that GitLab's log
+// shows each. Names reach them in variables.
+func singleTaskScript(target graph.Target) graph.Script {
+	in := taskOf(target)
+
+	variables := in.variables()
+	variables["SCOPER_TARGET"] = string(target.ID)
+	variables["SCOPER_ID"] = jsonString(string(target.ID))
+
+	// The task counts as failed until its last command has passed.
+	begin := `export SCOPER_OUT="$PWD/` + artifact.Dir + `/$SCOPER_TARGET"; mkdir -p "$SCOPER_OUT"; ` +
+		`scoper_status=failed; ` + writeResultCommand
+	end := "scoper_status=passed; " + writeResultCommand
+
+	return graph.Script{
+		Commands: slices.Concat([]string{begin}, in.Task.Script, []string{end}),
+		Literals: variables,
+	}
+}
+
+// taskLoopScript runs a task for each of its targets, and goes on after a failure.
+func taskLoopScript(targets []graph.Target) graph.Script {
+	in := taskOf(targets[0])
+
+	lines := []string{
+		`scoper_task() {`,
+		`  scoper_target="task/$SCOPER_TASK/$1${2:+/$2}"`,
+		`  SCOPER_ID=${3:-"\"$scoper_target\""}`,
+		`  export SCOPER_ADDON="$1" SCOPER_ENVIRONMENT="${2:-}" SCOPER_ADDON_DIR=` + shell.Quote(in.addonsDir) + `"/$1" ` +
+			`SCOPER_OUT="$PWD/` + artifact.Dir + `/$scoper_target"`,
+		`  mkdir -p "$SCOPER_OUT"; printf '%s\n' "$scoper_target"`,
+		`  if "$(command -v bash || echo sh)" -c "$SCOPER_SCRIPT" </dev/null; ` +
+			`then scoper_status=passed; else scoper_status=failed; scoper_exit=1; fi`,
+		`  ` + writeResultCommand,
+		`}`,
+		`scoper_exit=0`,
+	}
+	for _, target := range targets {
+		lines = append(lines, taskLoopCall(target))
+	}
+	lines = append(lines, `[ "$scoper_exit" = 0 ]`)
+
+	return graph.Script{
+		Commands:  []string{strings.Join(lines, "\n")},
+		Variables: map[string]string{"SCOPER_TASK": in.Task.Name},
+		Literals:  map[string]string{"SCOPER_SCRIPT": shell.Program(in.Task.Script)},
+	}
+}
+
+// taskLoopCall returns `scoper_task ADDON [ENV [ID]]`. To save room, it passes the
+// id only where JSON has to escape it.
+func taskLoopCall(target graph.Target) string {
+	call := "scoper_task " + shell.Quote(target.Addon)
+
+	id := jsonString(string(target.ID))
+	isEscaped := id != `"`+string(target.ID)+`"`
+
+	switch {
+	case isEscaped:
+		return call + " " + shell.Quote(target.Environment) + " " + shell.Quote(id)
+	case target.Environment != "":
+		return call + " " + shell.Quote(target.Environment)
+	default:
+		return call
+	}
+}
+
+func jsonString(text string) string {
+	data, _ := json.Marshal(text) // text always marshals
+
+	return string(data)
+}

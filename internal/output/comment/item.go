@@ -1,0 +1,119 @@
+package comment
+
+import (
+	"strings"
+
+	"scoper/internal/affected"
+	"scoper/internal/client/gitlab"
+	"scoper/internal/graph"
+	"scoper/internal/pipeline"
+	"scoper/internal/run"
+)
+
+// item is one target, with all that is known of it.
+type item struct {
+	affected.Selected
+	kind  *graph.Kind
+	state state
+	// note says why the target has not passed, where no finding does.
+	note string
+	// url is the address of its job, or "".
+	url string
+
+	// result and followUp are zero if the target has no result.
+	result   run.Result
+	followUp graph.FollowUp
+}
+
+// items gives each of the plan's targets a state. Only a result can make one pass.
+func (r *Report) items() []item {
+	var items []item
+
+	for _, s := range r.Plan.Targets {
+		it := item{Selected: s, kind: s.Target().Kind}
+		job := r.Pipeline.JobOf(s.ID)
+		result, hasResult := r.results[s.ID]
+
+		switch {
+		case s.After == nil:
+			it.state = removed
+		case hasResult:
+			it = it.withResult(result)
+		case s.After.Step.Optional:
+			continue
+		case job == nil:
+			it.state = elsewhere
+		case r.Final:
+			it.url = r.jobs[job.Name].URL
+			it.state, it.note = whyNoResult(job, r.jobs[job.Name])
+		case job.Late:
+			it.state = waiting
+		default:
+			it.state = pending
+		}
+
+		items = append(items, it)
+	}
+
+	return items
+}
+
+func (it item) withResult(result run.Result) item {
+	it.result = result
+	it.url = result.JobURL
+	it.note = result.Error
+	if it.kind.FollowUp != nil {
+		it.followUp = it.kind.FollowUp(result.Outcome)
+	}
+
+	switch {
+	case result.Status == run.Passed:
+		it.state = passed
+	case result.Status == run.Skipped:
+		it.state = notDone
+		it.note = result.NotDone
+	case result.Status == run.Blocked:
+		it.state = blocked
+	case it.followUp.Confirm:
+		it.state = unconfirmed
+	default:
+		it.state = failed
+	}
+
+	return it
+}
+
+// whyNoResult goes by what GitLab says of a target's job. actual is zero if
+// GitLab could not be asked.
+func whyNoResult(planned *pipeline.Job, actual gitlab.PipelineJob) (s state, note string) {
+	notStarted := actual.Status == "" || actual.Status == gitlab.Created || actual.Status == gitlab.Skipped
+	if planned.Late && notStarted {
+		return waiting, ""
+	}
+
+	switch actual.Status {
+	case gitlab.Failed:
+		return failed, "its job failed before it had a result" + failureReason(actual)
+	case gitlab.Canceled, gitlab.Canceling:
+		return cancelled, ""
+	case gitlab.Manual:
+		return waiting, ""
+	case gitlab.Skipped:
+		return blocked, "its job did not start, because an earlier one did not pass"
+	case gitlab.Success:
+		return noResult, "its job succeeded, but left no result"
+	case "":
+		return noResult, "its job has failed, been cancelled or not started"
+	default:
+		return pending, ""
+	}
+}
+
+// failureReason returns GitLab's reason in brackets after a space, or "".
+func failureReason(job gitlab.PipelineJob) string {
+	if job.FailureReason == "" {
+		return ""
+	}
+
+	return " (" + strings.ReplaceAll(job.FailureReason, "_", " ") + ")"
+}

@@ -1,0 +1,201 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"scoper/internal/affected"
+	"scoper/internal/graph"
+)
+
+// action is what a job does.
+type action int
+
+const (
+	performTargets action = iota
+	confirmTargets        // perform them again, with --confirm
+	removeAddons
+	refreshStatus
+	writeReport
+)
+
+// The jobs that no kind declares.
+var (
+	statusJob  = graph.Job{Name: "status", Stage: "status", Position: graph.ReportPosition - 1}
+	reportJob  = graph.Job{Name: "report", Stage: "report", Position: graph.ReportPosition}
+	confirmJob = graph.Job{Name: "confirm", Stage: "confirm", Position: graph.ReportPosition + 1}
+	removeJob  = graph.Job{Name: "remove", Stage: "remove", Position: graph.ReportPosition + 2}
+)
+
+// groupKey is what the units of one job must have in common.
+type groupKey struct {
+	action action
+	// name and variant are those of the targets' graph.Job, also when they are confirmed.
+	name    string
+	variant string
+
+	// environment is set for work on shards, and shard unless the job covers them all.
+	environment string
+	shard       string
+	wave        int
+
+	manual bool
+	// late is set for work that waits for a manual job.
+	late bool
+}
+
+// group is units that may share a job.
+type group struct {
+	groupKey
+	job   graph.Job
+	units []unit
+}
+
+// unit is the work that one job does while nothing is packed.
+type unit struct {
+	// addon is a folder's name or, for a removal, an id. It is empty for work across addons.
+	addon   string
+	targets []graph.Target
+}
+
+// stage returns the stage of the group's jobs. Steps add their names to it.
+func (g *group) stage() string {
+	stage := g.job.Stage
+	if g.late {
+		stage = "then-" + cmp.Or(g.job.Variant, g.job.Name)
+	}
+
+	switch {
+	case g.action == performTargets && g.manual:
+		return stage + "-by-hand"
+	case g.wave > 0:
+		return fmt.Sprintf("%s-wave-%d", stage, g.wave)
+	default:
+		return stage
+	}
+}
+
+// grouping collects groups in the order in which they first get a unit.
+type grouping struct {
+	groups []*group
+	byKey  map[groupKey]*group
+}
+
+// add puts work into a group. It joins the group's last unit if that is of the same addon.
+func (c *grouping) add(key groupKey, job graph.Job, addon string, targets ...graph.Target) {
+	g := c.byKey[key]
+	if g == nil {
+		g = &group{groupKey: key, job: job}
+		c.byKey[key] = g
+		c.groups = append(c.groups, g)
+	}
+
+	last := len(g.units) - 1
+	joinsLast := last >= 0 && addon != "" && g.units[last].addon == addon && !job.PerTarget
+	if joinsLast {
+		g.units[last].targets = append(g.units[last].targets, targets...)
+	} else {
+		g.units = append(g.units, unit{addon: addon, targets: targets})
+	}
+}
+
+// gather sorts the plan's work into groups, in the plan's order.
+func gather(plan *affected.Plan) []*group {
+	purpose := plan.Origin.Purpose
+	work := slices.DeleteFunc(plan.Work(), func(t graph.Target) bool { return !getsJob(t, purpose) })
+	waitsForManual := waitingForManual(work)
+
+	c := grouping{byKey: map[groupKey]*group{}}
+
+	for _, t := range work {
+		job := t.Job()
+		c.add(keyOf(t, job, waitsForManual[t.ID]), job, t.Addon, t)
+
+		if job.Confirmable {
+			key := groupKey{action: confirmTargets, name: job.Name, environment: t.Environment, manual: true}
+			c.add(key, confirmJob, t.Addon, t)
+		}
+	}
+
+	environments := plan.Tree.Config.Environments
+	hasShards := func(environment string) bool { return len(environments[environment].Shards) > 0 }
+
+	switch purpose {
+	case affected.Release:
+		for _, retired := range plan.Retired {
+			if hasShards(retired.Environment) {
+				key := groupKey{action: removeAddons, environment: retired.Environment, manual: true}
+				c.add(key, removeJob, retired.ID)
+			}
+		}
+
+	case affected.Schedule:
+		for _, environment := range slices.Sorted(maps.Keys(environments)) {
+			if hasShards(environment) {
+				c.add(groupKey{action: refreshStatus, environment: environment}, statusJob, "")
+			}
+		}
+	}
+
+	return c.groups
+}
+
+// getsJob reports whether a pipeline with this purpose gives a target a job.
+func getsJob(t graph.Target, purpose affected.Purpose) bool {
+	switch t.Job().Pipelines {
+	case graph.DefaultBranchOnly:
+		return purpose == affected.Release
+	case graph.AllButDefaultBranch:
+		return purpose != affected.Release
+	default:
+		return true
+	}
+}
+
+// keyOf returns the group of a target.
+func keyOf(t graph.Target, job graph.Job, waitsForManual bool) groupKey {
+	key := groupKey{action: performTargets, name: job.Name, variant: job.Variant}
+	if t.Shard != "" {
+		key.environment = t.Environment
+	}
+
+	switch {
+	case len(job.Steps) > 0:
+		// Each step says for itself whether it is manual, and checks the earlier waves.
+		key.shard = t.Shard
+	case t.Manual:
+		// One start goes through all the shards.
+		key.manual = true
+	default:
+		key.shard = t.Shard
+		key.wave = t.Wave
+		key.late = waitsForManual
+	}
+
+	return key
+}
+
+// waitingForManual returns the targets that wait, directly or not, for a manual one.
+func waitingForManual(work []graph.Target) map[graph.ID]bool {
+	manual := map[graph.ID]bool{}
+	for _, t := range work {
+		if t.Manual {
+			manual[t.ID] = true
+		}
+	}
+	if len(manual) == 0 {
+		return nil
+	}
+
+	order := graph.Of(work)
+	isManual := func(id graph.ID) bool { return manual[id] }
+
+	waiting := map[graph.ID]bool{}
+	for _, t := range work {
+		waiting[t.ID] = order.Chain(t.ID, isManual) != nil
+	}
+
+	return waiting
+}
