@@ -14,7 +14,9 @@ import (
 func BenchmarkRunOffline(b *testing.B) {
 	root := b.TempDir()
 	require.NoError(b, os.CopyFS(root, os.DirFS("../../testdata/repos/demo")))
-	subject := checks.Subject{Addon: addon.NewRepository(bundlestest.Open(b, root), "addons").Load("atlas", "stage")}
+	repository := addon.NewRepository(bundlestest.Open(b, root), "addons")
+	subject := checks.Subject{Addon: repository.Load("atlas", "stage")}
+
 	for b.Loop() {
 		findings, _ := checks.Run(b.Context(), subject, checks.Network{Offline: true})
 		require.Empty(b, findings)

@@ -21,25 +21,32 @@ var update = flag.Bool("update", false, "rewrite the tables of rules in the manu
 
 const manual = "../../docs/checks.md"
 
-func table(group checks.Group) string {
-	text := "| Rule | Alias | Severity | Requires | Policy keys |\n|---|---|---|---|---|\n"
+// ruleTable returns the Markdown table of a group's rules.
+func ruleTable(group checks.Group) string {
+	table := "| Rule | Alias | Severity | Requires | Policy keys |\n|---|---|---|---|---|\n"
 	for _, rule := range checks.Rules() {
-		if rule.Group == group {
-			text += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", rule.Name, rule.Alias, rule.Severity, rule.Summary, strings.Join(rule.Policy, ", "))
+		if rule.Group != group {
+			continue
 		}
+		table += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n",
+			rule.Name, rule.Alias, rule.Severity, rule.Summary, strings.Join(rule.Policy, ", "))
 	}
-	return text
+	return table
 }
 
 func TestTheManualListsEveryRule(t *testing.T) {
 	got, err := os.ReadFile(manual)
 	require.NoError(t, err)
+
 	want := string(got)
 	for _, group := range checks.Groups() {
-		mark := fmt.Sprintf("<!-- generated: %s -->\n", group)
-		require.Contains(t, want, mark)
-		want = regexp.MustCompile(mark+`(\|.*\n)*`).ReplaceAllLiteralString(want, mark+table(group))
+		marker := fmt.Sprintf("<!-- generated: %s -->\n", group)
+		require.Contains(t, want, marker)
+
+		markerAndTable := regexp.MustCompile(marker + `(\|.*\n)*`)
+		want = markerAndTable.ReplaceAllLiteralString(want, marker+ruleTable(group))
 	}
+
 	if *update {
 		require.NoError(t, os.WriteFile(manual, []byte(want), 0o644))
 		return
@@ -50,10 +57,16 @@ func TestTheManualListsEveryRule(t *testing.T) {
 func TestTheManualsSettingsLoad(t *testing.T) {
 	text, err := os.ReadFile(manual)
 	require.NoError(t, err)
-	examples := regexp.MustCompile("(?s)```yaml\n(# .scoper.yaml\n.*?)```").FindAllStringSubmatch(string(text), -1)
-	require.NotEmpty(t, examples)
-	for _, example := range examples {
-		_, err := load.Config(bundlestest.Files{config.FileName: example[1]}.Snapshot(t), "")
-		assert.NoError(t, err, example[1])
+	settingsBlock := regexp.MustCompile("(?s)```yaml\n(# .scoper.yaml\n.*?)```")
+	matches := settingsBlock.FindAllStringSubmatch(string(text), -1)
+	require.NotEmpty(t, matches)
+
+	for _, match := range matches {
+		example := match[1]
+		files := bundlestest.Files{config.FileName: example}
+
+		_, err := load.Config(files.Snapshot(t), "")
+
+		assert.NoError(t, err, example)
 	}
 }

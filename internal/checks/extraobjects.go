@@ -10,9 +10,10 @@ import (
 
 func init() {
 	register(Rule{
-		Name:    "extra-object",
-		Summary: "Each object of an extra resource has apiVersion, kind and a name that no other object of the addon has",
-		check:   checkExtraObjects,
+		Name: "extra-object",
+		Summary: "Each object of an extra resource has apiVersion, kind " +
+			"and a name that no other object of the addon has",
+		check: checkExtraObjects,
 	})
 }
 

@@ -25,21 +25,29 @@ import (
 
 // The files of testdata/repository.txtar.
 const (
-	settings = ".scoper.yaml"
-	oak      = "addons/oak/metadata/stage/addon.yaml"
-	extra    = "addons/oak/metadata/stage/snitch.yaml"
-	oldSet   = "addons/oak/addonimagesets/stage/oak.v1.9.0.yaml"
-	newSet   = "addons/oak/addonimagesets/stage/oak.v1.10.0.yaml"
-	oldCSV   = "addons/oak/main/1.9.0/manifests/csv.yaml"
-	newCSV   = "addons/oak/main/1.10.0/manifests/csv.yaml"
-	newNotes = "addons/oak/main/1.10.0/metadata/annotations.yaml"
-	elm      = "addons/elm/metadata/stage/addon.yaml"
-	elmCSV   = "addons/elm/bundles/0.2.0/csv.yaml"
-	elmJinja = "addons/elm/bundles/0.2.0/settings.yaml.j2"
-	fir      = "addons/fir/metadata/stage/addon.yaml"
+	settingsFile = ".scoper.yaml"
+
+	// oak has its bundles in the repository, and two releases.
+	oakMetadata      = "addons/oak/metadata/stage/addon.yaml"
+	oakExtra         = "addons/oak/metadata/stage/snitch.yaml"
+	oakBundlesConfig = "addons/oak/main/config.yaml"
+	oldImageset      = "addons/oak/addonimagesets/stage/oak.v1.9.0.yaml"
+	newImageset      = "addons/oak/addonimagesets/stage/oak.v1.10.0.yaml"
+	oldCSV           = "addons/oak/main/1.9.0/manifests/csv.yaml"
+	newCSV           = "addons/oak/main/1.10.0/manifests/csv.yaml"
+	newAnnotations   = "addons/oak/main/1.10.0/metadata/annotations.yaml"
+
+	// elm has legacy bundles.
+	elmMetadata = "addons/elm/metadata/stage/addon.yaml"
+	elmCSV      = "addons/elm/bundles/0.2.0/csv.yaml"
+	elmTemplate = "addons/elm/bundles/0.2.0/settings.yaml.j2"
+
+	// fir has its bundles in an index image.
+	firMetadata = "addons/fir/metadata/stage/addon.yaml"
 )
 
-// site is the test repository with its servers.
+// site is the test repository with its servers. The methods that edit it return a
+// copy, which shares the servers.
 type site struct {
 	files    bundlestest.Files
 	registry *ocitest.Registry
@@ -48,90 +56,139 @@ type site struct {
 	offline  bool
 }
 
+// newSite returns a site that passes every rule.
 func newSite(t *testing.T) site {
-	s := site{files: bundlestest.Files{}, registry: ocitest.Start(t), ocm: ocmtest.New(t, "addon-trees"), env: map[string]string{ocm.TokenVariable: ocmtest.OfflineToken}}
+	s := site{
+		files:    bundlestest.Files{},
+		registry: ocitest.Start(t),
+		ocm:      ocmtest.New(t, "addon-trees"),
+		env:      map[string]string{ocm.TokenVariable: ocmtest.OfflineToken},
+	}
+
 	archive, err := txtar.ParseFile("testdata/repository.txtar")
 	require.NoError(t, err)
+	servers := strings.NewReplacer("REGISTRY", s.registry.Host, "OCM_SERVER", s.ocm.URL)
 	for _, file := range archive.Files {
-		s.files[file.Name] = strings.NewReplacer("REGISTRY", s.registry.Host, "OCM_SERVER", s.ocm.URL).Replace(string(file.Data))
+		s.files[file.Name] = servers.Replace(string(file.Data))
 	}
-	s.registry.Push(t, "harness:1", ocitest.Image(t, nil, nil, map[string]string{"test": ""}))
-	s.registry.Push(t, "fir-index:empty", ocitest.Image(t, nil, nil, map[string]string{"test": ""}))
-	s.pushIndex(t, "good", embedded(`[]`))
-	s.pushIndex(t, "greedy", embedded(`[{"rules": [{"apiGroups": ["*"], "resources": ["pods"]}]}]`))
-	s.pushIndex(t, "summary", `{"type": "olm.csv.metadata", "value": {"installModes": [{"type": "OwnNamespace", "supported": true}]}}`)
+
+	plainImage := ocitest.Image(t, nil, nil, map[string]string{"test": ""})
+	s.registry.Push(t, "harness:1", plainImage)
+	s.registry.Push(t, "fir-index:empty", plainImage)
+	s.pushIndex(t, "good", embeddedCSV(`[]`))
+	s.pushIndex(t, "greedy", embeddedCSV(`[{"rules": [{"apiGroups": ["*"], "resources": ["pods"]}]}]`))
+	s.pushIndex(t, "summary", csvSummary)
+
 	s.registry.Reset()
 	return s
 }
 
-func embedded(permissions string) string {
-	csv := `{"kind": "ClusterServiceVersion", "metadata": {"name": "fir.v1.0.0"}, "spec": {"version": "1.0.0",
-		"installModes": [{"type": "OwnNamespace", "supported": true}], "install": {"spec": {"permissions": ` + permissions + `}}}}`
-	return fmt.Sprintf(`{"type": "olm.bundle.object", "value": {"data": %q}}`, base64.StdEncoding.EncodeToString([]byte(csv)))
+// csvSummary is the bundle property that a newer catalog has in place of the CSV.
+const csvSummary = `{"type": "olm.csv.metadata",
+	"value": {"installModes": [{"type": "OwnNamespace", "supported": true}]}}`
+
+// embeddedCSV returns a bundle property that holds fir's CSV, with these permissions.
+func embeddedCSV(permissions string) string {
+	csv := `{
+		"kind": "ClusterServiceVersion",
+		"metadata": {"name": "fir.v1.0.0"},
+		"spec": {
+			"version": "1.0.0",
+			"installModes": [{"type": "OwnNamespace", "supported": true}],
+			"install": {"spec": {"permissions": ` + permissions + `}}
+		}
+	}`
+	encoded := base64.StdEncoding.EncodeToString([]byte(csv))
+	return fmt.Sprintf(`{"type": "olm.bundle.object", "value": {"data": %q}}`, encoded)
 }
 
-func (s site) pushIndex(t *testing.T, tag, csv string) {
+// pushIndex pushes an index image of fir, whose one bundle has this property.
+func (s site) pushIndex(t *testing.T, tag, property string) {
 	catalog := `{"schema": "olm.package", "name": "fir", "defaultChannel": "stable"}
 		{"schema": "olm.channel", "package": "fir", "name": "stable", "entries": [{"name": "fir.v1.0.0"}]}
-		{"schema": "olm.bundle", "package": "fir", "name": "fir.v1.0.0", "properties": [` + csv + `]}`
-	s.registry.Push(t, "fir-index:"+tag, ocitest.Image(t, nil, map[string]string{oci.ConfigsLabel: "/configs"}, map[string]string{"configs/catalog.json": catalog}))
+		{"schema": "olm.bundle", "package": "fir", "name": "fir.v1.0.0", "properties": [` + property + `]}`
+	labels := map[string]string{oci.ConfigsLabel: "/configs"}
+	files := map[string]string{"configs/catalog.json": catalog}
+
+	s.registry.Push(t, "fir-index:"+tag, ocitest.Image(t, nil, labels, files))
 }
 
-// edit replaces text that occurs in a file. An empty old appends.
+// edit replaces text that occurs in a file.
 func (s site) edit(t *testing.T, file, old, replacement string) site {
 	t.Helper()
-	if old == "" {
-		s.files = s.files.With(bundlestest.Files{file: s.files[file] + replacement + "\n"})
-	} else {
-		s.files = s.files.Edit(t, file, old, replacement)
-	}
+	s.files = s.files.Edit(t, file, old, replacement)
 	return s
 }
 
+// appendLine adds a line to a file, which need not exist.
+func (s site) appendLine(file, line string) site {
+	s.files = s.files.With(bundlestest.Files{file: s.files[file] + line + "\n"})
+	return s
+}
+
+// withCheckSetting adds a key under checks, which is the last section of the settings.
+func (s site) withCheckSetting(setting string) site {
+	return s.appendLine(settingsFile, "  "+setting)
+}
+
+// targetsOf returns the check and unique targets of a repository.
 func targetsOf(t *testing.T, files *snapshot.Snapshot) []graph.Target {
-	c, err := load.Config(files, "")
+	settings, err := load.Config(files, "")
 	require.NoError(t, err)
-	tree := load.NewTree(files, c, kinds.All())
+
+	tree := load.NewTree(files, settings, kinds.All())
 	finders := tree.FindersWhere(func(kind *graph.Kind) bool {
 		return kind.Name == kinds.Check || kind.Name == kinds.Unique
 	})
 	return tree.Targets(tree.Folders(), finders...)
 }
 
-// verdict is what the check and unique targets found. Skips are "target rule".
-type verdict struct {
+// result is what the check and unique targets found.
+type result struct {
 	findings finding.List
-	skips    map[string]string
+	// skips maps "TARGET RULE" to the reason.
+	skips map[string]string
 }
 
-func (s site) check(t *testing.T) verdict { return s.checkFiles(t, s.files.Snapshot(t)) }
+// check performs the check and unique targets of the site.
+func (s site) check(t *testing.T) result {
+	return s.checkFiles(t, s.files.Snapshot(t))
+}
 
-func (s site) checkFiles(t *testing.T, files *snapshot.Snapshot) verdict {
-	run := &graph.Run{Options: graph.Options{Offline: s.offline, Getenv: func(name string) string { return s.env[name] }}}
+// checkFiles is check for other files than the site's own.
+func (s site) checkFiles(t *testing.T, files *snapshot.Snapshot) result {
+	options := graph.Options{
+		Offline: s.offline,
+		Getenv:  func(name string) string { return s.env[name] },
+	}
+	run := &graph.Run{Options: options}
 	work := run.WorkOf(graph.Target{})
 	graph.Shared[oci.Client](work).FirstRetry = time.Millisecond
 	graph.Shared[ocm.Client](work).FirstRetry = time.Millisecond
-	v := verdict{skips: map[string]string{}}
+
+	got := result{skips: map[string]string{}}
 	for _, each := range targetsOf(t, files) {
 		outcome, err := each.Inputs.Perform(t.Context(), work)
 		require.NoError(t, err)
-		v.findings = append(v.findings, outcome.Findings...)
+
+		got.findings = append(got.findings, outcome.Findings...)
 		for _, skip := range outcome.Skipped {
-			v.skips[string(each.ID)+" "+skip.Check] = skip.Reason
+			got.skips[string(each.ID)+" "+skip.Check] = skip.Reason
 		}
 	}
-	return v
+	return got
 }
 
-// only returns the one finding that there must be.
-func (v verdict) only(t *testing.T) finding.Finding {
+// onlyFinding returns the one finding that there must be.
+func (r result) onlyFinding(t *testing.T) finding.Finding {
 	t.Helper()
-	require.Len(t, v.findings, 1, v.findings.String())
-	return v.findings[0]
+	require.Len(t, r.findings, 1, r.findings.String())
+	return r.findings[0]
 }
 
-// assertLine checks that a finding is on a line that holds some text.
-func (s site) assertLine(t *testing.T, f finding.Finding, text string) {
+// assertOnLineWith checks that a finding is on a line that holds some text.
+func (s site) assertOnLineWith(t *testing.T, f finding.Finding, text string) {
 	t.Helper()
-	assert.Contains(t, strings.Split(s.files[f.Path], "\n")[f.Line-1], text, f.String())
+	lines := strings.Split(s.files[f.Path], "\n")
+	assert.Contains(t, lines[f.Line-1], text, f.String())
 }

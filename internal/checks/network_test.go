@@ -14,25 +14,46 @@ import (
 	"scoper/internal/testutil/ocmtest"
 )
 
-func TestEachQuestionIsAskedOnce(t *testing.T) {
+func TestEachRequestIsMadeOnce(t *testing.T) {
 	s := newSite(t)
+
 	require.Empty(t, s.check(t).findings)
+
 	assert.Len(t, s.registry.Requests("harness/manifests"), 1)
 	assert.Len(t, s.registry.Requests("fir-index/manifests"), 1)
 	assert.Equal(t, 1, s.ocm.Requests(ocmtest.QuotasPath))
 }
 
-func TestThreeAnswersStayApart(t *testing.T) {
-	assertAnswer := func(t *testing.T, v verdict, rule string, want finding.Answer) {
-		require.NotEmpty(t, v.findings)
-		for _, f := range v.findings {
-			assert.Equal(t, []any{rule, want, finding.Error}, []any{f.Check, f.Answer, f.Severity})
-		}
-		_, skipped := v.skips["check/fir/stage "+rule]
-		assert.Equal(t, want != finding.NotFound, skipped)
+// assertAnswer checks that every finding is an error of the rule with this answer,
+// and that the rule is skipped unless the answer is NotFound.
+func assertAnswer(t *testing.T, got result, rule string, want finding.Answer) {
+	t.Helper()
+
+	require.NotEmpty(t, got.findings)
+	for _, f := range got.findings {
+		assert.Equal(t, rule, f.Check)
+		assert.Equal(t, want, f.Answer)
+		assert.Equal(t, finding.Error, f.Severity)
 	}
-	for status, want := range map[int]finding.Answer{404: finding.NotFound, 403: finding.NotAllowed, 429: finding.CouldNotAsk, 503: finding.CouldNotAsk} {
-		for image, rule := range map[string]string{"harness": "test-harness", "fir-index": "index-image"} {
+
+	_, skipped := got.skips["check/fir/stage "+rule]
+	assert.Equal(t, want != finding.NotFound, skipped)
+}
+
+func TestTheAnswersOfARegistryStayApart(t *testing.T) {
+	answers := map[int]finding.Answer{
+		http.StatusNotFound:           finding.NotFound,
+		http.StatusForbidden:          finding.NotAllowed,
+		http.StatusTooManyRequests:    finding.CouldNotAsk,
+		http.StatusServiceUnavailable: finding.CouldNotAsk,
+	}
+	ruleOfImage := map[string]string{
+		"harness":   "test-harness",
+		"fir-index": "index-image",
+	}
+
+	for status, want := range answers {
+		for image, rule := range ruleOfImage {
 			t.Run(rule+"/"+http.StatusText(status), func(t *testing.T) {
 				s := newSite(t)
 				s.registry.Refuse(func(r *http.Request) int {
@@ -41,14 +62,25 @@ func TestThreeAnswersStayApart(t *testing.T) {
 					}
 					return 0
 				})
+
 				assertAnswer(t, s.check(t), rule, want)
 			})
 		}
 	}
-	for status, want := range map[int]finding.Answer{403: finding.NotAllowed, 404: finding.CouldNotAsk, 503: finding.CouldNotAsk} {
-		t.Run("sku/"+http.StatusText(status), func(t *testing.T) {
+}
+
+func TestTheAnswersOfOCMStayApart(t *testing.T) {
+	answers := map[int]finding.Answer{
+		http.StatusForbidden:          finding.NotAllowed,
+		http.StatusNotFound:           finding.CouldNotAsk,
+		http.StatusServiceUnavailable: finding.CouldNotAsk,
+	}
+
+	for status, want := range answers {
+		t.Run(http.StatusText(status), func(t *testing.T) {
 			s := newSite(t)
 			s.ocm.Fail(ocmtest.QuotasPath, slices.Repeat([]int{status}, 10)...)
+
 			assertAnswer(t, s.check(t), "sku", want)
 		})
 	}
@@ -57,30 +89,45 @@ func TestThreeAnswersStayApart(t *testing.T) {
 func TestOfflineAsksNothingAndPassesNothing(t *testing.T) {
 	s := newSite(t)
 	s.offline = true
-	v := s.check(t)
-	assert.Empty(t, v.findings)
-	for _, rule := range []string{"sku", "test-harness", "index-image", "operator-name", "default-channel", "install-mode", "csv-permissions", "csv-deployments"} {
-		assert.Contains(t, v.skips["check/fir/stage "+rule], "--offline", rule)
+
+	got := s.check(t)
+
+	assert.Empty(t, got.findings)
+	needNetwork := []string{
+		"sku", "test-harness", "index-image",
+		"operator-name", "default-channel", "install-mode", "csv-permissions", "csv-deployments",
 	}
-	assert.NotContains(t, v.skips, "check/oak/stage install-mode", "its bundles are here")
+	for _, rule := range needNetwork {
+		assert.Contains(t, got.skips["check/fir/stage "+rule], "--offline", rule)
+	}
+	assert.NotContains(t, got.skips, "check/oak/stage install-mode", "its bundles are here")
 	assert.Empty(t, s.registry.Requests())
 	assert.Zero(t, s.ocm.Requests(ocmtest.TokenPath))
 }
 
 func TestFailOnSkip(t *testing.T) {
-	base := newSite(t)
-	base.env = nil
-	for _, c := range []struct {
-		setting string
-		offline bool
-		errors  int
-	}{{"never", false, 0}, {"online", false, 3}, {"online", true, 0}, {"always", true, 7}} {
-		s := base.edit(t, settings, "", "  failOnSkip: "+c.setting)
-		s.offline = c.offline
-		v := s.check(t)
-		assert.Len(t, v.findings.Errors(), c.errors, c)
-		if !c.offline {
-			assert.Contains(t, v.skips["check/oak/stage sku"], ocm.TokenVariable)
+	withoutCredentials := newSite(t)
+	withoutCredentials.env = nil
+	tests := []struct {
+		setting    string
+		offline    bool
+		wantErrors int
+	}{
+		{setting: "never", offline: false, wantErrors: 0},
+		{setting: "online", offline: false, wantErrors: 3},
+		{setting: "online", offline: true, wantErrors: 0},
+		{setting: "always", offline: true, wantErrors: 7},
+	}
+
+	for _, test := range tests {
+		s := withoutCredentials.withCheckSetting("failOnSkip: " + test.setting)
+		s.offline = test.offline
+
+		got := s.check(t)
+
+		assert.Len(t, got.findings.Errors(), test.wantErrors, test)
+		if !test.offline {
+			assert.Contains(t, got.skips["check/oak/stage sku"], ocm.TokenVariable)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -23,15 +24,32 @@ import (
 	"scoper/internal/testutil/ocitest"
 )
 
-func newClient() *oci.Client { return &oci.Client{FirstRetry: time.Millisecond} }
-
-func withOak(t *testing.T) (*ocitest.Registry, name.Tag, string) {
-	registry := ocitest.Start(t)
-	digest := registry.Push(t, "oak:1", ocitest.Image(t, nil, nil, map[string]string{"a": "1"})).DigestStr()
-	registry.Reset()
-	return registry, registry.Tag(t, "oak:1"), digest
+func newClient() *oci.Client {
+	return &oci.Client{FirstRetry: time.Millisecond}
 }
 
+// imageWith returns an image whose one file holds the text.
+func imageWith(t *testing.T, text string) v1.Image {
+	return ocitest.Image(t, nil, nil, map[string]string{"a": text})
+}
+
+// pushedImage is an image in a registry that has recorded no request yet.
+type pushedImage struct {
+	registry *ocitest.Registry
+	tag      name.Tag
+	digest   string
+}
+
+// pushOak starts a registry that holds oak:1.
+func pushOak(t *testing.T) pushedImage {
+	server := ocitest.Start(t)
+	ref := server.Push(t, "oak:1", imageWith(t, "1"))
+	server.Reset()
+
+	return pushedImage{registry: server, tag: server.Tag(t, "oak:1"), digest: ref.DigestStr()}
+}
+
+// onManifests is for Registry.Refuse. It refuses only the requests for manifests.
 func onManifests(status int) func(*http.Request) int {
 	return func(r *http.Request) int {
 		if strings.Contains(r.URL.Path, "/manifests/") {
@@ -42,37 +60,44 @@ func onManifests(status int) func(*http.Request) int {
 }
 
 func TestLookupAsksOnce(t *testing.T) {
-	registry, tag, digest := withOak(t)
+	oak := pushOak(t)
 	client := newClient()
+	want := oci.Answer{Status: oci.Found, Digest: oak.digest}
+
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			assert.Equal(t, oci.Answer{Status: oci.Found, Digest: digest}, client.Lookup(t.Context(), tag))
+			assert.Equal(t, want, client.Lookup(t.Context(), oak.tag))
 		})
 	}
 	group.Wait()
-	assert.Equal(t, []string{"HEAD /v2/oak/manifests/1"}, registry.Requests("manifests"))
+
+	assert.Equal(t, []string{"HEAD /v2/oak/manifests/1"}, oak.registry.Requests("manifests"))
 }
 
 func TestLookupTellsFailuresApart(t *testing.T) {
-	for status, want := range map[int]struct {
-		status  oci.Status
-		message string
-		tries   int
+	wantByHTTPStatus := map[int]struct {
+		status   oci.Status
+		message  string
+		attempts int
 	}{
-		404: {oci.NotFound, "does not exist", 1},
-		401: {oci.NotAllowed, "denies access", 1},
-		403: {oci.NotAllowed, "denies access", 1},
-		429: {oci.CouldNotAsk, "could not ask", 4},
-		503: {oci.CouldNotAsk, "could not ask", 4},
-	} {
-		t.Run(fmt.Sprint(status), func(t *testing.T) {
-			registry, tag, _ := withOak(t)
-			registry.Refuse(onManifests(status))
-			answer := newClient().Lookup(t.Context(), tag)
+		404: {status: oci.NotFound, message: "does not exist", attempts: 1},
+		401: {status: oci.NotAllowed, message: "denies access", attempts: 1},
+		403: {status: oci.NotAllowed, message: "denies access", attempts: 1},
+		429: {status: oci.CouldNotAsk, message: "could not ask", attempts: 4},
+		503: {status: oci.CouldNotAsk, message: "could not ask", attempts: 4},
+	}
+
+	for httpStatus, want := range wantByHTTPStatus {
+		t.Run(fmt.Sprint(httpStatus), func(t *testing.T) {
+			oak := pushOak(t)
+			oak.registry.Refuse(onManifests(httpStatus))
+
+			answer := newClient().Lookup(t.Context(), oak.tag)
+
 			assert.Equal(t, want.status, answer.Status)
 			assert.ErrorContains(t, answer.Err, want.message)
-			assert.Len(t, registry.Requests("manifests"), want.tries)
+			assert.Len(t, oak.registry.Requests("manifests"), want.attempts)
 		})
 	}
 }
@@ -82,84 +107,110 @@ func TestAHostThatIsNoRegistryProvesNothing(t *testing.T) {
 	defer server.Close()
 	tag, err := name.NewTag(server.Listener.Addr().String() + "/oak:1")
 	require.NoError(t, err)
-	assert.Equal(t, oci.CouldNotAsk, newClient().Lookup(t.Context(), tag).Status)
+
+	answer := newClient().Lookup(t.Context(), tag)
+
+	assert.Equal(t, oci.CouldNotAsk, answer.Status)
 }
 
-func TestLookupOutlastsABusyRegistry(t *testing.T) {
-	registry, tag, _ := withOak(t)
-	refusals := 2
-	registry.Refuse(func(r *http.Request) int {
-		if r.Method != http.MethodHead || refusals == 0 {
+func TestLookupRetriesABusyRegistry(t *testing.T) {
+	oak := pushOak(t)
+	refusalsLeft := 2
+	oak.registry.Refuse(func(r *http.Request) int {
+		if r.Method != http.MethodHead || refusalsLeft == 0 {
 			return 0
 		}
-		refusals--
+		refusalsLeft--
 		return http.StatusTooManyRequests
 	})
-	assert.Equal(t, oci.Found, newClient().Lookup(t.Context(), tag).Status)
+
+	answer := newClient().Lookup(t.Context(), oak.tag)
+
+	assert.Equal(t, oci.Found, answer.Status)
 }
 
 func TestCredentialFiles(t *testing.T) {
-	for variable, file := range map[string]string{"DOCKER_CONFIG": "config.json", "XDG_RUNTIME_DIR": "containers/auth.json"} {
-		t.Run(variable, func(t *testing.T) {
-			registry, tag, _ := withOak(t)
-			registry.Refuse(func(r *http.Request) int {
-				if _, password, _ := r.BasicAuth(); password != "sesame" {
+	tests := []struct {
+		// variable names the folder that holds file.
+		variable string
+		file     string
+	}{
+		{variable: "DOCKER_CONFIG", file: "config.json"},
+		{variable: "XDG_RUNTIME_DIR", file: "containers/auth.json"},
+	}
+
+	for _, test := range tests {
+		t.Run(test.variable, func(t *testing.T) {
+			oak := pushOak(t)
+			oak.registry.Refuse(func(r *http.Request) int {
+				_, password, _ := r.BasicAuth()
+				if password != "sesame" {
 					return http.StatusUnauthorized
 				}
 				return 0
 			})
-			assert.Equal(t, oci.NotAllowed, newClient().Lookup(t.Context(), tag).Status)
+			assert.Equal(t, oci.NotAllowed, newClient().Lookup(t.Context(), oak.tag).Status)
 
-			file = filepath.Join(os.Getenv(variable), file)
-			require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o700))
 			auth := base64.StdEncoding.EncodeToString([]byte("robot:sesame"))
-			require.NoError(t, os.WriteFile(file, fmt.Appendf(nil, `{"auths": {%q: {"auth": %q}}}`, registry.Host, auth), 0o600))
-			assert.Equal(t, oci.Found, newClient().Lookup(t.Context(), tag).Status)
+			content := fmt.Appendf(nil, `{"auths": {%q: {"auth": %q}}}`, oak.registry.Host, auth)
+			file := filepath.Join(os.Getenv(test.variable), test.file)
+			require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o700))
+			require.NoError(t, os.WriteFile(file, content, 0o600))
+
+			assert.Equal(t, oci.Found, newClient().Lookup(t.Context(), oak.tag).Status)
 		})
 	}
 }
 
 func TestPublishNeverOverwrites(t *testing.T) {
-	registry, tag, existing := withOak(t)
-	other := ocitest.Image(t, nil, nil, map[string]string{"a": "2"})
+	oak := pushOak(t)
+	other := imageWith(t, "2")
 
-	digest, uploaded, err := newClient().Publish(t.Context(), tag, other)
+	digest, uploaded, err := newClient().Publish(t.Context(), oak.tag, other)
+
 	require.NoError(t, err)
 	assert.False(t, uploaded)
-	assert.Equal(t, existing, digest)
-	assert.Equal(t, []string{"HEAD /v2/oak/manifests/1"}, registry.Requests("/oak/"))
+	assert.Equal(t, oak.digest, digest)
+	assert.Equal(t, []string{"HEAD /v2/oak/manifests/1"}, oak.registry.Requests("/oak/"))
 
 	for _, status := range []int{http.StatusForbidden, http.StatusBadGateway} {
-		registry.Refuse(onManifests(status))
-		_, _, err = newClient().Publish(t.Context(), tag, other)
+		oak.registry.Refuse(onManifests(status))
+		_, _, err = newClient().Publish(t.Context(), oak.tag, other)
 		assert.Error(t, err)
 	}
-	assert.Empty(t, registry.Requests("/blobs/"), "an unanswered question is no reason to upload")
+	assert.Empty(t, oak.registry.Requests("/blobs/"), "an unanswered question is no reason to upload")
 }
 
 func TestLookupSeesWhatWasPublished(t *testing.T) {
-	registry, client := ocitest.Start(t), newClient()
-	tag := registry.Tag(t, "oak:1")
-	digest, uploaded, err := client.Publish(t.Context(), tag, ocitest.Image(t, nil, nil, map[string]string{"a": "1"}))
+	tag := ocitest.Start(t).Tag(t, "oak:1")
+	client := newClient()
+
+	digest, uploaded, err := client.Publish(t.Context(), tag, imageWith(t, "1"))
+
 	require.NoError(t, err)
 	assert.True(t, uploaded)
 	assert.Equal(t, oci.Answer{Status: oci.Found, Digest: digest}, client.Lookup(t.Context(), tag))
 }
 
 func TestPublishToARepositoryThatOnlyPushersSee(t *testing.T) {
-	store := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
-	front := ocitest.StartProxy(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	backend := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
+	pushersOnly := func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/token":
+			// The token is the scope that was asked for.
 			fmt.Fprintf(w, `{"token": %q}`, r.FormValue("scope"))
 		case strings.Contains(r.Header.Get("Authorization"), "push"):
-			store.ServeHTTP(w, r)
+			backend.ServeHTTP(w, r)
 		default:
-			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer realm="http://%s/token",service="test"`, r.Host))
+			challenge := fmt.Sprintf(`Bearer realm="http://%s/token",service="test"`, r.Host)
+			w.Header().Set("WWW-Authenticate", challenge)
 			w.WriteHeader(http.StatusUnauthorized)
 		}
-	}))
-	_, uploaded, err := newClient().Publish(t.Context(), front.Tag(t, "new:1"), ocitest.Image(t, nil, nil, map[string]string{"a": "1"}))
+	}
+	tag := ocitest.StartProxy(t, http.HandlerFunc(pushersOnly)).Tag(t, "new:1")
+
+	_, uploaded, err := newClient().Publish(t.Context(), tag, imageWith(t, "1"))
+
 	require.NoError(t, err)
 	assert.True(t, uploaded)
 }
