@@ -14,7 +14,7 @@ import (
 	"scoper/internal/testutil/repotest"
 )
 
-// everyFeature gives a job of every role.
+// everyFeature is the configuration that makes scoper generate a job of every role.
 const everyFeature = `registry: registry.example.com/addons
 promote: {}
 environments:
@@ -30,30 +30,49 @@ tasks:
   - {name: announce, scope: environment, after: [deploy], when: default-branch, script: [announce]}
 `
 
-// validate has gitlab-ci-local check a child's needs, and its shape against
-// GitLab's JSON schema. It returns the list of jobs.
-func (p *project) validate(child string) (string, error) {
+// generateChild returns the child pipeline for all targets of the last commit, as scoper
+// generates it in a pipeline with this source.
+func (p *project) generateChild(source, base string) string {
+	env := []string{
+		"CI_PIPELINE_SOURCE=" + source,
+		"CI_COMMIT_BRANCH=main",
+		"CI_DEFAULT_BRANCH=main",
+	}
+	return p.mustRun(env, requireEnv(p.t, "SCOPER_BIN"),
+		"pipeline", "--head", "HEAD", "--base", base, "--all", "--image", "scoper")
+}
+
+// validateChild has gitlab-ci-local check a child pipeline's `needs`, and its shape
+// against GitLab's JSON schema. It returns the output: the list of jobs, or the problems.
+func (p *project) validateChild(child string) (string, error) {
 	require.NoError(p.t, os.WriteFile(filepath.Join(p.repo.Dir, "child.yml"), []byte(child), 0o644))
-	stdout, stderr, err := p.run(nil, p.local(), "--file", "child.yml", "--list-all", "--json-schema-validation")
+
+	stdout, stderr, err := p.run(nil, gitlabCILocal(p.t),
+		"--file", "child.yml", "--list-all", "--json-schema-validation")
 	return stdout + stderr, err
 }
 
 func TestChildrenFitGitLabsSchema(t *testing.T) {
 	p := newProject(t, everyFeature)
 	base := p.head
-	generate := func(source string) string {
-		env := []string{"CI_PIPELINE_SOURCE=" + source, "CI_COMMIT_BRANCH=main", "CI_DEFAULT_BRANCH=main"}
-		return p.mustRun(env, setting(t, "SCOPER_BIN"), "pipeline", "--head", "HEAD", "--base", base, "--all", "--image", "scoper")
-	}
+
 	small := p.files.Without("addons/beacon")
-	for name, files := range map[string]repotest.Files{"a job each": small, "packed": small.With(repotest.Fleet(t, 150, "stage", "production"))} {
+	repositories := map[string]repotest.Files{
+		"a job each": small,
+		"packed":     small.With(repotest.Fleet(t, 150, "stage", "production")),
+	}
+	rolesBySource := map[string][]string{
+		"merge_request_event": {"index", "check", "task"},
+		"push":                {"promote", "deploy", "confirm", "remove", "migrate"},
+		"schedule":            {"status"},
+	}
+
+	for name, files := range repositories {
 		p.commit(files)
-		for source, roles := range map[string][]string{
-			"merge_request_event": {"index", "check", "task"},
-			"push":                {"promote", "deploy", "confirm", "remove", "migrate"},
-			"schedule":            {"status"},
-		} {
-			jobs, err := p.validate(generate(source))
+
+		for source, roles := range rolesBySource {
+			jobs, err := p.validateChild(p.generateChild(source, base))
+
 			require.NoError(t, err, "%s, %s: %s", name, source, jobs)
 			for _, role := range roles {
 				assert.Contains(t, jobs, "\n"+role+": ", "%s, %s", name, source)
@@ -61,7 +80,10 @@ func TestChildrenFitGitLabsSchema(t *testing.T) {
 		}
 	}
 
-	said, err := p.validate(strings.Replace(generate("push"), "resource_group:", "resource_grope:", 1))
+	// As a control, the validation must reject an unknown key.
+	child := p.generateChild("push", base)
+	output, err := p.validateChild(strings.Replace(child, "resource_group:", "resource_grope:", 1))
+
 	assert.Error(t, err, "the schema is not applied")
-	assert.Contains(t, said, "resource_grope")
+	assert.Contains(t, output, "resource_grope")
 }

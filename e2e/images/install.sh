@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs a real registry, and builds opm, which referees the catalogs that scoper builds.
+# Installs a real registry, and builds opm, which checks the catalogs that scoper builds.
 set -eu
 
 root=$(cd "$(dirname "$0")/../.." && pwd)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,22 +25,38 @@ import (
 	"scoper/internal/testutil/ocitest"
 )
 
-// operators commits a catalog of operators, op0 and on, that publishes to registry.
-func operators(t *testing.T, registry *ocitest.Registry, count int) (string, bundlestest.Files) {
-	base := registry.Push(t, "opm:1", ocitest.Image(t, nil, nil, map[string]string{"bin/opm": "stands in for the program"}))
-	files := bundlestest.Files{".scoper.yaml": fmt.Sprintf("version: 1\nregistry: %s/org\nindexBaseImage: %s\n", registry.Host, base)}
+// newOperatorRepo makes a git repository that publishes to registry. It has count
+// operators, named op0, op1 and so on, with two bundles each. It returns the repository's
+// folder and its files.
+func newOperatorRepo(t *testing.T, registry *ocitest.Registry, count int) (string, bundlestest.Files) {
+	mockOpmImage := ocitest.Image(t, nil, nil, map[string]string{"bin/opm": "a mock of the program"})
+	baseImage := registry.Push(t, "opm:1", mockOpmImage)
+	config := fmt.Sprintf("version: 1\nregistry: %s/org\nindexBaseImage: %s\n", registry.Host, baseImage)
+
+	files := bundlestest.Files{".scoper.yaml": config}
 	for i := range count {
-		pkg := fmt.Sprint("op", i)
-		files = files.With(bundlestest.In("addons/"+pkg,
-			bundlestest.Bundle{Package: pkg, Version: "1.0.0", Fields: []string{"size"}},
-			bundlestest.Bundle{Package: pkg, Version: "1.1.0", Fields: []string{"size"}, Replaces: "1.0.0"}))
+		operator := fmt.Sprint("op", i)
+		first := bundlestest.Bundle{
+			Package: operator,
+			Version: "1.0.0",
+			Fields:  []string{"size"},
+		}
+		second := bundlestest.Bundle{
+			Package:  operator,
+			Version:  "1.1.0",
+			Fields:   []string{"size"},
+			Replaces: "1.0.0",
+		}
+		files = files.With(bundlestest.In("addons/"+operator, first, second))
 	}
+
 	root := t.TempDir()
 	git(t, root, "init", "--quiet", "--initial-branch", "main")
 	commit(t, root, files)
 	return root, files
 }
 
+// commit writes files to the repository at root, and commits them.
 func commit(t *testing.T, root string, files bundlestest.Files) {
 	files.Write(t, root)
 	git(t, root, "add", "--all")
@@ -47,54 +64,63 @@ func commit(t *testing.T, root string, files bundlestest.Files) {
 }
 
 func TestOneChangedBundleAmongFiftyAddons(t *testing.T) {
+	const (
+		addonCount = 50
+		imageCount = 3 * addonCount // two bundles and an index each
+	)
 	registry := startRegistry(t)
-	root, files := operators(t, registry, 50)
-	uploads := func(args ...string) []string {
+	root, files := newOperatorRepo(t, registry, addonCount)
+
+	// publish runs scoper, and returns the requests that uploaded a manifest.
+	publish := func(flags ...string) []string {
 		registry.Reset()
-		scoper(t, root, append([]string{"run", "--apply", "--out", t.TempDir()}, args...)...)
+		args := append([]string{"run", "--apply", "--out", t.TempDir()}, flags...)
+		scoper(t, root, args...)
 		return registry.Requests("PUT", "/manifests/")
 	}
-	require.Len(t, uploads("--all"), 150)
+	require.Len(t, publish("--all"), imageCount)
 
+	// A change to one bundle uploads that bundle and its index.
 	commit(t, root, files.Edit(t, "addons/op7/1.1.0/manifests/csv.yaml", "Looks after", "Minds"))
-	assert.Regexp(t, `^PUT /v2/org/op7-bundle/manifests/1\.1\.0-\w+,PUT /v2/org/op7-index/manifests/\w+$`, strings.Join(uploads("--base", "HEAD~"), ","))
-	assert.Equal(t, registry.Requests("/org/op7-"), registry.Requests("/org/"), "no other addon is even asked about")
+	uploads := publish("--base", "HEAD~")
 
-	assert.Empty(t, uploads("--base", "HEAD~"))
-	assert.Empty(t, uploads("--all"))
-	assert.Len(t, registry.Requests("/org/"), 150, "an image that is there costs one request")
-	assert.Len(t, registry.Requests("/org/", "HEAD"), 150)
-}
+	assert.Regexp(t, `^PUT /v2/org/op7-bundle/manifests/1\.1\.0-\w+,PUT /v2/org/op7-index/manifests/\w+$`,
+		strings.Join(uploads, ","))
+	assert.Equal(t, registry.Requests("/org/op7-"), registry.Requests("/org/"),
+		"no other addon is even asked about")
 
-func publishedIndex(t *testing.T, out string) name.Reference {
-	data, err := os.ReadFile(filepath.Join(out, "index/op0/result.json"))
-	require.NoError(t, err)
-	var result struct {
-		Details struct{ Images []images.Image }
-	}
-	require.NoError(t, json.Unmarshal(data, &result))
-	index := result.Details.Images[len(result.Details.Images)-1]
-	require.Equal(t, images.Pushed, index.State)
-	ref, err := name.ParseReference(index.Reference)
-	require.NoError(t, err)
-	return ref.Context().Digest(index.Digest)
+	// Nothing is uploaded twice.
+	assert.Empty(t, publish("--base", "HEAD~"))
+	assert.Empty(t, publish("--all"))
+	assert.Len(t, registry.Requests("/org/"), imageCount, "an image that is there costs one request")
+	assert.Len(t, registry.Requests("/org/", "HEAD"), imageCount)
 }
 
 func TestOpmReadsWhatIsPublished(t *testing.T) {
-	registry, out := startRegistry(t), t.TempDir()
-	root, files := operators(t, registry, 1)
-	commit(t, root, files.Edit(t, "addons/op0/1.1.0/manifests/widgets.yaml", "apiVersion:", "# Licence\n---\napiVersion:"))
-	scoper(t, root, "run", "--all", "--apply", "--out", out)
-	index := publishedIndex(t, out)
+	registry := startRegistry(t)
+	outDir := t.TempDir()
+	root, files := newOperatorRepo(t, registry, 1)
+	const crd = "addons/op0/1.1.0/manifests/widgets.yaml"
+	commit(t, root, files.Edit(t, crd, "apiVersion:", "# Licence\n---\napiVersion:"))
+
+	scoper(t, root, "run", "--all", "--apply", "--out", outDir)
+	index := publishedIndex(t, outDir)
 
 	// opm pulls nothing without a signature policy.
-	bundlestest.Files{"containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`}.Write(t, os.Getenv("XDG_CONFIG_HOME"))
-	entries := rendered(t, "--use-http", index.String()).Bundles
+	policy := bundlestest.Files{
+		"containers/policy.json": `{"default": [{"type": "insecureAcceptAnything"}]}`,
+	}
+	policy.Write(t, os.Getenv("XDG_CONFIG_HOME"))
+
+	// Each entry of the index is what opm renders from that bundle's image.
+	entries := opmRender(t, "--use-http", index.String()).Bundles
 	require.Len(t, entries, 2)
 	for _, entry := range entries {
-		assertSameEntry(t, rendered(t, "--use-http", entry.Image).Bundles[0], entry)
+		want := opmRender(t, "--use-http", entry.Image).Bundles[0]
+		assertSameEntry(t, want, entry)
 	}
 
+	// scoper's own client reads the index too.
 	packages, err := new(indeximage.Cache).Read(t.Context(), new(oci.Client), index)
 	require.NoError(t, err)
 	head, _ := bundles.Head(packages["op0"])
@@ -103,20 +129,57 @@ func TestOpmReadsWhatIsPublished(t *testing.T) {
 	t.Run("serve", func(t *testing.T) { assertServable(t, index) })
 }
 
-// assertServable runs the image's command up to the point at which opm would listen.
+// publishedIndex returns the index image of op0, by digest, from the results that scoper
+// wrote to outDir. It fails the test unless that run pushed the image.
+func publishedIndex(t *testing.T, outDir string) name.Reference {
+	data, err := os.ReadFile(filepath.Join(outDir, "index/op0/result.json"))
+	require.NoError(t, err)
+
+	var result struct {
+		Details struct {
+			Images []images.Image
+		}
+	}
+	require.NoError(t, json.Unmarshal(data, &result))
+
+	// The index comes after its bundles.
+	published := result.Details.Images
+	index := published[len(published)-1]
+	require.Equal(t, images.Pushed, index.State)
+
+	reference, err := name.ParseReference(index.Reference)
+	require.NoError(t, err)
+	return reference.Context().Digest(index.Digest)
+}
+
+// assertServable unpacks an index image, and runs its command with the real opm, up to
+// the point at which opm would listen.
 func assertServable(t *testing.T, index name.Reference) {
-	// opm listens on every interface, so it gets a network of its own all the same.
-	isolated := []string{"--net", "--map-root-user"}
-	if err := exec.Command("unshare", append(isolated, "true")...).Run(); err != nil {
+	// opm listens on every interface. It should stop before that, but gets a network
+	// namespace of its own to be safe.
+	unshareFlags := []string{"--net", "--map-root-user"}
+	if err := exec.Command("unshare", append(unshareFlags, "true")...).Run(); err != nil {
 		t.Skipf("cannot make a network namespace: %v", err)
 	}
+
 	image, err := remote.Image(index)
 	require.NoError(t, err)
-	config, err := image.ConfigFile()
+	configFile, err := image.ConfigFile()
 	require.NoError(t, err)
+	config := configFile.Config
+
 	unpacked := t.TempDir()
 	bundlestest.Files(ocitest.Files(t, image)).Write(t, unpacked)
-	assert.FileExists(t, filepath.Join(unpacked, config.Config.Entrypoint[0]))
-	execute(t, "", []int{0}, "unshare", append(isolated, tool(t, "opm"), config.Config.Cmd[0], filepath.Join(unpacked, config.Config.Cmd[1]),
-		"--cache-only", "--cache-dir", t.TempDir(), "--pprof-addr=", "--termination-log", filepath.Join(unpacked, "log"))...)
+	assert.FileExists(t, filepath.Join(unpacked, config.Entrypoint[0]))
+
+	subcommand := config.Cmd[0]
+	catalogDir := filepath.Join(unpacked, config.Cmd[1])
+	serve := []string{
+		toolPath(t, "opm"), subcommand, catalogDir,
+		"--cache-only",
+		"--cache-dir", t.TempDir(),
+		"--pprof-addr=",
+		"--termination-log", filepath.Join(unpacked, "log"),
+	}
+	mustRun(t, "", "unshare", slices.Concat(unshareFlags, serve)...)
 }
