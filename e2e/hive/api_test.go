@@ -4,17 +4,12 @@ package hive_test
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -24,38 +19,47 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
-// The rig has a client of its own, so that no fault of scoper's can hide itself.
-
-type object = unstructured.Unstructured
-
+// background is the context of the harness's requests.
 var background = context.Background()
 
-var apiVersions = map[string]string{
-	"Namespace": "v1", "Secret": "v1", "ConfigMap": "v1", "ServiceAccount": "v1",
-	"CustomResourceDefinition": "apiextensions.k8s.io/v1", "Lease": "coordination.k8s.io/v1", "NetworkPolicy": "networking.k8s.io/v1",
-	"Role": "rbac.authorization.k8s.io/v1", "RoleBinding": "rbac.authorization.k8s.io/v1",
-	"ClusterRole": "rbac.authorization.k8s.io/v1", "ClusterRoleBinding": "rbac.authorization.k8s.io/v1",
-	"SelectorSyncSet": "hive.openshift.io/v1", "SyncSet": "hive.openshift.io/v1", "ClusterDeployment": "hive.openshift.io/v1",
-	"ClusterSync": "hiveinternal.openshift.io/v1alpha1", "AddonRollout": "scoper.dev/v1alpha1",
-	"PagerDutyIntegration": "pagerduty.openshift.io/v1alpha1", "DeadmansSnitchIntegration": "deadmanssnitch.managed.openshift.io/v1alpha1",
-	"Addon": "addons.managed.openshift.io/v1alpha1", "ServiceMonitor": "monitoring.coreos.com/v1",
-	"CatalogSource": "operators.coreos.com/v1alpha1", "Subscription": "operators.coreos.com/v1alpha1", "OperatorGroup": "operators.coreos.com/v1alpha2",
-}
-
+// apiServer is a Kubernetes API server as one user sees it. It shares no code with
+// scoper's client, so that a bug there cannot hide itself. Methods that return no error
+// panic if a request fails.
 type apiServer struct {
-	url, token, authority string
-	client                dynamic.Interface
+	url   string
+	token string
+	// authority is the path of the certificate that the server is verified with.
+	authority string
+	client    dynamic.Interface
 }
 
 // access is one context of a kubeconfig.
-type access struct{ url, authority, token string }
-
-func (a *apiServer) as(token string) access { return access{a.url, a.authority, token} }
-
-func (a access) config() *rest.Config {
-	return &rest.Config{Host: a.url, BearerToken: a.token, TLSClientConfig: rest.TLSClientConfig{CAFile: a.authority}, QPS: -1, WarningHandler: rest.NoWarnings{}}
+type access struct {
+	url string
+	// authority is the path of the certificate that the server is verified with.
+	authority string
+	token     string
 }
 
+// as returns the access to this server that a token gives.
+func (a *apiServer) as(token string) access {
+	return access{url: a.url, authority: a.authority, token: token}
+}
+
+// config returns the configuration of a client that has no rate limit, and prints no
+// warnings.
+func (a access) config() *rest.Config {
+	return &rest.Config{
+		Host:            a.url,
+		BearerToken:     a.token,
+		TLSClientConfig: rest.TLSClientConfig{CAFile: a.authority},
+		QPS:             -1,
+		WarningHandler:  rest.NoWarnings{},
+	}
+}
+
+// writeKubeconfig writes a kubeconfig with these contexts, by name. The name of the
+// current one may be empty.
 func writeKubeconfig(path string, contexts map[string]access, current string) {
 	config := clientcmdapi.NewConfig()
 	config.CurrentContext = current
@@ -64,35 +68,53 @@ func writeKubeconfig(path string, contexts map[string]access, current string) {
 		config.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: a.token}
 		config.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name}
 	}
+
 	check(clientcmd.WriteToFile(*config, path))
 }
 
+// connect creates the client, and waits until the server is ready. Creating the client
+// is retried too, because it needs the certificate that the server writes as it starts.
 func (a *apiServer) connect() {
 	check(poll(func() error {
-		client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(a.as(a.token).config()))
+		config := dynamic.ConfigFor(a.as(a.token).config())
+		client, err := rest.UnversionedRESTClientFor(config)
 		if err != nil {
 			return err
 		}
+
 		a.client = dynamic.New(client)
 		return client.Get().AbsPath("/readyz").Do(background).Error()
 	}))
 }
 
-// user returns the same server as seen by a service account of deploy/roles.yaml.
+// user returns the same server as a service account of deploy/roles.yaml sees it.
 func (a *apiServer) user(account string) *apiServer {
-	request := parse("{apiVersion: authentication.k8s.io/v1, kind: TokenRequest, metadata: {name: %s}, spec: {expirationSeconds: 7200}}", account)
-	answer := must(a.of("ServiceAccount", "scoper").Create(background, request, metav1.CreateOptions{}, "token"))
-	user := &apiServer{url: a.url, authority: a.authority, token: text(answer, "status", "token")}
-	user.client = dynamic.NewForConfigOrDie(user.as(user.token).config())
-	return user
+	request := parse(`
+apiVersion: authentication.k8s.io/v1
+kind: TokenRequest
+metadata: {name: %s}
+spec: {expirationSeconds: 7200}`, account)
+	accounts := a.of("ServiceAccount", "scoper")
+	response := must(accounts.Create(background, request, metav1.CreateOptions{}, "token"))
+	token := text(response, "status", "token")
+
+	return &apiServer{
+		url:       a.url,
+		token:     token,
+		authority: a.authority,
+		client:    dynamic.NewForConfigOrDie(a.as(token).config()),
+	}
 }
 
+// of returns the client for one of the kinds in apiVersions. The namespace is empty for a
+// cluster-scoped kind, and to list all namespaces.
 func (a *apiServer) of(kind, namespace string) dynamic.ResourceInterface {
-	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersions[kind], kind))
+	groupVersionKind := schema.FromAPIVersionAndKind(apiVersions[kind], kind)
+	resource, _ := meta.UnsafeGuessKindToResource(groupVersionKind)
 	return a.client.Resource(resource).Namespace(namespace)
 }
 
-// get returns nil for an object that does not exist.
+// get returns an object, or nil if it does not exist.
 func (a *apiServer) get(kind, namespace, name string) *object {
 	found, err := a.of(kind, namespace).Get(background, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
@@ -101,56 +123,63 @@ func (a *apiServer) get(kind, namespace, name string) *object {
 	return must(found, err)
 }
 
+// list returns the objects that match a label selector, which may be empty.
 func (a *apiServer) list(kind, namespace, selector string) []object {
-	return must(a.of(kind, namespace).List(background, metav1.ListOptions{LabelSelector: selector})).Items
+	options := metav1.ListOptions{LabelSelector: selector}
+	return must(a.of(kind, namespace).List(background, options)).Items
 }
 
-// create also writes the status, which the server drops from a new object.
+// create creates an object with its status, and returns what the server stored. The
+// status takes a second request, because the server drops it from a new object.
 func (a *apiServer) create(o *object) *object {
 	resource := a.of(o.GetKind(), o.GetNamespace())
 	created := must(resource.Create(background, o, metav1.CreateOptions{}))
-	if status, has := o.Object["status"]; has {
-		created.Object["status"] = status
-		created = must(resource.UpdateStatus(background, created, metav1.UpdateOptions{}))
+
+	status, hasStatus := o.Object["status"]
+	if !hasStatus {
+		return created
 	}
-	return created
+	created.Object["status"] = status
+	return must(resource.UpdateStatus(background, created, metav1.UpdateOptions{}))
 }
 
-// patch takes a merge patch in YAML.
+// patch applies a merge patch that is written in YAML.
 func (a *apiServer) patch(kind, namespace, name, patch string, subresource ...string) error {
-	_, err := a.of(kind, namespace).Patch(background, name, types.MergePatchType, must(yaml.ToJSON([]byte("---\n"+patch))), metav1.PatchOptions{}, subresource...)
+	// Without the document marker, ToJSON takes any text that starts with a brace for JSON.
+	body := must(yaml.ToJSON([]byte("---\n" + patch)))
+
+	resource := a.of(kind, namespace)
+	_, err := resource.Patch(background, name, types.MergePatchType, body, metav1.PatchOptions{}, subresource...)
 	return err
 }
 
+// delete deletes an object, if it exists.
 func (a *apiServer) delete(kind, namespace, name string) {
-	if err := a.of(kind, namespace).Delete(background, name, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+	err := a.of(kind, namespace).Delete(background, name, metav1.DeleteOptions{})
+	if !apierrors.IsNotFound(err) {
 		check(err)
 	}
 }
 
-// install creates the objects of files. Of a CRD it prefers the real one, if there is one.
+// install creates the objects in YAML files, and waits until the server serves the CRDs
+// among them. A CRD is replaced by the real one of its name, if SCOPER_E2E_CRDS has that.
 func (a *apiServer) install(paths ...string) {
-	upstream := map[string]*object{}
-	if dir := os.Getenv("SCOPER_E2E_CRDS"); dir != "" {
-		for _, path := range must(filepath.Glob(filepath.Join(dir, "*.yaml"))) {
-			for _, crd := range documents(path) {
-				upstream[crd.GetName()] = crd
-			}
-		}
-	}
-	var kinds []string
+	upstream := upstreamCRDs()
+
+	var newKinds []string
 	for _, path := range paths {
 		for _, o := range documents(path) {
 			if o.GetKind() == "CustomResourceDefinition" {
-				kinds = append(kinds, text(o, "spec", "names", "kind"))
-				if crd := upstream[o.GetName()]; crd != nil {
+				newKinds = append(newKinds, text(o, "spec", "names", "kind"))
+				if crd, ok := upstream[o.GetName()]; ok {
 					o = crd
 				}
 			}
 			a.create(o)
 		}
 	}
-	for _, kind := range kinds {
+
+	for _, kind := range newKinds {
 		check(poll(func() error {
 			_, err := a.of(kind, "").List(background, metav1.ListOptions{})
 			return err
@@ -158,52 +187,19 @@ func (a *apiServer) install(paths ...string) {
 	}
 }
 
-func documents(path string) []*object {
-	var objects []*object
-	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(string(must(os.ReadFile(path)))))
-	for {
-		var o object
-		err := decoder.Decode(&o)
-		if errors.Is(err, io.EOF) {
-			return objects
-		}
-		if check(err); o.Object != nil {
-			delete(o.Object, "status") // generated CRDs have an empty one
-			objects = append(objects, &o)
-		}
-	}
-}
-
-// parse reads one object from YAML, and fills in its apiVersion.
-func parse(format string, args ...any) *object {
-	var o object
-	check(yaml.Unmarshal([]byte(fmt.Sprintf(format, args...)), &o.Object))
-	if o.GetAPIVersion() == "" {
-		o.SetAPIVersion(apiVersions[o.GetKind()])
-	}
-	return &o
-}
-
-// field returns the value at a path, or nil.
-func field(o *object, path ...string) any {
-	if o == nil {
+// upstreamCRDs returns the real CRDs in the folder that SCOPER_E2E_CRDS names, by name.
+// There are none if it is not set.
+func upstreamCRDs() map[string]*object {
+	dir := os.Getenv("SCOPER_E2E_CRDS")
+	if dir == "" {
 		return nil
 	}
-	value, _, _ := unstructured.NestedFieldNoCopy(o.Object, path...)
-	return value
-}
 
-func text(o *object, path ...string) string {
-	value, _ := field(o, path...).(string)
-	return value
-}
-
-// items returns the mappings in the list at a path.
-func items(o *object, path ...string) []*object {
-	list, _ := field(o, path...).([]any)
-	objects := make([]*object, len(list))
-	for i, item := range list {
-		objects[i] = &object{Object: item.(map[string]any)}
+	crds := map[string]*object{}
+	for _, path := range must(filepath.Glob(filepath.Join(dir, "*.yaml"))) {
+		for _, crd := range documents(path) {
+			crds[crd.GetName()] = crd
+		}
 	}
-	return objects
+	return crds
 }

@@ -16,104 +16,177 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// mostWrites is more than any one job makes. The test fails if it is not.
-const mostWrites = 12
+// writeLimit is more writes than any one job makes. The test fails if it is not.
+const writeLimit = 12
 
-// Addon n has every job of its life killed after that job's nth write, and run
-// again. After each job all addons must be in the same state.
+// Subtest n has an addon of its own. Each of that addon's jobs is killed after its nth
+// write, and run again. After each job, the addon must be in the same state as that of
+// the last subtest, whose jobs are never killed.
 func TestAJobKilledAfterAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 	t.Parallel()
 	var mu sync.Mutex
-	states := map[int][]string{}
+	statesByWrite := map[int][]string{}
+
+	// The outer subtest returns only when all the parallel ones have ended.
 	t.Run("killed after write", func(t *testing.T) {
-		for n := 1; n <= mostWrites; n++ {
+		for n := 1; n <= writeLimit; n++ {
 			t.Run(fmt.Sprint(n), func(t *testing.T) {
 				t.Parallel()
-				life, kills := crashThroughLife(t, n)
-				t.Logf("killed %d of %d jobs", kills, len(life))
+
+				states, kills := crashThroughLife(t, n)
+				t.Logf("killed %d of %d jobs", kills, len(states))
 				switch n {
 				case 1:
-					require.Len(t, life, kills, "every job writes")
-				case mostWrites:
-					require.Zero(t, kills, "raise mostWrites")
+					require.Len(t, states, kills, "every job writes")
+				case writeLimit:
+					require.Zero(t, kills, "raise writeLimit")
 				}
+
 				mu.Lock()
 				defer mu.Unlock()
-				states[n] = life
+				statesByWrite[n] = states
 			})
 		}
 	})
-	for n, life := range states {
-		assert.Equal(t, states[mostWrites], life, "killed after write %d", n)
+
+	neverKilled := statesByWrite[writeLimit]
+	for n, states := range statesByWrite {
+		assert.Equal(t, neverKilled, states, "killed after write %d", n)
 	}
 }
 
-func crashThroughLife(t *testing.T, n int) (states []string, kills int) {
+// crashThroughLife takes a new addon through a deploy, a migration, a release and a
+// rollback. It kills each job after its nth write, if it makes that many, and runs it
+// again. It returns the shard's state after each job, and how many jobs were killed.
+func crashThroughLife(t *testing.T, n int) ([]string, int) {
 	r := newRepo(t, fmt.Sprintf("crash%02d", n))
-	c, p := r.addCluster(hiveA), r.intercept()
-	job := func(args []string) {
+	c := r.addCluster(hiveA)
+	p := r.intercept()
+
+	var states []string
+	kills := 0
+	killAndRerun := func(args []string) {
 		t.Helper()
-		if r.killAfterWrite(p, n, args) {
+
+		killed := r.killAfterWrite(p, n, args)
+		if killed {
 			kills++
-			hiveA.delete("Lease", "scoper", "addon."+r.id) // as if a minute had passed
+			// This saves the minute that the dead job's lease takes to expire.
+			hiveA.delete("Lease", "scoper", "addon."+r.id)
 		}
+
 		r.succeeds(args...)
 		states = append(states, r.state())
 	}
-	job(r.deploy(hiveA))
+
+	killAndRerun(r.deploy(hiveA))
 	c.guard()
+
 	for _, step := range allSteps {
-		job(r.step(hiveA, step))
+		killAndRerun(r.step(hiveA, step))
 	}
+
 	image := r.release()
-	job(r.deploy(hiveA))
-	job(r.step(hiveA, "rollback"))
+	killAndRerun(r.deploy(hiveA))
+
+	killAndRerun(r.step(hiveA, "rollback"))
 	c.orphanAddon()
-	job(r.step(hiveA, "rollback", r.confirm()))
+	killAndRerun(r.step(hiveA, "rollback", r.confirm()))
+
 	require.Equal(t, image, c.image())
 	return states, kills
 }
 
-// killAfterWrite kills scoper once the shard has stored its nth write, before it learns so.
-func (r *repo) killAfterWrite(p *proxy, n int, args []string) (killed bool) {
-	command := r.command(binary(), args...)
+// killAfterWrite runs a job, and kills it once the shard has stored its nth write, before
+// it gets the response. Renewals of the lease do not count as writes. It reports whether
+// the job was killed. A job that makes fewer writes must succeed.
+func (r *repo) killAfterWrite(p *proxy, n int, args []string) bool {
 	var output strings.Builder
-	command.Stdout, command.Stderr = &output, &output
+	command := r.command(binary(), args...)
+	command.Stdout = &output
+	command.Stderr = &output
+
 	var writes atomic.Int32
 	started := make(chan struct{})
 	p.set(nil, func(request *http.Request) {
-		renewal := request.Method == http.MethodPut && about("leases")(request)
-		if stores(request) && !renewal && int(writes.Add(1)) == n {
-			<-started
+		renewsLease := request.Method == http.MethodPut && about("leases")(request)
+		if !stores(request) || renewsLease {
+			return
+		}
+
+		count := int(writes.Add(1))
+		if count == n {
+			<-started // until then, command.Process may not be read
 			_ = command.Process.Kill()
 		}
 	})
+
 	check(command.Start())
 	close(started)
 	_ = command.Wait()
 	p.set(nil, nil)
-	killed = !command.ProcessState.Exited()
+
+	killed := !command.ProcessState.Exited()
 	require.True(r.t, killed || command.ProcessState.Success(), output.String())
 	return killed
 }
 
-// state is all that matters on the shard, without what differs from addon to addon.
+// comparableState is all that matters about an addon on a shard. A value that differs
+// from addon to addon, such as a commit or a digest, is reduced to whether it is right.
+type comparableState struct {
+	// These come from the record's status. Migration lacks the backup's digest.
+	Phase     any
+	Applied   any
+	Migration map[string]any
+
+	// BackedUp says that the backup has the release that the record names.
+	BackedUp bool
+	// CommitIsHead says that the record has the repository's last commit.
+	CommitIsHead bool
+	// SetIsRecorded says that the record has the UID and generation of the addon's set,
+	// or that there is no set.
+	SetIsRecorded bool
+
+	LegacySpec any
+	FormSpec   any
+	Lease      *object
+}
+
+// state returns the addon's comparableState on hive-a as JSON, with "ID" in place of the
+// addon's id, so that the states of two addons can be compared.
 func (r *repo) state() string {
 	record := r.record(hiveA)
-	main := r.legacy(hiveA)
-	if main == nil {
-		main = r.form(hiveA)
+	legacy := r.legacy(hiveA)
+	form := r.form(hiveA)
+
+	set := legacy
+	if set == nil {
+		set = form
 	}
+	setIsRecorded := true
+	if set != nil {
+		sameGeneration := field(record, "status", "syncSet", "generation") == set.GetGeneration()
+		sameUID := text(record, "status", "syncSet", "uid") == string(set.GetUID())
+		setIsRecorded = sameGeneration && sameUID
+	}
+
+	backups, _ := field(r.backup(hiveA), "data").(map[string]any)
+	_, backedUp := backups[text(record, "status", "migration", "backupDigest")]
+
 	migration, _ := field(record, "status", "migration").(map[string]any)
 	migration = maps.Clone(migration)
-	releases, _ := field(r.backup(hiveA), "data").(map[string]any)
-	_, backedUp := releases[text(record, "status", "migration", "backupDigest")]
 	delete(migration, "backupDigest")
-	state := must(json.Marshal(map[string]any{
-		"phase": field(record, "status", "phase"), "applied": field(record, "status", "applied"), "migration": migration, "backedUp": backedUp,
-		"commit":   text(record, "status", "commit") == r.git("rev-parse", "HEAD"),
-		"recorded": main == nil || field(record, "status", "syncSet", "generation") == main.GetGeneration() && text(record, "status", "syncSet", "uid") == string(main.GetUID()),
-		"legacy":   field(r.legacy(hiveA), "spec"), "form": field(r.form(hiveA), "spec"), "lease": hiveA.get("Lease", "scoper", "addon."+r.id),
+
+	state := must(json.Marshal(comparableState{
+		Phase:         field(record, "status", "phase"),
+		Applied:       field(record, "status", "applied"),
+		Migration:     migration,
+		BackedUp:      backedUp,
+		CommitIsHead:  text(record, "status", "commit") == r.git("rev-parse", "HEAD"),
+		SetIsRecorded: setIsRecorded,
+		LegacySpec:    field(legacy, "spec"),
+		FormSpec:      field(form, "spec"),
+		Lease:         hiveA.get("Lease", "scoper", "addon."+r.id),
 	}))
 	return strings.ReplaceAll(string(state), r.id, "ID")
 }

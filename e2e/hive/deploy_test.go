@@ -17,27 +17,38 @@ import (
 func TestDryRunShowsTheDiffAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "dry")
-	r.metadata["pagerduty"] = "{escalationPolicy: ABC, acknowledgeTimeout: 0, resolveTimeout: 0, secretName: pagerduty, secretNamespace: redhat-dry}"
+	r.metadata["pagerduty"] = "{escalationPolicy: ABC, acknowledgeTimeout: 0, resolveTimeout: 0, " +
+		"secretName: pagerduty, secretNamespace: redhat-dry}"
 	r.metadata["deadmanssnitch"] = "{tags: [example]}"
 	r.commit()
 	p := r.intercept()
+
+	// Before the first deploy, the dry run shows new objects.
 	out := r.succeeds(dry(r.deploy(hiveA))...)
+
 	assert.Contains(t, out, "+kind: PagerDutyIntegration")
 	assert.Zero(t, p.count(stores))
 	assert.Nil(t, r.legacy(hiveA))
 
 	r.succeeds(r.deploy(hiveA)...)
 	assert.NotNil(t, hiveA.get("DeadmansSnitchIntegration", "deadmanssnitch-operator", "addon-dry"))
+
+	// After it, the dry run shows what a release changes.
 	r.release()
 	out = r.succeeds(dry(r.deploy(hiveA))...)
-	assert.Regexp(t, `-\s+image: registry.example/addons/index:v1\n.*\+\s+image: registry.example/addons/index:v2`, out)
+
+	assert.Regexp(t, `-\s+image: registry.example/addons/index:v1\n`+
+		`.*\+\s+image: registry.example/addons/index:v2`, out)
 	assert.Contains(t, out, "would apply 1 changed objects")
 
-	// What left the render is pruned, and nothing else.
-	hiveA.create(parse("{kind: PagerDutyIntegration, metadata: {name: addon-dry-by-hand, namespace: pagerduty-operator}}"))
+	// An object that is no longer rendered is pruned, and nothing else is.
+	hiveA.create(parse(`
+kind: PagerDutyIntegration
+metadata: {name: addon-dry-by-hand, namespace: pagerduty-operator}`))
 	delete(r.metadata, "pagerduty")
 	r.commit()
 	r.succeeds(r.deploy(hiveA)...)
+
 	assert.Nil(t, hiveA.get("PagerDutyIntegration", "pagerduty-operator", "addon-dry"))
 	assert.NotNil(t, hiveA.get("PagerDutyIntegration", "pagerduty-operator", "addon-dry-by-hand"))
 }
@@ -45,45 +56,67 @@ func TestDryRunShowsTheDiffAndLeavesNothing(t *testing.T) {
 func TestDeployGoesInWavesAndNamesClusters(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "waves")
-	r.addCluster(hiveA)
+	awake := r.addCluster(hiveA)
 	sleeper := r.addCluster(hiveA)
 	sleeper.hibernate()
+
+	// The second wave waits for the first, but not for a cluster that hibernates.
 	r.stops("EarlierWave", r.deploy(hiveB)...)
-	assert.Contains(t, r.succeeds(r.deploy(hiveA)...), sleeper.String()+" is hibernating")
-	assert.Equal(t, map[string]any{"total": int64(2), "synced": int64(1), "unreachable": int64(1), "failed": int64(0), "pending": int64(0)},
-		field(r.record(hiveA), "status", "clusters"))
+	out := r.succeeds(r.deploy(hiveA)...)
+
+	assert.Contains(t, out, sleeper.String()+" is hibernating")
+	assert.Equal(t, map[string]any{
+		"total":       int64(2),
+		"synced":      int64(1),
+		"unreachable": int64(1),
+		"failed":      int64(0),
+		"pending":     int64(0),
+	}, field(r.record(hiveA), "status", "clusters"))
 	r.succeeds(r.deploy(hiveB)...)
 
-	// No cluster can take an object in a namespace that does not exist.
+	// A first wave that fails holds the second back. No cluster can take an object in a
+	// namespace that does not exist.
+	const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: lost, namespace: nowhere}}"
 	r.metadata["extraResources"] = "[broken.yaml]"
-	r.write(r.beside("broken.yaml"), r.extraSet("addon-waves-broken", "{apiVersion: v1, kind: ConfigMap, metadata: {name: lost, namespace: nowhere}}"))
-	r.timesOut(r.deploy(hiveA), "NotSynced:", r.clusters[0].String()+" lacks addon-waves-broken: Hive failed to apply it")
+	r.write(r.beside("broken.yaml"), r.extraSet("addon-waves-broken", configMap))
+	r.timesOut(r.deploy(hiveA),
+		"NotSynced:", awake.String()+" lacks addon-waves-broken: Hive failed to apply it")
+
 	assert.Equal(t, "Unhealthy", text(r.record(hiveA), "status", "health"))
 	r.stops("EarlierWave", r.deploy(hiveB)...)
 
+	// A paused shard is left alone, and holds nothing back.
 	r.shards = "[{name: hive-a, paused: true}, {name: hive-b, wave: 2}]"
 	r.release()
 	before := r.record(hiveA)
-	assert.Contains(t, r.succeeds(r.deploy(hiveA)...), "the shard is paused")
+	out = r.succeeds(r.deploy(hiveA)...)
+
+	assert.Contains(t, out, "the shard is paused")
 	assert.Equal(t, before, r.record(hiveA))
 	r.succeeds(r.deploy(hiveB)...)
-}
-
-func (r *repo) extraSet(name, resource string) string {
-	return fmt.Sprintf(`{apiVersion: hive.openshift.io/v1, kind: SelectorSyncSet, metadata: {name: %s}, spec: {resourceApplyMode: Sync,
-  clusterDeploymentSelector: {matchLabels: {%s: "true"} }, resources: [%s] } }`, name, r.label(), resource)
 }
 
 func TestSecretsReachNoLogOrRecord(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "secrets")
 	r.addCluster(hiveA)
+
+	// Hive fails to apply this Secret, because its namespace does not exist.
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: token, namespace: nowhere}, " +
+		"stringData: {token: hunter2} }"
 	r.metadata["extraResources"] = "[secret.yaml]"
-	r.write(r.beside("secret.yaml"), r.extraSet("addon-secrets-token", "{apiVersion: v1, kind: Secret, metadata: {name: token, namespace: nowhere}, stringData: {token: hunter2} }"))
+	r.write(r.beside("secret.yaml"), r.extraSet("addon-secrets-token", secret))
 	r.commit()
-	args := r.deploy(hiveA)
-	out := r.succeeds(dry(r.deploy(hiveA))...) + r.timesOut(args, "NotSynced:", "may quote a Secret")
-	result := must(os.ReadFile(filepath.Join(args[3], args[1], "result.json")))
+
+	// The arguments start with: run TARGET --out DIR.
+	deploy := r.deploy(hiveA)
+	target := deploy[1]
+	outDir := deploy[3]
+
+	out := r.succeeds(dry(r.deploy(hiveA))...)
+	out += r.timesOut(deploy, "NotSynced:", "may quote a Secret")
+
+	result := must(os.ReadFile(filepath.Join(outDir, target, "result.json")))
 	assert.Contains(t, out, "name: token")
 	assert.NotContains(t, out+string(result)+fmt.Sprint(r.record(hiveA)), "hunter2")
 }
@@ -92,85 +125,129 @@ func TestOfTwoDeploysAtOnceTheNewerCommitWins(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "race")
 	p := r.intercept()
+
 	for _, olderFirst := range []bool{true, false} {
 		r.release()
 		older := r.git("rev-parse", "HEAD")
-		image := r.release()
+		newerImage := r.release()
 		newer := r.git("rev-parse", "HEAD")
-		first, second := older, newer
-		if !olderFirst {
-			first, second = newer, older
+
+		if olderFirst {
+			r.deployOverlapping(p, older, newer)
+		} else {
+			r.deployOverlapping(p, newer, older)
 		}
 
-		// The first has the lease, and stalls before its first write until the second has asked for it.
-		holding, asked := make(chan struct{}), make(chan struct{})
-		hold, ask := sync.OnceFunc(func() { close(holding); <-asked }), sync.OnceFunc(func() { close(asked) })
-		p.set(func(_ http.ResponseWriter, request *http.Request) bool {
-			if stores(request) && about("addonrollouts")(request) {
-				hold()
-			}
-			return false
-		}, func(request *http.Request) {
-			if request.Method == http.MethodGet && about("leases")(request) && p.count(about("leases")) > 2 {
-				ask()
-			}
-		})
-		var jobs sync.WaitGroup
-		jobs.Go(func() {
-			_, code := r.scoper(r.deploy(hiveA, "--head", first)...)
-			assert.Zero(t, code)
-		})
-		<-holding
-		r.succeeds(r.deploy(hiveA, "--head", second)...)
-		jobs.Wait()
 		assert.Equal(t, newer, text(r.record(hiveA), "status", "commit"))
-		assert.Equal(t, image, c.image())
+		assert.Equal(t, newerImage, c.image())
 
+		// The older commit changes nothing later either.
 		p.set(nil, nil)
-		assert.Contains(t, r.succeeds(r.deploy(hiveA, "--head", older)...), "the shard has the newer commit")
+		out := r.succeeds(r.deploy(hiveA, "--head", older)...)
+
+		assert.Contains(t, out, "the shard has the newer commit")
 		assert.Zero(t, p.count(stores))
 	}
+}
+
+// deployOverlapping deploys two commits to hive-a at once. Both jobs must succeed. The
+// first takes the lease, and the proxy stalls its first write of the record until the
+// second has asked for the lease.
+func (r *repo) deployOverlapping(p *proxy, firstCommit, secondCommit string) {
+	firstIsStalled := make(chan struct{})
+	secondHasAsked := make(chan struct{})
+	stallFirst := sync.OnceFunc(func() {
+		close(firstIsStalled)
+		<-secondHasAsked
+	})
+	resumeFirst := sync.OnceFunc(func() { close(secondHasAsked) })
+
+	before := func(_ http.ResponseWriter, request *http.Request) bool {
+		if stores(request) && about("addonrollouts")(request) {
+			stallFirst()
+		}
+		return false
+	}
+	after := func(request *http.Request) {
+		// The first job takes the lease with two requests.
+		readsLease := request.Method == http.MethodGet && about("leases")(request)
+		if readsLease && p.count(about("leases")) > 2 {
+			resumeFirst()
+		}
+	}
+	p.set(before, after)
+
+	var firstJob sync.WaitGroup
+	firstJob.Go(func() {
+		_, code := r.scoper(r.deploy(hiveA, "--head", firstCommit)...)
+		assert.Zero(r.t, code)
+	})
+
+	<-firstIsStalled
+	r.succeeds(r.deploy(hiveA, "--head", secondCommit)...)
+	firstJob.Wait()
 }
 
 func TestALeaseIsWaitedForUntilItExpires(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "lease")
-	hiveA.create(parse("{kind: Lease, metadata: {name: addon.lease, namespace: scoper}, spec: {holderIdentity: a dead job, leaseDurationSeconds: 2}}"))
-	assert.Contains(t, r.succeeds(r.deploy(hiveA)...), "waiting for a dead job")
+	hiveA.create(parse(`
+kind: Lease
+metadata: {name: addon.lease, namespace: scoper}
+spec: {holderIdentity: a dead job, leaseDurationSeconds: 2}`))
+
+	out := r.succeeds(r.deploy(hiveA)...)
+
+	assert.Contains(t, out, "waiting for a dead job")
 	assert.Nil(t, hiveA.get("Lease", "scoper", "addon.lease"))
 }
 
 func TestAJobThatLosesItsLeaseStops(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "usurped")
-	c.hibernate()
+	c.hibernate() // so that 1-upsert keeps waiting
 	r.migrate(hiveA, "0-preflight")
-	var usurper sync.WaitGroup
-	usurper.Go(func() {
-		assert.NoError(t, poll(func() error {
+
+	// Another job takes the lease as soon as it exists.
+	var otherJob sync.WaitGroup
+	otherJob.Go(func() {
+		err := poll(func() error {
 			return hiveA.patch("Lease", "scoper", "addon.usurped", "spec: {holderIdentity: another job}")
-		}))
+		})
+		assert.NoError(t, err)
 	})
 	r.stops("another job may be at work", r.step(hiveA, "1-upsert")...)
-	usurper.Wait()
-	assert.Equal(t, "another job", text(hiveA.get("Lease", "scoper", "addon.usurped"), "spec", "holderIdentity"))
+	otherJob.Wait()
+
+	lease := hiveA.get("Lease", "scoper", "addon.usurped")
+	assert.Equal(t, "another job", text(lease, "spec", "holderIdentity"))
 }
 
 func TestRecordWritesRetryOnConflict(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "conflict")
 	r.succeeds(r.deploy(hiveA)...)
-	p, writes := r.intercept(), 0
-	p.set(func(_ http.ResponseWriter, request *http.Request) bool {
-		if stores(request) && about("addonrollouts")(request) {
-			if writes++; writes%2 == 1 {
-				check(hiveA.patch("AddonRollout", "scoper", r.recordName(), fmt.Sprintf(`metadata: {labels: {touched: "%d"}}`, writes)))
-			}
+
+	// The record changes just before every other write, so each first try has a conflict.
+	writes := 0
+	causeConflict := func(_ http.ResponseWriter, request *http.Request) bool {
+		writesRecord := stores(request) && about("addonrollouts")(request)
+		if !writesRecord {
+			return false
+		}
+
+		writes++
+		if writes%2 == 1 {
+			patch := fmt.Sprintf(`metadata: {labels: {touched: "%d"}}`, writes)
+			check(hiveA.patch("AddonRollout", "scoper", r.recordName(), patch))
 		}
 		return false
-	}, nil)
+	}
+	r.intercept().set(causeConflict, nil)
+
 	r.release()
 	r.succeeds(r.deploy(hiveA)...)
+
 	require.Equal(t, r.git("rev-parse", "HEAD"), text(r.record(hiveA), "status", "commit"))
 	assert.NotEmpty(t, r.record(hiveA).GetLabels()["touched"])
 }

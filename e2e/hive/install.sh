@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the real control plane and Prometheus that stand in for Hive shards and a fleet's metrics.
+# Installs the real control plane and Prometheus on which the tests mock Hive shards and a fleet's metrics.
 set -eu
 
 packages="etcd=3.4.16 kubernetes-server=1.34.3 prometheus=2.34.0"

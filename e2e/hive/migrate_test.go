@@ -15,6 +15,7 @@ func TestMigrationKeepsEveryResource(t *testing.T) {
 	r.metadata["config"] = "{env: [{name: LEVEL, value: debug}]}"
 	r.metadata["additionalCatalogSources"] = "[{name: extra, image: 'registry.example/extra:v1'}]"
 	r.commit()
+
 	r.addCluster(hiveA)
 	r.addCluster(hiveA)
 	r.addCluster(hiveB)
@@ -25,33 +26,44 @@ func TestMigrationKeepsEveryResource(t *testing.T) {
 		require.Zero(t, c.owned())
 	}
 
+	// The second wave gets no further than its preflight before the first is verified.
 	r.migrate(hiveB, "0-preflight")
-	assert.Contains(t, r.stops("EarlierWave", r.step(hiveB, "1-upsert")...), "hive-a")
+	out := r.stops("EarlierWave", r.step(hiveB, "1-upsert")...)
+	assert.Contains(t, out, "hive-a")
+
 	r.migrate(hiveA, phases...)
 	_, code := r.scoper("status", "--require-switched")
 	assert.Equal(t, 1, code, "hive-b has not switched")
+
 	r.migrate(hiveB, phases...)
-	assert.Contains(t, r.succeeds("status", "--require-switched"), "Switched to addon-operator: 2 of 2")
+	out = r.succeeds("status", "--require-switched")
+	assert.Contains(t, out, "Switched to addon-operator: 2 of 2")
 
 	for _, s := range []*shard{hiveA, hiveB} {
 		assert.Nil(t, r.legacy(s))
 		assert.Equal(t, "Upsert", mode(r.form(s)))
 		assert.Equal(t, "Healthy", text(r.record(s), "status", "health"))
+
 		r.migrate(s, "finalize")
 		assert.Equal(t, "Sync", mode(r.form(s)))
-		r.migrate(s, phases...) // as in a pipeline that offers the jobs again
+
+		// A later pipeline may offer the jobs again.
+		r.migrate(s, phases...)
 		assert.Equal(t, "Finalized", r.phase(s))
 	}
+
 	for _, c := range r.clusters {
 		assert.Equal(t, len(c.resources())-1, c.owned(), "all but the customer's data")
 	}
 }
 
-// The controls show that the rig can lose resources, in each way that scoper guards against.
+// The two control tests show that the mocks do lose resources, in each way that scoper
+// guards against. This one deletes the legacy set before a cluster has seen Upsert.
 func TestControlWithoutTheGateResourcesAreLost(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "control")
-	awake, sleeper := r.addCluster(hiveA), r.addCluster(hiveA)
+	awake := r.addCluster(hiveA)
+	sleeper := r.addCluster(hiveA)
 	r.succeeds(r.deploy(hiveA)...)
 	awake.guard()
 	require.NotEmpty(t, sleeper.uids())
@@ -61,7 +73,10 @@ func TestControlWithoutTheGateResourcesAreLost(t *testing.T) {
 	awake.settle()
 	hiveA.delete("SelectorSyncSet", "", "addon-control")
 	sleeper.wake()
-	r.eventually("the cluster that slept has lost everything", func() bool { return len(sleeper.uids()) == 0 })
+
+	r.eventually("the cluster that slept has lost everything", func() bool {
+		return len(sleeper.uids()) == 0
+	})
 }
 
 func TestControlDeletingTheAddonThroughHiveLosesResources(t *testing.T) {
@@ -71,8 +86,12 @@ func TestControlDeletingTheAddonThroughHiveLosesResources(t *testing.T) {
 	r.succeeds(r.deploy(hiveA)...)
 	r.migrate(hiveA, allSteps...)
 	require.NotEmpty(t, c.uids())
+
 	hiveA.delete("SelectorSyncSet", "", r.form(hiveA).GetName())
-	r.eventually("the garbage collector has taken everything", func() bool { return len(c.uids()) == 0 })
+
+	r.eventually("the garbage collector has taken everything", func() bool {
+		return len(c.uids()) == 0
+	})
 }
 
 func TestClusterThatSleptBeforeUpsertStopsTheMigration(t *testing.T) {
@@ -85,15 +104,18 @@ func TestClusterThatSleptBeforeUpsertStopsTheMigration(t *testing.T) {
 	sleeper.hibernate()
 
 	r.migrate(hiveA, "0-preflight")
-	r.timesOut(r.step(hiveA, "1-upsert"), "GateClosed:", sleeper.String()+" (hibernating): Hive would still delete 7 resources")
+	r.timesOut(r.step(hiveA, "1-upsert"),
+		"GateClosed:", sleeper.String()+" (hibernating): Hive would still delete 7 resources")
 	r.stops("OutOfOrder", r.step(hiveA, "2-release")...)
 	require.NotNil(t, r.legacy(hiveA))
 
-	// Once it has seen Upsert it may sleep through the handover, but it never passes for healthy.
+	// Once it has seen Upsert, it may hibernate through the handover.
 	sleeper.wake()
 	r.migrate(hiveA, "1-upsert")
 	sleeper.hibernate()
 	r.migrate(hiveA, "2-release", "3-adopt")
+
+	// It never counts as healthy while it hibernates.
 	r.timesOut(r.step(hiveA, "4-verify"), "NotHealthy:", "1 of 2 clusters", sleeper.String())
 	sleeper.wake()
 	r.migrate(hiveA, "4-verify")
@@ -103,14 +125,18 @@ func TestPhasesOutOfOrderAreRefused(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "order")
 	r.addCluster(hiveA)
-	assert.Contains(t, r.stops("OutOfOrder", r.step(hiveA, "0-preflight")...), "run its deploy first")
+
+	out := r.stops("OutOfOrder", r.step(hiveA, "0-preflight")...)
+	assert.Contains(t, out, "run its deploy first")
 	r.succeeds(r.deploy(hiveA)...)
+
 	for i, step := range allSteps {
 		before := r.phase(hiveA)
-		for _, early := range allSteps[i+1:] {
-			r.stops("OutOfOrder", r.step(hiveA, early)...)
+		for _, laterStep := range allSteps[i+1:] {
+			r.stops("OutOfOrder", r.step(hiveA, laterStep)...)
 		}
 		require.Equal(t, before, r.phase(hiveA))
+
 		r.migrate(hiveA, step)
 	}
 }
@@ -118,17 +144,30 @@ func TestPhasesOutOfOrderAreRefused(t *testing.T) {
 func TestDryRunsOfEveryStepStoreNothing(t *testing.T) {
 	t.Parallel()
 	r, _ := deployed(t, "rehearsal")
-	state := func() []*object {
-		return []*object{r.record(hiveA), r.legacy(hiveA), r.form(hiveA), r.backup(hiveA), hiveA.get("Lease", "scoper", "addon."+r.id)}
+	storedObjects := func() []*object {
+		return []*object{
+			r.record(hiveA),
+			r.legacy(hiveA),
+			r.form(hiveA),
+			r.backup(hiveA),
+			hiveA.get("Lease", "scoper", "addon."+r.id),
+		}
 	}
+
 	for _, step := range allSteps {
-		before := state()
-		r.eventually("the dry run passes", func() bool { // it does not wait for the metrics
+		before := storedObjects()
+
+		// A dry run does not wait for the metrics, so it may fail at first.
+		r.eventually("the dry run passes", func() bool {
 			out, code := r.scoper(dry(r.step(hiveA, step))...)
-			return code == 0 && assert.Contains(t, out, "dry run")
+			if code != 0 {
+				return false
+			}
+			return assert.Contains(t, out, "dry run")
 		})
 		r.succeeds(dry(r.step(hiveA, "rollback"))...)
-		require.Equal(t, before, state(), step)
+		require.Equal(t, before, storedObjects(), step)
+
 		r.migrate(hiveA, step)
 	}
 }
@@ -136,57 +175,71 @@ func TestDryRunsOfEveryStepStoreNothing(t *testing.T) {
 func TestReleasesGoOnDuringAMigration(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "releases")
-	ship := func() {
+	shipRelease := func() {
 		t.Helper()
 		image := r.release()
 		r.succeeds(r.deploy(hiveA)...)
 		c.awaitImage(image)
 	}
+
+	// A release keeps the legacy set in Upsert.
 	r.migrate(hiveA, "0-preflight", "1-upsert")
-	ship()
+	shipRelease()
 	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
 
+	// The selector cannot change, even with confirmation.
 	r.metadata["label"] = r.label() + "-new"
 	r.commit()
 	r.stops("MigrationUnderWay", r.deploy(hiveA, r.confirm())...)
 	r.metadata["label"] = r.label()
 
-	// The preflight is judged afresh.
+	// 2-release repeats the preflight's checks on what has been released since.
 	r.metadata["startingCSV"] = "example.v1.0.0"
-	ship()
-	assert.Contains(t, r.stops("Unsupported", r.step(hiveA, "2-release")...), "startingCSV")
+	shipRelease()
+	out := r.stops("Unsupported", r.step(hiveA, "2-release")...)
+	assert.Contains(t, out, "startingCSV")
+
 	delete(r.metadata, "startingCSV")
-	ship()
+	shipRelease()
 	r.migrate(hiveA, "2-release")
 
-	shipped, waiting := c.image(), r.release()
+	// While neither set exists, a release has to wait.
+	shippedImage := c.image()
+	waitingImage := r.release()
 	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
 	assert.Nil(t, r.legacy(hiveA))
 	assert.Equal(t, r.git("rev-parse", "HEAD"), text(r.record(hiveA), "status", "pendingCommit"))
-	r.migrate(hiveA, "3-adopt", "4-verify")
-	assert.Equal(t, shipped, c.image())
 
-	// From here on the record decides, whatever the configuration says.
+	r.migrate(hiveA, "3-adopt", "4-verify")
+	assert.Equal(t, shippedImage, c.image())
+
+	// From here on the record decides which set is deployed, whatever the configuration says.
 	r.write(".scoper.yaml", "environments: {"+r.environment+": {shards: [{name: hive-a}]}}\n")
 	r.git("commit", "--quiet", "--all", "--message", "Drop the migration")
 	r.succeeds(r.deploy(hiveA)...)
-	c.awaitImage(waiting)
+	c.awaitImage(waitingImage)
 	assert.Nil(t, r.legacy(hiveA))
 	assert.Equal(t, "Upsert", mode(r.form(hiveA)))
 	assert.Empty(t, text(r.record(hiveA), "status", "pendingCommit"))
 
+	// The Addon's install mode cannot change, even with confirmation.
 	r.metadata["installMode"] = "AllNamespaces"
 	r.commit()
-	assert.Contains(t, r.stops("Unsupported", r.deploy(hiveA, r.confirm())...), "the install mode cannot change")
+	out = r.stops("Unsupported", r.deploy(hiveA, r.confirm())...)
+	assert.Contains(t, out, "the install mode cannot change")
 	r.metadata["installMode"] = "OwnNamespace"
+
+	// A change for which addon-operator would delete a namespace needs confirmation.
 	federation := r.metadata["metricsFederation"]
 	delete(r.metadata, "metricsFederation")
 	r.commit()
-	assert.Contains(t, r.stops("NeedsConfirmation", r.deploy(hiveA)...), "Namespace redhat-monitoring-releases leaves")
+	out = r.stops("NeedsConfirmation", r.deploy(hiveA)...)
+	assert.Contains(t, out, "Namespace redhat-monitoring-releases leaves")
 	r.metadata["metricsFederation"] = federation
-
 	r.commit()
+
+	// After finalize, a release keeps the Addon form in Sync.
 	r.migrate(hiveA, "finalize")
-	ship()
+	shipRelease()
 	assert.Equal(t, "Sync", mode(r.form(hiveA)))
 }

@@ -4,8 +4,6 @@ package hive_test
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,7 +12,8 @@ import (
 
 // In these tests something other than scoper writes a set or a record.
 
-// revenant returns the legacy set as the old pipeline would create it again.
+// revenant returns a copy of the legacy set on hive-a, as the pipeline from before scoper
+// would create it again: with the same spec, and none of scoper's metadata.
 func (r *repo) revenant() *object {
 	set := parse("{kind: SelectorSyncSet, metadata: {name: addon-%s}}", r.id)
 	set.Object["spec"] = field(r.legacy(hiveA), "spec")
@@ -24,12 +23,16 @@ func (r *repo) revenant() *object {
 func TestALegacySetThatComesBackIsRolledBackTo(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "revenant")
-	revenant := r.revenant()
+	legacyCopy := r.revenant()
 	r.migrate(hiveA, phases[:4]...)
-	hiveA.create(revenant)
+
+	hiveA.create(legacyCopy)
 	c.settle()
-	assert.Contains(t, r.stops("Drifted", r.step(hiveA, "4-verify")...), "Do not delete it")
+
+	out := r.stops("Drifted", r.step(hiveA, "4-verify")...)
+	assert.Contains(t, out, "Do not delete it")
 	r.stops("Drifted", r.deploy(hiveA)...)
+
 	r.migrate(hiveA, "rollback")
 	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
 }
@@ -38,9 +41,13 @@ func TestALostRecordDoesNotBringTheLegacySetBack(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "amnesia")
 	r.migrate(hiveA, phases...)
+
 	hiveA.delete("AddonRollout", "scoper", r.recordName())
 	image := r.release()
-	assert.Contains(t, r.stops("NeedsConfirmation", r.deploy(hiveA)...), "has lost the migration")
+
+	out := r.stops("NeedsConfirmation", r.deploy(hiveA)...)
+	assert.Contains(t, out, "has lost the migration")
+
 	r.succeeds(r.deploy(hiveA, r.confirm())...)
 	c.awaitImage(image)
 	assert.Nil(t, r.legacy(hiveA))
@@ -50,40 +57,57 @@ func TestALostRecordDoesNotBringTheLegacySetBack(t *testing.T) {
 func TestARecordFromAnOldBackupDoesNotBringTheLegacySetBack(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "stale")
-	r.migrate(hiveA, phases[:2]...)
-	old := must(json.Marshal(map[string]any{"status": field(r.record(hiveA), "status")}))
-	r.migrate(hiveA, phases[2:4]...)
-	check(hiveA.patch("AddonRollout", "scoper", r.recordName(), string(old), "status"))
-	assert.Contains(t, r.stops("NeedsConfirmation", r.deploy(hiveA)...), "has lost the migration")
+	r.migrate(hiveA, "0-preflight", "1-upsert")
+	oldStatus := must(json.Marshal(map[string]any{"status": field(r.record(hiveA), "status")}))
+	r.migrate(hiveA, "2-release", "3-adopt")
+
+	check(hiveA.patch("AddonRollout", "scoper", r.recordName(), string(oldStatus), "status"))
+
+	out := r.stops("NeedsConfirmation", r.deploy(hiveA)...)
+	assert.Contains(t, out, "has lost the migration")
 	assert.Nil(t, r.legacy(hiveA))
-	assert.Contains(t, r.succeeds(r.step(hiveA, "rollback")...), "on "+c.String()+" run:")
+
+	out = r.succeeds(r.step(hiveA, "rollback")...)
+	assert.Contains(t, out, "on "+c.String()+" run:")
 	assert.Nil(t, r.form(hiveA))
 }
 
 func TestRollbackGetsOutOfTwoOwnersAndNoRecord(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "twoowners")
-	revenant := r.revenant()
+	legacyCopy := r.revenant()
 	r.migrate(hiveA, phases[:4]...)
+
 	hiveA.delete("AddonRollout", "scoper", r.recordName())
-	hiveA.create(revenant)
-	assert.Contains(t, r.stops("Drifted", r.deploy(hiveA)...), "then roll back")
-	assert.Contains(t, r.succeeds(r.step(hiveA, "rollback")...), "on "+c.String()+" run:")
+	hiveA.create(legacyCopy)
+
+	out := r.stops("Drifted", r.deploy(hiveA)...)
+	assert.Contains(t, out, "then roll back")
+
+	out = r.succeeds(r.step(hiveA, "rollback")...)
+	assert.Contains(t, out, "on "+c.String()+" run:")
 	assert.Nil(t, r.form(hiveA))
+
 	r.succeeds(r.deploy(hiveA)...)
 	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
 }
 
-// The Addon outlives a set in Upsert, and its operator deletes the namespaces that leave it.
-func TestAMissingAddonFormIsNotReplacedByAnotherUnasked(t *testing.T) {
+// An Addon stays on the cluster when its set is deleted in Upsert mode. If a new set
+// brought a different Addon, addon-operator would delete the namespaces that it lacks.
+func TestAMissingAddonFormIsNotReplacedByAnotherWithoutConfirmation(t *testing.T) {
 	t.Parallel()
 	r, _ := deployed(t, "formless")
 	r.migrate(hiveA, phases[:4]...)
 	hiveA.delete("SelectorSyncSet", "", r.form(hiveA).GetName())
+
+	// A different Addon needs confirmation.
 	federation := r.metadata["metricsFederation"]
 	delete(r.metadata, "metricsFederation")
 	r.commit()
-	assert.Contains(t, r.stops("NeedsConfirmation", r.deploy(hiveA)...), "addon-formless.operator is missing")
+	out := r.stops("NeedsConfirmation", r.deploy(hiveA)...)
+	assert.Contains(t, out, "addon-formless.operator is missing")
+
+	// The same Addon does not.
 	r.metadata["metricsFederation"] = federation
 	r.commit()
 	r.succeeds(r.deploy(hiveA)...)
@@ -95,21 +119,28 @@ func TestAFormDeletedInMidRollbackStillLeavesAddons(t *testing.T) {
 	r.migrate(hiveA, phases[:4]...)
 	c.hibernate()
 	r.timesOut(r.step(hiveA, "rollback"), "GateClosed:")
+
 	hiveA.delete("SelectorSyncSet", "", r.form(hiveA).GetName())
 	c.wake()
-	assert.Contains(t, r.succeeds(r.step(hiveA, "rollback")...), "on "+c.String()+" run:")
+	out := r.succeeds(r.step(hiveA, "rollback")...)
+
+	assert.Contains(t, out, "on "+c.String()+" run:")
 	assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
 }
 
-// The cluster keeps an entry for generation 1, which is where the new set starts.
+// The cluster keeps its entry for generation 1 of the deleted set. A new set starts at
+// generation 1 too, so Hive would take it for one that the cluster already has.
 func TestASetThatADeployCreatesAgainReachesAClusterThatSlept(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "again")
 	c.hibernate()
 	hiveA.delete("SelectorSyncSet", "", "addon-again")
+
 	image := r.release()
 	r.succeeds(r.deploy(hiveA)...)
-	require.Greater(t, r.legacy(hiveA).GetGeneration(), field(c.entry("addon-again"), "observedGeneration"))
+
+	observedGeneration := field(c.entry("addon-again"), "observedGeneration")
+	require.Greater(t, r.legacy(hiveA).GetGeneration(), observedGeneration)
 	c.wake()
 	c.awaitImage(image)
 }
@@ -118,14 +149,13 @@ func TestAnOldRemovalYieldsToALaterDeployThatStopped(t *testing.T) {
 	t.Parallel()
 	r, _ := deployed(t, "regret")
 	metadata := r.metadata
-	check(os.RemoveAll(filepath.Join(r.dir, "addons", r.folder)))
-	r.write("addons/README.md", "No addon is left.\n")
-	r.metadata = nil
-	deleted := r.commit()
+	deletion := r.commitAddonDeletion()
 
+	// The addon comes back, with a label that stops its deploy.
 	r.metadata = metadata
 	r.metadata["namespaceLabels"] = "{docs: example.com/addon}"
 	r.commit()
 	r.stops("Invalid", r.deploy(hiveA)...)
-	r.stops("UnknownHistory", r.remove(r.id, "--head", deleted)...)
+
+	r.stops("UnknownHistory", r.remove(r.id, "--head", deletion)...)
 }

@@ -15,33 +15,77 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// Every other test shows that the pipeline's role is enough: scoper has no other.
+// status runs `scoper status`, and returns "<phase> <health> <drift>" by the shard's name.
+func (r *repo) status() map[string]string {
+	var report struct {
+		Addons []struct {
+			Shard  string
+			Phase  string
+			Health string
+			Drift  string
+		}
+	}
+	out := r.succeeds("status", "-o", "json")
+	require.NoError(r.t, json.Unmarshal([]byte(out), &report))
+
+	rows := map[string]string{}
+	for _, row := range report.Addons {
+		rows[row.Shard] = fmt.Sprintf("%s %s %s", row.Phase, row.Health, row.Drift)
+	}
+	return rows
+}
+
+// This tests the roles for readers and for GitOps. Every other test shows that the
+// pipeline's role is enough, because scoper has no other there.
 func TestOnlyThePipelineWritesStatus(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "roles")
-	reader, gitops := hiveA.user("scoper-reader"), hiveA.user("scoper-gitops")
-	gitops.create(parse("{kind: AddonRollout, metadata: {name: %s, namespace: scoper}, spec: {addon: roles, environment: for-roles, paused: true}}", r.recordName()))
+	name := r.recordName()
+	reader := hiveA.user("scoper-reader")
+	gitops := hiveA.user("scoper-gitops")
+
+	// GitOps may write a record's spec, and scoper obeys it.
+	gitops.create(parse(`
+kind: AddonRollout
+metadata: {name: %s, namespace: scoper}
+spec: {addon: roles, environment: for-roles, paused: true}`, name))
 	r.stops("Paused", r.deploy(hiveA)...)
-	require.NoError(t, gitops.patch("AddonRollout", "scoper", r.recordName(), "spec: {paused: false}"))
+
+	require.NoError(t, gitops.patch("AddonRollout", "scoper", name, "spec: {paused: false}"))
 	r.succeeds(r.deploy(hiveA)...)
 	assert.Equal(t, r.record(hiveA).GetGeneration(), field(r.record(hiveA), "status", "observedGeneration"))
 
+	// Neither role may write the status, delete the record or read the backup.
 	for _, user := range []*apiServer{reader, gitops} {
 		records := user.of("AddonRollout", "scoper")
+
 		_, err := records.UpdateStatus(background, r.record(hiveA), metav1.UpdateOptions{})
 		assert.True(t, apierrors.IsForbidden(err), err)
-		assert.True(t, apierrors.IsForbidden(user.patch("AddonRollout", "scoper", r.recordName(), "status: {phase: Upserted}", "status")))
-		assert.True(t, apierrors.IsForbidden(records.Delete(background, r.recordName(), metav1.DeleteOptions{})))
-		_, err = user.of("Secret", "scoper").Get(background, r.recordName()+".backup", metav1.GetOptions{})
+
+		err = user.patch("AddonRollout", "scoper", name, "status: {phase: Upserted}", "status")
+		assert.True(t, apierrors.IsForbidden(err), err)
+
+		err = records.Delete(background, name, metav1.DeleteOptions{})
+		assert.True(t, apierrors.IsForbidden(err), err)
+
+		_, err = user.of("Secret", "scoper").Get(background, name+".backup", metav1.GetOptions{})
 		assert.True(t, apierrors.IsForbidden(err), err)
 	}
-	assert.True(t, apierrors.IsForbidden(reader.patch("AddonRollout", "scoper", r.recordName(), "spec: {paused: true}")))
-	assert.True(t, apierrors.IsInvalid(gitops.patch("AddonRollout", "scoper", r.recordName(), "spec: {addon: another}")))
-	require.NoError(t, gitops.patch("AddonRollout", "scoper", r.recordName(), "status: {phase: Upserted}"))
+
+	// A reader may not write the spec, and GitOps may not change whose record it is.
+	err := reader.patch("AddonRollout", "scoper", name, "spec: {paused: true}")
+	assert.True(t, apierrors.IsForbidden(err), err)
+
+	err = gitops.patch("AddonRollout", "scoper", name, "spec: {addon: another}")
+	assert.True(t, apierrors.IsInvalid(err), err)
+
+	require.NoError(t, gitops.patch("AddonRollout", "scoper", name, "status: {phase: Upserted}"))
 	assert.Equal(t, "Legacy", r.phase(hiveA), "the server drops a status sent with the spec")
 
+	// With a reader's token, scoper shows the status and cannot refresh it.
 	r.connect(hiveA.as(reader.token), hiveB.as(hiveB.user("scoper-reader").token))
 	assert.Equal(t, "Legacy Healthy none", r.status()[hiveA.name])
+
 	out, code := r.scoper("status", "--refresh")
 	assert.Equal(t, 1, code)
 	assert.Contains(t, out, "forbidden")
@@ -50,11 +94,19 @@ func TestOnlyThePipelineWritesStatus(t *testing.T) {
 func TestKubectlGetShowsTheRecord(t *testing.T) {
 	t.Parallel()
 	r, _ := deployed(t, "columns")
-	client := must(rest.UnversionedRESTClientFor(dynamic.ConfigFor(hiveA.as(hiveA.token).config())))
+	config := dynamic.ConfigFor(hiveA.as(hiveA.token).config())
+	client := must(rest.UnversionedRESTClientFor(config))
+
+	// kubectl asks the server for a table in this way.
+	request := client.Get().
+		AbsPath("/apis/scoper.dev/v1alpha1/namespaces/scoper/addonrollouts", r.recordName()).
+		SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io")
+	body := must(request.DoRaw(background))
+
 	var table metav1.Table
-	check(json.Unmarshal(must(client.Get().AbsPath("/apis/scoper.dev/v1alpha1/namespaces/scoper/addonrollouts", r.recordName()).
-		SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io").DoRaw(background)), &table))
-	assert.Equal(t, []any{r.recordName(), "Legacy", "Healthy", 1.0, 1.0, r.git("rev-parse", "HEAD")}, table.Rows[0].Cells[:6])
+	check(json.Unmarshal(body, &table))
+	want := []any{r.recordName(), "Legacy", "Healthy", 1.0, 1.0, r.git("rev-parse", "HEAD")}
+	assert.Equal(t, want, table.Rows[0].Cells[:len(want)])
 }
 
 func TestARecordFromANewerScoperIsLeftAlone(t *testing.T) {
@@ -63,23 +115,13 @@ func TestARecordFromANewerScoperIsLeftAlone(t *testing.T) {
 	r.succeeds(r.deploy(hiveA)...)
 	check(hiveA.patch("AddonRollout", "scoper", r.recordName(), "status: {schemaVersion: 2}", "status"))
 	before := r.record(hiveA)
+
 	r.release()
 	r.stops("UnreadableRecord", r.deploy(hiveA)...)
-	assert.Contains(t, r.succeeds("status", "--refresh"), "use a newer scoper")
-	assert.Equal(t, before, r.record(hiveA))
-}
+	out := r.succeeds("status", "--refresh")
 
-// status returns the phase, health and drift on each shard.
-func (r *repo) status() map[string]string {
-	var report struct {
-		Addons []struct{ Shard, Phase, Health, Drift string }
-	}
-	require.NoError(r.t, json.Unmarshal([]byte(r.succeeds("status", "-o", "json")), &report))
-	rows := map[string]string{}
-	for _, row := range report.Addons {
-		rows[row.Shard] = fmt.Sprint(row.Phase, " ", row.Health, " ", row.Drift)
-	}
-	return rows
+	assert.Contains(t, out, "use a newer scoper")
+	assert.Equal(t, before, r.record(hiveA))
 }
 
 func TestStatusShowsDriftAndRefreshesHealth(t *testing.T) {
@@ -87,19 +129,33 @@ func TestStatusShowsDriftAndRefreshesHealth(t *testing.T) {
 	r := newRepo(t, "status")
 	c := r.addCluster(hiveA)
 	r.succeeds(r.deploy(hiveA)...)
-	assert.Equal(t, map[string]string{"hive-a": "Legacy Healthy none", "hive-b": " Unknown not deployed"}, r.status())
+
+	assert.Equal(t, map[string]string{
+		"hive-a": "Legacy Healthy none",
+		"hive-b": " Unknown not deployed",
+	}, r.status())
 	assert.Contains(t, r.succeeds("status", "-o", "markdown"), "1/1 synced")
 
+	// A plain `scoper status` shows the live health, and leaves the record alone.
 	c.hibernate()
 	check(hiveA.patch("SelectorSyncSet", "", "addon-status", "spec: {resourceApplyMode: Upsert}"))
+
 	assert.Equal(t, "Legacy Unknown edited on the shard", r.status()[hiveA.name])
 	assert.Equal(t, "Healthy", text(r.record(hiveA), "status", "health"))
+
+	// In a scheduled pipeline it writes the health to the record.
 	scheduled := r.command(binary(), "status")
 	scheduled.Env = append(scheduled.Env, "GITLAB_CI=true", "CI_PIPELINE_SOURCE=schedule")
 	require.NoError(t, scheduled.Run())
+
 	assert.Equal(t, "Unknown", text(r.record(hiveA), "status", "health"))
 
+	// A shard that cannot be read does not hide the other.
 	r.release()
 	r.connect(hiveA.as(hiveA.pipeline.token), hiveB.as("an expired token"))
-	assert.Equal(t, map[string]string{"hive-a": "Legacy Unknown differs from git", "hive-b": " Unknown unknown"}, r.status())
+
+	assert.Equal(t, map[string]string{
+		"hive-a": "Legacy Unknown differs from git",
+		"hive-b": " Unknown unknown",
+	}, r.status())
 }

@@ -13,28 +13,40 @@ import (
 
 func TestRollbackFromEachPhase(t *testing.T) {
 	t.Parallel()
-	for i, last := range allSteps {
-		t.Run(last, func(t *testing.T) {
+	for i, lastStep := range allSteps {
+		t.Run(lastStep, func(t *testing.T) {
 			t.Parallel()
 			r, c := deployed(t, fmt.Sprintf("back%d", i))
 			r.migrate(hiveA, allSteps[:i+1]...)
-			if last != "2-release" { // what comes back is this release, and not the one that phase 2 backed up
+
+			// The rollback must bring back the last deployed release, and not the one that
+			// 2-release backed up. Right after that step, no deploy is possible.
+			if lastStep != "2-release" {
 				image := r.release()
 				r.succeeds(r.deploy(hiveA)...)
 				c.awaitImage(image)
 			}
-			image, adopted := c.image(), c.addon() != nil
-			r.release() // in git, and never deployed
+			deployedImage := c.image()
+			adopted := c.addon() != nil
+
+			// Nor must it bring a release that is in git and was never deployed.
+			r.release()
 
 			out := r.succeeds(r.step(hiveA, "rollback")...)
+
+			// Once there is an Addon, the rollback stops halfway, until someone has deleted
+			// that from the cluster and confirms so.
 			if adopted {
+				kubectl := "kubectl delete addons.addons.managed.openshift.io " + r.id + " --cascade=orphan"
 				assert.Contains(t, out, "partly rolled back")
-				assert.Contains(t, out, "on "+c.String()+" run: kubectl delete addons.addons.managed.openshift.io "+r.id+" --cascade=orphan")
+				assert.Contains(t, out, "on "+c.String()+" run: "+kubectl)
 				assert.Equal(t, true, field(c.addon(), "spec", "pause"))
 				assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+
 				r.migrate(hiveA, "rollback")
 				assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
 				r.stops("OutOfOrder", r.step(hiveA, "1-upsert")...)
+
 				c.orphanAddon()
 				r.succeeds(r.step(hiveA, "rollback", r.confirm())...)
 			}
@@ -44,8 +56,10 @@ func TestRollbackFromEachPhase(t *testing.T) {
 			assert.Nil(t, r.form(hiveA))
 			assert.Nil(t, r.backup(hiveA))
 			assert.Zero(t, c.owned())
-			assert.Equal(t, image, c.image())
-			r.migrate(hiveA, phases...) // and it can be tried again
+			assert.Equal(t, deployedImage, c.image())
+
+			// The migration can be tried again.
+			r.migrate(hiveA, phases...)
 		})
 	}
 }
@@ -55,9 +69,12 @@ func TestRollbackWaitsForAClusterThatSleptInSync(t *testing.T) {
 	r, c := deployed(t, "backsleep")
 	r.migrate(hiveA, allSteps...)
 	c.hibernate()
-	r.timesOut(r.step(hiveA, "rollback", r.confirm()), "GateClosed:", c.String()+" (hibernating): Hive would still delete 1 resources")
+
+	r.timesOut(r.step(hiveA, "rollback", r.confirm()),
+		"GateClosed:", c.String()+" (hibernating): Hive would still delete 1 resources")
 	require.NotNil(t, r.form(hiveA))
 	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
+
 	c.wake()
 	r.migrate(hiveA, "rollback")
 	assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
@@ -69,7 +86,11 @@ func TestAConfirmedRollbackPassesASleeperThatHiveWillNotHarm(t *testing.T) {
 	r.migrate(hiveA, phases[:4]...)
 	c.hibernate()
 	r.timesOut(r.step(hiveA, "rollback"), "GateClosed:", c.String())
-	assert.Contains(t, r.succeeds(r.step(hiveA, "rollback", r.confirm())...), "on "+c.String()+" run:")
+
+	out := r.succeeds(r.step(hiveA, "rollback", r.confirm())...)
+	assert.Contains(t, out, "on "+c.String()+" run:")
+
+	// When the test ends, the cluster's guard checks that it lost nothing on waking.
 	r.release()
 	r.succeeds(r.deploy(hiveA)...)
 	c.wake()
@@ -79,29 +100,41 @@ func TestAConfirmedRollbackThatIsRunAgainStillListsTheAddons(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "backtwice")
 	r.migrate(hiveA, phases[:4]...)
-	p, rollback := r.intercept(), r.step(hiveA, "rollback", r.confirm())
-	p.set(func(w http.ResponseWriter, request *http.Request) bool {
-		broken := about("clustersyncs")(request) && r.phase(hiveA) == "PartlyRolledBack"
-		if broken {
+	p := r.intercept()
+	rollback := r.step(hiveA, "rollback", r.confirm())
+
+	// The first run fails just after it has recorded the partial rollback.
+	forbidLastList := func(w http.ResponseWriter, request *http.Request) bool {
+		if about("clustersyncs")(request) && r.phase(hiveA) == "PartlyRolledBack" {
 			w.WriteHeader(http.StatusForbidden)
+			return true
 		}
-		return broken
-	}, nil)
+		return false
+	}
+	p.set(forbidLastList, nil)
 	r.stops("listing ClusterSyncs", rollback...)
+
 	p.set(nil, nil)
-	assert.Contains(t, r.succeeds(rollback...), "on "+c.String()+" run:")
+	out := r.succeeds(rollback...)
+
+	assert.Contains(t, out, "on "+c.String()+" run:")
 	assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
 }
 
 func TestRollbackAfterReleaseStaysInUpsertUntilEveryClusterHasTheSet(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "backlate")
-	r.migrate(hiveA, phases[:3]...)
+	r.migrate(hiveA, "0-preflight", "1-upsert", "2-release")
 	c.hibernate()
 	r.timesOut(r.step(hiveA, "rollback"), "NotSynced:", c.String())
-	r.release() // which would reach the generation of the entry that the cluster has kept
-	assert.Contains(t, r.succeeds(r.deploy(hiveA)...), c.String()+" is hibernating")
+
+	// This release would bring the restored set to the generation of the entry that the
+	// cluster has kept from the deleted one.
+	r.release()
+	out := r.succeeds(r.deploy(hiveA)...)
+	assert.Contains(t, out, c.String()+" is hibernating")
 	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+
 	c.wake()
 	r.migrate(hiveA, "rollback")
 	assert.Equal(t, "Sync", mode(r.legacy(hiveA)))
@@ -112,7 +145,11 @@ func TestAClusterThatLosesItsLabelInUpsertIsRecorded(t *testing.T) {
 	r, c := deployed(t, "unlabelled")
 	r.migrate(hiveA, "0-preflight", "1-upsert")
 	c.patch(fmt.Sprintf("metadata: {labels: {%s: null}}", r.label()))
-	assert.Contains(t, r.succeeds(r.step(hiveA, "2-release")...), c.String()+" lost its label")
+
+	out := r.succeeds(r.step(hiveA, "2-release")...)
+	assert.Contains(t, out, c.String()+" lost its label")
 	assert.Equal(t, []any{c.String()}, field(r.record(hiveA), "status", "migration", "leftBehind"))
-	assert.Contains(t, r.succeeds(r.step(hiveA, "rollback")...), c.String()+" lost its label")
+
+	out = r.succeeds(r.step(hiveA, "rollback")...)
+	assert.Contains(t, out, c.String()+" lost its label")
 }

@@ -19,31 +19,46 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// patience bounds every wait. It is generous because it is only ever used up by a failure.
-const patience = 3 * time.Minute
+const (
+	// patience is the timeout of every wait. It can be generous, because only a test that
+	// fails waits that long.
+	patience = 3 * time.Minute
+	// pollInterval is the pause between two tries of poll.
+	pollInterval = 100 * time.Millisecond
+)
 
 // servers starts the real programs on loopback, and stops them.
 type servers struct {
-	dir, bin string
-	started  []*exec.Cmd
-	etcd     string
+	// dir holds the programs' configuration, data and logs.
+	dir string
+	// bin holds the programs, which install.sh installs.
+	bin     string
+	started []*exec.Cmd
+	// etcd is the URL of the etcd that all API servers share.
+	etcd string
 }
 
+// freeAddress returns an address on loopback that nothing listens on.
 func freeAddress() string {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	return listener.Addr().String()
 }
 
+// start runs a program in the background, with its standard error in <log>.log.
 func (s *servers) start(log, program string, args ...string) {
 	command := exec.Command(filepath.Join(s.bin, program), args...)
-	command.Dir, command.Env = s.dir, []string{"HOME=" + s.dir}
+	command.Dir = s.dir
+	command.Env = []string{"HOME=" + s.dir}
 	command.Stderr = must(os.Create(filepath.Join(s.dir, log+".log")))
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // even if the tests panic
+	// The program dies with the tests, even if they panic.
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+
 	check(command.Start())
 	s.started = append(s.started, command)
 }
 
+// stop kills every program that was started. It may be called more than once.
 func (s *servers) stop() {
 	for _, command := range s.started {
 		_ = command.Process.Kill()
@@ -51,65 +66,114 @@ func (s *servers) stop() {
 	}
 }
 
+// write stores a file in the servers' folder, and returns its path.
 func (s *servers) write(name, content string) string {
 	path := filepath.Join(s.dir, name)
 	check(os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
+// startEtcd provides what all API servers share: etcd, and the key that signs the tokens
+// of service accounts.
 func (s *servers) startEtcd() {
 	s.etcd = "http://" + freeAddress()
-	s.start("etcd", "etcd", "--data-dir", "etcd", "--listen-client-urls", s.etcd, "--advertise-client-urls", s.etcd,
-		"--listen-peer-urls", "http://"+freeAddress(), "--unsafe-no-fsync")
-	key := x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048)))
-	s.write("accounts.key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: key})))
+	s.start("etcd", "etcd",
+		"--data-dir", "etcd",
+		"--listen-client-urls", s.etcd,
+		"--advertise-client-urls", s.etcd,
+		"--listen-peer-urls", "http://"+freeAddress(),
+		"--unsafe-no-fsync",
+	)
+
+	key := must(rsa.GenerateKey(rand.Reader, 2048))
+	block := &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}
+	s.write("accounts.key", string(pem.EncodeToMemory(block)))
 }
 
-// startAPIServer returns at once. Call connect on the result.
+// startAPIServer starts a kube-apiserver, and returns it as its administrator sees it.
+// It does not wait for the server: call connect on the result.
 func (s *servers) startAPIServer(name string) *apiServer {
 	address := freeAddress()
 	_, port, _ := net.SplitHostPort(address)
-	api := &apiServer{url: "https://" + address, token: rand.Text(), authority: filepath.Join(s.dir, name, "apiserver.crt")}
-	s.start(name, "kube-apiserver", "--etcd-servers", s.etcd, "--etcd-prefix", "/"+name,
-		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", port, "--cert-dir", name,
-		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.0.0.0/24",
-		"--token-auth-file", s.write(name+".tokens", api.token+",admin,admin,system:masters\n"), "--authorization-mode", "RBAC",
-		"--service-account-issuer", api.url, "--service-account-key-file", "accounts.key", "--service-account-signing-key-file", "accounts.key")
+	api := &apiServer{
+		url:       "https://" + address,
+		token:     rand.Text(),
+		authority: filepath.Join(s.dir, name, "apiserver.crt"),
+	}
+	tokenFile := s.write(name+".tokens", api.token+",admin,admin,system:masters\n")
+
+	s.start(name, "kube-apiserver",
+		"--etcd-servers", s.etcd,
+		"--etcd-prefix", "/"+name,
+		"--bind-address", "127.0.0.1",
+		"--advertise-address", "127.0.0.1",
+		"--secure-port", port,
+		"--cert-dir", name,
+		"--endpoint-reconciler-type", "none",
+		"--service-cluster-ip-range", "10.0.0.0/24",
+		"--token-auth-file", tokenFile,
+		"--authorization-mode", "RBAC",
+		"--service-account-issuer", api.url,
+		"--service-account-key-file", "accounts.key",
+		"--service-account-signing-key-file", "accounts.key",
+	)
 	return api
 }
 
-// startCollector gives an API server real cascading deletion.
+// startCollector gives an API server real cascading deletion, by running Kubernetes'
+// garbage collector and namespace controller against it.
 func (s *servers) startCollector(api *apiServer) {
 	kubeconfig := filepath.Join(s.dir, "collector.kubeconfig")
 	writeKubeconfig(kubeconfig, map[string]access{"default": api.as(api.token)}, "default")
-	s.start("collector", "kube-controller-manager", "--kubeconfig", kubeconfig, "--controllers", "garbagecollector,namespace",
-		"--leader-elect=false", "--secure-port", "0")
+
+	s.start("collector", "kube-controller-manager",
+		"--kubeconfig", kubeconfig,
+		"--controllers", "garbagecollector,namespace",
+		"--leader-elect=false",
+		"--secure-port", "0",
+	)
 }
 
-// startPrometheus returns its URL.
+// startPrometheus starts a Prometheus that scrapes the address exporter every second,
+// and returns its URL.
 func (s *servers) startPrometheus(exporter string) string {
+	config := fmt.Sprintf(`
+global: {scrape_interval: 1s}
+scrape_configs:
+  - job_name: fleet
+    static_configs: [{targets: [%q]}]`, exporter)
+
 	address := freeAddress()
-	settings := fmt.Sprintf("{global: {scrape_interval: 1s}, scrape_configs: [{job_name: fleet, static_configs: [{targets: [%q]}]}]}", exporter)
-	s.start("prometheus", "prometheus", "--config.file", s.write("prometheus.yaml", settings), "--storage.tsdb.path", "tsdb", "--web.listen-address", address)
+	s.start("prometheus", "prometheus",
+		"--config.file", s.write("prometheus.yaml", config),
+		"--storage.tsdb.path", "tsdb",
+		"--web.listen-address", address,
+	)
 	return "http://" + address
 }
 
-// poll repeats try until it succeeds, and otherwise returns its last error.
-func poll(try func() error) (last error) {
-	_ = wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = try()
-		return last == nil, nil
-	})
-	return last
+// poll repeats try until it succeeds. If that takes too long, it returns try's last error.
+func poll(try func() error) error {
+	var lastErr error
+	succeeded := func(context.Context) (bool, error) {
+		lastErr = try()
+		return lastErr == nil, nil
+	}
+
+	const tryAtOnce = true
+	_ = wait.PollUntilContextTimeout(context.Background(), pollInterval, patience, tryAtOnce, succeeded)
+	return lastErr
 }
 
-// check and must are for the rig itself, whose faults are no verdict on scoper.
+// check panics on an error of the harness itself. Such an error says nothing about
+// scoper, so it must not look like a failed assertion.
 func check(err error) {
 	if err != nil {
 		panic(err)
 	}
 }
 
+// must returns value, and panics on an error of the harness itself.
 func must[T any](value T, err error) T {
 	check(err)
 	return value

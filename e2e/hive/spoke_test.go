@@ -10,12 +10,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// spoke is one managed cluster. All share one API server with a real garbage
-// collector, where their cluster-scoped names carry the cluster's as a prefix.
+// spoke is one managed cluster. All spokes share one API server, which has a real garbage
+// collector. To keep them apart there, each namespace and other cluster-scoped object has
+// its spoke's name as a prefix. A spoke's methods take names without that prefix.
 type spoke struct {
 	api  *apiServer
 	name string
 }
+
+// spokeSeparator ends the prefix of a name on the shared API server.
+const spokeSeparator = "--"
 
 // reference names an object on a spoke, as a ClusterSync does.
 type reference struct {
@@ -26,18 +30,31 @@ type reference struct {
 }
 
 func referenceTo(o *object) reference {
-	return reference{o.GetAPIVersion(), o.GetKind(), o.GetNamespace(), o.GetName()}
-}
-
-const spokeSeparator = "--"
-
-func (s spoke) place(r reference) (namespace, name string) {
-	if r.Namespace == "" {
-		return "", s.name + spokeSeparator + r.Name
+	return reference{
+		APIVersion: o.GetAPIVersion(),
+		Kind:       o.GetKind(),
+		Namespace:  o.GetNamespace(),
+		Name:       o.GetName(),
 	}
-	return s.name + spokeSeparator + r.Namespace, r.Name
 }
 
+// place returns the namespace and name that an object has on the shared API server.
+func (s spoke) place(r reference) (namespace, name string) {
+	prefix := s.name + spokeSeparator
+	if r.Namespace == "" {
+		return "", prefix + r.Name
+	}
+	return prefix + r.Namespace, r.Name
+}
+
+// spokeOf takes a cluster-scoped object of the shared API server, and returns the spoke
+// that it belongs to and its name there.
+func spokeOf(api *apiServer, o *object) (spoke, string) {
+	cluster, name, _ := strings.Cut(o.GetName(), spokeSeparator)
+	return spoke{api: api, name: cluster}, name
+}
+
+// get returns an object, or nil if it does not exist.
 func (s spoke) get(r reference) *object {
 	namespace, name := s.place(r)
 	return s.api.get(r.Kind, namespace, name)
@@ -49,20 +66,22 @@ func (s spoke) delete(r reference) {
 	s.api.delete(r.Kind, namespace, name)
 }
 
-// apply replaces an object's content, and merges its labels. It keeps the owners
-// unless it is given some. Like Hive's forced apply, it answers a rejected update
-// by deleting the object.
+// apply creates an object, or replaces its content. It merges the labels, and keeps the
+// owners unless o has some. Like Hive's forced apply, it deletes the object if the server
+// rejects the update as invalid.
 func (s spoke) apply(o *object) error {
-	want := o.DeepCopy()
 	namespace, name := s.place(referenceTo(o))
+	want := o.DeepCopy()
 	want.SetNamespace(namespace)
 	want.SetName(name)
+
 	resource := s.api.of(o.GetKind(), namespace)
 	live := s.api.get(o.GetKind(), namespace, name)
 	if live == nil {
 		_, err := resource.Create(background, want, metav1.CreateOptions{})
 		return err
 	}
+
 	labels := map[string]string{}
 	maps.Copy(labels, live.GetLabels())
 	maps.Copy(labels, want.GetLabels())
@@ -71,15 +90,10 @@ func (s spoke) apply(o *object) error {
 	if len(want.GetOwnerReferences()) == 0 {
 		want.SetOwnerReferences(live.GetOwnerReferences())
 	}
+
 	_, err := resource.Update(background, want, metav1.UpdateOptions{})
 	if apierrors.IsInvalid(err) {
 		s.delete(referenceTo(o))
 	}
 	return err
-}
-
-// spokeOf splits the name of a cluster-scoped object on the shared server.
-func spokeOf(api *apiServer, o *object) (spoke, string) {
-	cluster, name, _ := strings.Cut(o.GetName(), spokeSeparator)
-	return spoke{api, cluster}, name
 }

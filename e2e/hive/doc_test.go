@@ -1,0 +1,43 @@
+//go:build e2e
+
+// Package hive_test runs the built scoper against two Hive shards, to test deploys,
+// migrations and rollbacks. Run it with `make test-e2e`.
+//
+// # What is real and what is mocked
+//
+// The scoper binary, git, etcd, the Kubernetes API servers, the garbage collector and
+// Prometheus are real, and so are the CRD and the roles in deploy/. The CRDs of Hive and
+// addon-operator are real if SCOPER_E2E_CRDS names a folder that has them. Otherwise the
+// small ones in testdata/crds are used.
+//
+// The controllers of Hive and addon-operator are mocked, by hiveStandIn and
+// operatorStandIn. They delete what the real ones delete, so a mistake of scoper's loses
+// resources here too. The managed clusters are mocked as well: they share one API server.
+//
+// # The harness
+//
+// TestMain starts these once, for all tests:
+//
+//   - servers runs the real programs on loopback.
+//   - An apiServer is a client of one API server, as one user. There are three servers.
+//   - Two of them are each a shard, hiveA and hiveB, which scoper writes to.
+//   - The third, spokes, holds the objects of all managed clusters. A spoke is one
+//     cluster's part of it, and a reference names an object there.
+//   - Each shard's mock Hive applies its SelectorSyncSets to the spokes. One mock
+//     addon-operator reconciles the spokes' Addons, and exports metrics to Prometheus.
+//
+// Each test makes its own, so that most tests can run in parallel:
+//
+//   - A repo is a git repository with one addon. It runs scoper's jobs, and reads what
+//     they wrote to a shard.
+//   - A cluster is a spoke that is registered on a shard and labelled for a repo's addon.
+//   - A proxy sits between a repo's scoper and hiveA, to count, delay or fail requests.
+//
+// # Terms
+//
+// A set is a SelectorSyncSet. An addon's legacy set delivers its OLM resources directly.
+// A migration replaces it with the Addon form, a set that delivers an Addon. The record is
+// the AddonRollout in which scoper keeps an addon's state on a shard. An entry is what a
+// cluster's ClusterSync says about one set. The gate is scoper's check, before it deletes a
+// set, that Hive would delete nothing from any cluster.
+package hive_test
