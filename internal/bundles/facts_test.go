@@ -9,80 +9,99 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/bundles"
-	"scoper/internal/testutil/bundlestest"
 )
 
-const headCSV = "a/main/1.10.0/manifests/csv.yaml"
-
-func twoReleases() bundlestest.Files {
-	return bundlestest.In("a/main", oak("1.9.0", ""), oak("1.10.0", "1.9.0"))
-}
-
-func factsOf(t *testing.T, files bundlestest.Files) []bundles.Facts {
+// factsOf reads the bundles in a/main.
+func factsOf(t *testing.T, files Files) []bundles.Facts {
 	snap := files.Snapshot(t)
 	return bundles.ReadFacts(snap, bundles.Discover(snap, "a").Main())
 }
 
 func TestFactsOfTheHead(t *testing.T) {
-	facts := factsOf(t, twoReleases().Edit(t, headCSV, "oak:v1.10.0\n", `oak:v1.10.0
+	files := twoReleases().Edit(t, headCSV, "oak:v1.10.0\n", `oak:v1.10.0
                     livenessProbe: {tcpSocket: {port: 80}}
                     resources: {requests: {cpu: 1, memory: 0Mi}, limits: {cpu: 0.5}}
       clusterPermissions:
         - rules:
             - {apiGroups: [""], resources: [secrets], resourceNames: [one]}
-`))
+`)
+
+	facts := factsOf(t, files)
 	head, ok := bundles.Head(facts)
+
 	require.True(t, ok)
 	assert.Equal(t, "oak.v1.10.0", head.Name)
 	assert.Equal(t, "oak.v1.9.0", head.Replaces)
 	assert.Equal(t, []string{"OwnNamespace"}, head.InstallModes)
 	assert.Equal(t, []string{"stable"}, head.Annotations.Channels)
 	assert.Equal(t, 5, head.Annotations.Origin.Line(bundles.AnnotationField(bundles.PackageKey)))
-	assert.Equal(t, []string{"readinessProbe", "resources.requests.memory", "resources.limits.memory"}, head.Workload.Containers[0].Lacks)
+	assert.Equal(t,
+		[]string{"readinessProbe", "resources.requests.memory", "resources.limits.memory"},
+		head.Workload.Containers[0].Lacks)
+
 	rule := head.Workload.Permissions[0]
-	assert.True(t, rule.ClusterWide && rule.Named)
+	assert.True(t, rule.ClusterWide)
+	assert.True(t, rule.Named)
 	assert.Equal(t, 39, head.CSV.Line(rule.Field))
+
 	assert.Nil(t, facts[0].Workload)
 }
 
 func TestFactsChangeOnlyWithWhatRulesRead(t *testing.T) {
-	encode := func(files bundlestest.Files) string {
+	factsAsJSON := func(files Files) string {
 		data, err := json.Marshal(factsOf(t, files))
 		require.NoError(t, err)
 		return string(data)
 	}
 	files := twoReleases()
-	clean := encode(files)
-	assert.Equal(t, clean, encode(files.Edit(t, headCSV, "Looks after widgets.", "|\n    Two\n    lines.")))
-	assert.Equal(t, clean, encode(files.With(bundlestest.Files{headCSV: "\uFEFF# Licence\n---\n" + strings.ReplaceAll(files[headCSV], "\n", "\r\n")})))
-	assert.NotEqual(t, clean, encode(files.Edit(t, headCSV, "supported: false", "supported: true")))
+	original := factsAsJSON(files)
+
+	longerDescription := files.Edit(t, headCSV, "Looks after widgets.", "|\n    Two\n    lines.")
+	assert.Equal(t, original, factsAsJSON(longerDescription))
+
+	withCRLF := strings.ReplaceAll(files[headCSV], "\n", "\r\n")
+	reformatted := files.With(Files{headCSV: "\uFEFF# Licence\n---\n" + withCRLF})
+	assert.Equal(t, original, factsAsJSON(reformatted))
+
+	otherInstallModes := files.Edit(t, headCSV, "supported: false", "supported: true")
+	assert.NotEqual(t, original, factsAsJSON(otherInstallModes))
 }
 
 func TestABrokenHeadIsNotReplacedByAnOlderBundle(t *testing.T) {
-	facts := factsOf(t, twoReleases().Edit(t, headCSV, "spec:\n  version", "spec: [\n  version"))
-	head, ok := bundles.Head(facts)
+	files := twoReleases().Edit(t, headCSV, "spec:\n  version", "spec: [\n  version")
+
+	head, ok := bundles.Head(factsOf(t, files))
+
 	assert.False(t, ok)
 	require.Len(t, head.Problems, 1)
 	assert.Equal(t, headCSV, head.Problems[0].Path)
 }
 
 func TestLegacyFactsComeFromExpandedTemplates(t *testing.T) {
-	snap := bundlestest.Files{"a/bundles/1.0.0/operator.j2": strings.Replace(oak("1.0.0", "").CSV(), "false", "{{ everywhere }}", 1)}.Snapshot(t)
+	template := strings.Replace(oak("1.0.0", "").CSV(), "false", "{{ everywhere }}", 1)
+	snap := Files{"a/bundles/1.0.0/operator.j2": template}.Snapshot(t)
 	folders := bundles.Discover(snap, "a").Legacy
 
-	facts := bundles.ReadLegacyFacts(snap, folders, bundles.Templates(snap, map[string]string{"everywhere": "true"}))
+	withParameter := bundles.Templates(snap, map[string]string{"everywhere": "true"})
+	facts := bundles.ReadLegacyFacts(snap, folders, withParameter)
 	assert.Equal(t, []string{"AllNamespaces", "OwnNamespace"}, facts[0].InstallModes)
 
-	problems := bundles.ReadLegacyFacts(snap, folders, bundles.Templates(snap, nil))[0].Problems
+	withoutParameter := bundles.Templates(snap, nil)
+	problems := bundles.ReadLegacyFacts(snap, folders, withoutParameter)[0].Problems
 	require.Len(t, problems, 1)
 	assert.Equal(t, bundles.RuleTemplate, problems[0].Check)
 	assert.Contains(t, problems[0].Message, "everywhere")
 }
 
 func TestVersionInName(t *testing.T) {
-	for name, want := range map[string]string{
-		"oak.v1.2.0": "1.2.0", "oak.1.2.0": "1.2.0", "oak-v1.2.0-3": "1.2.0-3", "s3-2.v0.9.2-wide": "0.9.2-wide", "oak": "",
-	} {
+	versionByName := map[string]string{
+		"oak.v1.2.0":       "1.2.0",
+		"oak.1.2.0":        "1.2.0",
+		"oak-v1.2.0-3":     "1.2.0-3",
+		"s3-2.v0.9.2-wide": "0.9.2-wide",
+		"oak":              "",
+	}
+	for name, want := range versionByName {
 		assert.Equal(t, want, bundles.VersionInName(name), name)
 	}
 }

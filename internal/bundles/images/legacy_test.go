@@ -12,80 +12,185 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-const alerts = "a/bundles/2.0.0/alerts.yaml.j2"
+const alertsTemplate = "a/bundles/2.0.0/alerts.yaml.j2"
 
+// legacyFiles returns three legacy bundles, each of which replaces the one before.
 func legacyFiles() Files {
+	const alerts = `apiVersion: v1
+kind: ConfigMap
+metadata: {name: alerts}
+data:
+  to: {{ address }}
+`
 	return Files{
 		"a/bundles/1.0.0/csv.yaml": Bundle{Package: "oak", Version: "1.0.0"}.CSV(),
 		"a/bundles/1.0.0/OWNERS":   "approvers: []",
 		"a/bundles/2.0.0/csv.yaml": Bundle{Package: "oak", Version: "2.0.0", Replaces: "1.0.0"}.CSV(),
 		"a/bundles/3.0.0/csv.yaml": Bundle{Package: "oak", Version: "3.0.0", Replaces: "2.0.0"}.CSV(),
-		alerts:                     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: alerts}\ndata:\n  to: {{ address }}\n",
+		alertsTemplate:             alerts,
 	}
 }
 
-// legacyOf takes channels such as "stable=1.0.0".
+// legacyOf loads the legacy bundles of the addon a. Each channel is given with the
+// version of its currentCSV, such as "stable=1.0.0".
 func legacyOf(t *testing.T, files Files, channels ...string) bundles.Legacy {
-	legacy := bundles.Legacy{Environment: "stage", Metadata: yamlfile.Origin{Path: "addon.yaml"}, Repository: "images.example/oak", Package: "oak", DefaultChannel: "stable"}
+	legacy := bundles.Legacy{
+		Environment:    "stage",
+		Metadata:       yamlfile.Origin{Path: "addon.yaml"},
+		Repository:     "images.example/oak",
+		Package:        "oak",
+		DefaultChannel: "stable",
+	}
 	for _, channel := range channels {
 		name, version, _ := strings.Cut(channel, "=")
 		legacy.Channels = append(legacy.Channels, bundles.Channel{Name: name, CurrentCSV: "oak.v" + version})
 	}
+
 	snap := files.Snapshot(t)
-	legacy.Load(snap, bundles.Discover(snap, "a").Legacy, bundles.Templates(snap, map[string]string{"address": "team@example.com"}))
+	expand := bundles.Templates(snap, map[string]string{"address": "team@example.com"})
+	legacy.Load(snap, bundles.Discover(snap, "a").Legacy, expand)
 	return legacy
 }
 
 func TestALegacyCatalogEmbedsWhatItsChannelsReach(t *testing.T) {
-	s, job := newSite(t), applying(t)
+	registry := startRegistry(t)
 	legacy := legacyOf(t, legacyFiles(), "stable=1.0.0", "fast=2.0.0")
-	legacy.Repository, legacy.Base = s.Host+"/oak", s.base
+	legacy.Repository = registry.Host + "/oak"
+	legacy.Base = registry.base
+	job := newApplyJob(t)
+
 	require.NoError(t, job.LegacyIndex(t.Context(), legacy))
+
 	assert.Empty(t, job.Findings)
-	assert.Equal(t, map[string][]string{"stable": {"1.0.0"}, "fast": {"1.0.0", "2.0.0 replaces=1.0.0"}}, channelsOf(t, job))
+	wantChannels := map[string][]string{
+		"stable": {"1.0.0"},
+		"fast":   {"1.0.0", "2.0.0 replaces=1.0.0"},
+	}
+	assert.Equal(t, wantChannels, channelsOf(t, job))
 
 	embedded := catalogOf(t, job).Bundles
 	require.Len(t, embedded, 2)
 	assert.Empty(t, embedded[1].Image)
 	assert.Contains(t, strings.Join(embedded[1].Objects, ""), `"to":"team@example.com"`)
-	assert.Equal(t, images.Pushed, last(job).State)
+
+	assert.Equal(t, images.Pushed, lastImage(job).State)
 	pull(t, legacy.Image())
 }
 
 func TestALegacyIndexThatCannotBePublishedFailsARelease(t *testing.T) {
-	assert.ErrorContains(t, applying(t).LegacyIndex(t.Context(), legacyOf(t, legacyFiles(), "stable=1.0.0")), "set indexBaseImage")
+	legacy := legacyOf(t, legacyFiles(), "stable=1.0.0")
+
+	err := newApplyJob(t).LegacyIndex(t.Context(), legacy)
+
+	assert.ErrorContains(t, err, "set indexBaseImage")
 }
 
 func TestASkipRangeLeavesNoLegacyBundleStranded(t *testing.T) {
-	files := legacyFiles().With(Files{"a/bundles/3.0.0/csv.yaml": Bundle{Package: "oak", Version: "3.0.0", SkipRange: "<3.0.0"}.CSV()})
+	newest := Bundle{Package: "oak", Version: "3.0.0", SkipRange: "<3.0.0"}
+	files := legacyFiles().With(Files{"a/bundles/3.0.0/csv.yaml": newest.CSV()})
 	job := newJob(t)
+
 	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=3.0.0")))
+
 	assert.Empty(t, job.Findings)
 	assert.Len(t, catalogOf(t, job).Bundles, 1)
 }
 
-func TestLegacyFaults(t *testing.T) {
-	files := legacyFiles()
-	invalid := files.Edit(t, "a/bundles/2.0.0/csv.yaml", "supported: true", "supported: false")
-	for want, legacy := range map[string]bundles.Legacy{
-		`^addon.yaml:1: .* needs channels`:                           legacyOf(t, files),
-		`^addon.yaml:1: no bundle is named oak.v4.0.0`:               legacyOf(t, files, "stable=4.0.0"),
-		`^addon.yaml:1: the default channel stable is not among`:     legacyOf(t, files, "fast=1.0.0"),
-		`^addon.yaml:1: the channel stable is listed twice`:          legacyOf(t, files, "stable=1.0.0", "stable=2.0.0"),
-		`alerts.yaml.j2:5: .*sender.*\[bundle-template`:              legacyOf(t, files.Edit(t, alerts, "address", "sender"), "stable=3.0.0"),
-		`alerts.yaml.j2:\d: not valid YAML`:                          legacyOf(t, files.Edit(t, alerts, "to: ", "to: ["), "stable=3.0.0"),
-		`alerts.yaml.j2:1: the file is not a Kubernetes object`:      legacyOf(t, files.Edit(t, alerts, "kind:", "sort:"), "stable=2.0.0"),
-		`notes.txt:1: a legacy bundle holds only`:                    legacyOf(t, files.With(Files{"a/bundles/1.0.0/notes.txt": ""}), "stable=3.0.0"),
-		`2.0.0/csv.yaml:\d+: none of InstallModeTypes`:               legacyOf(t, invalid, "stable=2.0.0"),
-		`2.0.0/csv.yaml:\d+: warning: none of InstallModeTypes`:      legacyOf(t, invalid, "stable=3.0.0"),
-		`next/csv.yaml:1: the folder next is not named as a version`: legacyOf(t, files.With(Files{"a/bundles/next/csv.yaml": Bundle{Package: "oak", Version: "4.0.0"}.CSV()}), "stable=3.0.0"),
-		`1.0.0/csv.yaml:4: oak.v1.0.0 is stranded: .* oak.v3.0.0`:    legacyOf(t, files.Edit(t, "a/bundles/2.0.0/csv.yaml", "oak.v1.0.0", "oak.v1.5.0"), "stable=3.0.0"),
-	} {
-		job := newJob(t)
-		require.NoError(t, job.LegacyIndex(t.Context(), legacy), want)
-		if assert.Len(t, job.Findings, 1, "%s: %s", want, job.Findings) {
-			assert.Regexp(t, want, job.Findings.String())
-			assert.Equal(t, !strings.Contains(want, "warning"), job.Findings.Failed(), want)
-		}
+func TestLegacyFindings(t *testing.T) {
+	const middleCSV = "a/bundles/2.0.0/csv.yaml"
+	valid := legacyFiles()
+	invalidMiddleCSV := valid.Edit(t, middleCSV, "supported: true", "supported: false")
+
+	tests := []struct {
+		name      string
+		files     Files
+		channels  []string
+		want      string // a pattern for the only finding
+		onlyWarns bool
+	}{
+		{
+			name:  "no channels",
+			files: valid,
+			want:  `^addon.yaml:1: .* needs channels`,
+		},
+		{
+			name:     "an unknown currentCSV",
+			files:    valid,
+			channels: []string{"stable=4.0.0"},
+			want:     `^addon.yaml:1: no bundle is named oak.v4.0.0`,
+		},
+		{
+			name:     "an unknown default channel",
+			files:    valid,
+			channels: []string{"fast=1.0.0"},
+			want:     `^addon.yaml:1: the default channel stable is not among`,
+		},
+		{
+			name:     "a duplicate channel",
+			files:    valid,
+			channels: []string{"stable=1.0.0", "stable=2.0.0"},
+			want:     `^addon.yaml:1: the channel stable is listed twice`,
+		},
+		{
+			name:     "an undefined variable",
+			files:    valid.Edit(t, alertsTemplate, "address", "sender"),
+			channels: []string{"stable=3.0.0"},
+			want:     `alerts.yaml.j2:5: .*sender.*\[bundle-template`,
+		},
+		{
+			name:     "a template that is not YAML",
+			files:    valid.Edit(t, alertsTemplate, "to: ", "to: ["),
+			channels: []string{"stable=3.0.0"},
+			want:     `alerts.yaml.j2:\d: not valid YAML`,
+		},
+		{
+			name:     "a template without a kind",
+			files:    valid.Edit(t, alertsTemplate, "kind:", "sort:"),
+			channels: []string{"stable=2.0.0"},
+			want:     `alerts.yaml.j2:1: the file is not a Kubernetes object`,
+		},
+		{
+			name:     "a stray file",
+			files:    valid.With(Files{"a/bundles/1.0.0/notes.txt": ""}),
+			channels: []string{"stable=3.0.0"},
+			want:     `notes.txt:1: a legacy bundle holds only`,
+		},
+		{
+			name:     "an invalid currentCSV",
+			files:    invalidMiddleCSV,
+			channels: []string{"stable=2.0.0"},
+			want:     `2.0.0/csv.yaml:\d+: none of InstallModeTypes`,
+		},
+		{
+			name:      "an invalid older CSV",
+			files:     invalidMiddleCSV,
+			channels:  []string{"stable=3.0.0"},
+			want:      `2.0.0/csv.yaml:\d+: warning: none of InstallModeTypes`,
+			onlyWarns: true,
+		},
+		{
+			name:     "a misnamed folder",
+			files:    valid.With(Files{"a/bundles/next/csv.yaml": Bundle{Package: "oak", Version: "4.0.0"}.CSV()}),
+			channels: []string{"stable=3.0.0"},
+			want:     `next/csv.yaml:1: the folder next is not named as a version`,
+		},
+		{
+			name:     "a stranded bundle",
+			files:    valid.Edit(t, middleCSV, "oak.v1.0.0", "oak.v1.5.0"),
+			channels: []string{"stable=3.0.0"},
+			want:     `1.0.0/csv.yaml:4: oak.v1.0.0 is stranded: .* oak.v3.0.0`,
+		},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			legacy := legacyOf(t, test.files, test.channels...)
+			job := newJob(t)
+
+			require.NoError(t, job.LegacyIndex(t.Context(), legacy))
+
+			require.Len(t, job.Findings, 1, "%s", job.Findings)
+			assert.Regexp(t, test.want, job.Findings.String())
+			assert.Equal(t, !test.onlyWarns, job.Findings.Failed())
+		})
 	}
 }
