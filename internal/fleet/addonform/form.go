@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"scoper/internal/client/hive"
 )
@@ -20,53 +19,73 @@ type Form struct {
 	Notes []string
 }
 
-// Unsupported is the error for a SelectorSyncSet that no Addon can stand in for.
-type Unsupported struct{ Reasons []string }
+// Unsupported is the error for a SelectorSyncSet that no Addon can replace.
+type Unsupported struct {
+	Reasons []string
+}
 
 func (u *Unsupported) Error() string {
 	return "an Addon cannot stand in for the SelectorSyncSet: " + strings.Join(u.Reasons, "; ")
 }
 
-// Derive derives the Addon form from the legacy SelectorSyncSet of the addon
-// with that id, which is the first item of its render. Unless it can account
-// for every object and field, it returns *Unsupported. It contacts nothing.
+// Derive returns the Addon form of the addon with that id. legacy is the first
+// item of its render. Unless Derive can account for every object and field, it
+// returns *Unsupported.
 func Derive(id string, legacy hive.Object) (Form, error) {
-	set := hive.SyncSet{Unstructured: legacy}
-	d := derivation{id: id, spec: addonSpec{ResourceAdoptionStrategy: "AdoptAll"}}
-	d.syncSet(set)
-	var secrets []hive.Object
-	for _, resource := range set.Resources() {
-		if resource.GetAPIVersion() == "v1" && resource.GetKind() == "Secret" {
-			secrets = append(secrets, resource)
-		} else {
-			d.unclaimed = append(d.unclaimed, resource)
-		}
+	legacySet := hive.SyncSet{Unstructured: legacy}
+	secrets, others := splitSecrets(legacySet.Resources())
+
+	d := derivation{
+		id:        id,
+		spec:      addonSpec{ResourceAdoptionStrategy: "AdoptAll"},
+		unclaimed: others,
 	}
-	d.resources()
+	d.checkSet(legacySet)
+	d.readFederation() // first, because it claims a Namespace of its own
+	d.readNamespaces()
+	d.readInstall()
+	d.refuseLeftovers()
+	d.refuseEmptyFields()
 	if len(d.reasons) > 0 {
-		return Form{}, &Unsupported{d.reasons}
+		return Form{}, &Unsupported{Reasons: d.reasons}
 	}
-	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&d.spec)
+
+	addon, err := newAddon(id, d.spec)
 	if err != nil {
-		return Form{}, fmt.Errorf("encoding the Addon: %w", err)
+		return Form{}, err
 	}
-	addon := hive.Object{Object: map[string]any{"apiVersion": addonRef(id).APIVersion, "kind": addonRef(id).Kind, "spec": spec}}
-	addon.SetName(id)
-	form := set.WithMode(hive.Upsert).WithResources(append([]hive.Object{addon}, secrets...))
+	resources := append([]hive.Object{addon}, secrets...)
+
+	form := legacySet.WithMode(hive.Upsert).WithResources(resources)
 	delete(form.Object, "metadata")
 	delete(form.Object, "status")
 	form.SetName(hive.AddonSetName(id))
 	return Form{SyncSet: form.Unstructured, Notes: d.notes}, nil
 }
 
-// derivation fills an Addon from the resources of a SelectorSyncSet.
+func splitSecrets(resources []hive.Object) (secrets, others []hive.Object) {
+	for _, resource := range resources {
+		if resource.GetAPIVersion() == "v1" && resource.GetKind() == "Secret" {
+			secrets = append(secrets, resource)
+		} else {
+			others = append(others, resource)
+		}
+	}
+	return secrets, others
+}
+
+// derivation fills an Addon's spec from the resources of a SelectorSyncSet.
 type derivation struct {
-	id        string
-	spec      addonSpec
+	id   string
+	spec addonSpec
+
+	// unclaimed are the resources that no part of the Addon has replaced yet.
 	unclaimed []hive.Object
-	claimed   []*ledger
-	reasons   []string
-	notes     []string
+	// claimed has a reader for the set itself, and one for each replaced resource.
+	claimed []*fieldReader
+
+	reasons []string // for Unsupported
+	notes   []string // for Form
 }
 
 func (d *derivation) refuse(format string, args ...any) {
@@ -77,66 +96,102 @@ func (d *derivation) note(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))
 }
 
-// syncSet judges the SelectorSyncSet apart from its resources.
-func (d *derivation) syncSet(set hive.SyncSet) {
-	if want := hive.SelectorSyncSetRef(hive.LegacySetName(d.id)); !set.Ref().Same(want) {
+// checkSet checks the SelectorSyncSet apart from its resources.
+func (d *derivation) checkSet(set hive.SyncSet) {
+	want := hive.SelectorSyncSetRef(hive.LegacySetName(d.id))
+	if !set.Ref().Same(want) {
 		d.refuse("it is %s, not %s", set.Ref(), want)
 	}
 	if _, err := set.Selector(); err != nil {
 		d.refuse("%v", err)
 	}
-	labels, _, _ := unstructured.NestedStringMap(set.Object, "spec", "clusterDeploymentSelector", "matchLabels")
-	for _, value := range labels {
+	if selectsMigratedClusters(set) {
+		d.refuse(`it selects clusters labelled "migrated": syncsetMigration has handed the addon to OCM`)
+	}
+
+	fields := newFieldReader(set.Unstructured)
+	fields.accept(
+		"metadata",
+		"status",
+		"spec.clusterDeploymentSelector",
+		"spec.resourceApplyMode",
+		"spec.resources",
+		"spec.secretMappings",
+	)
+	fields.acceptIfEqual("spec.applyBehavior", "")
+	fields.acceptIfEqual("spec.applyBehavior", "Apply")
+	fields.acceptIfEqual("spec.enableResourceTemplates", false)
+	fields.acceptIfEqual("spec.enablePatchTemplates", false)
+	d.claimed = append(d.claimed, fields)
+}
+
+func selectsMigratedClusters(set hive.SyncSet) bool {
+	matchLabels, _, _ := unstructured.NestedStringMap(set.Object,
+		"spec", "clusterDeploymentSelector", "matchLabels")
+	for _, value := range matchLabels {
 		if value == "migrated" {
-			d.refuse("it selects clusters labelled \"migrated\": syncsetMigration has handed the addon to OCM")
-			break
+			return true
 		}
 	}
-	l := newLedger(set.Unstructured)
-	l.accept("metadata", "status", "spec.clusterDeploymentSelector", "spec.resourceApplyMode", "spec.resources", "spec.secretMappings")
-	l.expect("spec.applyBehavior", "")
-	l.expect("spec.applyBehavior", "Apply")
-	l.expect("spec.enableResourceTemplates", false)
-	l.expect("spec.enablePatchTemplates", false)
-	d.claimed = append(d.claimed, l)
+	return false
 }
 
-// claim takes the first unclaimed resource that fits, or returns nil.
-func (d *derivation) claim(fits func(hive.Ref) bool) *ledger {
-	i := slices.IndexFunc(d.unclaimed, func(resource hive.Object) bool { return fits(hive.RefOf(resource)) })
-	if i < 0 {
-		return nil
+// claim takes the first unclaimed resource that matches, and returns a reader of
+// its fields. It returns nil if there is none.
+func (d *derivation) claim(matches func(hive.Ref) bool) *fieldReader {
+	for i, resource := range d.unclaimed {
+		if !matches(hive.RefOf(resource)) {
+			continue
+		}
+		fields := newFieldReader(resource)
+		d.unclaimed = slices.Delete(d.unclaimed, i, i+1)
+		d.claimed = append(d.claimed, fields)
+		return fields
 	}
-	l := newLedger(d.unclaimed[i])
-	d.unclaimed = slices.Delete(d.unclaimed, i, i+1)
-	d.claimed = append(d.claimed, l)
-	return l
+	return nil
 }
 
-// require claims a resource that the operator would otherwise add beside the
-// one that is there. Without it, the ledger is empty.
-func (d *derivation) require(ref hive.Ref) *ledger {
-	if l := d.claim(ref.Same); l != nil {
-		return l
+// claimAll claims every resource that matches.
+func (d *derivation) claimAll(matches func(hive.Ref) bool) []*fieldReader {
+	var all []*fieldReader
+	for {
+		fields := d.claim(matches)
+		if fields == nil {
+			return all
+		}
+		all = append(all, fields)
 	}
+}
+
+// claimRequired claims a resource that has to have exactly this name, because the
+// operator would otherwise add its own beside the one that is there. If there is
+// none, it refuses and returns a reader of an empty object.
+func (d *derivation) claimRequired(ref hive.Ref) *fieldReader {
+	if fields := d.claim(ref.Same); fields != nil {
+		return fields
+	}
+
 	d.refuse("it has no %s, which is the one that addon-operator adopts", ref)
-	return newLedger(hive.Object{})
+	return newFieldReader(hive.Object{})
 }
 
-func (d *derivation) resources() {
-	d.federation()
-	d.namespaces()
-	d.install()
+// refuseLeftovers refuses each resource and each field that the Addon would lose.
+func (d *derivation) refuseLeftovers() {
 	for _, resource := range d.unclaimed {
 		d.refuse("an Addon has no place for %s", hive.RefOf(resource))
 	}
-	for _, l := range d.claimed {
-		for _, path := range l.unread() {
-			d.refuse("an Addon cannot keep %s of %s", path, hive.RefOf(l.object))
+	for _, fields := range d.claimed {
+		for _, path := range fields.unread() {
+			d.refuse("an Addon cannot keep %s of %s", path, hive.RefOf(fields.object))
 		}
 	}
+}
+
+// refuseEmptyFields refuses each required field of the Addon that is empty. It
+// adds nothing after another refusal, which an empty field would only follow from.
+func (d *derivation) refuseEmptyFields() {
 	if len(d.reasons) > 0 {
-		return // an empty field is then a consequence, and no news
+		return
 	}
 	for _, field := range d.spec.emptyFields() {
 		d.refuse("%s is empty, which the Addon CRD rejects", field)

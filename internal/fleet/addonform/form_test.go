@@ -111,7 +111,7 @@ spec:
 }
 
 func TestAddonFormOfAllNamespaces(t *testing.T) {
-	spec, _ := specOf(formOf(t, legacyOf(t, "installMode: AllNamespaces")).Resources()[0])
+	spec := specOf(formOf(t, legacyOf(t, "installMode: AllNamespaces")).Resources()[0])
 	assert.Equal(t, "OLMAllNamespaces", spec.Install.Type)
 	assert.Nil(t, spec.Install.OwnNamespace)
 	assert.Equal(t, "oak", spec.Install.AllNamespaces.Namespace)

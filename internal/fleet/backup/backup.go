@@ -9,111 +9,141 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/rollout"
 )
 
-// The backup is a Secret, because a SelectorSyncSet may hold Secrets. Each key is
-// the digest of one release of the legacy set, and its value that set as JSON.
-//
-// The Addon form names the release that it was derived from in an annotation. A
-// deploy stores a release before it applies it, and keeps the one that is live,
-// so wherever it is killed the annotation names a release that can be restored.
-const (
-	backupType        = "scoper.dev/backup.v1"
-	releaseAnnotation = "scoper.dev/release"
-)
+const secretType = "scoper.dev/backup.v1"
 
-// Ref names the backup.
+// Ref names the Secret that holds the backup of the session's addon.
 func Ref(s *rollout.Session) hive.Ref {
-	return hive.Ref{APIVersion: "v1", Kind: "Secret", Namespace: s.Namespace, Name: s.BackupName()}
+	return hive.Ref{
+		APIVersion: "v1",
+		Kind:       "Secret",
+		Namespace:  s.Namespace,
+		Name:       s.RecordName() + ".backup",
+	}
 }
 
-// ReleaseOf returns the digest of the release that an Addon form was derived from.
-func ReleaseOf(form hive.Object) string { return form.GetAnnotations()[releaseAnnotation] }
-
-// MarkedForm is addonform.Derive for a shard: the form names its release.
-func MarkedForm(id string, legacy hive.Object) (addonform.Form, error) {
-	form, err := addonform.Derive(id, legacy)
-	if unsupported, ok := errors.AsType[*addonform.Unsupported](err); ok {
-		return form, rollout.Refuse(rollout.Unsupported, "an Addon cannot stand in for %s", legacy.GetName()).Over(unsupported.Reasons)
-	}
-	if err == nil {
-		form.SyncSet.SetAnnotations(map[string]string{releaseAnnotation: hive.Digest(hive.Bare(legacy).Object)})
-	}
-	return form, err
-}
-
-// Store stores a release of the legacy set beside those to keep, drops all
-// others, and reads it back. It returns the release's digest.
-func Store(ctx context.Context, s *rollout.Session, legacy hive.Object, keep ...string) (string, error) {
+// Store saves a release of the legacy set, reads it back, and returns its digest.
+// Of the releases that were already there, only those whose digests are in keep stay.
+func Store(
+	ctx context.Context, s *rollout.Session, legacy hive.Object, keep ...string,
+) (string, error) {
 	release := hive.Bare(legacy)
 	digest := hive.Digest(release.Object)
 	text, err := release.MarshalJSON()
 	if err != nil {
 		return "", err
 	}
-	stored, err := s.Hive.Get(ctx, Ref(s))
+
+	live, err := s.Hive.Get(ctx, Ref(s))
 	if err != nil {
 		return "", err
 	}
-	data := map[string]any{}
-	secret := hive.Object{Object: map[string]any{"apiVersion": "v1", "kind": "Secret", "type": backupType, "data": data}}
-	secret.SetNamespace(s.Namespace)
-	secret.SetName(s.BackupName())
-	if stored != nil {
-		secret.SetResourceVersion(stored.GetResourceVersion())
-		for _, key := range keep {
-			if value, found, _ := unstructured.NestedString(stored.Object, "data", key); found {
-				data[key] = value
-			}
+	data := keptReleases(live, keep)
+	data[digest] = base64.StdEncoding.EncodeToString(text)
+
+	secret := newSecret(Ref(s), data)
+	if live != nil {
+		secret.SetResourceVersion(live.GetResourceVersion())
+	}
+	if _, err := s.Hive.Save(ctx, secret); err != nil {
+		return "", err
+	}
+
+	if s.Apply {
+		if _, err := Load(ctx, s, digest); err != nil {
+			return "", err
 		}
 	}
-	data[digest] = base64.StdEncoding.EncodeToString(text)
-	if _, err := s.Hive.Save(ctx, secret); err != nil || !s.Apply {
-		return digest, err
-	}
-	_, err = Load(ctx, s, digest)
-	return digest, err
+	return digest, nil
 }
 
-// Load returns the release with that digest.
+// keptReleases returns the part of a Secret's data that has these digests as
+// keys. The Secret may be nil.
+func keptReleases(secret *hive.Object, digests []string) map[string]any {
+	data := map[string]any{}
+	if secret == nil {
+		return data
+	}
+
+	for _, digest := range digests {
+		if encoded, found, _ := unstructured.NestedString(secret.Object, "data", digest); found {
+			data[digest] = encoded
+		}
+	}
+	return data
+}
+
+func newSecret(ref hive.Ref, data map[string]any) hive.Object {
+	secret := hive.Object{Object: map[string]any{
+		"apiVersion": ref.APIVersion,
+		"kind":       ref.Kind,
+		"type":       secretType,
+		"data":       data,
+	}}
+	secret.SetNamespace(ref.Namespace)
+	secret.SetName(ref.Name)
+	return secret
+}
+
+// Load returns the release with that digest. It refuses if the backup does not
+// hold an intact copy.
 func Load(ctx context.Context, s *rollout.Session, digest string) (hive.SyncSet, error) {
 	secret, err := s.Hive.Get(ctx, Ref(s))
 	if err != nil {
 		return hive.SyncSet{}, err
 	}
-	release, why := releaseIn(secret, digest)
-	if why != "" {
-		return hive.SyncSet{}, rollout.Refuse(rollout.BadBackup, "%s %s", Ref(s), why)
+
+	release, err := releaseIn(secret, digest)
+	if err != nil {
+		return hive.SyncSet{}, rollout.Refuse(rollout.BadBackup, "%s %v", Ref(s), err)
 	}
 	return release, nil
 }
 
-// releaseIn says why a Secret does not hold the release, in words that never quote it.
-func releaseIn(secret *hive.Object, digest string) (release hive.SyncSet, why string) {
+// releaseIn decodes one release from a Secret, which may be nil. Its error is to
+// follow the Secret's name, and never quotes the Secret's data.
+func releaseIn(secret *hive.Object, digest string) (hive.SyncSet, error) {
 	if secret == nil {
-		return release, "is missing"
+		return hive.SyncSet{}, errors.New("is missing")
 	}
-	if secret.Object["type"] != backupType {
-		return release, fmt.Sprintf("has the type %v, and this scoper reads %s", secret.Object["type"], backupType)
+	if secret.Object["type"] != secretType {
+		return hive.SyncSet{}, fmt.Errorf("has the type %v, and this scoper reads %s",
+			secret.Object["type"], secretType)
 	}
+
 	encoded, found, _ := unstructured.NestedString(secret.Object, "data", digest)
 	if !found {
-		return release, fmt.Sprintf("lacks release %.12s", digest)
+		return hive.SyncSet{}, fmt.Errorf("lacks release %.12s", digest)
 	}
+
+	release, err := decodeRelease(encoded)
+	if err != nil || hive.Digest(release.Object) != digest {
+		return hive.SyncSet{}, fmt.Errorf("has a damaged copy of release %.12s", digest)
+	}
+	return release, nil
+}
+
+func decodeRelease(encoded string) (hive.SyncSet, error) {
 	text, err := base64.StdEncoding.DecodeString(encoded)
-	if err != nil || release.UnmarshalJSON(text) != nil || hive.Digest(release.Object) != digest {
-		return hive.SyncSet{}, fmt.Sprintf("has a damaged copy of release %.12s", digest)
+	if err != nil {
+		return hive.SyncSet{}, err
 	}
-	return release, ""
+
+	var release hive.SyncSet
+	err = release.UnmarshalJSON(text)
+	return release, err
 }
 
 // Delete deletes the backup, if there is one.
 func Delete(ctx context.Context, s *rollout.Session) error {
 	secret, err := s.Hive.Get(ctx, Ref(s))
-	if secret == nil {
+	if err != nil {
 		return err
+	}
+	if secret == nil {
+		return nil
 	}
 	return s.Hive.Delete(ctx, *secret)
 }

@@ -22,16 +22,16 @@ func TestReleaseIn(t *testing.T) {
 	secret := func(kind string, content []byte) *hive.Object {
 		return &hive.Object{Object: map[string]any{"type": kind, "data": map[string]any{digest: base64.StdEncoding.EncodeToString(content)}}}
 	}
-	stored, why := releaseIn(secret(backupType, text), digest)
+	stored, why := releaseIn(secret(secretType, text), digest)
 	assert.Empty(t, why)
 	assert.Equal(t, release, stored)
 	for want, bad := range map[string]*hive.Object{
 		"is missing":   nil,
 		"has the type": secret("scoper.dev/backup.v2", text),
-		"damaged":      secret(backupType, []byte(`{"kind": "SelectorSyncSet"}`)),
-		"lacks":        {Object: map[string]any{"type": backupType}},
+		"damaged":      secret(secretType, []byte(`{"kind": "SelectorSyncSet"}`)),
+		"lacks":        {Object: map[string]any{"type": secretType}},
 	} {
 		_, why := releaseIn(bad, digest)
-		assert.Contains(t, why, want)
+		assert.ErrorContains(t, why, want)
 	}
 }

@@ -50,16 +50,16 @@ func TestHazards(t *testing.T) {
 		"an Addon drops a namespace": {set(t, "a", fmt.Sprintf(addon, "{name: oak}")), set(t, "a", fmt.Sprintf(addon, "")), true, "Namespace oak leaves"},
 		"an Addon is dropped":        {set(t, "a", fmt.Sprintf(addon, "")), set(t, "a"), true, "Addon oak leaves"},
 	} {
-		found := hazards([]change{{live: &c.live, want: c.next, next: c.next, ours: c.ours}}, nil)
+		found := changeHazards([]change{{live: &c.live, want: c.next, next: c.next, recorded: c.ours}})
 		if c.want == "" {
 			assert.Empty(t, found, name)
 		} else if assert.Len(t, found, 1, name) {
 			assert.Contains(t, found[0], c.want, name)
 		}
 	}
-	assert.Empty(t, hazards([]change{{want: live, next: live}}, nil), "a new set")
-	assert.Empty(t, hazards(nil, []hive.Object{set(t, "a", settings), parse(t, settings)}))
-	assert.Len(t, hazards(nil, []hive.Object{live, parse(t, namespace)}), 2)
+	assert.Empty(t, changeHazards([]change{{want: live, next: live}}), "a new set")
+	assert.Empty(t, deletionHazards([]hive.Object{set(t, "a", settings), parse(t, settings)}))
+	assert.Len(t, deletionHazards([]hive.Object{live, parse(t, namespace)}), 2)
 }
 
 func TestFaults(t *testing.T) {
@@ -68,7 +68,7 @@ func TestFaults(t *testing.T) {
 	}
 	reserved := set(t, "a")
 	reserved.SetName(hive.AddonSetName("oak"))
-	assert.Empty(t, faults("oak", []hive.Object{labelled("example.com/tier: gold"), parse(t, settings)}))
+	assert.Empty(t, validateRender("oak", []hive.Object{labelled("example.com/tier: gold"), parse(t, settings)}))
 	for name, render := range map[string][]hive.Object{
 		"invalid label":               {labelled("docs: example.com/oak")},
 		"unquoted label":              {labelled("monitored: true")},
@@ -78,14 +78,14 @@ func TestFaults(t *testing.T) {
 		"a name twice":                {set(t, "a"), set(t, "b")},
 		"the Addon's name":            {reserved},
 	} {
-		assert.Len(t, faults("oak", render), 1, name)
+		assert.Len(t, validateRender("oak", render), 1, name)
 	}
 }
 
 func TestHeirOf(t *testing.T) {
 	clusters := []hive.Cluster{{Installed: true, Labels: map[string]string{"a": "true"}}, {Installed: true, Labels: map[string]string{"b": "true"}}}
 	inherits := func(doomed, rendered hive.Object) bool {
-		_, found := heirOf(hive.SyncSet{Unstructured: doomed}, []hive.Object{rendered}, clusters)
+		_, found := findSuccessor(hive.SyncSet{Unstructured: doomed}, []hive.Object{rendered}, clusters)
 		return found
 	}
 	assert.True(t, inherits(set(t, "a", namespace), set(t, "a", namespace)))
@@ -96,16 +96,16 @@ func TestHeirOf(t *testing.T) {
 
 func TestTwoEnvironmentsCannotShareAName(t *testing.T) {
 	wanted := []hive.Ref{hive.SelectorSyncSetRef("addon-oak")}
-	others := claims{{Spec: rollout.Spec{Addon: "oak", Environment: "stage"}, Status: rollout.Status{Applied: wanted}}}
+	others := otherRecords{{Spec: rollout.Spec{Addon: "oak", Environment: "stage"}, Status: rollout.Status{Applied: wanted}}}
 	assert.ErrorContains(t, others.checkEnvironments("production", wanted), "belongs to oak in stage")
 	assert.NoError(t, others.checkEnvironments("production", []hive.Ref{hive.SelectorSyncSetRef("addon-elm")}))
 }
 
 func TestUnknownHistoryStopsADeploy(t *testing.T) {
 	repository := Repository{IsAncestor: func(context.Context, string, string) (bool, error) { return false, errors.New("no remote") }}
-	_, err := repository.outdated(t.Context(), rollout.Job{Commit: "a", Confirmed: true}, rollout.Status{Commit: "b"})
+	_, err := repository.isOutdated(t.Context(), rollout.Job{Commit: "a", Confirmed: true}, rollout.Status{Commit: "b"})
 	assert.ErrorContains(t, err, string(rollout.UnknownHistory))
-	outdated, err := repository.outdated(t.Context(), rollout.Job{Commit: "a", Superseded: []string{"b"}}, rollout.Status{Commit: "b"})
+	outdated, err := repository.isOutdated(t.Context(), rollout.Job{Commit: "a", Superseded: []string{"b"}}, rollout.Status{Commit: "b"})
 	assert.NoError(t, err)
 	assert.False(t, outdated)
 }

@@ -6,55 +6,111 @@ import (
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/addonform"
+	"scoper/internal/fleet/rollout"
 )
 
-// holdsData reports whether deleting an object deletes what customers keep in it.
-func holdsData(ref hive.Ref) bool {
-	return slices.Contains([]string{"Namespace", "Addon", "CustomResourceDefinition", "PersistentVolumeClaim"}, ref.Kind)
-}
-
-// hazards lists what a person has to confirm. The mode of a live set does not
-// count: a cluster that sleeps may still have it in Sync.
-func hazards(changes []change, doomed []hive.Object) []string {
-	var found []string
-	drops := func(live, next hive.SyncSet) {
-		for _, ref := range dropped(live, next) {
-			if holdsData(ref) {
-				found = append(found, fmt.Sprintf("%s leaves %s, and so may be deleted from every cluster", ref, live.Ref()))
-			}
-		}
-	}
+// changeHazards lists what a person has to confirm before the changes are applied.
+func changeHazards(changes []change) []string {
+	var hazards []string
 	for _, c := range changes {
 		if c.live == nil {
 			continue
 		}
-		live, next := hive.SyncSet{Unstructured: *c.live}, hive.SyncSet{Unstructured: c.next}
-		if !c.ours && content(*c.live) != content(c.next) {
-			found = append(found, fmt.Sprintf("%s was not deployed by scoper, and differs from the render", c.ref()))
+
+		if !c.recorded && contentDigest(*c.live) != contentDigest(c.next) {
+			hazards = append(hazards, fmt.Sprintf(
+				"%s was not deployed by scoper, and differs from the render", c.ref()))
 		}
+
+		// An object that is not a set has no selector and no resources, and passes.
+		live := hive.SyncSet{Unstructured: *c.live}
+		next := hive.SyncSet{Unstructured: c.next}
 		if !live.SelectsLike(next) {
-			found = append(found, fmt.Sprintf("the selector of %s changes, and clusters that no longer match lose what it delivers", c.ref()))
+			hazards = append(hazards, fmt.Sprintf(
+				"the selector of %s changes, and clusters that no longer match lose what it delivers",
+				c.ref()))
 		}
-		drops(live, next)
+		hazards = append(hazards, dataLossHazards(live, next)...)
 	}
-	for _, object := range doomed {
+	return hazards
+}
+
+// deletionHazards lists what a person has to confirm before the objects are deleted.
+func deletionHazards(objects []hive.Object) []string {
+	var hazards []string
+	for _, object := range objects {
 		if ref := hive.RefOf(object); holdsData(ref) {
-			found = append(found, fmt.Sprintf("%s would be deleted from the shard", ref))
+			hazards = append(hazards, fmt.Sprintf("%s would be deleted from the shard", ref))
 		}
-		drops(hive.SyncSet{Unstructured: object}, hive.SyncSet{})
+
+		// To delete a set is to drop all its resources.
+		set := hive.SyncSet{Unstructured: object}
+		hazards = append(hazards, dataLossHazards(set, hive.SyncSet{})...)
 	}
-	return found
+	return hazards
 }
 
-// dropped lists what live delivers and next does not. Here the API version
-// counts, as it does when Hive decides what has left a set.
-func dropped(live, next hive.SyncSet) []hive.Ref {
+// addonFormHazards lists what a person has to confirm when the record and the
+// shard disagree on whether there is an Addon form.
+func addonFormHazards(p plan, status rollout.Status) []string {
+	if !p.appliesAddonForm() {
+		return nil
+	}
+	form := p.mainSet()
+
+	if !status.Phase.Reached(rollout.Adopted) {
+		return []string{fmt.Sprintf(
+			"the record has lost the migration that created %s, and would resume in phase %s",
+			form.ref(), p.phase)}
+	}
+
+	if form.live == nil && !status.SyncSet.SameContent(hive.SyncSet{Unstructured: form.next}) {
+		return []string{fmt.Sprintf(
+			"%s is missing, so nothing shows which namespaces this release takes "+
+				"from the Addons that it left behind", form.ref())}
+	}
+	return nil
+}
+
+// dataLossHazards names the resources with customers' data that leave a set. The
+// live set's mode does not count: a cluster that sleeps may still have it in Sync.
+func dataLossHazards(live, next hive.SyncSet) []string {
+	var hazards []string
+	for _, ref := range droppedResources(live, next) {
+		if holdsData(ref) {
+			hazards = append(hazards, fmt.Sprintf(
+				"%s leaves %s, and so may be deleted from every cluster", ref, live.Ref()))
+		}
+	}
+	return hazards
+}
+
+// holdsData reports whether deleting an object deletes what customers keep in it.
+func holdsData(ref hive.Ref) bool {
+	switch ref.Kind {
+	case "Namespace", "Addon", "CustomResourceDefinition", "PersistentVolumeClaim":
+		return true
+	}
+	return false
+}
+
+// droppedResources lists what live delivers and next does not. Here the API
+// version counts, as it does when Hive decides what has left a set.
+func droppedResources(live, next hive.SyncSet) []hive.Ref {
 	kept := addonform.Delivered(next)
-	return slices.DeleteFunc(addonform.Delivered(live), func(ref hive.Ref) bool { return slices.Contains(kept, ref) })
+
+	var dropped []hive.Ref
+	for _, ref := range addonform.Delivered(live) {
+		if !slices.Contains(kept, ref) {
+			dropped = append(dropped, ref)
+		}
+	}
+	return dropped
 }
 
-// content leaves out the metadata, where each deploy tool keeps marks of its own.
-func content(object hive.Object) string {
+// contentDigest identifies an object apart from its metadata, where each deploy
+// tool keeps marks of its own.
+func contentDigest(object hive.Object) string {
 	fields := hive.Bare(object).Object
 	delete(fields, "metadata")
 	return hive.Digest(fields)

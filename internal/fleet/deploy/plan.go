@@ -2,23 +2,23 @@ package deploy
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/syncset"
 )
 
-// plan is a deploy that has been judged against the live shard.
+// plan is what a deploy would do to the live shard.
 type plan struct {
-	phase  rollout.Phase
-	digest string
-	// legacy is the render's main set, in whatever form it will be applied.
+	// phase is the one that the deploy works in, and records.
+	phase        rollout.Phase
+	renderDigest string
+	// legacy is the legacy set as rendered. During a migration the main set is
+	// derived from it.
 	legacy hive.SyncSet
 	// changes has one entry for each object to apply, the main set first.
 	changes []change
@@ -31,12 +31,33 @@ type change struct {
 	want hive.Object
 	// next is want as the server would store it.
 	next hive.Object
-	// ours says that the record lists the object.
-	ours bool
+	// recorded says that the record lists the object, so scoper has deployed it.
+	recorded bool
 }
 
-func (c change) ref() hive.Ref { return hive.RefOf(c.want) }
+func (c change) ref() hive.Ref {
+	return hive.RefOf(c.want)
+}
 
+// altersShard reports whether the object is new, or differs from the live one.
+func (c change) altersShard() bool {
+	if c.live == nil {
+		return true
+	}
+	return hive.Digest(hive.Bare(*c.live).Object) != hive.Digest(hive.Bare(c.next).Object)
+}
+
+// mainSet returns the change to the addon's main set.
+func (p plan) mainSet() change {
+	return p.changes[0]
+}
+
+// appliesAddonForm reports whether the main set is the Addon form, and not the legacy set.
+func (p plan) appliesAddonForm() bool {
+	return p.phase.Reached(rollout.Adopted)
+}
+
+// wanted names the objects that the plan applies.
 func (p plan) wanted() []hive.Ref {
 	refs := make([]hive.Ref, len(p.changes))
 	for i, c := range p.changes {
@@ -45,150 +66,149 @@ func (p plan) wanted() []hive.Ref {
 	return refs
 }
 
-// tally fills a format with how many objects change, and how many go.
-func (p plan) tally(format string) string {
-	changed := 0
+func (p plan) countChanged() int {
+	count := 0
 	for _, c := range p.changes {
-		if c.live == nil || hive.Digest(hive.Bare(*c.live).Object) != hive.Digest(hive.Bare(c.next).Object) {
-			changed++
+		if c.altersShard() {
+			count++
 		}
 	}
-	return fmt.Sprintf(format, changed, len(p.pruning.doomed))
+	return count
 }
 
-// prepare does all that comes before the first write, and refuses what must not happen.
-func (d deployment) prepare(ctx context.Context, render []hive.Object) (p plan, err error) {
-	p = plan{digest: Digest(render), legacy: hive.SyncSet{Unstructured: render[0]}}
-	if p.phase, err = d.phase(ctx); err != nil {
-		return p, err
-	}
-	if err := rollout.Refuse(rollout.Invalid, "the render cannot be applied safely").Over(faults(d.Addon, render)); err != nil {
-		return p, err
-	}
-	main, err := d.mainSet(ctx, p.phase, p.legacy)
+// makePlan compares a render with the live shard, and stores nothing. It refuses
+// a render that is invalid, or that takes objects from another environment.
+func (d deployment) makePlan(ctx context.Context, render []hive.Object) (plan, error) {
+	phase, err := d.choosePhase(ctx)
 	if err != nil {
-		return p, err
+		return plan{}, err
 	}
-	if p.changes, err = d.preview(ctx, append([]hive.Object{main}, render[1:]...)); err != nil {
-		return p, err
+
+	if problems := validateRender(d.Addon, render); len(problems) > 0 {
+		invalid := rollout.Refuse(rollout.Invalid, "the render cannot be applied safely")
+		return plan{}, invalid.IfAny(problems)
 	}
-	claims, err := d.otherClaims(ctx)
+
+	p := plan{
+		phase:        phase,
+		renderDigest: Digest(render),
+		legacy:       hive.SyncSet{Unstructured: render[0]},
+	}
+
+	mainSet, err := d.mainSetFor(ctx, phase, p.legacy)
 	if err != nil {
-		return p, err
+		return plan{}, err
 	}
-	if err := claims.checkEnvironments(d.Environment, append(p.wanted(), p.legacy.Ref())); err != nil {
-		return p, err
+	p.changes, err = d.preview(ctx, append([]hive.Object{mainSet}, render[1:]...))
+	if err != nil {
+		return plan{}, err
 	}
-	if p.pruning, err = d.planPruning(ctx, p.wanted(), claims); err != nil {
-		return p, err
+
+	others, err := d.readOtherRecords(ctx)
+	if err != nil {
+		return plan{}, err
 	}
-	if err := d.checkMigration(ctx, p); err != nil {
-		return p, err
+	// The legacy set's name stays the addon's while the Addon form replaces it.
+	names := append(p.wanted(), p.legacy.Ref())
+	if err := others.checkEnvironments(d.Environment, names); err != nil {
+		return plan{}, err
 	}
-	if err := d.awaitsEarlier(ctx, p.digest); err != nil {
-		return p, err
+
+	p.pruning, err = d.planPruning(ctx, p.wanted(), others)
+	if err != nil {
+		return plan{}, err
 	}
-	return p, d.checkHazards(p)
+	return p, nil
 }
 
-func (d deployment) checkHazards(p plan) error {
-	dangers := hazards(p.changes, p.pruning.doomed)
-	switch main, status := p.changes[0], d.Status(); {
-	case !p.phase.Reached(rollout.Adopted):
-	case !status.Phase.Reached(rollout.Adopted):
-		dangers = append(dangers, fmt.Sprintf("the record has lost the migration that created %s, and would resume in phase %s", main.ref(), p.phase))
-	case main.live == nil && !status.SyncSet.Holds(hive.SyncSet{Unstructured: main.next}):
-		dangers = append(dangers, fmt.Sprintf("%s is missing, so nothing shows which namespaces this release takes from the Addons that it left behind", main.ref()))
+// choosePhase returns the phase that the deploy works in, or refuses while the
+// addon is between owners. An Addon form on the shard counts for more than a
+// record that is lost or out of date, because the legacy set must never come back.
+func (d deployment) choosePhase(ctx context.Context) (rollout.Phase, error) {
+	recorded := d.Status().Phase
+	if recorded.BetweenOwners() {
+		return "", rollout.Refuse(rollout.MigrationUnderWay,
+			"the phase is %s, so this release stays pending; run this job again after %s or the rollback",
+			recorded, rollout.AdoptAction)
 	}
-	if d.Confirmed {
-		d.Note(dangers...)
-		return nil
+	if recorded.Reached(rollout.Adopted) {
+		return recorded, nil
 	}
-	return rollout.Refuse(rollout.NeedsConfirmation, "this deploy is destructive; read the diff, then play its manual job or pass --confirm").Over(dangers)
-}
 
-// phase returns the phase that the deploy works in. An Addon form on the shard
-// outweighs a record that is lost or out of date: the legacy set must never come back.
-func (d deployment) phase(ctx context.Context) (rollout.Phase, error) {
-	phase := d.Status().Phase
-	switch {
-	case phase.Handover():
-		return phase, rollout.Refuse(rollout.MigrationUnderWay, "the phase is %s, so this release stays pending; run this job again after %s or the rollback", phase, rollout.AdoptAction)
-	case phase.Reached(rollout.Adopted):
-		return phase, nil
-	}
 	form, err := d.Hive.SelectorSyncSet(ctx, hive.AddonSetName(d.Addon))
-	switch {
-	case form != nil:
-		return rollout.Adopted, nil
-	case phase == rollout.Checked || phase.Migrating():
-		return phase, err
+	if err != nil {
+		return "", err
 	}
-	return rollout.Legacy, err
+	if form != nil {
+		return rollout.Adopted, nil
+	}
+
+	if recorded == rollout.Checked || recorded.Migrating() {
+		return recorded, nil
+	}
+	return rollout.Legacy, nil
 }
 
-// mainSet returns the main set in the form that the phase calls for.
-func (d deployment) mainSet(ctx context.Context, phase rollout.Phase, legacy hive.SyncSet) (hive.Object, error) {
-	switch {
-	case !phase.Migrating():
+// mainSetFor returns the main set in the form and mode that a phase calls for.
+func (d deployment) mainSetFor(
+	ctx context.Context, phase rollout.Phase, legacy hive.SyncSet,
+) (hive.Object, error) {
+	if !phase.Migrating() {
 		return legacy.Unstructured, nil
-	case !phase.Reached(rollout.Adopted):
+	}
+	if !phase.Reached(rollout.Adopted) {
 		return legacy.WithMode(hive.Upsert).Unstructured, nil
 	}
+
 	if err := syncset.CheckLegacyGone(ctx, d.Session); err != nil {
 		return hive.Object{}, err
 	}
-	form, err := backup.MarkedForm(d.Addon, legacy.Unstructured)
-	if err != nil || phase != rollout.Finalized {
-		return form.SyncSet, err
+	form, err := backup.AnnotatedForm(d.Addon, legacy.Unstructured)
+	if err != nil {
+		return hive.Object{}, err
 	}
-	return hive.SyncSet{Unstructured: form.SyncSet}.WithMode(hive.Sync).Unstructured, nil
+
+	if phase == rollout.Finalized {
+		return hive.SyncSet{Unstructured: form.SyncSet}.WithMode(hive.Sync).Unstructured, nil
+	}
+	return form.SyncSet, nil
 }
 
-// preview has the server judge every object, before any is written.
+// preview has the server validate every object in a dry run, and puts the
+// changes into the report.
 func (d deployment) preview(ctx context.Context, objects []hive.Object) ([]change, error) {
-	var changes []change
 	refs := hive.RefsOf(objects)
+
+	var changes []change
 	for i, want := range objects {
 		ref := refs[i]
 		live, err := d.Hive.Get(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
+
 		next, err := d.Hive.Preview(ctx, live, want)
-		if apierrors.IsNotFound(err) && hive.NamespaceRef(ref.Namespace).In(refs[:i]) {
-			next, err = want, nil // its Namespace was only previewed
-		}
 		if err != nil {
-			return nil, err
+			// The server cannot validate an object in a Namespace that was only previewed.
+			namespaceComesFirst := hive.NamespaceRef(ref.Namespace).In(refs[:i])
+			if !apierrors.IsNotFound(err) || !namespaceComesFirst {
+				return nil, err
+			}
+			next = want
 		}
-		d.Show(live, &next)
-		changes = append(changes, change{live, want, next, ref.In(d.Status().Applied)})
+
+		d.ShowChange(live, &next)
+		changes = append(changes, change{
+			live:     live,
+			want:     want,
+			next:     next,
+			recorded: ref.In(d.Status().Applied),
+		})
 	}
 	return changes, nil
 }
 
-// checkMigration refuses the changes to the main set that no confirmation makes safe.
-func (d deployment) checkMigration(ctx context.Context, p plan) error {
-	main := p.changes[0]
-	if !p.phase.Migrating() || main.live == nil {
-		return nil
-	}
-	live, next := hive.SyncSet{Unstructured: *main.live}, hive.SyncSet{Unstructured: main.next}
-	if !p.phase.Reached(rollout.Adopted) {
-		if p.phase.In(rollout.Upserting, rollout.Upserted) && !live.SelectsLike(next) {
-			return rollout.Refuse(rollout.MigrationUnderWay, "the selector cannot change in phase %s: a cluster that it drops may not have seen Upsert; revert the change, or roll back", p.phase)
-		}
-		for _, ref := range dropped(live, next) {
-			d.Note(fmt.Sprintf("%s leaves %s in Upsert mode, and so stays on the clusters", ref, live.GetName()))
-		}
-		return nil
-	}
-	if err := rollout.Refuse(rollout.Unsupported, "addon-operator would reject this release").Over(addonform.ImmutableChanges(live, next)); err != nil {
-		return err
-	}
-	if slices.Equal(addonform.Delivered(live), addonform.Delivered(next)) {
-		return nil
-	}
-	return syncset.CheckOtherOwners(ctx, d.Session, p.legacy)
+// without returns the refs that name none of the excluded objects.
+func without(refs, excluded []hive.Ref) []hive.Ref {
+	return slices.DeleteFunc(slices.Clone(refs), func(ref hive.Ref) bool { return ref.In(excluded) })
 }

@@ -87,7 +87,7 @@ func TestGate(t *testing.T) {
 				require.NoError(t, err)
 				return len(obstacles) == 0
 			}
-			assert.Equal(t, []bool{c.passes, c.inRollback, c.whenConfirming}, []bool{passes(nil), passes(withdrawalExcuse(false)), passes(withdrawalExcuse(true))})
+			assert.Equal(t, []bool{c.passes, c.inRollback, c.whenConfirming}, []bool{passes(nil), passes(rollbackExemption(false)), passes(rollbackExemption(true))})
 		})
 	}
 }
@@ -117,10 +117,10 @@ func TestWeigh(t *testing.T) {
 		if c.reading != nil {
 			readings["c"] = *c.reading
 		}
-		evidence := weigh(liveSet(t), []hive.Cluster{c.cluster, clusterWith(fake)}, readings)
+		evidence := addonHealthOf(liveSet(t), []hive.Cluster{c.cluster, clusterWith(fake)}, readings)
 		assert.Equal(t, 1, evidence.Total, want)
 		assert.Equal(t, want == "", evidence.Synced == 1, want)
-		assert.Contains(t, rollout.Some(evidence.Stragglers), want)
+		assert.Contains(t, rollout.JoinFirstFew(evidence.Problems), want)
 	}
 }
 
@@ -145,14 +145,15 @@ func TestOperatorEvidence(t *testing.T) {
 		clusters := []hive.Cluster{c.cluster}
 		selected, err := liveSet(t).Selected(clusters)
 		require.NoError(t, err)
-		obstacles, unconfirmed := operatorEvidence{liveSet(t), c.operators, semver.MustParse("1.11.0")}.judge(clusters, selected)
+		r := operatorState{liveSet(t), c.operators, semver.MustParse("1.11.0")}.readiness(clusters, selected)
+		obstacles, unconfirmed := r.obstacles, r.warnings
 		assert.Equal(t, []int{c.obstacles, c.unconfirmed}, []int{len(obstacles), len(unconfirmed)}, name)
 	}
 }
 
 func TestMinVersionZeroNeedsNoVersionSeries(t *testing.T) {
-	evidence := operatorEvidence{delivery: liveSet(t), operators: map[string]metrics.Operator{"c": {}}}
-	assert.Empty(t, evidence.lack(clusterWith()))
+	evidence := operatorState{installSet: liveSet(t), reported: map[string]metrics.Operator{"c": {}}}
+	assert.Empty(t, evidence.whyNotReady(clusterWith()))
 }
 
 func TestAdmit(t *testing.T) {
@@ -165,7 +166,7 @@ func TestAdmit(t *testing.T) {
 	} {
 		got := ""
 		for _, step := range append(Phases(), Finalize) {
-			switch done, err := admit(step, phase); {
+			switch done, err := alreadyDone(step, phase), checkOrder(step, phase); {
 			case err != nil:
 				got += "-"
 			case done:

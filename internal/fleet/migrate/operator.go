@@ -13,112 +13,193 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-// The first release known to name its objects as the legacy template does, and
-// to keep namespace labels and common labels.
-const defaultMinVersion = "1.11.0"
+const (
+	// defaultMinVersion is the first version of addon-operator known to name its
+	// objects as the legacy template does, and to keep namespace labels and
+	// common labels.
+	defaultMinVersion = "1.11.0"
 
-// operatorEvidence is what is known about addon-operator on a shard's clusters.
-type operatorEvidence struct {
-	delivery  hive.SyncSet
-	operators map[string]metrics.Operator // by cluster id
-	least     semver.Version
+	// defaultOperatorSet names the SelectorSyncSet that installs addon-operator.
+	defaultOperatorSet = "addon-operator"
+)
+
+// operatorState is what is known about addon-operator on a shard's clusters.
+type operatorState struct {
+	// installSet is the SelectorSyncSet that installs it.
+	installSet hive.SyncSet
+	// reported is what its metrics say, by cluster id.
+	reported map[string]metrics.Operator
+	// minVersion is zero if any version will do, even an unknown one.
+	minVersion semver.Version
 }
 
-// checkOperator refuses unless addon-operator runs on every cluster of the shard.
-// One that is asleep is judged by what it last reported, and if it does not have
-// the addon it is only named: nothing of this migration will reach it.
-func (m *migration) checkOperator(ctx context.Context, legacy hive.SyncSet) (unconfirmed []string, err error) {
-	clusters, err := m.Clusters(ctx)
-	if err != nil {
-		return nil, err
-	}
-	evidence, err := m.operatorEvidence(ctx, clusters)
-	if err != nil {
-		return nil, err
-	}
-	selected, err := legacy.Selected(clusters)
-	if err != nil {
-		return nil, err
-	}
-	obstacles, unconfirmed := evidence.judge(clusters, selected)
-	return unconfirmed, rollout.Refuse(rollout.OperatorNotReady, "addon-operator is not known to run on every cluster").Over(obstacles)
+// readiness names, with the cause, the clusters where addon-operator is not known to run.
+type readiness struct {
+	// obstacles stop the migration.
+	obstacles []string
+	// warnings are about sleeping clusters without the addon, which nothing of
+	// this migration will reach.
+	warnings []string
 }
 
-func (m *migration) operatorEvidence(ctx context.Context, clusters []hive.Cluster) (evidence operatorEvidence, err error) {
-	if evidence.least, err = semver.Parse(cmp.Or(m.operator.MinVersion, defaultMinVersion)); err != nil {
-		return evidence, rollout.Refuse(rollout.Unsupported, "addonOperator.minVersion: %v", err)
-	}
-	name := cmp.Or(m.operator.SyncSet, "addon-operator")
-	delivery, err := m.Hive.SelectorSyncSet(ctx, name)
+// awaitOperator waits until addon-operator is known to run on every cluster of
+// the shard. A cluster that sleeps and does not have the addon is only noted.
+func (m *migration) awaitOperator(ctx context.Context, legacy hive.SyncSet) error {
+	var last readiness
+	err := m.Await(ctx, func() error {
+		var err error
+		last, err = m.readReadiness(ctx, legacy)
+		if err != nil {
+			return err
+		}
+		return rollout.Refuse(rollout.OperatorNotReady,
+			"addon-operator is not known to run on every cluster").IfAny(last.obstacles)
+	})
+
+	m.Note(last.warnings...)
+	return err
+}
+
+// readReadiness asks the shard and the metrics once.
+func (m *migration) readReadiness(ctx context.Context, legacy hive.SyncSet) (readiness, error) {
+	clusters, err := m.ReadClusters(ctx)
 	if err != nil {
-		return evidence, err
+		return readiness{}, err
 	}
-	if delivery == nil {
-		return evidence, rollout.Refuse(rollout.OperatorNotReady, "the shard has no SelectorSyncSet %s; name the one that installs addon-operator in addonOperator.syncSet", name)
+	state, err := m.readOperatorState(ctx, clusters)
+	if err != nil {
+		return readiness{}, err
 	}
-	evidence.delivery = *delivery
-	var awake, asleep []string
+
+	withAddon, err := legacy.Selected(clusters)
+	if err != nil {
+		return readiness{}, err
+	}
+	return state.readiness(clusters, withAddon), nil
+}
+
+func (m *migration) readOperatorState(
+	ctx context.Context, clusters []hive.Cluster,
+) (operatorState, error) {
+	minVersion, err := semver.Parse(cmp.Or(m.operatorConfig.MinVersion, defaultMinVersion))
+	if err != nil {
+		return operatorState{}, rollout.Refuse(rollout.Unsupported, "addonOperator.minVersion: %v", err)
+	}
+
+	name := cmp.Or(m.operatorConfig.SyncSet, defaultOperatorSet)
+	installSet, err := m.Hive.SelectorSyncSet(ctx, name)
+	if err != nil {
+		return operatorState{}, err
+	}
+	if installSet == nil {
+		return operatorState{}, rollout.Refuse(rollout.OperatorNotReady,
+			"the shard has no SelectorSyncSet %s; "+
+				"name the one that installs addon-operator in addonOperator.syncSet", name)
+	}
+
+	reported, err := m.readOperatorMetrics(ctx, clusters)
+	if err != nil {
+		return operatorState{}, err
+	}
+	return operatorState{installSet: *installSet, reported: reported, minVersion: minVersion}, nil
+}
+
+// readOperatorMetrics returns, by cluster id, what addon-operator reports now on
+// each reachable cluster, and what it last reported on each sleeping one.
+func (m *migration) readOperatorMetrics(
+	ctx context.Context, clusters []hive.Cluster,
+) (map[string]metrics.Operator, error) {
+	var reachable, asleep []string
 	for _, cluster := range clusters {
-		switch {
-		case !reports(cluster) || cluster.ID == "":
-		case cluster.Quiet == "":
-			awake = append(awake, cluster.ID)
-		default:
+		if !isRealAndServing(cluster) || cluster.ID == "" {
+			continue
+		}
+		if cluster.Quiet == "" {
+			reachable = append(reachable, cluster.ID)
+		} else {
 			asleep = append(asleep, cluster.ID)
 		}
 	}
-	now, err := m.metrics.Operators(ctx, awake)
+
+	reported, err := m.metrics.Operators(ctx, reachable)
 	if err != nil {
-		return evidence, err
+		return nil, err
 	}
-	last, err := m.metrics.LastOperators(ctx, asleep)
-	// A selector without $clusters answers for the whole fleet, so keep only what was asked.
-	for _, id := range awake {
-		delete(last, id)
+	lastReported, err := m.metrics.LastOperators(ctx, asleep)
+	if err != nil {
+		return nil, err
 	}
-	maps.Copy(now, last)
-	evidence.operators = now
-	return evidence, err
+
+	// A query without $clusters answers for the whole fleet, and an old sample
+	// must not count for a reachable cluster.
+	for _, id := range reachable {
+		delete(lastReported, id)
+	}
+	maps.Copy(reported, lastReported)
+	return reported, nil
 }
 
-// reports tells the clusters that should have metrics.
-func reports(cluster hive.Cluster) bool { return cluster.Serving() && !cluster.Fake }
+// isRealAndServing reports whether a cluster is one that runs addon-operator, and
+// so should have metrics.
+func isRealAndServing(cluster hive.Cluster) bool {
+	return cluster.Serving() && !cluster.Fake
+}
 
-func (e operatorEvidence) judge(clusters, selected []hive.Cluster) (obstacles, unconfirmed []string) {
-	hasAddon := map[string]bool{}
-	for _, cluster := range selected {
-		hasAddon[cluster.Name] = true
-	}
+// readiness checks addon-operator on each cluster. withAddon are those of the
+// clusters that have the addon.
+func (s operatorState) readiness(clusters, withAddon []hive.Cluster) readiness {
+	hasAddon := rollout.ClusterNames(withAddon)
+
+	var result readiness
 	for _, cluster := range clusters {
-		if !reports(cluster) {
+		if !isRealAndServing(cluster) {
 			continue
 		}
-		switch why := e.lack(cluster); {
-		case why == "":
-		case cluster.Quiet != "" && !hasAddon[cluster.Name]:
-			unconfirmed = append(unconfirmed, fmt.Sprintf("%s does not have the addon, and could not install it: %s", rollout.DescribeCluster(cluster), why))
-		default:
-			obstacles = append(obstacles, rollout.DescribeCluster(cluster)+": "+why)
+		why := s.whyNotReady(cluster)
+		if why == "" {
+			continue
+		}
+
+		name := rollout.DescribeCluster(cluster)
+		asleep := cluster.Quiet != ""
+		if asleep && !hasAddon[cluster.Name] {
+			result.warnings = append(result.warnings, fmt.Sprintf(
+				"%s does not have the addon, and could not install it: %s", name, why))
+		} else {
+			result.obstacles = append(result.obstacles, name+": "+why)
 		}
 	}
-	return obstacles, unconfirmed
+	return result
 }
 
-func (e operatorEvidence) lack(cluster hive.Cluster) string {
-	entry := cluster.Entries[e.delivery.GetName()]
-	if why, _ := e.delivery.Lag(cluster); why != "" && (cluster.Quiet == "" || !entry.Succeeded || entry.Malformed != "") {
-		return fmt.Sprintf("it lacks %s: %s", e.delivery.Ref(), why)
+// whyNotReady says why addon-operator is not known to run on a cluster, or "" if it is.
+func (s operatorState) whyNotReady(cluster hive.Cluster) string {
+	// A sleeping cluster cannot have the latest generation, so an earlier one will do.
+	entry := cluster.Entries[s.installSet.GetName()]
+	installedBeforeSleep := cluster.Quiet != "" && entry.Succeeded && entry.Malformed == ""
+	lag, _ := s.installSet.Lag(cluster)
+	if lag != "" && !installedBeforeSleep {
+		return fmt.Sprintf("it lacks %s: %s", s.installSet.Ref(), lag)
 	}
-	switch operator, found := e.operators[cluster.ID]; {
-	case !found:
+
+	operator, found := s.reported[cluster.ID]
+	if !found {
 		return "addon-operator has sent no sample"
-	case operator.Paused:
+	}
+	if operator.Paused {
 		return "addon-operator is paused"
-	case e.least.Equals(semver.Version{}):
-	case operator.Version == nil:
-		return "no series gives addon-operator's version; see metrics.queries.operatorVersion and addonOperator.minVersion"
-	case operator.Version.LT(e.least):
-		return fmt.Sprintf("addon-operator is %s, and must be at least %s", operator.Version, e.least)
+	}
+
+	if s.minVersion.Equals(semver.Version{}) {
+		return ""
+	}
+	if operator.Version == nil {
+		return "no series gives addon-operator's version; " +
+			"see metrics.queries.operatorVersion and addonOperator.minVersion"
+	}
+	if operator.Version.LT(s.minVersion) {
+		return fmt.Sprintf("addon-operator is %s, and must be at least %s",
+			operator.Version, s.minVersion)
 	}
 	return ""
 }

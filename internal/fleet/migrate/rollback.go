@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,48 +11,79 @@ import (
 	"scoper/internal/fleet/syncset"
 )
 
-// rollback goes back as far as the shard allows. Each part begins from what the
-// one before has recorded, so a later job takes up where this one stops.
+// rollback goes back as far as the shard allows. A full one has three parts:
+// restoreLegacySet, finishRollback and restoreMode. Each begins from what the one
+// before has recorded, so a later job takes up where this one stops.
 func (m *migration) rollback(ctx context.Context) error {
 	if m.Status().Phase == rollout.Releasing {
-		if _, err := m.settleRelease(ctx); err != nil {
+		if err := m.resolveReleasing(ctx); err != nil {
 			return err
 		}
 	}
+
 	form, err := m.Hive.SelectorSyncSet(ctx, hive.AddonSetName(m.Addon))
 	if err != nil {
 		return err
 	}
-	switch phase := m.Status().Phase; {
-	case form != nil && backup.ReleaseOf(form.Unstructured) != "": // it outweighs a record that is lost or out of date
+
+	// An Addon form that scoper created counts for more than a record that is lost
+	// or out of date.
+	if form != nil && backup.ReleaseOf(form.Unstructured) != "" {
+		return m.rollBackFromBackup(ctx, form)
+	}
+
+	phase := m.Status().Phase
+	switch {
 	case phase == rollout.Checked:
-		m.Done("the migration had changed nothing", "the migration has changed nothing")
-		return m.Enter(ctx, rollout.Legacy)
+		m.Summarize("the migration had changed nothing", "the migration has changed nothing")
+		return m.SavePhase(ctx, rollout.Legacy)
+
 	case !phase.Migrating():
-		m.Idle("there is no migration to roll back")
+		m.NothingToDo("there is no migration to roll back")
 		return nil
+
 	case phase.In(rollout.Upserting, rollout.Upserted):
-		// Phase 2 is refused from here on, even if this job is killed.
-		if err := m.Enter(ctx, rollout.Upserting); err != nil {
+		// In phase Upserting the Release step is refused, even if this job is killed.
+		if err := m.SavePhase(ctx, rollout.Upserting); err != nil {
 			return err
 		}
 		return m.restoreMode(ctx)
-	case phase.In(rollout.Restored, rollout.PartlyRolledBack):
-		return m.conclude(ctx, m.Confirmed && (phase == rollout.Restored || listedAddons(m.Status().History)))
+
+	case phase == rollout.Restored:
+		return m.finishRollback(ctx, m.Confirmed)
+
+	case phase == rollout.PartlyRolledBack:
+		confirmed := m.Confirmed && hasListedAddons(m.Status().History)
+		return m.finishRollback(ctx, confirmed)
+
+	default:
+		return m.rollBackFromBackup(ctx, form)
 	}
-	if err := m.restore(ctx, form); err != nil || !m.Apply {
-		return err
-	}
-	// Nobody can yet have done what a confirmation stands for.
-	return m.conclude(ctx, false)
 }
 
-// listedAddons reports whether a rollback has ended with the list of Addons to
-// orphan. Until then, a job with --confirm is only a retry of the one that stopped.
-func listedAddons(history []rollout.Event) bool {
+// rollBackFromBackup is the rollback of a migration that has deleted the legacy
+// set. form is the live Addon form, or nil.
+func (m *migration) rollBackFromBackup(ctx context.Context, form *hive.SyncSet) error {
+	if err := m.restoreLegacySet(ctx, form); err != nil {
+		return err
+	}
+	if !m.Apply {
+		return nil
+	}
+
+	// Even with --confirm, nobody can have orphaned the Addons or checked the
+	// sleeping clusters yet: the legacy set has only just come back.
+	const confirmed = false
+	return m.finishRollback(ctx, confirmed)
+}
+
+// hasListedAddons reports whether a rollback has succeeded since the phase became
+// PartlyRolledBack, and so has listed the Addons to orphan. Until then, a job with
+// --confirm is only a retry of the one that stopped.
+func hasListedAddons(history []rollout.Event) bool {
 	for _, event := range slices.Backward(history) {
 		if event.Phase != rollout.PartlyRolledBack {
-			break
+			return false
 		}
 		if event.Action == string(Rollback) && event.Result == rollout.Succeeded {
 			return true
@@ -62,84 +92,20 @@ func listedAddons(history []rollout.Event) bool {
 	return false
 }
 
-// restore takes the Addon form away, if it is live, and brings back the legacy set in Upsert.
-func (m *migration) restore(ctx context.Context, form *hive.SyncSet) error {
-	var digest string
-	if record := m.Status().Migration; record != nil {
-		digest = record.BackupDigest
-	}
-	if form != nil {
-		digest = cmp.Or(backup.ReleaseOf(form.Unstructured), digest)
-	}
-	release, err := backup.Load(ctx, m.Session, digest)
+// finishRollback restores the mode once every cluster has the legacy set and none
+// has an Addon. scoper cannot see Addons, and takes a person's word that they are
+// gone. Without that confirmation, it lists them and stops.
+func (m *migration) finishRollback(ctx context.Context, confirmed bool) error {
+	legacy, err := m.readRecordedSet(ctx, hive.LegacySetName(m.Addon))
 	if err != nil {
 		return err
 	}
-	clusters, err := m.Clusters(ctx)
-	if err != nil {
-		return err
-	}
-	err = m.Save(ctx, func(status *rollout.Status) {
-		status.Migration = cmp.Or(status.Migration, &rollout.Migration{Mode: release.Mode()})
-		if form != nil {
-			findAddons(status.Migration, *form, clusters)
-		} else if status.Phase.Reached(rollout.Adopted) { // deleted by another hand, so its Addons may be anywhere
-			status.Migration.AddonsToOrphan = slices.Concat(status.Migration.Clusters, status.Migration.LeftBehind)
-		}
-		status.Phase, status.Migration.BackupDigest = rollout.RollingBack, digest
-	})
-	if err == nil && form != nil {
-		err = m.withdraw(ctx, *form)
-	}
-	if err != nil {
-		return err
-	}
-	return m.recreate(ctx, release.WithMode(hive.Upsert))
-}
 
-// recreate takes a release in Upsert: in Sync, taking the set away again would
-// delete everything. Whatever else has written that name is replaced.
-func (m *migration) recreate(ctx context.Context, legacy hive.SyncSet) error {
-	live, err := m.Hive.Get(ctx, legacy.Ref())
-	if err != nil {
-		return err
-	}
-	if live != nil && m.Apply && !legacy.SelectsLike(hive.SyncSet{Unstructured: *live}) {
-		if err := syncset.Abandon(ctx, m.Session, hive.SyncSet{Unstructured: *live}); err != nil {
-			return err
-		}
-		live = nil
-	}
-	m.Show(live, &legacy.Unstructured)
-	if legacy, err = syncset.Recreate(ctx, m.Session, live, legacy.Unstructured); err != nil {
-		return err
-	}
-	m.Done("", "would restore "+legacy.GetName()+" in Upsert")
-	return m.Save(ctx, func(status *rollout.Status) {
-		status.Phase, status.SyncSet = rollout.Restored, rollout.WrittenOf(legacy)
-		if len(status.Migration.AddonsToOrphan) > 0 {
-			status.Phase = rollout.PartlyRolledBack
-		}
-		status.Replace(hive.AddonSetName(m.Addon), legacy.GetName())
-	})
-}
-
-// conclude returns to the release's mode once every cluster has the legacy set
-// and none has an Addon. scoper cannot see the latter, and takes a person's word.
-func (m *migration) conclude(ctx context.Context, confirmed bool) error {
-	legacy, err := m.recorded(ctx, hive.LegacySetName(m.Addon))
-	if err != nil {
-		return err
-	}
 	if m.Status().Phase == rollout.PartlyRolledBack && !confirmed {
-		orphans := m.Status().Migration.AddonsToOrphan
-		for _, name := range orphans {
-			m.Note(fmt.Sprintf("on %s run: kubectl delete addons.addons.managed.openshift.io %s --cascade=orphan --ignore-not-found", name, m.Addon))
-		}
-		m.Report.Summary = fmt.Sprintf("partly rolled back: an Addon still owns the resources on %d clusters. "+
-			"Run the command for each, then this rollback again with --confirm", len(orphans))
+		m.listAddonsToOrphan()
 		return m.AwaitSync(ctx, legacy)
 	}
+
 	if legacy.Mode() == hive.Upsert {
 		if err := m.awaitRestored(ctx, legacy, confirmed); err != nil {
 			return err
@@ -148,56 +114,84 @@ func (m *migration) conclude(ctx context.Context, confirmed bool) error {
 	return m.restoreMode(ctx)
 }
 
-func (m *migration) awaitRestored(ctx context.Context, legacy hive.SyncSet, confirmed bool) error {
+// listAddonsToOrphan reports the command that a person has to run on each cluster.
+func (m *migration) listAddonsToOrphan() {
+	clusters := m.Status().Migration.AddonsToOrphan
+	for _, cluster := range clusters {
+		m.Note(fmt.Sprintf("on %s run: kubectl delete addons.addons.managed.openshift.io %s "+
+			"--cascade=orphan --ignore-not-found", cluster, m.Addon))
+	}
+
+	m.Report.Summary = fmt.Sprintf(
+		"partly rolled back: an Addon still owns the resources on %d clusters. "+
+			"Run the command for each, then this rollback again with --confirm", len(clusters))
+}
+
+// awaitRestored waits until every selected cluster has the restored legacy set.
+func (m *migration) awaitRestored(ctx context.Context, legacy hive.SyncSet, skipAsleep bool) error {
 	return m.Await(ctx, func() error {
-		clusters, err := m.Clusters(ctx)
+		clusters, err := m.ReadClusters(ctx)
 		if err != nil {
 			return err
 		}
-		progress, err := rollout.ProgressOf(legacy, clusters)
+		state, err := rollout.SyncStateOf(legacy, clusters)
 		if err != nil {
 			return err
 		}
-		if !confirmed {
-			progress.Behind = append(progress.Behind, progress.Asleep...)
+
+		waitingFor := state.Behind
+		if !skipAsleep {
+			waitingFor = append(waitingFor, state.Asleep...)
 		}
-		return rollout.Refuse(rollout.NotSynced, "%s is back, and stays in Upsert until every cluster has it; --confirm leaves out those that sleep", legacy.GetName()).Over(progress.Behind)
+		return rollout.Refuse(rollout.NotSynced,
+			"%s is back, and stays in Upsert until every cluster has it; "+
+				"--confirm leaves out those that sleep", legacy.GetName()).IfAny(waitingFor)
 	})
 }
 
-// restoreMode ends the migration.
+// restoreMode ends the migration. It returns the legacy set to the mode that its
+// release asks for, deletes the backup and records phase Legacy.
 func (m *migration) restoreMode(ctx context.Context) error {
-	live, err := m.Hive.SelectorSyncSet(ctx, hive.LegacySetName(m.Addon))
+	live, err := m.readExistingSet(ctx, hive.LegacySetName(m.Addon))
 	if err != nil {
 		return err
 	}
-	if live == nil {
-		return rollout.Refuse(rollout.Drifted, "SelectorSyncSet %s is missing; run the addon's deploy", hive.LegacySetName(m.Addon))
-	}
-	clusters, err := m.Clusters(ctx)
+	clusters, err := m.ReadClusters(ctx)
 	if err != nil {
 		return err
 	}
-	migration := *m.Status().Migration
-	migration.Track(*live, clusters)
-	restored, err := syncset.SetMode(ctx, m.Session, *live, migration.Mode)
+
+	// The record is about to lose its migration, so the clusters that were left
+	// behind are found on a copy, for the report.
+	ending := *m.Status().Migration
+	ending.TrackClusters(live, clusters)
+
+	restored, err := syncset.SetMode(ctx, m.Session, live, ending.Mode)
 	if err != nil {
 		return err
 	}
-	m.Show(&live.Unstructured, &restored.Unstructured)
+	m.ShowChange(&live.Unstructured, &restored.Unstructured)
+
 	if err := backup.Delete(ctx, m.Session); err != nil {
 		return err
 	}
-	m.NoteLeftBehind(&migration)
+	m.NoteLeftBehind(&ending)
+
 	err = m.Save(ctx, func(status *rollout.Status) {
-		if status.SyncSet.Is(restored) {
-			status.SyncSet = rollout.WrittenOf(restored)
+		// A set that something else has edited must go on differing from the record.
+		if status.SyncSet.Matches(restored) {
+			status.SyncSet = rollout.VersionOf(restored)
 		}
-		status.Phase, status.Migration = rollout.Legacy, nil
+		status.Phase = rollout.Legacy
+		status.Migration = nil
 	})
 	if err != nil {
 		return err
 	}
-	m.Done(fmt.Sprintf("rolled back: %s is in %s mode", live.GetName(), migration.Mode), fmt.Sprintf("would return %s to %s mode", live.GetName(), migration.Mode))
+
+	m.Summarize(
+		fmt.Sprintf("rolled back: %s is in %s mode", live.GetName(), ending.Mode),
+		fmt.Sprintf("would return %s to %s mode", live.GetName(), ending.Mode),
+	)
 	return m.AwaitSync(ctx, restored)
 }

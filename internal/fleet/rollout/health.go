@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,10 +8,10 @@ import (
 	"scoper/internal/client/hive"
 )
 
-// Health is the state of a component, or the worst of them.
+// Health is the state of a component, or the worst state of several.
 type Health string
 
-// From best to worst.
+// The states of health, from best to worst.
 const (
 	Healthy   Health = "Healthy"
 	Unknown   Health = "Unknown"
@@ -20,78 +19,40 @@ const (
 	Unhealthy Health = "Unhealthy"
 )
 
-// OperatorComponent is the component that addon-operator's metrics speak for.
-const OperatorComponent = "addon-operator"
+func (h Health) worseThan(other Health) bool {
+	bestFirst := []Health{Healthy, Unknown, Degraded, Unhealthy}
+	return slices.Index(bestFirst, h) > slices.Index(bestFirst, other)
+}
 
-// Observation is how an addon fares on a shard's clusters.
+const (
+	// OperatorComponent names the component that comes from addon-operator's metrics.
+	OperatorComponent = "addon-operator"
+
+	// migrationComponent names the component that an unfinished migration degrades.
+	migrationComponent = "migration"
+)
+
+// Observation is how an addon is doing on a shard's clusters.
 type Observation struct {
 	Health Health `json:"health,omitempty"`
-	// Clusters counts those of the main SelectorSyncSet.
+	// Clusters counts those of the main set.
 	Clusters   Counts       `json:"clusters"`
 	Components []Component  `json:"components,omitempty"`
 	ObservedAt *metav1.Time `json:"observedAt,omitempty"`
 }
 
-// Component is a SelectorSyncSet, or addon-operator's view of the addon.
+// Component is one part of an addon's health: a SelectorSyncSet, an unfinished
+// migration, or addon-operator's view of the addon.
 type Component struct {
 	Name    string `json:"name"`
 	Health  Health `json:"health"`
 	Message string `json:"message,omitempty"`
 }
 
-// Counts divides the selected clusters by how far they are.
-type Counts struct {
-	Total       int `json:"total"`
-	Synced      int `json:"synced"`
-	Pending     int `json:"pending"`
-	Failed      int `json:"failed"`
-	Unreachable int `json:"unreachable"`
-}
-
-// Health judges by the reachable clusters: some are always asleep.
-func (c Counts) Health() Health {
-	switch {
-	case c.Failed > 0 && c.Synced == 0:
-		return Unhealthy
-	case c.Failed > 0 || c.Pending > 0:
-		return Degraded
-	case c.Total > 0 && c.Synced == 0:
-		return Unknown
-	}
-	return Healthy
-}
-
-// Progress is how far Hive has come with one SelectorSyncSet.
-type Progress struct {
-	Counts
-	// Behind and Asleep name, with the cause, the clusters that lack the present
-	// generation: those that Hive reaches, and those that it does not.
-	Behind, Asleep []string
-}
-
-// ProgressOf compares a live set with what the clusters have.
-func ProgressOf(set hive.SyncSet, clusters []hive.Cluster) (Progress, error) {
-	selected, err := set.Selected(clusters)
-	p := Progress{Counts: Counts{Total: len(selected)}}
-	for _, cluster := range selected {
-		switch why, failed := set.Lag(cluster); {
-		case cluster.Quiet != "":
-			p.Unreachable++
-			if why != "" {
-				p.Asleep = append(p.Asleep, fmt.Sprintf("%s is %s, and lacks %s: %s", cluster.Name, cluster.Quiet, set.GetName(), why))
-			}
-		case why == "":
-			p.Synced++
-		default:
-			p.Behind = append(p.Behind, fmt.Sprintf("%s lacks %s: %s", cluster.Name, set.GetName(), why))
-			if failed {
-				p.Failed++
-			} else {
-				p.Pending++
-			}
-		}
-	}
-	return p, err
+// NewComponent returns a component whose message lists its first few problems,
+// and is short enough for a record.
+func NewComponent(name string, health Health, problems []string) Component {
+	return Component{Name: name, Health: health, Message: truncate(JoinFirstFew(problems))}
 }
 
 // View is what was read from a shard.
@@ -99,103 +60,103 @@ type View struct {
 	Clusters []hive.Cluster
 	// Sets has, by name, at least the applied SelectorSyncSets that exist.
 	Sets map[string]hive.SyncSet
-	// Operator is nil if the metrics were not asked. The last answer then stands.
+	// Operator is nil if the metrics were not read. Their last answer is then kept.
 	Operator *Component
 }
 
-// Observe replaces the observation, and notes which clusters a migration has met.
+// Observe replaces the status's Observation with what the view shows. During a
+// migration it also tracks which clusters the main set selects.
 func (s *Status) Observe(view View) {
+	s.Observation = s.observation(view)
+
+	if s.Migration == nil || s.SyncSet == nil {
+		return
+	}
+	if mainSet, exists := view.Sets[s.SyncSet.Name]; exists {
+		s.Migration.TrackClusters(mainSet, view.Clusters)
+	}
+}
+
+// observation lists the addon's components, and takes the worst health among them.
+func (s *Status) observation(view View) Observation {
 	now := metav1.Now()
 	seen := Observation{Health: Healthy, ObservedAt: &now}
 	if s.Phase == Removed {
 		seen.Health = Unknown
 	}
+
 	for _, ref := range s.Applied {
 		if !ref.IsSelectorSyncSet() {
 			continue
 		}
 		component, counts := observeSet(ref.Name, view)
-		if s.SyncSet != nil && s.SyncSet.Name == ref.Name {
+		seen.Components = append(seen.Components, component)
+
+		isMainSet := s.SyncSet != nil && s.SyncSet.Name == ref.Name
+		if isMainSet {
 			seen.Clusters = counts
 		}
-		seen.Components = append(seen.Components, component)
 	}
-	if s.Phase.Handover() {
-		seen.Components = append(seen.Components, Component{"migration", Degraded, "the addon is between owners: new installs and releases wait"})
-	}
-	if s.Phase == PartlyRolledBack {
-		seen.Components = append(seen.Components, Component{"migration", Degraded, "an Addon still owns the resources on " + Some(s.Migration.AddonsToOrphan)})
+
+	if problem := s.migrationProblem(); problem != "" {
+		migration := Component{Name: migrationComponent, Health: Degraded, Message: problem}
+		seen.Components = append(seen.Components, migration)
 	}
 	if s.Phase.Reached(Adopted) {
 		seen.Components = append(seen.Components, s.operatorComponent(view))
 	}
-	order := []Health{Healthy, Unknown, Degraded, Unhealthy}
+
 	for _, component := range seen.Components {
-		if slices.Index(order, component.Health) > slices.Index(order, seen.Health) {
+		if component.Health.worseThan(seen.Health) {
 			seen.Health = component.Health
 		}
 	}
-	s.Observation = seen
-	if s.Migration != nil && s.SyncSet != nil {
-		if set, exists := view.Sets[s.SyncSet.Name]; exists {
-			s.Migration.Track(set, view.Clusters)
-		}
-	}
+	return seen
 }
 
+// observeSet returns the health of one applied set, and counts its clusters.
 func observeSet(name string, view View) (Component, Counts) {
 	set, exists := view.Sets[name]
 	if !exists {
-		return Component{name, Unhealthy, "the SelectorSyncSet is missing"}, Counts{}
+		const message = "the SelectorSyncSet is missing"
+		return Component{Name: name, Health: Unhealthy, Message: message}, Counts{}
 	}
-	progress, err := ProgressOf(set, view.Clusters)
+
+	state, err := SyncStateOf(set, view.Clusters)
 	if err != nil {
-		return Component{name, Unhealthy, err.Error()}, Counts{}
+		return Component{Name: name, Health: Unhealthy, Message: err.Error()}, Counts{}
 	}
-	return Component{name, progress.Health(), fmt.Sprintf("%.2000s", Some(slices.Concat(progress.Behind, progress.Asleep)))}, progress.Counts
+
+	lagging := slices.Concat(state.Behind, state.Asleep)
+	return NewComponent(name, state.Health(), lagging), state.Counts
 }
 
+// migrationProblem says why the phase itself degrades the addon, or "" if it does not.
+func (s *Status) migrationProblem() string {
+	switch {
+	case s.Phase.BetweenOwners():
+		return "the addon is between owners: new installs and releases wait"
+	case s.Phase == PartlyRolledBack:
+		return "an Addon still owns the resources on " + JoinFirstFew(s.Migration.AddonsToOrphan)
+	}
+	return ""
+}
+
+// operatorComponent returns what addon-operator's metrics say in the view, or
+// else what they said when they were last read.
 func (s *Status) operatorComponent(view View) Component {
 	if view.Operator != nil {
 		return *view.Operator
 	}
+
 	for _, last := range s.Components {
 		if last.Name == OperatorComponent {
 			return last
 		}
 	}
-	return Component{OperatorComponent, Unknown, "its metrics have not been read"}
-}
-
-// Track finds the clusters that were selected in Upsert and no longer are.
-// Removing a label uninstalls nothing then, so they still have the addon.
-func (m *Migration) Track(set hive.SyncSet, clusters []hive.Cluster) {
-	selected, err := set.Selected(clusters)
-	if err != nil {
-		return
+	return Component{
+		Name:    OperatorComponent,
+		Health:  Unknown,
+		Message: "its metrics have not been read",
 	}
-	met, isSelected := map[string]bool{}, map[string]bool{}
-	for _, name := range slices.Concat(m.Clusters, m.LeftBehind) {
-		met[name] = true
-	}
-	m.Clusters, m.LeftBehind = nil, nil
-	for _, cluster := range selected {
-		isSelected[cluster.Name] = true
-		if set.Mode() == hive.Upsert {
-			m.Clusters = append(m.Clusters, cluster.Name)
-		}
-	}
-	for _, cluster := range clusters {
-		if met[cluster.Name] && cluster.Serving() && !isSelected[cluster.Name] {
-			m.LeftBehind = append(m.LeftBehind, cluster.Name)
-		}
-	}
-}
-
-// DescribeCluster names a cluster, with the reason if Hive does not reach it.
-func DescribeCluster(cluster hive.Cluster) string {
-	if cluster.Quiet != "" {
-		return fmt.Sprintf("%s (%s)", cluster.Name, cluster.Quiet)
-	}
-	return cluster.Name
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"scoper/internal/client/hive"
 	"scoper/internal/config"
 )
@@ -18,135 +16,140 @@ import (
 type Site struct {
 	Environment string       `json:"environment"`
 	Shard       config.Shard `json:"shard"`
-	Namespace   string       `json:"namespace"`
+	// Namespace holds the shard's records, leases and backups.
+	Namespace string `json:"namespace"`
 	// Earlier are the shards that this one waits for. They can only hold a job
-	// back, so they are no input: a new shard must not redeploy the later waves.
+	// back, so they are left out of a target's inputs: a new shard must not
+	// redeploy the later waves.
 	Earlier []config.Shard `json:"-"`
 }
 
-// SiteOf returns the site of a shard, which waits for those of peers that are
-// in earlier waves and not paused.
-func SiteOf(name string, environment config.Environment, shard config.Shard, peers []config.Shard) Site {
-	return Site{name, shard, environment.RecordNamespace(), shard.Awaits(peers)}
+// SiteOf returns the site of a shard in the environment of that name. It waits
+// for those of peers that are in earlier waves and not paused.
+func SiteOf(
+	name string, environment config.Environment, shard config.Shard, peers []config.Shard,
+) Site {
+	return Site{
+		Environment: name,
+		Shard:       shard,
+		Namespace:   environment.RecordNamespace(),
+		Earlier:     shard.Awaits(peers),
+	}
 }
 
 // Job is one piece of work on one addon at one site.
 type Job struct {
 	Site
-	Addon string // the id
+	// Addon is the addon's id.
+	Addon string
 	// Action names the work in the record's history.
 	Action string
-	// Without Apply a job is a dry run: it takes no lease, and stores nothing.
+
+	// Apply is false in a dry run, which takes no lease and stores nothing.
 	Apply bool
 	// Confirmed means that a person has named this addon with --confirm.
 	Confirmed bool
 	// Superseded lists the recorded commits that a person has declared older than
 	// Commit, where git cannot tell.
 	Superseded []string
-	// EvenIfPaused lets the job pass a record's spec.paused.
+	// EvenIfPaused lets the job ignore a record's spec.paused.
 	EvenIfPaused bool
 
+	// Commit is head's, or "" if head is a working tree with changes.
 	Commit      string
 	PipelineURL string
 	// Holder names the job to those that wait for its lease.
-	Holder             string
-	Timeout, LeaseWait time.Duration
-	Progress           func(format string, args ...any)
+	Holder string
+
+	// Timeout is how long the job may wait for clusters once it has the lease.
+	Timeout time.Duration
+	// LeaseWait is how long it may wait for the lease.
+	LeaseWait time.Duration
+	// Progress prints a line to the job's log.
+	Progress func(format string, args ...any)
 }
 
-func (j Job) connect(shard config.Shard, dryRun bool) (*hive.Shard, error) {
-	if j.Apply && j.Commit == "" {
-		return nil, errors.New("a shard records the commit that changed it, and head is no commit; commit your changes, or name one with --head")
-	}
-	return hive.Connect(shard.KubeContext(), dryRun)
-}
-
-// Peek reads the addon's record on a shard, without a lease.
-func (j Job) Peek(ctx context.Context, shard config.Shard) (*Record, error) {
-	connection, err := j.connect(shard, true)
-	if err != nil {
-		return nil, err
-	}
-	return Store{connection, j.Namespace}.Get(ctx, j.Addon, j.Environment)
-}
-
-// AwaitsEarlier refuses unless lack finds nothing to say about the record on
-// each earlier shard. A shard that cannot be read holds the job back.
-func (j Job) AwaitsEarlier(ctx context.Context, lack func(Status) string) error {
-	var details []string
-	for _, shard := range j.Earlier {
-		if record, err := j.Peek(ctx, shard); err != nil {
-			details = append(details, fmt.Sprintf("%s: %v", shard.Name, err))
-		} else if why := lack(record.Status); why != "" {
-			details = append(details, shard.Name+" "+why)
-		}
-	}
-	return Refuse(EarlierWave, "an earlier wave is not done; finish it, or pause its shard").Over(details)
-}
+// Work is what a job does once it has the lease and the record.
+type Work func(context.Context, *Session) error
 
 // Run gives work the addon's record and sole use of the addon on the shard, and
-// then records how it went.
-func (j Job) Run(ctx context.Context, work func(context.Context, *Session) error) (Report, error) {
+// then records how it went. The report is valid even if there is an error.
+func (j Job) Run(ctx context.Context, work Work) (Report, error) {
 	shard, err := j.connect(j.Shard, !j.Apply)
 	if err != nil {
 		return Report{}, err
 	}
-	s := &Session{Job: j, Hive: shard, Store: Store{shard, j.Namespace}}
-	run := func(ctx context.Context) error {
-		if s.record, err = s.Store.Get(ctx, j.Addon, j.Environment); err != nil {
-			return err
-		}
-		if s.record.Spec.Paused && !j.EvenIfPaused {
-			return Refuse(Paused, "record %s has spec.paused; clear it and run this job again", s.record.Name)
-		}
-		s.deadline = time.Now().Add(j.Timeout)
-		return s.finish(ctx, work(ctx, s))
+	session := &Session{
+		Job:   j,
+		Hive:  shard,
+		Store: Store{Shard: shard, Namespace: j.Namespace},
 	}
-	if !j.Apply {
-		err = run(ctx)
-		return s.Report, err
+
+	if j.Apply {
+		err = j.lease(shard).Hold(ctx, j.LeaseWait, func(ctx context.Context) error {
+			return session.run(ctx, work)
+		})
+	} else {
+		err = session.run(ctx, work)
 	}
-	// The lease is the id's and not the record's, as names on the shard are.
-	err = hive.Lease{
-		Shard: shard, Namespace: j.Namespace, Name: objectName("addon", j.Addon),
-		Holder:  strings.TrimSpace(fmt.Sprintf("%s %s #%.8s", j.Action, j.Holder, rand.Text())),
-		Waiting: func(holder string) { j.Progress("waiting for %s, which holds the lease", holder) },
-	}.Hold(ctx, j.LeaseWait, run)
-	return s.Report, err
+	return session.Report, err
 }
 
-// finish records the outcome and the health that was seen. It creates no record,
-// and leaves alone one that the job had no business with.
-func (s *Session) finish(ctx context.Context, outcome error) error {
-	s.Report.Phase = s.Status().Phase
-	if s.idle || s.Status().Phase == "" || ctx.Err() != nil {
-		return outcome
+// lease returns the lease that keeps other jobs away from the addon. Unlike a
+// record, it is shared by all environments, as the names of the addon's objects
+// on the shard are.
+func (j Job) lease(shard *hive.Shard) hive.Lease {
+	uniqueHolder := fmt.Sprintf("%s %s #%.8s", j.Action, j.Holder, rand.Text())
+
+	return hive.Lease{
+		Shard:     shard,
+		Namespace: j.Namespace,
+		Name:      objectName("addon", j.Addon),
+		Holder:    strings.TrimSpace(uniqueHolder),
+		Waiting: func(holder string) {
+			j.Progress("waiting for %s, which holds the lease", holder)
+		},
 	}
-	view, unseen := s.view(ctx)
-	result := Succeeded
-	var refusal *Refusal
-	if errors.As(outcome, &refusal) {
-		result = string(refusal.Reason)
-	} else if outcome != nil {
-		result = "Failed"
+}
+
+// connect prepares a connection to a shard, unless the job is to write and has
+// no commit to record.
+func (j Job) connect(shard config.Shard, dryRun bool) (*hive.Shard, error) {
+	if j.Apply && j.Commit == "" {
+		return nil, errors.New("a shard records the commit that changed it, and head is no commit; " +
+			"commit your changes, or name one with --head")
 	}
-	err := s.Save(ctx, func(status *Status) {
-		if unseen == nil {
-			status.Observe(view)
+	return hive.Connect(shard.KubeContext(), dryRun)
+}
+
+// ReadRecord reads the addon's record on a shard, without a lease.
+func (j Job) ReadRecord(ctx context.Context, shard config.Shard) (*Record, error) {
+	const dryRun = true
+	connection, err := j.connect(shard, dryRun)
+	if err != nil {
+		return nil, err
+	}
+
+	store := Store{Shard: connection, Namespace: j.Namespace}
+	return store.Get(ctx, j.Addon, j.Environment)
+}
+
+// CheckEarlierWaves refuses unless every earlier shard is done. whyNotDone is
+// given the addon's status on each, and returns "" if that shard is. A shard
+// that cannot be read holds the job back too.
+func (j Job) CheckEarlierWaves(ctx context.Context, whyNotDone func(Status) string) error {
+	var notDone []string
+	for _, shard := range j.Earlier {
+		record, err := j.ReadRecord(ctx, shard)
+		if err != nil {
+			notDone = append(notDone, fmt.Sprintf("%s: %v", shard.Name, err))
+			continue
 		}
-		if outcome == nil {
-			status.setCondition(conditionBlocked, metav1.ConditionFalse, result, "")
-		} else {
-			status.setCondition(conditionBlocked, metav1.ConditionTrue, result, s.Action+": "+outcome.Error())
+		if why := whyNotDone(record.Status); why != "" {
+			notDone = append(notDone, shard.Name+" "+why)
 		}
-		status.remember(Event{metav1.Now(), s.Action, result, status.Phase, s.Commit, s.PipelineURL})
-	})
-	if status := s.Status(); unseen == nil {
-		s.Report.Clusters = &status.Clusters
-		s.NoteLeftBehind(status.Migration)
 	}
-	if outcome != nil {
-		return outcome
-	}
-	return err
+
+	return Refuse(EarlierWave, "an earlier wave is not done; finish it, or pause its shard").
+		IfAny(notDone)
 }

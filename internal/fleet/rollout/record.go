@@ -1,8 +1,3 @@
-// Package rollout keeps the AddonRollout record of each addon on a shard, and
-// runs the jobs that change it one at a time.
-//
-// Everything that guards a customer's resources is in the record's status, which
-// only the pipeline may write.
 package rollout
 
 import (
@@ -19,8 +14,11 @@ import (
 const (
 	apiVersion = "scoper.dev/v1alpha1"
 	kind       = "AddonRollout"
+
 	// schemaVersion rises when an older scoper could misread a status.
 	schemaVersion = 1
+
+	// historyLength is how many events a record keeps.
 	historyLength = 20
 )
 
@@ -46,53 +44,54 @@ type Status struct {
 	ObservedGeneration int64              `json:"observedGeneration,omitempty"`
 	Phase              Phase              `json:"phase,omitempty"`
 	Conditions         []metav1.Condition `json:"conditions,omitempty"`
+
 	// Commit is the last one whose deploy began to write.
 	Commit   string `json:"commit,omitempty"`
 	Pipeline string `json:"pipeline,omitempty"`
 	// RenderDigest is empty until all of Commit's render is applied.
-	RenderDigest  string `json:"renderDigest,omitempty"`
+	RenderDigest string `json:"renderDigest,omitempty"`
+	// PendingCommit is one whose deploy stopped before it wrote anything.
 	PendingCommit string `json:"pendingCommit,omitempty"`
+
 	// Applied is all that scoper may have written, and all that it may delete.
-	Applied     []hive.Ref `json:"applied,omitempty"`
-	SyncSet     *Written   `json:"syncSet,omitempty"`
-	Migration   *Migration `json:"migration,omitempty"`
+	Applied []hive.Ref `json:"applied,omitempty"`
+	// SyncSet is the addon's main set as scoper last left it.
+	SyncSet   *SetVersion `json:"syncSet,omitempty"`
+	Migration *Migration  `json:"migration,omitempty"`
+
 	Observation `json:",inline"`
 	History     []Event `json:"history,omitempty"`
 }
 
-// Written is the addon's main SelectorSyncSet as scoper last left it.
-type Written struct {
+// SetVersion identifies a SelectorSyncSet and its content at one time, so that
+// a later job can tell whether something else has changed it.
+type SetVersion struct {
 	Name          string `json:"name"`
 	UID           string `json:"uid"`
 	Generation    int64  `json:"generation"`
 	ContentDigest string `json:"contentDigest"`
 }
 
-// WrittenOf describes a set as the shard returned it.
-func WrittenOf(set hive.SyncSet) *Written {
-	return &Written{set.GetName(), string(set.GetUID()), set.GetGeneration(), set.ContentDigest()}
+// VersionOf describes a set as the shard returned it.
+func VersionOf(set hive.SyncSet) *SetVersion {
+	return &SetVersion{
+		Name:          set.GetName(),
+		UID:           string(set.GetUID()),
+		Generation:    set.GetGeneration(),
+		ContentDigest: set.ContentDigest(),
+	}
 }
 
-// Holds reports whether a set has the same content, in any mode.
-func (w *Written) Holds(set hive.SyncSet) bool {
-	return w != nil && w.ContentDigest == set.ContentDigest()
+// SameContent reports whether a set has this version's content, in any mode.
+// It is false for a nil version.
+func (v *SetVersion) SameContent(set hive.SyncSet) bool {
+	return v != nil && v.ContentDigest == set.ContentDigest()
 }
 
-// Is reports whether live is the same object, and Holds the same.
-func (w *Written) Is(live hive.SyncSet) bool { return w.Holds(live) && w.UID == string(live.GetUID()) }
-
-// Migration is the state of a migration, from its first write.
-type Migration struct {
-	// Mode is the one that the release last deployed asks for.
-	Mode hive.Mode `json:"mode"`
-	// BackupDigest picks that release from the backup Secret.
-	BackupDigest string `json:"backupDigest,omitempty"`
-	// Clusters were selected when scoper last saw the set in Upsert.
-	Clusters []string `json:"clusters,omitempty"`
-	// LeftBehind lost their label during that time, and so kept the addon.
-	LeftBehind []string `json:"leftBehind,omitempty"`
-	// AddonsToOrphan are the clusters where a rollback leaves an Addon.
-	AddonsToOrphan []string `json:"addonsToOrphan,omitempty"`
+// Matches reports whether live is the same object with the same content, in any
+// mode. It is false for a nil version.
+func (v *SetVersion) Matches(live hive.SyncSet) bool {
+	return v.SameContent(live) && v.UID == string(live.GetUID())
 }
 
 // Succeeded is the Result of a job that did its work.
@@ -100,46 +99,62 @@ const Succeeded = "Succeeded"
 
 // Event is one job's entry in the history.
 type Event struct {
-	Time     metav1.Time `json:"time"`
-	Action   string      `json:"action"`
-	Result   string      `json:"result"`
-	Phase    Phase       `json:"phase,omitempty"`
-	Commit   string      `json:"commit,omitempty"`
-	Pipeline string      `json:"pipeline,omitempty"`
+	Time   metav1.Time `json:"time"`
+	Action string      `json:"action"`
+	// Result is Succeeded, the Reason of a refusal, or "Failed".
+	Result   string `json:"result"`
+	Phase    Phase  `json:"phase,omitempty"`
+	Commit   string `json:"commit,omitempty"`
+	Pipeline string `json:"pipeline,omitempty"`
 }
 
-// Replace changes which SelectorSyncSet is among the applied objects.
-func (s *Status) Replace(gone, added string) {
-	s.Applied = slices.DeleteFunc(s.Applied, hive.SelectorSyncSetRef(gone).Same)
-	if ref := hive.SelectorSyncSetRef(added); added != "" && !ref.In(s.Applied) {
+// AddAppliedSet puts a SelectorSyncSet first among the applied objects, unless
+// it is already one of them.
+func (s *Status) AddAppliedSet(name string) {
+	ref := hive.SelectorSyncSetRef(name)
+	if !ref.In(s.Applied) {
 		s.Applied = slices.Insert(s.Applied, 0, ref)
 	}
 }
 
-// remember adds to the history, newest last, and forgets the oldest.
-func (s *Status) remember(event Event) {
-	s.History = append(s.History, event)
-	s.History = s.History[max(0, len(s.History)-historyLength):]
+// RemoveAppliedSet takes a SelectorSyncSet off the list of applied objects.
+func (s *Status) RemoveAppliedSet(name string) {
+	s.Applied = slices.DeleteFunc(s.Applied, hive.SelectorSyncSetRef(name).Same)
 }
 
-// Readable fails for a record that this scoper might misread.
-func (r *Record) Readable() error {
-	switch status := r.Status; {
+// addEvent adds to the history, newest last, and drops the oldest events.
+func (s *Status) addEvent(event Event) {
+	s.History = append(s.History, event)
+	if excess := len(s.History) - historyLength; excess > 0 {
+		s.History = s.History[excess:]
+	}
+}
+
+// CheckReadable refuses a record that this scoper might misread.
+func (r *Record) CheckReadable() error {
+	status := r.Status
+	switch {
 	case status.SchemaVersion > schemaVersion:
-		return Refuse(UnreadableRecord, "record %s has schema version %d, and this scoper knows %d; use a newer scoper", r.Name, status.SchemaVersion, schemaVersion)
-	case status.Phase != "" && !slices.Contains(phases(), status.Phase):
-		return Refuse(UnreadableRecord, "record %s has the unknown phase %q; use a newer scoper", r.Name, status.Phase)
+		return Refuse(UnreadableRecord,
+			"record %s has schema version %d, and this scoper knows %d; use a newer scoper",
+			r.Name, status.SchemaVersion, schemaVersion)
+	case status.Phase != "" && !slices.Contains(allPhases(), status.Phase):
+		return Refuse(UnreadableRecord,
+			"record %s has the unknown phase %q; use a newer scoper", r.Name, status.Phase)
 	case status.Phase.Migrating() && status.Migration == nil:
-		return Refuse(UnreadableRecord, "record %s is in phase %s without status.migration", r.Name, status.Phase)
+		return Refuse(UnreadableRecord,
+			"record %s is in phase %s without status.migration", r.Name, status.Phase)
 	}
 	return nil
 }
 
-// objectName joins words with dots. If they make no valid name, or one that
-// other words could make too, a hash stands in for them.
+// objectName joins words with dots. If they would make an invalid name, or one
+// that other words could make too, it returns a hash of them instead.
 func objectName(words ...string) string {
-	if slices.ContainsFunc(words, func(word string) bool { return len(validation.IsDNS1123Label(word)) > 0 }) {
-		return fmt.Sprintf("hashed.%.32s", hive.Digest(words))
+	for _, word := range words {
+		if problems := validation.IsDNS1123Label(word); len(problems) > 0 {
+			return fmt.Sprintf("hashed.%.32s", hive.Digest(words))
+		}
 	}
 	return strings.Join(words, ".")
 }

@@ -30,11 +30,16 @@ const (
 	NotHealthy        Reason = "NotHealthy"
 )
 
+// isTemporary reports whether clusters can clear a refusal by themselves.
+func (r Reason) isTemporary() bool {
+	return r == NotSynced || r == GateClosed || r == NotHealthy || r == OperatorNotReady
+}
+
 // Refusal is the error of a job that stopped on purpose.
 type Refusal struct {
 	Reason  Reason `json:"reason"`
 	Message string `json:"message"`
-	// Details name each cluster or object that stands in the way.
+	// Details name each cluster or object that is in the way.
 	Details []string `json:"details,omitempty"`
 }
 
@@ -43,28 +48,29 @@ func Refuse(reason Reason, format string, args ...any) *Refusal {
 	return &Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// Over returns the refusal with these details, or nil if there are none.
-func (r *Refusal) Over(details []string) error {
-	if len(details) == 0 {
+// IfAny returns the refusal with the problems as its details, or nil if there
+// are no problems.
+func (r *Refusal) IfAny(problems []string) error {
+	if len(problems) == 0 {
 		return nil
 	}
-	r.Details = details
+	r.Details = problems
 	return r
 }
 
 func (r *Refusal) Error() string {
 	text := fmt.Sprintf("%s: %s", r.Reason, r.Message)
 	if len(r.Details) > 0 {
-		text += ": " + Some(r.Details)
+		text += ": " + JoinFirstFew(r.Details)
 	}
 	return text
 }
 
-// Some joins the first few items, and counts the others.
-func Some(items []string) string {
-	const most = 5
-	if len(items) > most {
-		return fmt.Sprintf("%s; and %d more", strings.Join(items[:most], "; "), len(items)-most)
+// JoinFirstFew joins the first few items, and says how many more there are.
+func JoinFirstFew(items []string) string {
+	const limit = 5
+	if len(items) <= limit {
+		return strings.Join(items, "; ")
 	}
-	return strings.Join(items, "; ")
+	return fmt.Sprintf("%s; and %d more", strings.Join(items[:limit], "; "), len(items)-limit)
 }

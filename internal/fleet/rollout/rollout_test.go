@@ -38,7 +38,7 @@ func testView(t *testing.T) View {
 
 func TestHealthIsThatOfTheWorstComponent(t *testing.T) {
 	view := testView(t)
-	status := Status{Phase: Legacy, Applied: []hive.Ref{hive.SelectorSyncSetRef("main"), hive.NamespaceRef("n")}, SyncSet: &Written{Name: "main"}}
+	status := Status{Phase: Legacy, Applied: []hive.Ref{hive.SelectorSyncSetRef("main"), hive.NamespaceRef("n")}, SyncSet: &SetVersion{Name: "main"}}
 	health := func() Health { status.Observe(view); return status.Health }
 	assert.Equal(t, Healthy, health())
 	assert.Equal(t, Counts{Total: 2, Synced: 2}, status.Clusters)
@@ -51,40 +51,40 @@ func TestHealthIsThatOfTheWorstComponent(t *testing.T) {
 	assert.Equal(t, Healthy, health())
 	view.Operator = nil
 	assert.Equal(t, Healthy, health(), "their last answer stands")
-	status.Replace("", "missing")
+	status.AddAppliedSet("missing")
 	assert.Equal(t, Unhealthy, health())
 }
 
 func TestTrackFindsClustersThatLostTheirLabelInUpsert(t *testing.T) {
 	view, migration := testView(t), new(Migration)
 	set, label := view.Sets["main"], view.Clusters[0].Labels
-	migration.Track(set, view.Clusters)
+	migration.TrackClusters(set, view.Clusters)
 	view.Clusters[0].Labels = nil
-	migration.Track(set, view.Clusters)
+	migration.TrackClusters(set, view.Clusters)
 	assert.Equal(t, []string{"one"}, migration.LeftBehind)
 
-	migration.Track(set.WithMode(hive.Sync), view.Clusters)
+	migration.TrackClusters(set.WithMode(hive.Sync), view.Clusters)
 	view.Clusters[1].Labels = nil
-	migration.Track(set.WithMode(hive.Sync), view.Clusters)
+	migration.TrackClusters(set.WithMode(hive.Sync), view.Clusters)
 	assert.Equal(t, []string{"one"}, migration.LeftBehind, "in Sync the label uninstalls")
 
 	view.Clusters[0].Labels = label
-	migration.Track(set.WithMode(hive.Sync), view.Clusters)
+	migration.TrackClusters(set.WithMode(hive.Sync), view.Clusters)
 	assert.Empty(t, migration.LeftBehind)
 }
 
 func TestReadable(t *testing.T) {
-	assert.NoError(t, (&Record{}).Readable())
-	assert.NoError(t, (&Record{Status: Status{SchemaVersion: schemaVersion, Phase: Legacy}}).Readable())
+	assert.NoError(t, (&Record{}).CheckReadable())
+	assert.NoError(t, (&Record{Status: Status{SchemaVersion: schemaVersion, Phase: Legacy}}).CheckReadable())
 	for _, status := range []Status{{SchemaVersion: schemaVersion + 1}, {Phase: "Novel"}, {Phase: Upserted}} {
-		assert.ErrorContains(t, (&Record{Status: status}).Readable(), string(UnreadableRecord))
+		assert.ErrorContains(t, (&Record{Status: status}).CheckReadable(), string(UnreadableRecord))
 	}
 }
 
 func TestHistoryKeepsTheNewest(t *testing.T) {
 	var status Status
 	for i := range historyLength + 5 {
-		status.remember(Event{Action: strings.Repeat("x", i)})
+		status.addEvent(Event{Action: strings.Repeat("x", i)})
 	}
 	require.Len(t, status.History, historyLength)
 	assert.Len(t, status.History[0].Action, 5)
@@ -122,7 +122,7 @@ func TestTheCRDHasEveryFieldAndPhase(t *testing.T) {
 	root := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties
 	requireFields(t, reflect.TypeFor[Spec](), root["spec"])
 	requireFields(t, reflect.TypeFor[Status](), root["status"])
-	assert.Equal(t, phases(), root["status"].Properties["phase"].Enum)
+	assert.Equal(t, allPhases(), root["status"].Properties["phase"].Enum)
 }
 
 func requireFields(t *testing.T, goType reflect.Type, schema crdSchema) {

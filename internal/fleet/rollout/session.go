@@ -3,191 +3,174 @@ package rollout
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
-	"scoper/internal/client/hive"
-)
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Pauses between two looks at a shard. A look at a large one is not cheap, so a
-// pause is also never shorter than the look before it.
-const (
-	firstPause   = 200 * time.Millisecond
-	longestPause = 15 * time.Second
+	"scoper/internal/client/hive"
 )
 
 // Session is a running Job.
 type Session struct {
 	Job
+	// Hive is the job's shard. In a dry run it validates writes and stores none.
 	Hive   *hive.Shard
 	Store  Store
 	Report Report
-	// Operator is set by work that has read addon-operator's metrics.
+	// Operator is set by work that has read addon-operator's metrics, so that the
+	// record's health includes them.
 	Operator *Component
 
-	record   *Record
-	deadline time.Time
-	idle     bool
-	clusters []hive.Cluster // as last read; nil if never
+	record      *Record
+	deadline    time.Time      // for all waiting
+	nothingToDo bool           // the job's outcome is not to be recorded
+	clusters    []hive.Cluster // as last read, or nil if they never were
 }
 
 // Status returns the record's status as last read or saved.
-func (s *Session) Status() Status { return s.record.Status }
+func (s *Session) Status() Status {
+	return s.record.Status
+}
+
+// RecordName returns the name of the addon's record on the shard.
+func (s *Session) RecordName() string {
+	return s.record.Name
+}
 
 // Save changes the record's status. A dry run changes only its own copy.
 func (s *Session) Save(ctx context.Context, change func(*Status)) error {
 	if !s.Apply {
-		s.record.change(change)
+		s.record.changeStatus(change)
 		return nil
 	}
+
 	saved, err := s.Store.Update(ctx, s.record, change)
-	if err == nil {
-		s.record = saved
+	if err != nil {
+		return err
 	}
-	return err
+	s.record = saved
+	return nil
 }
 
-// Enter saves a phase.
-func (s *Session) Enter(ctx context.Context, phase Phase) error {
+// SavePhase saves a phase, unless the record already has it.
+func (s *Session) SavePhase(ctx context.Context, phase Phase) error {
 	if s.Status().Phase == phase {
 		return nil
 	}
-	return s.Save(ctx, func(status *Status) { status.Phase = phase })
-}
-
-// Done sets the report's summary: the first text, or in a dry run the second.
-func (s *Session) Done(did, would string) {
-	s.Report.Summary = did
-	if !s.Apply {
-		s.Report.Summary = "dry run: " + would
-	}
-}
-
-// Idle says that there is nothing to do, and leaves the record as it is.
-func (s *Session) Idle(format string, args ...any) {
-	s.idle, s.Report.Summary = true, fmt.Sprintf(format, args...)
-}
-
-// Show puts a change into the report. A nil object is one that does not exist.
-// A second change to one object extends the first.
-func (s *Session) Show(before, after *hive.Object) {
-	if before != nil {
-		if i := slices.IndexFunc(hive.RefsOf(s.Report.After), hive.RefOf(*before).Same); i >= 0 {
-			s.Report.After, before = slices.Delete(s.Report.After, i, i+1), nil
-		}
-	}
-	if before != nil {
-		s.Report.Before = append(s.Report.Before, hive.Bare(*before))
-	}
-	if after != nil {
-		s.Report.After = append(s.Report.After, hive.Bare(*after))
-	}
-}
-
-// Note adds to the report.
-func (s *Session) Note(notes ...string) { s.Report.Notes = append(s.Report.Notes, notes...) }
-
-// NoteLeftBehind names the clusters that kept the addon when they lost its label.
-func (s *Session) NoteLeftBehind(migration *Migration) {
-	if migration == nil {
-		return
-	}
-	for _, name := range migration.LeftBehind {
-		s.Note(name + " lost its label in Upsert mode, and still has the addon; once the mode is Sync, label it, let it sync, and remove the label again")
-	}
-}
-
-// BackupName names the Secret that holds the addon's legacy SelectorSyncSet.
-func (s *Session) BackupName() string { return s.record.Name + ".backup" }
-
-// Clusters reads the shard's clusters afresh.
-func (s *Session) Clusters(ctx context.Context) ([]hive.Cluster, error) {
-	clusters, err := s.Hive.Clusters(ctx)
-	if err == nil {
-		s.clusters = append([]hive.Cluster{}, clusters...)
-	}
-	return clusters, err
-}
-
-// Await repeats check until it passes, or the job's time is up and its last
-// error stands. It gives up at once on what waiting cannot cure. A dry run
-// checks once.
-func (s *Session) Await(ctx context.Context, check func() error) error {
-	said := ""
-	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
-		began := time.Now()
-		err := check()
-		var refusal *Refusal
-		hopeless := hive.Lasting(err) || errors.As(err, &refusal) && !refusal.Reason.passes()
-		if err == nil || hopeless || !s.Apply {
-			return err
-		}
-		left := time.Until(s.deadline)
-		if left <= 0 {
-			return fmt.Errorf("after %s: %w", s.Timeout, err)
-		}
-		if err.Error() != said {
-			said = err.Error()
-			s.Progress("waiting: %s", said)
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(min(max(pause, time.Since(began)), left)):
-		}
-	}
-}
-
-// passes reports whether clusters can clear a refusal by themselves.
-func (r Reason) passes() bool {
-	return r == NotSynced || r == GateClosed || r == NotHealthy || r == OperatorNotReady
-}
-
-// AwaitSync waits until every cluster that Hive reaches has these generations of
-// the sets, and notes the clusters that it does not reach. A dry run waits for nothing.
-func (s *Session) AwaitSync(ctx context.Context, sets ...hive.SyncSet) error {
-	if !s.Apply {
-		return nil
-	}
-	var asleep []string
-	err := s.Await(ctx, func() error {
-		clusters, err := s.Clusters(ctx)
-		if err != nil {
-			return err
-		}
-		var behind []string
-		asleep = nil
-		for _, set := range sets {
-			progress, err := ProgressOf(set, clusters)
-			if err != nil {
-				return err
-			}
-			behind, asleep = append(behind, progress.Behind...), append(asleep, progress.Asleep...)
-		}
-		return Refuse(NotSynced, "the change is on the shard, and not on every reachable cluster").Over(behind)
+	return s.Save(ctx, func(status *Status) {
+		status.Phase = phase
 	})
-	s.Note(asleep...)
+}
+
+// ReadClusters reads the shard's clusters. The health that the job records when
+// it ends comes from its last such reading.
+func (s *Session) ReadClusters(ctx context.Context) ([]hive.Cluster, error) {
+	clusters, err := s.Hive.Clusters(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	// The copy is not nil even if the shard has no clusters.
+	s.clusters = append([]hive.Cluster{}, clusters...)
+	return clusters, nil
+}
+
+// run reads the record, does the work and records its outcome. The work's own
+// error comes before one from recording it.
+func (s *Session) run(ctx context.Context, work Work) error {
+	record, err := s.Store.Get(ctx, s.Addon, s.Environment)
+	if err != nil {
+		return err
+	}
+	if record.Spec.Paused && !s.EvenIfPaused {
+		return Refuse(Paused, "record %s has spec.paused; clear it and run this job again", record.Name)
+	}
+	s.record = record
+	s.deadline = time.Now().Add(s.Timeout)
+
+	workErr := work(ctx, s)
+	s.Report.Phase = s.Status().Phase
+
+	// An outcome alone creates no record, and changes none that the job had
+	// nothing to do with.
+	neverDeployed := s.Status().Phase == ""
+	if neverDeployed || s.nothingToDo || ctx.Err() != nil {
+		return workErr
+	}
+
+	saveErr := s.saveOutcome(ctx, workErr)
+	if workErr != nil {
+		return workErr
+	}
+	return saveErr
+}
+
+// saveOutcome records how the work ended. If the health can be seen, it goes
+// into the record and the report too.
+func (s *Session) saveOutcome(ctx context.Context, workErr error) error {
+	view, haveView := s.view(ctx)
+	result := resultOf(workErr)
+
+	err := s.Save(ctx, func(status *Status) {
+		if haveView {
+			status.Observe(view)
+		}
+
+		if workErr == nil {
+			status.setCondition(conditionBlocked, metav1.ConditionFalse, result, "")
+		} else {
+			message := s.Action + ": " + workErr.Error()
+			status.setCondition(conditionBlocked, metav1.ConditionTrue, result, message)
+		}
+
+		status.addEvent(Event{
+			Time:     metav1.Now(),
+			Action:   s.Action,
+			Result:   result,
+			Phase:    status.Phase,
+			Commit:   s.Commit,
+			Pipeline: s.PipelineURL,
+		})
+	})
+
+	if haveView {
+		status := s.Status()
+		s.Report.Clusters = &status.Clusters
+		s.NoteLeftBehind(status.Migration)
+	}
 	return err
 }
 
-// view joins the clusters as last read with the applied sets as they are now.
-func (s *Session) view(ctx context.Context) (View, error) {
-	if s.clusters == nil {
-		return View{}, errors.New("the clusters were not read")
+// resultOf says in one word how the work ended.
+func resultOf(workErr error) string {
+	if workErr == nil {
+		return Succeeded
 	}
-	view := View{Clusters: s.clusters, Sets: map[string]hive.SyncSet{}, Operator: s.Operator}
+	if refusal, ok := errors.AsType[*Refusal](workErr); ok {
+		return string(refusal.Reason)
+	}
+	return "Failed"
+}
+
+// view joins the clusters as last read with the applied sets as they are now. It
+// returns false if the job never read the clusters, or a set cannot be read.
+func (s *Session) view(ctx context.Context) (View, bool) {
+	if s.clusters == nil {
+		return View{}, false
+	}
+
+	sets := map[string]hive.SyncSet{}
 	for _, ref := range s.Status().Applied {
 		if !ref.IsSelectorSyncSet() {
 			continue
 		}
 		set, err := s.Hive.SelectorSyncSet(ctx, ref.Name)
 		if err != nil {
-			return View{}, err
+			return View{}, false
 		}
 		if set != nil {
-			view.Sets[ref.Name] = *set
+			sets[ref.Name] = *set
 		}
 	}
-	return view, nil
+	return View{Clusters: s.clusters, Sets: sets, Operator: s.Operator}, true
 }

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,76 +9,144 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-// rows joins head's addons with the records. An addon without one has that drift.
-func (s Shard) rows(records []*rollout.Record, view rollout.View, absent Drift) []Row {
+// rows returns a row for each of head's addons that has no record, and then one
+// for each record.
+func (s Shard) rows(records []*rollout.Record, view rollout.View) []Row {
 	var rows []Row
 	for _, addon := range s.Addons {
-		if !slices.ContainsFunc(records, func(r *rollout.Record) bool { return r.Spec.Addon == addon.ID }) {
-			rows = append(rows, s.blank(addon, absent))
+		if !hasRecord(records, addon.ID) {
+			rows = append(rows, s.blankRow(addon, NotDeployed))
 		}
 	}
+
 	for _, record := range records {
-		addon := Addon{ID: record.Spec.Addon}
-		if i := slices.IndexFunc(s.Addons, func(a Addon) bool { return a.ID == addon.ID }); i >= 0 {
-			addon = s.Addons[i]
-		}
-		rows = append(rows, s.row(addon, record, view))
+		rows = append(rows, s.recordRow(record, view))
 	}
 	return rows
 }
 
-func (s Shard) blank(addon Addon, drift Drift) Row {
+func hasRecord(records []*rollout.Record, id string) bool {
+	return slices.ContainsFunc(records, func(r *rollout.Record) bool { return r.Spec.Addon == id })
+}
+
+// unknownRows returns the rows of a shard that cannot be read.
+func (s Shard) unknownRows() []Row {
+	var rows []Row
+	for _, addon := range s.Addons {
+		rows = append(rows, s.blankRow(addon, Unknown))
+	}
+	return rows
+}
+
+// blankRow returns a row with only what git knows.
+func (s Shard) blankRow(addon Addon, drift Drift) Row {
 	return Row{
-		Addon: addon.ID, Folder: addon.Folder, Environment: s.Environment, Shard: s.Shard.Name, ShardPaused: s.Shard.Paused,
-		Observation: rollout.Observation{Health: rollout.Unknown}, Drift: drift, Migrates: addon.Migrates,
+		Addon:       addon.ID,
+		Folder:      addon.Folder,
+		Environment: s.Environment,
+		Shard:       s.Shard.Name,
+		ShardPaused: s.Shard.Paused,
+		Observation: rollout.Observation{Health: rollout.Unknown},
+		Drift:       drift,
+		Migrates:    addon.Migrates,
 	}
 }
 
-func (s Shard) row(addon Addon, record *rollout.Record, view rollout.View) Row {
-	row, status := s.blank(addon, Unknown), record.Status
-	if err := record.Readable(); err != nil {
+// recordRow returns the row of an addon that has a record on the shard.
+func (s Shard) recordRow(record *rollout.Record, view rollout.View) Row {
+	addon := s.findAddon(record.Spec.Addon)
+	row := s.blankRow(addon, Unknown)
+	if err := record.CheckReadable(); err != nil {
 		row.Blocked = err.Error()
 		return row
 	}
-	row.Phase, row.Commit, row.PendingCommit, row.Pipeline = status.Phase, status.Commit, status.PendingCommit, status.Pipeline
-	row.Observation, row.Blocked, row.Drift = status.Observation, status.Blocked(), s.drift(addon, status, view)
-	row.Migrates, row.Switched = addon.Migrates || status.Phase.Migrating(), status.Phase.Switched()
+
+	status := record.Status
+	row.Phase = status.Phase
+	row.Commit = status.Commit
+	row.PendingCommit = status.PendingCommit
+	row.Pipeline = status.Pipeline
+	row.Observation = status.Observation
+	row.Blocked = status.Blocked()
+
+	row.Migrates = addon.Migrates || status.Phase.Migrating()
+	row.Switched = status.Phase.Switched()
 	if status.Migration != nil {
 		row.LeftBehind = status.Migration.LeftBehind
 	}
+
+	row.Drift = s.drift(addon, status, view)
 	if row.Drift == NotInGit {
-		row.Remove = strings.Join([]string{"scoper remove", word(addon.ID), "--environment", word(s.Environment), "--shard", word(s.Shard.Name), "--apply"}, " ")
+		row.Remove = fmt.Sprintf("scoper remove %s --environment %s --shard %s --apply",
+			shellQuote(addon.ID), shellQuote(s.Environment), shellQuote(s.Shard.Name))
 	}
 	return row
 }
 
+// findAddon returns head's addon with that id. If head has none, it returns one
+// without a Folder.
+func (s Shard) findAddon(id string) Addon {
+	for _, addon := range s.Addons {
+		if addon.ID == id {
+			return addon
+		}
+	}
+	return Addon{ID: id}
+}
+
+// drift compares an addon in git with its record, and the record with the shard.
 func (s Shard) drift(addon Addon, status rollout.Status, view rollout.View) Drift {
+	inGit := addon.Folder != ""
 	switch {
-	case addon.Folder == "" && slices.ContainsFunc(s.Addons, func(a Addon) bool { return a.Digest == "" }):
+	case !inGit && slices.ContainsFunc(s.Addons, Addon.failsToRender):
 		return Unknown // the addon that does not render may have this id
-	case addon.Folder == "":
+	case !inGit:
 		return NotInGit
-	case addon.Digest == "":
+	case addon.failsToRender():
 		return Unknown
 	case status.RenderDigest != addon.Digest:
 		return Differs
-	case status.SyncSet == nil || status.Phase.Handover():
-		return InSync
-	}
-	live, exists := view.Sets[status.SyncSet.Name]
-	// Phase 1 records its change of mode only once every cluster has seen it.
-	modeChanged := status.Phase != rollout.Upserting && live.GetGeneration() != status.SyncSet.Generation
-	_, hasLegacy := view.Sets[hive.LegacySetName(addon.ID)]
-	if !exists || !status.SyncSet.Is(live) || modeChanged || hasLegacy && status.Phase.Reached(rollout.Adopted) {
+	case editedOnShard(addon.ID, status, view):
 		return Edited
 	}
 	return InSync
 }
 
-// word quotes text for a shell, if it needs that.
-func word(text string) string {
-	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-") == "" {
-		return text
+func (a Addon) failsToRender() bool {
+	return a.Digest == ""
+}
+
+// editedOnShard reports whether the addon's main set is not as scoper left it, or
+// the legacy set is back after a migration. Between owners there is no set to compare.
+func editedOnShard(id string, status rollout.Status, view rollout.View) bool {
+	recorded := status.SyncSet
+	if recorded == nil || status.Phase.BetweenOwners() {
+		return false
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+
+	live, exists := view.Sets[recorded.Name]
+	if !exists || !recorded.Matches(live) {
+		return true
+	}
+
+	// With the same content, a new generation means a new mode. The Upsert step
+	// records its own change of mode only once every cluster has seen it.
+	modeChanged := live.GetGeneration() != recorded.Generation
+	if modeChanged && status.Phase != rollout.Upserting {
+		return true
+	}
+
+	_, hasLegacySet := view.Sets[hive.LegacySetName(id)]
+	return hasLegacySet && status.Phase.Reached(rollout.Adopted)
+}
+
+// shellQuote quotes a word for a shell, if it needs that.
+func shellQuote(word string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+
+	onlySafeCharacters := strings.Trim(word, safe) == ""
+	if word != "" && onlySafeCharacters {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

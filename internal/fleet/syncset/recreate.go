@@ -14,39 +14,68 @@ import (
 // live is what has that name now, or nil.
 //
 // A set that is made again restarts at generation 1, and a cluster that slept
-// through the change keeps its entry for the earlier set. Were the generations to
-// meet, Hive would skip that cluster and its entry would pass for the new set. So
-// the generation is raised past every entry, by changes that mean nothing to Hive.
-func Recreate(ctx context.Context, s *rollout.Session, live *hive.Object, want hive.Object) (hive.SyncSet, error) {
-	clusters, err := s.Clusters(ctx)
+// through the change keeps its ClusterSync entry for the earlier set. If the two
+// generations were equal, Hive would skip that cluster, and its entry would look
+// like one for the new set. So the generation is raised past that of every entry.
+func Recreate(
+	ctx context.Context, s *rollout.Session, live *hive.Object, want hive.Object,
+) (hive.SyncSet, error) {
+	clusters, err := s.ReadClusters(ctx)
 	if err != nil {
 		return hive.SyncSet{}, err
 	}
-	var highest int64
+	var highestSeen int64
 	for _, cluster := range clusters {
-		highest = max(highest, cluster.Entries[want.GetName()].Generation)
+		highestSeen = max(highestSeen, cluster.Entries[want.GetName()].Generation)
 	}
-	set, err := s.Hive.Apply(ctx, live, want)
-	for err == nil && s.Apply && set.GetGeneration() <= highest {
-		before := set.GetGeneration()
-		if set, err = s.Hive.Apply(ctx, &set, respelled(want)); err == nil {
-			set, err = s.Hive.Apply(ctx, &set, want)
-		}
-		if err == nil && set.GetGeneration() == before {
-			err = fmt.Errorf("the shard does not raise the generation of %s", hive.RefOf(want))
+
+	applied, err := s.Hive.Apply(ctx, live, want)
+	if err != nil {
+		return hive.SyncSet{}, err
+	}
+
+	for s.Apply && applied.GetGeneration() <= highestSeen {
+		applied, err = raiseGeneration(ctx, s.Hive, applied, want)
+		if err != nil {
+			return hive.SyncSet{}, err
 		}
 	}
-	return hive.SyncSet{Unstructured: set}, err
+	return hive.SyncSet{Unstructured: applied}, nil
 }
 
-// respelled returns a set with its default applyBehavior spelt out, or left out
-// if it was. addonform.Derive admits no other value.
-func respelled(set hive.Object) hive.Object {
-	other := *set.DeepCopy()
-	if behavior, _, _ := unstructured.NestedString(set.Object, "spec", "applyBehavior"); behavior != "" {
-		unstructured.RemoveNestedField(other.Object, "spec", "applyBehavior")
-	} else {
-		_ = unstructured.SetNestedField(other.Object, "Apply", "spec", "applyBehavior") // the set has a spec
+// raiseGeneration makes a change to a live set that means nothing to Hive, and
+// then applies want again.
+func raiseGeneration(
+	ctx context.Context, shard *hive.Shard, live, want hive.Object,
+) (hive.Object, error) {
+	toggled, err := shard.Apply(ctx, &live, toggleApplyBehavior(want))
+	if err != nil {
+		return hive.Object{}, err
 	}
-	return other
+	restored, err := shard.Apply(ctx, &toggled, want)
+	if err != nil {
+		return hive.Object{}, err
+	}
+
+	if restored.GetGeneration() == live.GetGeneration() {
+		return hive.Object{}, fmt.Errorf("the shard does not raise the generation of %s",
+			hive.RefOf(want))
+	}
+	return restored, nil
+}
+
+// toggleApplyBehavior returns a copy of a set with the default applyBehavior
+// written out, or left out if it was written. addonform.Derive accepts no other value.
+func toggleApplyBehavior(set hive.Object) hive.Object {
+	toggled := *set.DeepCopy()
+
+	behavior, _, _ := unstructured.NestedString(set.Object, "spec", "applyBehavior")
+	if behavior != "" {
+		unstructured.RemoveNestedField(toggled.Object, "spec", "applyBehavior")
+		return toggled
+	}
+
+	// This cannot fail, because the set has a spec.
+	_ = unstructured.SetNestedField(toggled.Object, "Apply", "spec", "applyBehavior")
+	return toggled
 }

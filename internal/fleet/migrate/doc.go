@@ -1,0 +1,23 @@
+// Package migrate moves an addon on one Hive shard from the legacy
+// SelectorSyncSet, which owns its OLM resources, to the Addon form, which owns
+// an Addon. It also moves it back. Package rollout defines these terms, and
+// docs/migration.md is the manual.
+//
+// [Run] performs one [Step], and each step takes the addon's record to a later
+// rollout.Phase:
+//
+//	Preflight  Legacy   -> Checked    check that the migration can work
+//	Upsert     Checked  -> Upserted   make Hive forget what it would delete
+//	Release    Upserted -> Released   back the legacy set up, and delete it
+//	Adopt      Released -> Adopted    create the Addon form from the backup
+//	Verify     Adopted  -> Verified   wait for healthy metrics from every cluster
+//	Finalize   Verified -> Finalized  return to Sync mode
+//	Rollback   any      -> Legacy     undo all that, in as many jobs as it takes
+//
+// Nothing here trusts the order of jobs. Each step takes the addon's lease,
+// reads the record and the live objects, and records its intent before it writes.
+// So it can be killed at any point and run again.
+//
+// No set is deleted except through a syncset.Gate, which proves that Hive will
+// leave the set's resources on the clusters.
+package migrate

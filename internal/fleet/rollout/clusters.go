@@ -1,0 +1,93 @@
+package rollout
+
+import (
+	"fmt"
+
+	"scoper/internal/client/hive"
+)
+
+// Counts divides the clusters that a set selects by how far they are.
+type Counts struct {
+	Total       int `json:"total"`
+	Synced      int `json:"synced"`
+	Pending     int `json:"pending"`
+	Failed      int `json:"failed"`
+	Unreachable int `json:"unreachable"`
+}
+
+// Health goes by the reachable clusters, because some are always asleep.
+func (c Counts) Health() Health {
+	switch {
+	case c.Failed > 0 && c.Synced == 0:
+		return Unhealthy
+	case c.Failed > 0 || c.Pending > 0:
+		return Degraded
+	case c.Total > 0 && c.Synced == 0:
+		return Unknown
+	}
+	return Healthy
+}
+
+// SyncState is how far Hive has come with one SelectorSyncSet.
+type SyncState struct {
+	Counts
+	// Behind names, with the cause, the reachable clusters that lack the set's
+	// present generation.
+	Behind []string
+	// Asleep does the same for the clusters that Hive does not reach.
+	Asleep []string
+}
+
+// SyncStateOf compares a live set with what the clusters that it selects have.
+func SyncStateOf(set hive.SyncSet, clusters []hive.Cluster) (SyncState, error) {
+	selected, err := set.Selected(clusters)
+	if err != nil {
+		return SyncState{}, err
+	}
+
+	state := SyncState{Counts: Counts{Total: len(selected)}}
+	for _, cluster := range selected {
+		lag, failed := set.Lag(cluster)
+		asleep := cluster.Quiet != ""
+
+		switch {
+		case asleep:
+			state.Unreachable++
+		case lag == "":
+			state.Synced++
+		case failed:
+			state.Failed++
+		default:
+			state.Pending++
+		}
+
+		if lag == "" {
+			continue
+		}
+		if asleep {
+			state.Asleep = append(state.Asleep, fmt.Sprintf("%s is %s, and lacks %s: %s",
+				cluster.Name, cluster.Quiet, set.GetName(), lag))
+		} else {
+			state.Behind = append(state.Behind, fmt.Sprintf("%s lacks %s: %s",
+				cluster.Name, set.GetName(), lag))
+		}
+	}
+	return state, nil
+}
+
+// DescribeCluster names a cluster, with the reason if it is asleep.
+func DescribeCluster(cluster hive.Cluster) string {
+	if cluster.Quiet != "" {
+		return fmt.Sprintf("%s (%s)", cluster.Name, cluster.Quiet)
+	}
+	return cluster.Name
+}
+
+// ClusterNames returns the names of the clusters, for looking them up.
+func ClusterNames(clusters []hive.Cluster) map[string]bool {
+	names := make(map[string]bool, len(clusters))
+	for _, cluster := range clusters {
+		names[cluster.Name] = true
+	}
+	return names
+}

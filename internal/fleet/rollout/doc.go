@@ -1,0 +1,28 @@
+// Package rollout keeps the record of each addon on a Hive shard, and runs the
+// jobs that change it one at a time. Deploys, removals and the steps of a
+// migration are all such jobs.
+//
+// A [Job] describes one piece of work on one addon at one [Site], which is a
+// shard of an environment. [Job.Run] takes the addon's lease, reads its [Record]
+// from the shard's [Store], and hands the work a [Session]. Through the session
+// the work saves the record's [Status], waits for clusters and fills a [Report].
+// Work that stops on purpose returns a [Refusal].
+//
+// Everything that guards a customer's resources is in the record's status, which
+// only the pipeline may write. docs/addonrollout.md describes each field.
+//
+// The packages under fleet share these terms:
+//
+//   - A set is a SelectorSyncSet. Hive delivers its resources to the clusters
+//     that it selects. In Sync mode Hive also deletes what stops being
+//     delivered, and in Upsert mode it does not.
+//   - The legacy set delivers an addon's OLM resources. The Addon form is the set
+//     that a migration replaces it with: it delivers an Addon, from which
+//     addon-operator makes those resources. The addon's main set is whichever
+//     of the two it has, and the record's [Phase] says which.
+//   - A render is all the objects that git wants on a shard for one addon. It
+//     begins with the legacy set. A release is one version of that set.
+//   - A cluster is asleep if Hive does not sync it, because it is hibernating,
+//     unreachable, paused or relocating. Any other cluster is reachable.
+//   - A wave is a group of shards. A change reaches one wave after another.
+package rollout
