@@ -18,8 +18,13 @@ import (
 const (
 	namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: oak}}"
 	settings  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: oak}}"
-	addon     = "{apiVersion: addons.managed.openshift.io/v1alpha1, kind: Addon, metadata: {name: oak}, spec: {namespaces: [%s]}}"
 )
+
+// addon returns the YAML of an Addon with these items in its list of namespaces.
+func addon(namespaces string) string {
+	return "{apiVersion: addons.managed.openshift.io/v1alpha1, kind: Addon, metadata: {name: oak}, " +
+		"spec: {namespaces: [" + namespaces + "]}}"
+}
 
 func parse(t *testing.T, text string) hive.Object {
 	var object hive.Object
@@ -27,85 +32,176 @@ func parse(t *testing.T, text string) hive.Object {
 	return object
 }
 
+// set returns a SelectorSyncSet that delivers the resources to the clusters with that label.
 func set(t *testing.T, label string, resources ...string) hive.Object {
-	return parse(t, fmt.Sprintf(`{apiVersion: hive.openshift.io/v1, kind: SelectorSyncSet, metadata: {name: s},
-  spec: {clusterDeploymentSelector: {matchLabels: {%s: "true"}}, resources: [%s]}}`, label, strings.Join(resources, ",")))
+	const format = `
+apiVersion: hive.openshift.io/v1
+kind: SelectorSyncSet
+metadata: {name: s}
+spec:
+  clusterDeploymentSelector: {matchLabels: {%s: "true"}}
+  resources: [%s]
+`
+	return parse(t, fmt.Sprintf(format, label, strings.Join(resources, ",")))
 }
 
-func TestHazards(t *testing.T) {
-	live := set(t, "a", namespace, settings)
-	marked := *live.DeepCopy()
-	marked.SetAnnotations(map[string]string{"deployed-by": "another tool"})
-	for name, c := range map[string]struct {
-		live, next hive.Object
-		ours       bool
-		want       string
+func TestChangeHazards(t *testing.T) {
+	base := set(t, "a", namespace, settings)
+	annotated := *base.DeepCopy()
+	annotated.SetAnnotations(map[string]string{"deployed-by": "another tool"})
+
+	tests := map[string]struct {
+		live       hive.Object
+		next       hive.Object
+		takeover   bool
+		wantHazard string
 	}{
-		"no change":                  {live, live, true, ""},
-		"a resource is dropped":      {live, set(t, "a", namespace), true, ""},
-		"a namespace is dropped":     {live, set(t, "a", settings), true, "Namespace oak leaves"},
-		"the selector changes":       {live, set(t, "b", namespace, settings), true, "the selector"},
-		"takeover of the same":       {marked, live, false, ""},
-		"takeover of another":        {set(t, "a", namespace), live, false, "not deployed by scoper"},
-		"an Addon drops a namespace": {set(t, "a", fmt.Sprintf(addon, "{name: oak}")), set(t, "a", fmt.Sprintf(addon, "")), true, "Namespace oak leaves"},
-		"an Addon is dropped":        {set(t, "a", fmt.Sprintf(addon, "")), set(t, "a"), true, "Addon oak leaves"},
-	} {
-		found := changeHazards([]change{{live: &c.live, want: c.next, next: c.next, recorded: c.ours}})
-		if c.want == "" {
-			assert.Empty(t, found, name)
-		} else if assert.Len(t, found, 1, name) {
-			assert.Contains(t, found[0], c.want, name)
-		}
+		"no change": {
+			live: base,
+			next: base,
+		},
+		"a resource is dropped": {
+			live: base,
+			next: set(t, "a", namespace),
+		},
+		"a namespace is dropped": {
+			live:       base,
+			next:       set(t, "a", settings),
+			wantHazard: "Namespace oak leaves",
+		},
+		"the selector changes": {
+			live:       base,
+			next:       set(t, "b", namespace, settings),
+			wantHazard: "the selector",
+		},
+		"takeover of the same": {
+			live:     annotated,
+			next:     base,
+			takeover: true,
+		},
+		"takeover of another": {
+			live:       set(t, "a", namespace),
+			next:       base,
+			takeover:   true,
+			wantHazard: "not deployed by scoper",
+		},
+		"an Addon drops a namespace": {
+			live:       set(t, "a", addon("{name: oak}")),
+			next:       set(t, "a", addon("")),
+			wantHazard: "Namespace oak leaves",
+		},
+		"an Addon is dropped": {
+			live:       set(t, "a", addon("")),
+			next:       set(t, "a"),
+			wantHazard: "Addon oak leaves",
+		},
 	}
-	assert.Empty(t, changeHazards([]change{{want: live, next: live}}), "a new set")
-	assert.Empty(t, deletionHazards([]hive.Object{set(t, "a", settings), parse(t, settings)}))
-	assert.Len(t, deletionHazards([]hive.Object{live, parse(t, namespace)}), 2)
+
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			hazards := changeHazards([]change{{
+				live:     &test.live,
+				want:     test.next,
+				next:     test.next,
+				recorded: !test.takeover,
+			}})
+
+			if test.wantHazard == "" {
+				assert.Empty(t, hazards)
+				return
+			}
+			require.Len(t, hazards, 1)
+			assert.Contains(t, hazards[0], test.wantHazard)
+		})
+	}
 }
 
-func TestFaults(t *testing.T) {
+func TestANewSetIsNoHazard(t *testing.T) {
+	created := set(t, "a", namespace, settings)
+
+	assert.Empty(t, changeHazards([]change{{want: created, next: created}}))
+}
+
+func TestDeletionHazards(t *testing.T) {
+	withoutData := []hive.Object{set(t, "a", settings), parse(t, settings)}
+	withData := []hive.Object{set(t, "a", namespace, settings), parse(t, namespace)}
+
+	assert.Empty(t, deletionHazards(withoutData))
+	assert.Len(t, deletionHazards(withData), 2)
+}
+
+func TestValidateRender(t *testing.T) {
 	labelled := func(labels string) hive.Object {
 		return set(t, "a", "{apiVersion: v1, kind: Namespace, metadata: {name: oak, labels: {"+labels+"}}}")
 	}
-	reserved := set(t, "a")
-	reserved.SetName(hive.AddonSetName("oak"))
-	assert.Empty(t, validateRender("oak", []hive.Object{labelled("example.com/tier: gold"), parse(t, settings)}))
-	for name, render := range map[string][]hive.Object{
+
+	valid := []hive.Object{labelled("example.com/tier: gold"), parse(t, settings)}
+	assert.Empty(t, validateRender("oak", valid))
+
+	namedLikeTheForm := set(t, "a")
+	namedLikeTheForm.SetName(hive.AddonSetName("oak"))
+	configMap := parse(t, "{kind: ConfigMap, metadata: {name: c, labels: {replicas: 2}}}")
+	syncSet := parse(t, `
+apiVersion: hive.openshift.io/v1
+kind: SyncSet
+spec: {resources: [{kind: Namespace, metadata: {labels: {a: b/c}}}]}
+`)
+	invalid := map[string][]hive.Object{
 		"invalid label":               {labelled("docs: example.com/oak")},
 		"unquoted label":              {labelled("monitored: true")},
-		"unquoted label on the shard": {parse(t, "{kind: ConfigMap, metadata: {name: c, labels: {replicas: 2}}}")},
-		"invalid label in a SyncSet":  {parse(t, "{apiVersion: hive.openshift.io/v1, kind: SyncSet, spec: {resources: [{kind: Namespace, metadata: {labels: {a: b/c}}}]}}")},
+		"unquoted label on the shard": {configMap},
+		"invalid label in a SyncSet":  {syncSet},
 		"invalid selector":            {set(t, "a/b/c")},
 		"a name twice":                {set(t, "a"), set(t, "b")},
-		"the Addon's name":            {reserved},
-	} {
+		"the Addon's name":            {namedLikeTheForm},
+	}
+	for name, render := range invalid {
 		assert.Len(t, validateRender("oak", render), 1, name)
 	}
 }
 
-func TestHeirOf(t *testing.T) {
-	clusters := []hive.Cluster{{Installed: true, Labels: map[string]string{"a": "true"}}, {Installed: true, Labels: map[string]string{"b": "true"}}}
-	inherits := func(doomed, rendered hive.Object) bool {
-		_, found := findSuccessor(hive.SyncSet{Unstructured: doomed}, []hive.Object{rendered}, clusters)
+func TestFindSuccessor(t *testing.T) {
+	clusters := []hive.Cluster{
+		{Installed: true, Labels: map[string]string{"a": "true"}},
+		{Installed: true, Labels: map[string]string{"b": "true"}},
+	}
+	succeeds := func(old, rendered hive.Object) bool {
+		_, found := findSuccessor(hive.SyncSet{Unstructured: old}, []hive.Object{rendered}, clusters)
 		return found
 	}
-	assert.True(t, inherits(set(t, "a", namespace), set(t, "a", namespace)))
-	assert.True(t, inherits(set(t, "a", namespace), set(t, "a", settings)), "it lives in the namespace")
-	assert.False(t, inherits(set(t, "a", settings), set(t, "a", namespace)))
-	assert.False(t, inherits(set(t, "a", namespace), set(t, "b", namespace)), "no cluster has both")
+
+	assert.True(t, succeeds(set(t, "a", namespace), set(t, "a", namespace)))
+	assert.True(t, succeeds(set(t, "a", namespace), set(t, "a", settings)), "it lives in the namespace")
+	assert.False(t, succeeds(set(t, "a", settings), set(t, "a", namespace)))
+	assert.False(t, succeeds(set(t, "a", namespace), set(t, "b", namespace)), "no cluster has both")
 }
 
 func TestTwoEnvironmentsCannotShareAName(t *testing.T) {
-	wanted := []hive.Ref{hive.SelectorSyncSetRef("addon-oak")}
-	others := otherRecords{{Spec: rollout.Spec{Addon: "oak", Environment: "stage"}, Status: rollout.Status{Applied: wanted}}}
-	assert.ErrorContains(t, others.checkEnvironments("production", wanted), "belongs to oak in stage")
-	assert.NoError(t, others.checkEnvironments("production", []hive.Ref{hive.SelectorSyncSetRef("addon-elm")}))
+	oak := []hive.Ref{hive.SelectorSyncSetRef("addon-oak")}
+	elm := []hive.Ref{hive.SelectorSyncSetRef("addon-elm")}
+	others := otherRecords{{
+		Spec:   rollout.Spec{Addon: "oak", Environment: "stage"},
+		Status: rollout.Status{Applied: oak},
+	}}
+
+	assert.ErrorContains(t, others.checkEnvironments("production", oak), "belongs to oak in stage")
+	assert.NoError(t, others.checkEnvironments("production", elm))
 }
 
 func TestUnknownHistoryStopsADeploy(t *testing.T) {
-	repository := Repository{IsAncestor: func(context.Context, string, string) (bool, error) { return false, errors.New("no remote") }}
-	_, err := repository.isOutdated(t.Context(), rollout.Job{Commit: "a", Confirmed: true}, rollout.Status{Commit: "b"})
+	repository := Repository{
+		IsAncestor: func(context.Context, string, string) (bool, error) {
+			return false, errors.New("no remote")
+		},
+	}
+	recorded := rollout.Status{Commit: "b"}
+
+	confirmsAddon := rollout.Job{Commit: "a", Confirmed: true}
+	_, err := repository.isOutdated(t.Context(), confirmsAddon, recorded)
 	assert.ErrorContains(t, err, string(rollout.UnknownHistory))
-	outdated, err := repository.isOutdated(t.Context(), rollout.Job{Commit: "a", Superseded: []string{"b"}}, rollout.Status{Commit: "b"})
+
+	confirmsCommit := rollout.Job{Commit: "a", Superseded: []string{"b"}}
+	outdated, err := repository.isOutdated(t.Context(), confirmsCommit, recorded)
 	assert.NoError(t, err)
 	assert.False(t, outdated)
 }
