@@ -1,0 +1,2 @@
+addons:
+  - {name: alder, environments: [stage]}
