@@ -10,8 +10,9 @@ import (
 )
 
 // yamlWriter writes the values of an unstructured object as block YAML with
-// sorted keys. The YAML library does the same ten times slower, which made it the
-// largest cost of rendering a whole repository.
+// sorted keys. The YAML library takes seven times as long, which would make it the
+// largest cost of rendering a whole repository. yaml_test.go measures that, and checks
+// that both outputs read back the same.
 //
 // Each method continues the current line, which is already indented. Its indent
 // parameter is the indentation of any further lines.
