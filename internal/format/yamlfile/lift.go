@@ -3,6 +3,7 @@ package yamlfile
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -11,12 +12,11 @@ import (
 // An icon is nine tenths of an addon.yaml, and the YAML library scans it a character at
 // a time. No character of base64 means anything to YAML. So a long run of base64 is
 // "lifted": a short placeholder takes its place while the file is parsed, and the run is
-// restored in the parsed nodes. That makes parsing three times faster.
+// restored in the parsed nodes. BenchmarkParse shows what that saves.
 const (
 	// minLiftedRun is the length of the shortest run that is lifted.
 	minLiftedRun = 2048
-	// keptPrefix is how much of a run stays in place, in case it ends an escape or
-	// gives the value its type.
+	// keptPrefix is how much of a run stays in place, to give the value its type.
 	keptPrefix = 16
 	// placeholderMark starts every placeholder.
 	placeholderMark = "ZliftedZ"
@@ -37,7 +37,7 @@ var isBase64 = func() [256]bool {
 // shorter file, and a replacer that turns the placeholders back into what they replaced.
 // If there is nothing to lift, it returns data itself and nil.
 func lift(data []byte) ([]byte, *strings.Replacer) {
-	if len(data) < minLiftedRun || bytes.Contains(data, []byte(placeholderMark)) {
+	if len(data) < minLiftedRun || isUTF16(data) {
 		return data, nil
 	}
 
@@ -49,7 +49,7 @@ func lift(data []byte) ([]byte, *strings.Replacer) {
 		content := bytes.TrimRight(line, "\r\n")
 		if tail := liftableTail(content); tail != nil {
 			tailEnd := lineStart + len(content)
-			placeholder := fmt.Sprintf("%s%dZ", placeholderMark, len(replacements))
+			placeholder := newPlaceholder()
 
 			shortened = append(shortened, data[copied:tailEnd-len(tail)]...)
 			shortened = append(shortened, placeholder...)
@@ -86,6 +86,12 @@ func liftableTail(line []byte) []byte {
 		return nil
 	}
 	return run[keptPrefix:]
+}
+
+// newPlaceholder returns a word that no file holds. It is random because searching the file
+// for a fixed word would not be enough: escapes can spell a word with other bytes.
+func newPlaceholder() string {
+	return fmt.Sprintf("%s%016x", placeholderMark, rand.Uint64())
 }
 
 // restore undoes lift in n and in every node below it.

@@ -48,7 +48,21 @@ func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 	}
 
 	data = replaceJSONEscapes(data)
-	data, restorer := lift(data)
+
+	// Lifting long values out makes parsing faster. If that fails, the file is parsed again
+	// as it is, because which error the library meets first depends on the lengths of lines.
+	if shortened, restorer := lift(data); restorer != nil {
+		roots, findings := parseDocuments(path, shortened, restorer)
+		if len(roots) > 0 {
+			return roots, findings
+		}
+	}
+	return parseDocuments(path, data, nil)
+}
+
+// parseDocuments does the work of Parse. If data is the result of lift, restorer is the
+// replacer that came with it. Otherwise restorer is nil.
+func parseDocuments(path string, data []byte, restorer *strings.Replacer) ([]*yaml.Node, finding.List) {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	aliases := resolver{path: path}
 
@@ -63,12 +77,13 @@ func Parse(path string, data []byte) ([]*yaml.Node, finding.List) {
 			return nil, finding.List{syntaxError(path, data, err)}
 		}
 
+		if restorer != nil {
+			restore(&document, restorer)
+		}
+
 		isEmpty := len(document.Content) == 0 || isNull(document.Content[0])
 		if isEmpty {
 			continue
-		}
-		if restorer != nil {
-			restore(&document, restorer)
 		}
 
 		root := aliases.resolve(document.Content[0], "", 0)
@@ -106,10 +121,17 @@ func MayContain(data []byte, word string) bool {
 	}
 
 	// The file may still spell the word with other bytes.
-	hasEscapesOrUTF16 := bytes.ContainsAny(data, "\\\x00")
+	hasEscapes := bytes.Contains(data, []byte(`\`))
+	mayBeUTF16 := isUTF16(data) || bytes.Contains(data, []byte{0})
 	hasTags := bytes.Contains(data, []byte("!!"))
-	mayBeFoldedOrQuoted := strings.ContainsAny(word, " \t\n'")
-	return hasEscapesOrUTF16 || hasTags || mayBeFoldedOrQuoted
+	mayBeFoldedOrQuoted := strings.ContainsAny(word, " \t\n\u2028\u2029'")
+	return hasEscapes || mayBeUTF16 || hasTags || mayBeFoldedOrQuoted
+}
+
+// isUTF16 reports whether data starts with a byte order mark of UTF-16. The library reads
+// any other file as UTF-8.
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
 }
 
 // hasTooManyValues reports whether data has more than MaxIndicators characters that
