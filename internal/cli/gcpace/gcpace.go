@@ -1,30 +1,25 @@
-// Package gcpace paces the garbage collector for a command that is soon over.
-// It is imported for that effect, which begins before the large libraries initialise.
+// Package gcpace makes the garbage collector run less often while the heap is small.
+// It is imported for that effect. As a package with almost no imports, it initialises
+// before most of the large libraries, so it covers their allocations too.
 package gcpace
 
-import (
-	"os"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
-)
+import "os"
 
-// spareHeap is how much the heap may always grow before it is collected. By
-// default Go collects a small heap so often that it costs a plan a tenth of its
-// time, and an index build a quarter.
-const spareHeap = 48 << 20
+// ballastSize is how much further the heap grows before each collection. It is the most
+// that the ballast adds to peak memory, however large the heap is.
+const ballastSize = 24 << 20
 
-func init() { pace() }
+// ballast counts as live heap, and Go collects when the live heap has doubled. Without it
+// a small heap is collected every few megabytes, which adds a sixth to the CPU time of a
+// plan. Nothing touches the ballast, so it takes no physical memory itself.
+//
+// A higher GOGC would save the same time, but would multiply the memory of a large run.
+var ballast []byte //nolint:unused // it only has to stay reachable
 
-// pace adjusts the garbage collector now and after each of its cycles.
-// A large heap gets Go's default pace.
-func pace() {
-	if os.Getenv("GOGC") != "" {
-		return
+func init() {
+	// The ballast would distort a user's own setting, and count towards a memory limit.
+	isTunedByUser := os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != ""
+	if !isTunedByUser {
+		ballast = make([]byte, ballastSize)
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	// Go takes a heap for at least 4 MiB.
-	debug.SetGCPercent(int(max(100, 100*spareHeap/max(live[0].Value.Uint64(), 4<<20))))
-	runtime.AddCleanup(new(*byte), func(struct{}) { pace() }, struct{}{})
 }
