@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/repotest"
 )
 
 func TestConfigurationGivesTheSameTargets(t *testing.T) {

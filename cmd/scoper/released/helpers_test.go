@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"scoper/internal/cli"
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/repotest"
 )
 
 // releaseDir holds the files of the release. Its README says what each one is.

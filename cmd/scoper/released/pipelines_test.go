@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/gitlab/gitlabtest"
+	"scoper/internal/testutil/gitlabtest"
 )
 
 // freeKeys must stay, but a later release may give them other values: they hold

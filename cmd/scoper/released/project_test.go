@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/gitlab/gitlabtest"
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/gitlabtest"
+	"scoper/internal/testutil/repotest"
 )
 
 // pipeline is one of the default-branch pipelines that the release ran.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"scoper/internal/repotest"
+	"scoper/internal/testutil/repotest"
 )
 
 // phases lists every phase that a record of the release can have.

@@ -12,7 +12,7 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/config"
-	"scoper/internal/rollout"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/run"
 )
 
