@@ -94,7 +94,7 @@ apiVersion: authentication.k8s.io/v1
 kind: TokenRequest
 metadata: {name: %s}
 spec: {expirationSeconds: 7200}`, account)
-	accounts := a.of("ServiceAccount", "scoper")
+	accounts := a.resource("ServiceAccount", "scoper")
 	response := must(accounts.Create(background, request, metav1.CreateOptions{}, "token"))
 	token := text(response, "status", "token")
 
@@ -106,9 +106,9 @@ spec: {expirationSeconds: 7200}`, account)
 	}
 }
 
-// of returns the client for one of the kinds in apiVersions. The namespace is empty for a
+// resource returns the client for one of the kinds in apiVersions. The namespace is empty for a
 // cluster-scoped kind, and to list all namespaces.
-func (a *apiServer) of(kind, namespace string) dynamic.ResourceInterface {
+func (a *apiServer) resource(kind, namespace string) dynamic.ResourceInterface {
 	groupVersionKind := schema.FromAPIVersionAndKind(apiVersions[kind], kind)
 	resource, _ := meta.UnsafeGuessKindToResource(groupVersionKind)
 	return a.client.Resource(resource).Namespace(namespace)
@@ -116,7 +116,7 @@ func (a *apiServer) of(kind, namespace string) dynamic.ResourceInterface {
 
 // get returns an object, or nil if it does not exist.
 func (a *apiServer) get(kind, namespace, name string) *object {
-	found, err := a.of(kind, namespace).Get(background, name, metav1.GetOptions{})
+	found, err := a.resource(kind, namespace).Get(background, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
@@ -126,13 +126,13 @@ func (a *apiServer) get(kind, namespace, name string) *object {
 // list returns the objects that match a label selector, which may be empty.
 func (a *apiServer) list(kind, namespace, selector string) []object {
 	options := metav1.ListOptions{LabelSelector: selector}
-	return must(a.of(kind, namespace).List(background, options)).Items
+	return must(a.resource(kind, namespace).List(background, options)).Items
 }
 
 // create creates an object with its status, and returns what the server stored. The
 // status takes a second request, because the server drops it from a new object.
 func (a *apiServer) create(o *object) *object {
-	resource := a.of(o.GetKind(), o.GetNamespace())
+	resource := a.resource(o.GetKind(), o.GetNamespace())
 	created := must(resource.Create(background, o, metav1.CreateOptions{}))
 
 	status, hasStatus := o.Object["status"]
@@ -148,14 +148,14 @@ func (a *apiServer) patch(kind, namespace, name, patch string, subresource ...st
 	// Without the document marker, ToJSON takes any text that starts with a brace for JSON.
 	body := must(yaml.ToJSON([]byte("---\n" + patch)))
 
-	resource := a.of(kind, namespace)
+	resource := a.resource(kind, namespace)
 	_, err := resource.Patch(background, name, types.MergePatchType, body, metav1.PatchOptions{}, subresource...)
 	return err
 }
 
 // delete deletes an object, if it exists.
 func (a *apiServer) delete(kind, namespace, name string) {
-	err := a.of(kind, namespace).Delete(background, name, metav1.DeleteOptions{})
+	err := a.resource(kind, namespace).Delete(background, name, metav1.DeleteOptions{})
 	if !apierrors.IsNotFound(err) {
 		check(err)
 	}
@@ -181,7 +181,7 @@ func (a *apiServer) install(paths ...string) {
 
 	for _, kind := range newKinds {
 		check(poll(func() error {
-			_, err := a.of(kind, "").List(background, metav1.ListOptions{})
+			_, err := a.resource(kind, "").List(background, metav1.ListOptions{})
 			return err
 		}))
 	}

@@ -285,7 +285,7 @@ func (c *cluster) awaitImage(image string) {
 func (c *cluster) orphanAddon() {
 	_, name := c.place(reference{Name: c.repo.id})
 	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}
-	check(spokes.of("Addon", "").Delete(background, name, options))
+	check(spokes.resource("Addon", "").Delete(background, name, options))
 
 	c.repo.eventually("the Addon is gone", func() bool { return c.addon() == nil })
 }

@@ -33,7 +33,7 @@ func TestAJobKilledAfterAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 			t.Run(fmt.Sprint(n), func(t *testing.T) {
 				t.Parallel()
 
-				states, kills := crashThroughLife(t, n)
+				states, kills := killEveryJob(t, n)
 				t.Logf("killed %d of %d jobs", kills, len(states))
 				switch n {
 				case 1:
@@ -55,10 +55,10 @@ func TestAJobKilledAfterAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 	}
 }
 
-// crashThroughLife takes a new addon through a deploy, a migration, a release and a
+// killEveryJob takes a new addon through a deploy, a migration, a release and a
 // rollback. It kills each job after its nth write, if it makes that many, and runs it
 // again. It returns the shard's state after each job, and how many jobs were killed.
-func crashThroughLife(t *testing.T, n int) ([]string, int) {
+func killEveryJob(t *testing.T, n int) ([]string, int) {
 	r := newRepo(t, fmt.Sprintf("crash%02d", n))
 	c := r.addCluster(hiveA)
 	p := r.intercept()
@@ -110,7 +110,7 @@ func (r *repo) killAfterWrite(p *proxy, n int, args []string) bool {
 	started := make(chan struct{})
 	p.set(nil, func(request *http.Request) {
 		renewsLease := request.Method == http.MethodPut && about("leases")(request)
-		if !stores(request) || renewsLease {
+		if !isWrite(request) || renewsLease {
 			return
 		}
 
@@ -156,8 +156,8 @@ type comparableState struct {
 // addon's id, so that the states of two addons can be compared.
 func (r *repo) state() string {
 	record := r.record(hiveA)
-	legacy := r.legacy(hiveA)
-	form := r.form(hiveA)
+	legacy := r.legacySet(hiveA)
+	form := r.addonSet(hiveA)
 
 	set := legacy
 	if set == nil {

@@ -27,8 +27,8 @@ func TestDryRunShowsTheDiffAndLeavesNothing(t *testing.T) {
 	out := r.succeeds(dry(r.deploy(hiveA))...)
 
 	assert.Contains(t, out, "+kind: PagerDutyIntegration")
-	assert.Zero(t, p.count(stores))
-	assert.Nil(t, r.legacy(hiveA))
+	assert.Zero(t, p.count(isWrite))
+	assert.Nil(t, r.legacySet(hiveA))
 
 	r.succeeds(r.deploy(hiveA)...)
 	assert.NotNil(t, hiveA.get("DeadmansSnitchIntegration", "deadmanssnitch-operator", "addon-dry"))
@@ -78,7 +78,7 @@ func TestDeployGoesInWavesAndNamesClusters(t *testing.T) {
 	// namespace that does not exist.
 	const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: lost, namespace: nowhere}}"
 	r.metadata["extraResources"] = "[broken.yaml]"
-	r.write(r.beside("broken.yaml"), r.extraSet("addon-waves-broken", configMap))
+	r.write(r.metadataPath("broken.yaml"), r.extraSet("addon-waves-broken", configMap))
 	r.timesOut(r.deploy(hiveA),
 		"NotSynced:", awake.String()+" lacks addon-waves-broken: Hive failed to apply it")
 
@@ -105,7 +105,7 @@ func TestSecretsReachNoLogOrRecord(t *testing.T) {
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: token, namespace: nowhere}, " +
 		"stringData: {token: hunter2} }"
 	r.metadata["extraResources"] = "[secret.yaml]"
-	r.write(r.beside("secret.yaml"), r.extraSet("addon-secrets-token", secret))
+	r.write(r.metadataPath("secret.yaml"), r.extraSet("addon-secrets-token", secret))
 	r.commit()
 
 	// The arguments start with: run TARGET --out DIR.
@@ -146,7 +146,7 @@ func TestOfTwoDeploysAtOnceTheNewerCommitWins(t *testing.T) {
 		out := r.succeeds(r.deploy(hiveA, "--head", older)...)
 
 		assert.Contains(t, out, "the shard has the newer commit")
-		assert.Zero(t, p.count(stores))
+		assert.Zero(t, p.count(isWrite))
 	}
 }
 
@@ -163,7 +163,7 @@ func (r *repo) deployOverlapping(p *proxy, firstCommit, secondCommit string) {
 	resumeFirst := sync.OnceFunc(func() { close(secondHasAsked) })
 
 	before := func(_ http.ResponseWriter, request *http.Request) bool {
-		if stores(request) && about("addonrollouts")(request) {
+		if isWrite(request) && about("addonrollouts")(request) {
 			stallFirst()
 		}
 		return false
@@ -231,7 +231,7 @@ func TestRecordWritesRetryOnConflict(t *testing.T) {
 	// The record changes just before every other write, so each first try has a conflict.
 	writes := 0
 	causeConflict := func(_ http.ResponseWriter, request *http.Request) bool {
-		writesRecord := stores(request) && about("addonrollouts")(request)
+		writesRecord := isWrite(request) && about("addonrollouts")(request)
 		if !writesRecord {
 			return false
 		}

@@ -15,16 +15,16 @@ import (
 // the legacy set alone. It then deploys with --confirm, which must change the set.
 func (r *repo) needsConfirmation(phrases ...string) {
 	r.t.Helper()
-	before := r.legacy(hiveA)
+	before := r.legacySet(hiveA)
 
 	out := r.stops("NeedsConfirmation", r.deploy(hiveA)...)
 	for _, phrase := range phrases {
 		assert.Contains(r.t, out, phrase)
 	}
-	require.Equal(r.t, before, r.legacy(hiveA))
+	require.Equal(r.t, before, r.legacySet(hiveA))
 
 	r.succeeds(r.deploy(hiveA, r.confirm())...)
-	require.NotEqual(r.t, field(before, "spec"), field(r.legacy(hiveA), "spec"))
+	require.NotEqual(r.t, field(before, "spec"), field(r.legacySet(hiveA), "spec"))
 }
 
 // commitAddonDeletion commits the deletion of the addon's folder, and returns the
@@ -55,7 +55,7 @@ func TestTakingOverADifferentSetStops(t *testing.T) {
 	check(hiveA.patch("SelectorSyncSet", "", set.GetName(), "spec: {applyBehavior: CreateOnly}"))
 	r.needsConfirmation("was not deployed by scoper", "-  applyBehavior: CreateOnly")
 
-	assert.Nil(t, field(r.legacy(hiveA), "spec", "applyBehavior"))
+	assert.Nil(t, field(r.legacySet(hiveA), "spec", "applyBehavior"))
 }
 
 func TestDroppingANamespaceStops(t *testing.T) {
@@ -122,19 +122,19 @@ func TestRemovingAnAddonIsManual(t *testing.T) {
 	// `scoper remove` uninstalls it.
 	r.succeeds(r.remove(r.id, "--shard", hiveA.name)...)
 
-	assert.Nil(t, r.legacy(hiveA))
+	assert.Nil(t, r.legacySet(hiveA))
 	assert.Nil(t, hiveA.get("SelectorSyncSet", "", "addon-removal-delete"))
 	r.eventually("the addon is uninstalled", func() bool { return len(c.uids()) == 0 })
 	assert.NotContains(t, r.succeeds("status"), "removal")
 
 	r.succeeds(r.deploy(hiveA, "--head", lastWithAddon)...)
-	assert.Nil(t, r.legacy(hiveA), "an old pipeline does not bring it back")
+	assert.Nil(t, r.legacySet(hiveA), "an old pipeline does not bring it back")
 }
 
 func TestARenamedFolderRemovesNothing(t *testing.T) {
 	t.Parallel()
 	r, _ := deployed(t, "rename")
-	before := r.legacy(hiveA)
+	before := r.legacySet(hiveA)
 
 	r.git("mv", "addons/rename", "addons/renamed")
 	r.folder = "renamed"
@@ -145,11 +145,11 @@ func TestARenamedFolderRemovesNothing(t *testing.T) {
 	assert.NotContains(t, r.succeeds("status"), "scoper remove")
 
 	// Nor can the addon be removed while its id cannot be read.
-	r.write(r.beside("addon.yaml"), "id: [rename\n")
+	r.write(r.metadataPath("addon.yaml"), "id: [rename\n")
 	r.git("commit", "--quiet", "--all", "--message", "Break the addon")
 
 	r.stops("StillRendered", r.remove(r.id)...)
-	assert.Equal(t, before, r.legacy(hiveA))
+	assert.Equal(t, before, r.legacySet(hiveA))
 }
 
 func TestAnObjectThatMovesToAnotherAddonIsNotPruned(t *testing.T) {
@@ -158,7 +158,7 @@ func TestAnObjectThatMovesToAnotherAddonIsNotPruned(t *testing.T) {
 	const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: redhat-giver} }"
 	extra := r.extraSet("moving", configMap)
 	r.metadata["extraResources"] = "[extra.yaml]"
-	r.write(r.beside("extra.yaml"), extra)
+	r.write(r.metadataPath("extra.yaml"), extra)
 	r.commit()
 	r.succeeds(r.deploy(hiveA)...)
 	before := hiveA.get("SelectorSyncSet", "", "moving")
@@ -167,7 +167,7 @@ func TestAnObjectThatMovesToAnotherAddonIsNotPruned(t *testing.T) {
 	// A second addon, taker, gets the set.
 	r.folder = "taker"
 	r.metadata["id"] = "taker"
-	r.write(r.beside("extra.yaml"), extra)
+	r.write(r.metadataPath("extra.yaml"), extra)
 	r.commit()
 
 	// The first addon drops it.
@@ -191,5 +191,5 @@ func TestRemovingAnOldIDKeepsWhatTheNewOneDelivers(t *testing.T) {
 	out := r.succeeds(r.remove("oldid")...)
 
 	assert.Contains(t, out, "nothing is uninstalled")
-	assert.Nil(t, r.legacy(hiveA))
+	assert.Nil(t, r.legacySet(hiveA))
 }

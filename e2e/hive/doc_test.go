@@ -10,8 +10,8 @@
 // addon-operator are real if SCOPER_E2E_CRDS names a folder that has them. Otherwise the
 // small ones in testdata/crds are used.
 //
-// The controllers of Hive and addon-operator are mocked, by hiveStandIn and
-// operatorStandIn. They delete what the real ones delete, so a mistake of scoper's loses
+// The controllers of Hive and addon-operator are mocked, by hiveMock and
+// operatorMock. They delete what the real ones delete, so a mistake of scoper's loses
 // resources here too. The managed clusters are mocked as well: they share one API server.
 //
 // # The harness

@@ -110,10 +110,10 @@ func TestNothingButAnOpenGateDeletes(t *testing.T) {
 	r.migrate(hiveA, "0-preflight", "1-upsert")
 
 	release := r.step(hiveA, "2-release")
-	uid := r.legacy(hiveA).GetUID()
+	uid := r.legacySet(hiveA).GetUID()
 	requireSetSurvived := func() {
 		t.Helper()
-		require.Equal(t, uid, r.legacy(hiveA).GetUID())
+		require.Equal(t, uid, r.legacySet(hiveA).GetUID())
 		require.Equal(t, "Upserted", r.phase(hiveA), "releases can go on")
 	}
 
@@ -170,7 +170,7 @@ func TestNothingButAnOpenGateDeletes(t *testing.T) {
 		check(hiveA.patch("Secret", "scoper", backup.GetName(), fmt.Sprintf("data: {%q: e30=}", key)))
 	}
 	r.stops("BadBackup", r.step(hiveA, "3-adopt")...)
-	assert.Nil(t, r.form(hiveA))
+	assert.Nil(t, r.addonSet(hiveA))
 }
 
 // This test is not parallel, because a cluster without metrics holds back every preflight.
@@ -191,7 +191,7 @@ func TestVerifyNeedsAHealthySampleFromEveryCluster(t *testing.T) {
 	r.migrate(hiveA, "4-verify")
 
 	if crdDir := os.Getenv("SCOPER_E2E_CRDS"); crdDir != "" {
-		addon := items(r.form(hiveA), "spec", "resources")[0]
+		addon := items(r.addonSet(hiveA), "spec", "resources")[0]
 		assertOldOperatorAdopts(t, crdDir, addon)
 	}
 }
@@ -206,7 +206,7 @@ func assertOldOperatorAdopts(t *testing.T, crdDir string, addon *object) {
 	// The server takes a moment to serve a new CRD.
 	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 	err := poll(func() error {
-		accepted, err := hiveB.of("Addon", "").Create(background, addon, dryRun)
+		accepted, err := hiveB.resource("Addon", "").Create(background, addon, dryRun)
 		if err != nil {
 			return err
 		}
@@ -221,7 +221,7 @@ func TestGateOnALargeShardUsesPagedLists(t *testing.T) {
 	const size = 2000
 	r, _ := deployed(t, "large")
 	r.migrate(hiveA, "0-preflight", "1-upsert")
-	generation := r.legacy(hiveA).GetGeneration()
+	generation := r.legacySet(hiveA).GetGeneration()
 	names := r.addSceneryClusters(size, generation)
 
 	lastCluster := names[size-1]
@@ -270,9 +270,9 @@ func (r *repo) addSceneryClusters(count int, generation int64) []string {
 	}
 
 	r.t.Cleanup(func() {
-		labelled := metav1.ListOptions{LabelSelector: scenery}
+		labelled := metav1.ListOptions{LabelSelector: unmanagedLabel}
 		for _, kind := range []string{"ClusterDeployment", "ClusterSync"} {
-			resource := hiveA.of(kind, clusterNamespace)
+			resource := hiveA.resource(kind, clusterNamespace)
 			check(resource.DeleteCollection(background, metav1.DeleteOptions{}, labelled))
 		}
 		for _, name := range names {
@@ -280,7 +280,7 @@ func (r *repo) addSceneryClusters(count int, generation int64) []string {
 		}
 	})
 
-	sceneryLabel := scenery + `: "true"`
+	labelLine := unmanagedLabel + `: "true"`
 	addonLabel := r.label() + `: "true"`
 
 	var writers errgroup.Group
@@ -288,8 +288,8 @@ func (r *repo) addSceneryClusters(count int, generation int64) []string {
 	for _, name := range names {
 		operator.set(name, running)
 		writers.Go(func() error {
-			hiveA.create(clusterSync(name, sceneryLabel, entry("addon-"+r.id, generation, "")))
-			hiveA.create(clusterDeployment(name, sceneryLabel+", "+addonLabel))
+			hiveA.create(clusterSync(name, labelLine, entry("addon-"+r.id, generation, "")))
+			hiveA.create(clusterDeployment(name, labelLine+", "+addonLabel))
 			return nil
 		})
 	}

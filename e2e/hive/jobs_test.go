@@ -113,7 +113,7 @@ func (r *repo) timesOut(args []string, phrases ...string) string {
 		return true
 	})
 
-	r.timeout = patience.String()
+	r.timeout = waitTimeout.String()
 	r.commit()
 	return lastOutput
 }

@@ -33,7 +33,7 @@ var (
 	// spokes holds the objects of every managed cluster.
 	spokes *apiServer
 	// operator is the mock addon-operator of every managed cluster.
-	operator *operatorStandIn
+	operator *operatorMock
 	// prometheus is the URL of the Prometheus that scrapes operator.
 	prometheus string
 )
@@ -48,12 +48,12 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "SCOPER_TOOLS and SCOPER_BIN are not set; run make test-e2e")
 		os.Exit(2)
 	}
-	os.Exit(runInWorld(m))
+	os.Exit(runWithServers(m))
 }
 
-// runInWorld starts the servers and the mocks, runs the tests, and returns their exit
+// runWithServers starts the servers and the mocks, runs the tests, and returns their exit
 // code. It keeps the servers' logs if a test fails.
-func runInWorld(m *testing.M) int {
+func runWithServers(m *testing.M) int {
 	s := &servers{
 		dir: must(os.MkdirTemp("", "scoper-hive-")),
 		bin: filepath.Join(os.Getenv("SCOPER_TOOLS"), "hive", "bin"),
@@ -65,7 +65,7 @@ func runInWorld(m *testing.M) int {
 	hiveB = &shard{name: "hive-b", apiServer: s.startAPIServer("hive-b")}
 	spokes = s.startAPIServer("spokes")
 
-	operator = &operatorStandIn{
+	operator = &operatorMock{
 		spokes:     spokes,
 		reconciled: map[types.UID]int64{},
 		clusters:   map[string]operatorState{},
@@ -83,7 +83,7 @@ func runInWorld(m *testing.M) int {
 	controllers := []func(){operator.reconcile}
 	for _, shard := range []*shard{hiveA, hiveB} {
 		shard.prepare()
-		mockHive := &hiveStandIn{
+		mockHive := &hiveMock{
 			hub:     shard.apiServer,
 			spokes:  spokes,
 			entries: map[string][]syncEntry{},
@@ -134,7 +134,7 @@ func keepRunning(controllers []func()) (stop func()) {
 				case <-done:
 					return
 				case <-time.After(reconcileInterval):
-					survive(reconcile)
+					reconcileAndRecover(reconcile)
 				}
 			}
 		})
@@ -146,9 +146,9 @@ func keepRunning(controllers []func()) (stop func()) {
 	}
 }
 
-// survive runs one round of a controller, and recovers from the panic of a failed
+// reconcileAndRecover runs one round of a controller, and recovers from the panic of a failed
 // request, so that the controller tries again as a real one does.
-func survive(reconcile func()) {
+func reconcileAndRecover(reconcile func()) {
 	defer func() {
 		if problem := recover(); problem != nil {
 			fmt.Fprintln(os.Stderr, "a mock will try again:", problem)

@@ -40,12 +40,12 @@ func TestMigrationKeepsEveryResource(t *testing.T) {
 	assert.Contains(t, out, "Switched to addon-operator: 2 of 2")
 
 	for _, s := range []*shard{hiveA, hiveB} {
-		assert.Nil(t, r.legacy(s))
-		assert.Equal(t, "Upsert", mode(r.form(s)))
+		assert.Nil(t, r.legacySet(s))
+		assert.Equal(t, "Upsert", mode(r.addonSet(s)))
 		assert.Equal(t, "Healthy", text(r.record(s), "status", "health"))
 
 		r.migrate(s, "finalize")
-		assert.Equal(t, "Sync", mode(r.form(s)))
+		assert.Equal(t, "Sync", mode(r.addonSet(s)))
 
 		// A later pipeline may offer the jobs again.
 		r.migrate(s, phases...)
@@ -87,7 +87,7 @@ func TestControlDeletingTheAddonThroughHiveLosesResources(t *testing.T) {
 	r.migrate(hiveA, allSteps...)
 	require.NotEmpty(t, c.uids())
 
-	hiveA.delete("SelectorSyncSet", "", r.form(hiveA).GetName())
+	hiveA.delete("SelectorSyncSet", "", r.addonSet(hiveA).GetName())
 
 	r.eventually("the garbage collector has taken everything", func() bool {
 		return len(c.uids()) == 0
@@ -107,7 +107,7 @@ func TestClusterThatSleptBeforeUpsertStopsTheMigration(t *testing.T) {
 	r.timesOut(r.step(hiveA, "1-upsert"),
 		"GateClosed:", sleeper.String()+" (hibernating): Hive would still delete 7 resources")
 	r.stops("OutOfOrder", r.step(hiveA, "2-release")...)
-	require.NotNil(t, r.legacy(hiveA))
+	require.NotNil(t, r.legacySet(hiveA))
 
 	// Once it has seen Upsert, it may hibernate through the handover.
 	sleeper.wake()
@@ -147,8 +147,8 @@ func TestDryRunsOfEveryStepStoreNothing(t *testing.T) {
 	storedObjects := func() []*object {
 		return []*object{
 			r.record(hiveA),
-			r.legacy(hiveA),
-			r.form(hiveA),
+			r.legacySet(hiveA),
+			r.addonSet(hiveA),
 			r.backup(hiveA),
 			hiveA.get("Lease", "scoper", "addon."+r.id),
 		}
@@ -185,7 +185,7 @@ func TestReleasesGoOnDuringAMigration(t *testing.T) {
 	// A release keeps the legacy set in Upsert.
 	r.migrate(hiveA, "0-preflight", "1-upsert")
 	shipRelease()
-	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+	assert.Equal(t, "Upsert", mode(r.legacySet(hiveA)))
 
 	// The selector cannot change, even with confirmation.
 	r.metadata["label"] = r.label() + "-new"
@@ -207,7 +207,7 @@ func TestReleasesGoOnDuringAMigration(t *testing.T) {
 	shippedImage := c.image()
 	waitingImage := r.release()
 	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
-	assert.Nil(t, r.legacy(hiveA))
+	assert.Nil(t, r.legacySet(hiveA))
 	assert.Equal(t, r.git("rev-parse", "HEAD"), text(r.record(hiveA), "status", "pendingCommit"))
 
 	r.migrate(hiveA, "3-adopt", "4-verify")
@@ -218,8 +218,8 @@ func TestReleasesGoOnDuringAMigration(t *testing.T) {
 	r.git("commit", "--quiet", "--all", "--message", "Drop the migration")
 	r.succeeds(r.deploy(hiveA)...)
 	c.awaitImage(waitingImage)
-	assert.Nil(t, r.legacy(hiveA))
-	assert.Equal(t, "Upsert", mode(r.form(hiveA)))
+	assert.Nil(t, r.legacySet(hiveA))
+	assert.Equal(t, "Upsert", mode(r.addonSet(hiveA)))
 	assert.Empty(t, text(r.record(hiveA), "status", "pendingCommit"))
 
 	// The Addon's install mode cannot change, even with confirmation.
@@ -241,5 +241,5 @@ func TestReleasesGoOnDuringAMigration(t *testing.T) {
 	// After finalize, a release keeps the Addon form in Sync.
 	r.migrate(hiveA, "finalize")
 	shipRelease()
-	assert.Equal(t, "Sync", mode(r.form(hiveA)))
+	assert.Equal(t, "Sync", mode(r.addonSet(hiveA)))
 }

@@ -12,18 +12,18 @@ import (
 
 // In these tests something other than scoper writes a set or a record.
 
-// revenant returns a copy of the legacy set on hive-a, as the pipeline from before scoper
+// copyOfLegacySet returns a copy of the legacy set on hive-a, as the pipeline from before scoper
 // would create it again: with the same spec, and none of scoper's metadata.
-func (r *repo) revenant() *object {
+func (r *repo) copyOfLegacySet() *object {
 	set := parse("{kind: SelectorSyncSet, metadata: {name: addon-%s}}", r.id)
-	set.Object["spec"] = field(r.legacy(hiveA), "spec")
+	set.Object["spec"] = field(r.legacySet(hiveA), "spec")
 	return set
 }
 
 func TestALegacySetThatComesBackIsRolledBackTo(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "revenant")
-	legacyCopy := r.revenant()
+	legacyCopy := r.copyOfLegacySet()
 	r.migrate(hiveA, phases[:4]...)
 
 	hiveA.create(legacyCopy)
@@ -34,7 +34,7 @@ func TestALegacySetThatComesBackIsRolledBackTo(t *testing.T) {
 	r.stops("Drifted", r.deploy(hiveA)...)
 
 	r.migrate(hiveA, "rollback")
-	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+	assert.Equal(t, "Upsert", mode(r.legacySet(hiveA)))
 }
 
 func TestALostRecordDoesNotBringTheLegacySetBack(t *testing.T) {
@@ -50,7 +50,7 @@ func TestALostRecordDoesNotBringTheLegacySetBack(t *testing.T) {
 
 	r.succeeds(r.deploy(hiveA, r.confirm())...)
 	c.awaitImage(image)
-	assert.Nil(t, r.legacy(hiveA))
+	assert.Nil(t, r.legacySet(hiveA))
 	r.migrate(hiveA, "4-verify")
 }
 
@@ -65,17 +65,17 @@ func TestARecordFromAnOldBackupDoesNotBringTheLegacySetBack(t *testing.T) {
 
 	out := r.stops("NeedsConfirmation", r.deploy(hiveA)...)
 	assert.Contains(t, out, "has lost the migration")
-	assert.Nil(t, r.legacy(hiveA))
+	assert.Nil(t, r.legacySet(hiveA))
 
 	out = r.succeeds(r.step(hiveA, "rollback")...)
 	assert.Contains(t, out, "on "+c.String()+" run:")
-	assert.Nil(t, r.form(hiveA))
+	assert.Nil(t, r.addonSet(hiveA))
 }
 
 func TestRollbackGetsOutOfTwoOwnersAndNoRecord(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "twoowners")
-	legacyCopy := r.revenant()
+	legacyCopy := r.copyOfLegacySet()
 	r.migrate(hiveA, phases[:4]...)
 
 	hiveA.delete("AddonRollout", "scoper", r.recordName())
@@ -86,10 +86,10 @@ func TestRollbackGetsOutOfTwoOwnersAndNoRecord(t *testing.T) {
 
 	out = r.succeeds(r.step(hiveA, "rollback")...)
 	assert.Contains(t, out, "on "+c.String()+" run:")
-	assert.Nil(t, r.form(hiveA))
+	assert.Nil(t, r.addonSet(hiveA))
 
 	r.succeeds(r.deploy(hiveA)...)
-	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+	assert.Equal(t, "Upsert", mode(r.legacySet(hiveA)))
 }
 
 // An Addon stays on the cluster when its set is deleted in Upsert mode. If a new set
@@ -98,7 +98,7 @@ func TestAMissingAddonFormIsNotReplacedByAnotherWithoutConfirmation(t *testing.T
 	t.Parallel()
 	r, _ := deployed(t, "formless")
 	r.migrate(hiveA, phases[:4]...)
-	hiveA.delete("SelectorSyncSet", "", r.form(hiveA).GetName())
+	hiveA.delete("SelectorSyncSet", "", r.addonSet(hiveA).GetName())
 
 	// A different Addon needs confirmation.
 	federation := r.metadata["metricsFederation"]
@@ -120,7 +120,7 @@ func TestAFormDeletedInMidRollbackStillLeavesAddons(t *testing.T) {
 	c.hibernate()
 	r.timesOut(r.step(hiveA, "rollback"), "GateClosed:")
 
-	hiveA.delete("SelectorSyncSet", "", r.form(hiveA).GetName())
+	hiveA.delete("SelectorSyncSet", "", r.addonSet(hiveA).GetName())
 	c.wake()
 	out := r.succeeds(r.step(hiveA, "rollback")...)
 
@@ -140,7 +140,7 @@ func TestASetThatADeployCreatesAgainReachesAClusterThatSlept(t *testing.T) {
 	r.succeeds(r.deploy(hiveA)...)
 
 	observedGeneration := field(c.entry("addon-again"), "observedGeneration")
-	require.Greater(t, r.legacy(hiveA).GetGeneration(), observedGeneration)
+	require.Greater(t, r.legacySet(hiveA).GetGeneration(), observedGeneration)
 	c.wake()
 	c.awaitImage(image)
 }

@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// hiveStandIn is the mock of Hive on one shard. It does what Hive's clustersync controller
+// hiveMock is the mock of Hive on one shard. It does what Hive's clustersync controller
 // does with SelectorSyncSets, deletions included. It leaves out the full reapply that Hive
 // does every two hours.
-type hiveStandIn struct {
+type hiveMock struct {
 	// hub is the shard's API server.
 	hub    *apiServer
 	spokes *apiServer
@@ -36,15 +36,15 @@ type syncEntry struct {
 	LastTransitionTime string      `json:"lastTransitionTime"`
 }
 
-// scenery is the label of clusters that the mock ignores, because a test writes their
+// unmanagedLabel is the label of clusters that the mock ignores, because a test writes their
 // ClusterSyncs itself.
-const scenery = "scenery"
+const unmanagedLabel = "scenery"
 
 // reconcile syncs each cluster once, and writes its ClusterSync if that has changed.
-func (h *hiveStandIn) reconcile() {
+func (h *hiveMock) reconcile() {
 	sets := h.hub.list("SelectorSyncSet", "", "")
 
-	for _, cluster := range h.hub.list("ClusterDeployment", "", "!"+scenery) {
+	for _, cluster := range h.hub.list("ClusterDeployment", "", "!"+unmanagedLabel) {
 		if skipped(&cluster) {
 			continue
 		}
@@ -110,7 +110,7 @@ func matching(sets []object, cluster *object) []*object {
 
 // sync brings a cluster in line with the sets that select it. It takes the entries of the
 // cluster's ClusterSync, and returns the new ones.
-func (h *hiveStandIn) sync(cluster spoke, sets []*object, before []syncEntry) []syncEntry {
+func (h *hiveMock) sync(cluster spoke, sets []*object, before []syncEntry) []syncEntry {
 	selected := map[string]bool{}
 	for _, set := range sets {
 		selected[set.GetName()] = true

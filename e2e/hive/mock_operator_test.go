@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// operatorStandIn is the mock of addon-operator on every spoke. Like the real one, it
+// operatorMock is the mock of addon-operator on every spoke. Like the real one, it
 // adopts objects by name, replaces their specs and owners, deletes the namespaces that
 // have left an Addon, and exports metrics.
-type operatorStandIn struct {
+type operatorMock struct {
 	spokes *apiServer
 	// reconciled has the last generation of each Addon that was reconciled without error.
 	reconciled map[types.UID]int64
@@ -46,7 +46,7 @@ var running = operatorState{version: "1.15.0"}
 const ownerLabel = "addon"
 
 // set changes a cluster's metrics from the next scrape on.
-func (o *operatorStandIn) set(cluster string, state operatorState) {
+func (o *operatorMock) set(cluster string, state operatorState) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 
@@ -55,7 +55,7 @@ func (o *operatorStandIn) set(cluster string, state operatorState) {
 
 // reconcile applies each Addon that has changed, unless it is paused or being deleted.
 // An Addon counts as healthy once any generation of it has been applied.
-func (o *operatorStandIn) reconcile() {
+func (o *operatorMock) reconcile() {
 	healthy := map[string][]string{}
 	for _, addon := range o.spokes.list("Addon", "", "") {
 		cluster, id := spokeOf(o.spokes, &addon)
@@ -162,7 +162,7 @@ func olmSettings(addon *object) *object {
 }
 
 // ServeHTTP serves the metrics of all clusters to Prometheus.
-func (o *operatorStandIn) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+func (o *operatorMock) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 

@@ -108,9 +108,9 @@ func (p *proxy) count(matches func(*http.Request) bool) int {
 	return count
 }
 
-// stores reports whether a request changes a shard. A dry run's delete counts too,
+// isWrite reports whether a request changes a shard. A dry run's delete counts too,
 // because it has the dryRun option in its body and not in its URL.
-func stores(request *http.Request) bool {
+func isWrite(request *http.Request) bool {
 	return request.Method != http.MethodGet && !request.URL.Query().Has("dryRun")
 }
 

@@ -57,7 +57,7 @@ spec: {addon: roles, environment: for-roles, paused: true}`, name))
 
 	// Neither role may write the status, delete the record or read the backup.
 	for _, user := range []*apiServer{reader, gitops} {
-		records := user.of("AddonRollout", "scoper")
+		records := user.resource("AddonRollout", "scoper")
 
 		_, err := records.UpdateStatus(background, r.record(hiveA), metav1.UpdateOptions{})
 		assert.True(t, apierrors.IsForbidden(err), err)
@@ -68,7 +68,7 @@ spec: {addon: roles, environment: for-roles, paused: true}`, name))
 		err = records.Delete(background, name, metav1.DeleteOptions{})
 		assert.True(t, apierrors.IsForbidden(err), err)
 
-		_, err = user.of("Secret", "scoper").Get(background, name+".backup", metav1.GetOptions{})
+		_, err = user.resource("Secret", "scoper").Get(background, name+".backup", metav1.GetOptions{})
 		assert.True(t, apierrors.IsForbidden(err), err)
 	}
 

@@ -39,7 +39,7 @@ func releasedRepo(t *testing.T, phase string) (*repo, []string) {
 
 	var commits []string
 	for _, metadata := range []string{first, second} {
-		r.write(r.beside("addon.yaml"), metadata)
+		r.write(r.metadataPath("addon.yaml"), metadata)
 		commits = append(commits, r.commitReproducibly())
 	}
 
@@ -170,7 +170,7 @@ func (s spoke) create(o *object) error {
 	placed.SetNamespace(namespace)
 	placed.SetName(name)
 
-	_, err := s.api.of(o.GetKind(), namespace).Create(background, placed, metav1.CreateOptions{})
+	_, err := s.api.resource(o.GetKind(), namespace).Create(background, placed, metav1.CreateOptions{})
 	return err
 }
 
@@ -191,7 +191,7 @@ func (s *shard) createAtGeneration(released *object) *object {
 			continue
 		}
 		next.SetResourceVersion(live.GetResourceVersion())
-		live = must(s.of("SelectorSyncSet", "").Update(background, next, metav1.UpdateOptions{}))
+		live = must(s.resource("SelectorSyncSet", "").Update(background, next, metav1.UpdateOptions{}))
 	}
 	return live
 }

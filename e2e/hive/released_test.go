@@ -77,8 +77,8 @@ func (r *repo) migrateReleased(c *cluster, state releasedState, steps []string) 
 	r.migrate(c.shard, steps...)
 
 	assert.Equal(r.t, "Finalized", r.phase(c.shard))
-	assert.Nil(r.t, r.legacy(c.shard))
-	assert.Equal(r.t, "Sync", mode(r.form(c.shard)))
+	assert.Nil(r.t, r.legacySet(c.shard))
+	assert.Equal(r.t, "Sync", mode(r.addonSet(c.shard)))
 	assert.Equal(r.t, len(c.resources())-1, c.owned(), "all but the customer's data")
 	assert.Equal(r.t, state.catalogImage(), c.image())
 	r.assertKeepsHistory(c.shard, state)
@@ -101,9 +101,9 @@ func (r *repo) rollBackReleased(c *cluster, state releasedState) {
 
 	want := state.legacySet()
 	check(unstructured.SetNestedField(want.Object, "Sync", "spec", "resourceApplyMode"))
-	assert.Equal(r.t, field(want, "spec"), field(r.legacy(c.shard), "spec"))
+	assert.Equal(r.t, field(want, "spec"), field(r.legacySet(c.shard), "spec"))
 	assert.Equal(r.t, "Legacy", r.phase(c.shard))
-	assert.Nil(r.t, r.form(c.shard))
+	assert.Nil(r.t, r.addonSet(c.shard))
 	assert.Nil(r.t, r.backup(c.shard))
 	r.assertKeepsHistory(c.shard, state)
 }
@@ -128,7 +128,7 @@ func TestAReleasedRemovalStillKeepsOlderPipelinesOut(t *testing.T) {
 
 	r.succeeds(r.deploy(hiveA, "--head", commits[1])...)
 	assert.Equal(t, "Removed", r.phase(hiveA))
-	assert.Nil(t, r.legacy(hiveA))
+	assert.Nil(t, r.legacySet(hiveA))
 
 	image := r.release()
 	r.succeeds(r.deploy(hiveA)...)

@@ -51,7 +51,7 @@ func newRepo(t *testing.T, id string) *repo {
 		dir:         t.TempDir(),
 		kubeconfig:  filepath.Join(t.TempDir(), "kubeconfig"),
 		shards:      "[{name: hive-a}, {name: hive-b, wave: 2}]",
-		timeout:     patience.String(),
+		timeout:     waitTimeout.String(),
 	}
 
 	namespace := "redhat-" + id
@@ -134,8 +134,8 @@ func (r *repo) write(name, content string) {
 	check(os.WriteFile(path, []byte(content), 0o644))
 }
 
-// beside returns the path, in the repository, of a file in the folder of addon.yaml.
-func (r *repo) beside(name string) string {
+// metadataPath returns the path, in the repository, of a file in the folder of addon.yaml.
+func (r *repo) metadataPath(name string) string {
 	return filepath.Join("addons", r.folder, "metadata", r.environment, name)
 }
 
@@ -149,7 +149,7 @@ func (r *repo) commit() string {
 		for _, key := range slices.Sorted(maps.Keys(r.metadata)) {
 			fmt.Fprintf(&metadata, "%s: %s\n", key, r.metadata[key])
 		}
-		r.write(r.beside("addon.yaml"), metadata.String())
+		r.write(r.metadataPath("addon.yaml"), metadata.String())
 
 		migrations = fmt.Sprintf("{addon: %s, environment: %s}", r.folder, r.environment)
 	}
@@ -206,12 +206,12 @@ func (r *repo) backup(s *shard) *object {
 	return s.get("Secret", "scoper", r.recordName()+".backup")
 }
 
-// legacy returns the set that delivers the addon's OLM resources, or nil if there is none.
-func (r *repo) legacy(s *shard) *object {
+// legacySet returns the set that delivers the addon's OLM resources, or nil if there is none.
+func (r *repo) legacySet(s *shard) *object {
 	return s.get("SelectorSyncSet", "", "addon-"+r.id)
 }
 
-// form returns the set that delivers the Addon, or nil if there is none.
-func (r *repo) form(s *shard) *object {
+// addonSet returns the set that delivers the Addon, or nil if there is none.
+func (r *repo) addonSet(s *shard) *object {
 	return s.get("SelectorSyncSet", "", "addon-"+r.id+".operator")
 }

@@ -41,7 +41,7 @@ func TestRollbackFromEachPhase(t *testing.T) {
 				assert.Contains(t, out, "partly rolled back")
 				assert.Contains(t, out, "on "+c.String()+" run: "+kubectl)
 				assert.Equal(t, true, field(c.addon(), "spec", "pause"))
-				assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+				assert.Equal(t, "Upsert", mode(r.legacySet(hiveA)))
 
 				r.migrate(hiveA, "rollback")
 				assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
@@ -52,8 +52,8 @@ func TestRollbackFromEachPhase(t *testing.T) {
 			}
 
 			assert.Equal(t, "Legacy", r.phase(hiveA))
-			assert.Equal(t, "Sync", mode(r.legacy(hiveA)))
-			assert.Nil(t, r.form(hiveA))
+			assert.Equal(t, "Sync", mode(r.legacySet(hiveA)))
+			assert.Nil(t, r.addonSet(hiveA))
 			assert.Nil(t, r.backup(hiveA))
 			assert.Zero(t, c.owned())
 			assert.Equal(t, deployedImage, c.image())
@@ -72,7 +72,7 @@ func TestRollbackWaitsForAClusterThatSleptInSync(t *testing.T) {
 
 	r.timesOut(r.step(hiveA, "rollback", r.confirm()),
 		"GateClosed:", c.String()+" (hibernating): Hive would still delete 1 resources")
-	require.NotNil(t, r.form(hiveA))
+	require.NotNil(t, r.addonSet(hiveA))
 	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
 
 	c.wake()
@@ -133,11 +133,11 @@ func TestRollbackAfterReleaseStaysInUpsertUntilEveryClusterHasTheSet(t *testing.
 	r.release()
 	out := r.succeeds(r.deploy(hiveA)...)
 	assert.Contains(t, out, c.String()+" is hibernating")
-	assert.Equal(t, "Upsert", mode(r.legacy(hiveA)))
+	assert.Equal(t, "Upsert", mode(r.legacySet(hiveA)))
 
 	c.wake()
 	r.migrate(hiveA, "rollback")
-	assert.Equal(t, "Sync", mode(r.legacy(hiveA)))
+	assert.Equal(t, "Sync", mode(r.legacySet(hiveA)))
 }
 
 func TestAClusterThatLosesItsLabelInUpsertIsRecorded(t *testing.T) {

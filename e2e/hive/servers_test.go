@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// patience is the timeout of every wait. It can be generous, because only a test that
+	// waitTimeout is the timeout of every wait. It can be generous, because only a test that
 	// fails waits that long.
-	patience = 3 * time.Minute
+	waitTimeout = 3 * time.Minute
 	// pollInterval is the pause between two tries of poll.
 	pollInterval = 100 * time.Millisecond
 )
@@ -161,7 +161,7 @@ func poll(try func() error) error {
 	}
 
 	const tryAtOnce = true
-	_ = wait.PollUntilContextTimeout(context.Background(), pollInterval, patience, tryAtOnce, succeeded)
+	_ = wait.PollUntilContextTimeout(context.Background(), pollInterval, waitTimeout, tryAtOnce, succeeded)
 	return lastErr
 }
 

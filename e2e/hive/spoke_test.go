@@ -75,7 +75,7 @@ func (s spoke) apply(o *object) error {
 	want.SetNamespace(namespace)
 	want.SetName(name)
 
-	resource := s.api.of(o.GetKind(), namespace)
+	resource := s.api.resource(o.GetKind(), namespace)
 	live := s.api.get(o.GetKind(), namespace, name)
 	if live == nil {
 		_, err := resource.Create(background, want, metav1.CreateOptions{})

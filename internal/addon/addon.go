@@ -96,7 +96,7 @@ func (a *Addon) causedByMetadata(f finding.Finding) bool {
 
 	for _, problem := range a.Problems {
 		missing := problem.Check == yamlfile.RuleSchema && endsInKey(problem.Field, name)
-		misspelled := endsInKey(problem.Meant, name)
+		misspelled := endsInKey(problem.IntendedField, name)
 		if missing || misspelled {
 			return true
 		}

@@ -259,7 +259,7 @@ func TestFeed(t *testing.T) {
 	for _, text := range []string{currentForm, oldestForm} {
 		feed := loadFeed(text)
 		assert.Empty(t, feed.Problems)
-		assert.Equal(t, []addon.Served{{Name: "oak", Environments: []string{"stage"}}}, feed.Addons)
+		assert.Equal(t, []addon.ServedAddon{{Name: "oak", Environments: []string{"stage"}}}, feed.Addons)
 	}
 
 	empty := loadFeed("addons: []")

@@ -16,12 +16,12 @@ type Feed struct {
 
 // FeedFields is the content of a Feed's file. Its tags are the schema.
 type FeedFields struct {
-	Addons    []Served  `json:"addons" must:"fill"`
-	Overrides Overrides `json:"ocm,omitzero"`
+	Addons    []ServedAddon `json:"addons" must:"fill"`
+	Overrides Overrides     `json:"ocm,omitzero"`
 }
 
-// Served is one addon of a Feed.
-type Served struct {
+// ServedAddon is one addon of a Feed.
+type ServedAddon struct {
 	// Name is the addon's id.
 	Name         string   `json:"name" must:"fill"`
 	Environments []string `json:"environments" must:"set"`

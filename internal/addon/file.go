@@ -49,7 +49,7 @@ func (f File) Errors(field string) finding.List {
 		if problem.Severity != finding.Error || problem.Path != f.Path {
 			continue
 		}
-		if affectsField(problem.Field, field) || affectsField(problem.Meant, field) {
+		if affectsField(problem.Field, field) || affectsField(problem.IntendedField, field) {
 			errs = append(errs, problem)
 		}
 	}

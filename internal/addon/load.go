@@ -104,7 +104,7 @@ func (a *Addon) escalateFormatErrors(field string) {
 // an invalid indexImage is the cause, that problem is the report, and none is added.
 func (a *Addon) reportNoCatalog() {
 	for i, problem := range a.Problems {
-		misspellsSource := problem.Meant == indexImageField || problem.Meant == pinField
+		misspellsSource := problem.IntendedField == indexImageField || problem.IntendedField == pinField
 		if misspellsSource {
 			a.Problems[i].Check = RuleCatalogSource
 			return

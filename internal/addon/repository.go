@@ -26,7 +26,7 @@ type Repository struct {
 	files *snapshot.Snapshot
 	dir   string // the folder that holds the addon folders
 
-	// lender, if it is set, answers for the folders that unchanged accepts. See Borrow.
+	// lender, if it is set, answers for the folders that unchanged accepts. See ReuseUnchanged.
 	lender    *Repository
 	unchanged func(folder string) bool
 
@@ -42,10 +42,10 @@ func NewRepository(files *snapshot.Snapshot, dir string) *Repository {
 	return &Repository{files: files, dir: dir}
 }
 
-// Borrow makes r take from the Repository of another revision the folders that
+// ReuseUnchanged makes r take from the Repository of another revision the folders that
 // are unchanged between the two, so that those are loaded only once. Call it
 // before any other method.
-func (r *Repository) Borrow(lender *Repository, unchanged func(folder string) bool) {
+func (r *Repository) ReuseUnchanged(lender *Repository, unchanged func(folder string) bool) {
 	r.lender = lender
 	r.unchanged = unchanged
 }

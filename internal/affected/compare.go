@@ -92,7 +92,7 @@ func (r revisions) affectedTargets() []Selected {
 	touched := r.touchedFolders()
 
 	// The other folders are the same on both revisions, and need be parsed only once.
-	r.base.Addons.Borrow(r.head.Addons, func(folder string) bool {
+	r.base.Addons.ReuseUnchanged(r.head.Addons, func(folder string) bool {
 		_, isTouched := slices.BinarySearch(touched, folder)
 
 		return !isTouched

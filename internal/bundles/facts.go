@@ -70,10 +70,10 @@ type Container struct {
 	Lacks []string `json:"lacks"`
 }
 
-// Order sorts the facts of one operator's bundles in place, oldest first, and
+// SortFacts sorts the facts of one operator's bundles in place, oldest first, and
 // returns them. It drops the workloads of all but the newest, since no rule
 // reads those.
-func Order(all []Facts) []Facts {
+func SortFacts(all []Facts) []Facts {
 	slices.SortStableFunc(all, func(a, b Facts) int {
 		return cmp.Or(
 			CompareVersions(a.versionOrFolder(), b.versionOrFolder()),

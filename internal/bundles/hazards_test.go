@@ -81,8 +81,8 @@ func TestHazards(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			base := indexOf(t, test.base, "").Folders()
-			head := indexOf(t, test.head, "").Folders()
+			base := indexOf(t, test.base, "").BundleSources()
+			head := indexOf(t, test.head, "").BundleSources()
 
 			hazards := bundles.Hazards(base, head)
 

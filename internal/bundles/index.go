@@ -126,8 +126,8 @@ func readVersion(fsys fs.FS, file string) (string, finding.List) {
 	return version, nil
 }
 
-// Folders lists the sources of the index's bundles.
-func (x Index) Folders() []Source {
+// BundleSources lists the sources of the index's bundles.
+func (x Index) BundleSources() []Source {
 	sources := make([]Source, len(x.Bundles))
 	for i, bundle := range x.Bundles {
 		sources[i] = bundle.Source

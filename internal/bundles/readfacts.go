@@ -26,7 +26,7 @@ func ReadFacts(fsys fs.FS, folders []string) []Facts {
 
 		all[i] = facts
 	}
-	return Order(all)
+	return SortFacts(all)
 }
 
 // ReadLegacyFacts is ReadFacts for Layout.Legacy. The facts include problems of
@@ -44,7 +44,7 @@ func ReadLegacyFacts(fsys fs.FS, folders []string, expand Expand) []Facts {
 
 		all[i] = facts
 	}
-	return Order(all)
+	return SortFacts(all)
 }
 
 // readCSVFacts returns the facts of the first CSV that it finds in dir. If it

@@ -89,11 +89,11 @@ func Rules() []Rule {
 			Policy:   "forbidCRDChanges",
 		},
 	}
-	return append(OwnRules(), indexRules...)
+	return append(BundleRules(), indexRules...)
 }
 
-// OwnRules lists the Rules that a bundle's own target checks.
-func OwnRules() []Rule {
+// BundleRules lists the Rules that a bundle's own target checks.
+func BundleRules() []Rule {
 	return []Rule{
 		{
 			Name:     RuleLayout,

@@ -17,8 +17,8 @@ type Checks struct {
 	OCM          OCM               `json:"ocm" doc:"Where the sku rule asks."`
 }
 
-// Unique lists the fields whose values no two addons may share, sorted, each once.
-func (c Checks) Unique() []string {
+// FieldsToKeepUnique lists the fields whose values no two addons may share, sorted, each once.
+func (c Checks) FieldsToKeepUnique() []string {
 	if c.UniqueFields == nil {
 		return []string{"id", "label", "name"}
 	}

@@ -15,8 +15,8 @@ type OCM struct {
 	TokenURL     string            `json:"tokenURL,omitempty" doc:"The OpenID Connect token endpoint. Default: Red Hat's single sign-on."`
 }
 
-// In returns the URL and the TokenURL that an environment uses, with defaults filled in.
-func (o OCM) In(environment string) OCM {
+// ForEnvironment returns the URL and the TokenURL that an environment uses, with defaults filled in.
+func (o OCM) ForEnvironment(environment string) OCM {
 	return OCM{
 		URL:      cmp.Or(o.Environments[environment], o.URL, defaultOCMURL(environment)),
 		TokenURL: cmp.Or(o.TokenURL, defaultOCMTokenURL),

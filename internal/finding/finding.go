@@ -44,8 +44,8 @@ type Finding struct {
 	Path  string `json:"path"`
 	Line  int    `json:"line"`
 	Field string `json:"field"`
-	// Meant is the absent field of which Field is most likely a misspelling.
-	Meant string `json:"-"`
+	// IntendedField is the absent field of which Field is most likely a misspelling.
+	IntendedField string `json:"-"`
 	// Message names the problem and the fix. It holds no line number, so that a
 	// finding keeps its Identity when lines move.
 	Message string `json:"message"`

@@ -41,7 +41,7 @@ func bundleTargets(t *load.Tree, folder string) []graph.Target {
 	var targets []graph.Target
 
 	for _, operator := range layoutOf(t, folder).Operators {
-		settings := loadImageSettings(t, folder, "", bundles.OwnRules())
+		settings := loadImageSettings(t, folder, "", bundles.BundleRules())
 		settings.Policy.ForbidCRDChanges = false // only the index reads it
 
 		for _, bundle := range operator.Load(t.Files, folder, t.Config.Registry) {

@@ -90,7 +90,7 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 			Addon:        a,
 			Policy:       t.Config.Policy.AddonPolicy,
 			RuleSettings: t.Config.RuleSettings(a.Folder, a.Environment, checks.Names()),
-			OCM:          t.Config.Checks.OCM.In(a.Environment),
+			OCM:          t.Config.Checks.OCM.ForEnvironment(a.Environment),
 			FailOnSkip:   t.Config.Checks.FailOnSkip,
 		},
 		config: t.Config.Origin,
@@ -129,7 +129,7 @@ func bundlesIn(feeds []feed) []bundles.Facts {
 		all = append(all, feed.Bundles...)
 	}
 
-	return bundles.Order(all)
+	return bundles.SortFacts(all)
 }
 
 // ownFeedProblems returns the errors of a folder's main/config.yaml, and whether

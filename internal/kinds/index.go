@@ -202,7 +202,7 @@ func assessIndexes(changes []graph.Change, _ *config.Config) graph.Impact {
 func committedBundles(index *graph.Target) []bundles.Source {
 	legacy, isLegacy := index.Inputs.(legacyIndexInputs)
 	if !isLegacy {
-		return index.Inputs.(indexInputs).Folders()
+		return index.Inputs.(indexInputs).BundleSources()
 	}
 
 	// A template that gets another parameter has not been edited.

@@ -201,7 +201,7 @@ func (in promoteInputs) findingsOf(proposed promote.Outcome) finding.List {
 	for _, message := range proposed.Held {
 		findings = append(findings, in.Index.Feed.Warnf(rulePromotion, "addons", "%s", message))
 	}
-	for _, message := range proposed.Faults {
+	for _, message := range proposed.Problems {
 		findings = append(findings, in.Index.Feed.Errorf(rulePromotion, "addons", "%s", message))
 	}
 

@@ -35,7 +35,7 @@ func uniqueTargets(t *load.Tree) []graph.Target {
 
 	for _, environment := range t.Environments() {
 		in := uniqueInputs{
-			Fields: t.Config.Checks.Unique(),
+			Fields: t.Config.Checks.FieldsToKeepUnique(),
 			config: t.Config.Origin,
 		}
 		for _, a := range t.AddonsIn(environment) {

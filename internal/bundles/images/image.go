@@ -23,8 +23,8 @@ const (
 	Built State = "built"
 	// Pushed means that this job uploaded the image.
 	Pushed State = "pushed"
-	// Present means that the registry had the tag already.
-	Present State = "already-published"
+	// AlreadyPublished means that the registry had the tag already.
+	AlreadyPublished State = "already-published"
 )
 
 // Image describes one image of a target.
@@ -45,7 +45,7 @@ func (i Image) String() string {
 	switch i.State {
 	case Unpublishable:
 		return fmt.Sprintf("built %s; not publishable: %s", i.Reference, i.Reason)
-	case Present:
+	case AlreadyPublished:
 		return i.Reference + " is already published"
 	default:
 		return fmt.Sprintf("%s %s", i.State, i.Reference)
@@ -110,7 +110,7 @@ func (j *Job) publish(ctx context.Context, image *builtImage) error {
 	if uploaded {
 		image.State = Pushed
 	} else {
-		image.State = Present
+		image.State = AlreadyPublished
 	}
 	return nil
 }

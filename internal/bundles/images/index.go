@@ -27,7 +27,7 @@ type member struct {
 // and last the index, so that an index never names an image that is not there.
 func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 	// The bundles' own targets come first, so the index is their last reader.
-	defer j.Library.Forget(index.Folders())
+	defer j.Library.Forget(index.BundleSources())
 
 	members, err := j.readMembers(ctx, index)
 	if err != nil {
@@ -74,7 +74,7 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 
 // readMembers reads the bundles of an index, in the index's order.
 func (j *Job) readMembers(ctx context.Context, index bundles.Index) ([]member, error) {
-	read, err := j.Library.ReadAll(ctx, index.Folders(), "")
+	read, err := j.Library.ReadAll(ctx, index.BundleSources(), "")
 	if err != nil {
 		return nil, err
 	}

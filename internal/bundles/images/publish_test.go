@@ -92,7 +92,7 @@ func TestAnInterruptedReleaseIsFinishedByTheNext(t *testing.T) {
 	registry.Reset()
 	job := newApplyJob(t)
 	require.NoError(t, job.Index(t.Context(), index))
-	assert.Equal(t, images.Present, lastImage(job).State)
+	assert.Equal(t, images.AlreadyPublished, lastImage(job).State)
 	assert.Len(t, registry.Requests("/org/"), 3)
 	assert.Len(t, registry.Requests("/org/", "HEAD"), 3)
 }

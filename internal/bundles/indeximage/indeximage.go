@@ -48,7 +48,7 @@ func (c *Cache) Read(ctx context.Context, client *oci.Client, ref name.Reference
 		}
 
 		for packageName, facts := range packages {
-			packages[packageName] = bundles.Order(facts)
+			packages[packageName] = bundles.SortFacts(facts)
 		}
 		return packages, nil
 	})

@@ -48,7 +48,7 @@ func readAll(t *testing.T, files Files) []*inspect.Bundle {
 	snap := files.Snapshot(t)
 	index := bundles.LoadIndex(snap, "a", bundles.Discover(snap, "a"), "", "")
 
-	all, err := new(inspect.Library).ReadAll(t.Context(), index.Folders(), "")
+	all, err := new(inspect.Library).ReadAll(t.Context(), index.BundleSources(), "")
 	require.NoError(t, err)
 	return all
 }

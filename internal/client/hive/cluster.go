@@ -30,9 +30,9 @@ type Cluster struct {
 	Relocating bool
 	// Fake clusters do not exist. Hive reports success for them all the same.
 	Fake bool
-	// Quiet says why Hive does not sync the cluster: it is "relocating", "paused",
+	// NotSyncedReason says why Hive does not sync the cluster: it is "relocating", "paused",
 	// "hibernating" or "unreachable". It is empty if Hive does sync it.
-	Quiet string
+	NotSyncedReason string
 	// Entries has what Hive last did, by the name of the SelectorSyncSet.
 	Entries map[string]Entry
 }
@@ -95,14 +95,14 @@ type condition struct {
 // cluster returns the Cluster that d describes, without its Entries.
 func (d clusterDeployment) cluster() Cluster {
 	return Cluster{
-		Name:       d.Metadata.namespacedName(),
-		ID:         d.Spec.ClusterMetadata.ClusterID,
-		Labels:     d.Metadata.Labels,
-		Installed:  d.Spec.Installed,
-		Deleting:   d.Metadata.DeletionTimestamp != nil,
-		Relocating: d.relocating(),
-		Fake:       d.Metadata.annotationIsTrue(fakeClusterAnnotation),
-		Quiet:      d.whyNotSynced(),
+		Name:            d.Metadata.namespacedName(),
+		ID:              d.Spec.ClusterMetadata.ClusterID,
+		Labels:          d.Metadata.Labels,
+		Installed:       d.Spec.Installed,
+		Deleting:        d.Metadata.DeletionTimestamp != nil,
+		Relocating:      d.relocating(),
+		Fake:            d.Metadata.annotationIsTrue(fakeClusterAnnotation),
+		NotSyncedReason: d.whyNotSynced(),
 	}
 }
 

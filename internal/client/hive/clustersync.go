@@ -30,9 +30,9 @@ type Entry struct {
 	Malformed string
 }
 
-// Lag says why the cluster does not have this generation of the set, or returns
+// WhyNotApplied says why the cluster does not have this generation of the set, or returns
 // "" if it has. failed tells a failure from a sync that has yet to happen.
-func (s SyncSet) Lag(cluster Cluster) (why string, failed bool) {
+func (s SyncSet) WhyNotApplied(cluster Cluster) (why string, failed bool) {
 	entry, found := cluster.Entries[s.GetName()]
 	switch {
 	case !found:

@@ -44,7 +44,7 @@ func TestWhenHiveSkipsACluster(t *testing.T) {
 		var deployment clusterDeployment
 		require.NoError(t, yaml.Unmarshal([]byte(test.deployment), &deployment))
 
-		assert.Equal(t, test.want, deployment.cluster().Quiet, test.deployment)
+		assert.Equal(t, test.want, deployment.cluster().NotSyncedReason, test.deployment)
 	}
 }
 

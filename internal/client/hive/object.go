@@ -68,10 +68,10 @@ func (r Ref) groupKind() schema.GroupKind {
 	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).GroupKind()
 }
 
-// Bare returns a copy without what the server sets, which can be created again
+// WithoutServerFields returns a copy without what the server sets, which can be created again
 // or compared. It has no status, and of the metadata only the name, namespace,
 // labels and annotations.
-func Bare(object Object) Object {
+func WithoutServerFields(object Object) Object {
 	bare := *object.DeepCopy()
 	delete(bare.Object, "status")
 	delete(bare.Object, "metadata")

@@ -29,8 +29,8 @@ const (
 // ErrUnknownKind means that the shard does not serve a kind of object.
 var ErrUnknownKind = errors.New("the shard does not serve this kind; is its CRD installed?")
 
-// Lasting reports whether an error is permanent, so that a retry cannot help.
-func Lasting(err error) bool {
+// IsPermanent reports whether an error is permanent, so that a retry cannot help.
+func IsPermanent(err error) bool {
 	return apierrors.IsForbidden(err) ||
 		apierrors.IsUnauthorized(err) ||
 		errors.Is(err, ErrUnknownKind)

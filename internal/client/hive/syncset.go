@@ -149,9 +149,9 @@ func (s SyncSet) Selected(clusters []Cluster) ([]Cluster, error) {
 	return selected, nil
 }
 
-// SelectsLike reports whether two sets have the same selector and the same list
+// SameSelector reports whether two sets have the same selector and the same list
 // of named clusters. It compares how these are written, not what they match.
-func (s SyncSet) SelectsLike(other SyncSet) bool {
+func (s SyncSet) SameSelector(other SyncSet) bool {
 	return s.selectionDigest() == other.selectionDigest()
 }
 

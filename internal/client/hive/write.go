@@ -64,7 +64,7 @@ func (s *Shard) Preview(ctx context.Context, live *Object, want Object) (Object,
 func (s *Shard) apply(
 	ctx context.Context, live *Object, want Object, dryRun []string,
 ) (Object, error) {
-	want = Bare(want)
+	want = WithoutServerFields(want)
 	if !RefOf(want).IsSelectorSyncSet() {
 		return s.applyServerSide(ctx, want, dryRun)
 	}

@@ -78,8 +78,8 @@ func TestAgeIsMeasuredByTheServersClock(t *testing.T) {
 
 	require.NoError(t, err)
 	assert.Equal(t, map[string]Reading{
-		"fresh": {Holds: true, Sampled: time.Unix(9990, 0)},
-		"stale": {Holds: true, Sampled: time.Unix(9000, 0), Stale: true},
+		"fresh": {OK: true, Sampled: time.Unix(9990, 0)},
+		"stale": {OK: true, Sampled: time.Unix(9000, 0), Stale: true},
 		"sick":  {Sampled: time.Unix(9990, 0)},
 	}, readings)
 }

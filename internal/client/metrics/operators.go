@@ -29,7 +29,7 @@ func (c *Client) Operators(ctx context.Context, clusters []string) (map[string]O
 	operators := map[string]Operator{}
 	for id, reading := range running {
 		if !reading.Stale {
-			operators[id] = Operator{Paused: !reading.Holds}
+			operators[id] = Operator{Paused: !reading.OK}
 		}
 	}
 

@@ -11,8 +11,8 @@ const addonHealthy = 1
 
 // Reading is what the series of one cluster say about a condition.
 type Reading struct {
-	// Holds is true if every series has the wanted value.
-	Holds bool
+	// OK is true if every series has the wanted value.
+	OK bool
 	// Sampled is the time of the newest sample.
 	Sampled time.Time
 	// Stale is true if that sample is older than maxAge, by the server's clock.
@@ -56,7 +56,7 @@ func (c *Client) read(
 			id := c.clusterOf(sample)
 			sampled := time.UnixMilli(int64(sample.Value * 1000)) // the value is in seconds
 			readings[id] = Reading{
-				Holds:   hasValue[id],
+				OK:      hasValue[id],
 				Sampled: sampled,
 				Stale:   queryTime.Sub(sampled) > c.maxAge,
 			}

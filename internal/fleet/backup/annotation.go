@@ -23,7 +23,7 @@ func AnnotatedForm(id string, legacy hive.Object) (addonform.Form, error) {
 		return addonform.Form{}, err
 	}
 
-	digest := hive.Digest(hive.Bare(legacy).Object)
+	digest := hive.Digest(hive.WithoutServerFields(legacy).Object)
 	form.SyncSet.SetAnnotations(map[string]string{releaseAnnotation: digest})
 	return form, nil
 }

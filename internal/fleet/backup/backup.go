@@ -29,7 +29,7 @@ func Ref(s *rollout.Session) hive.Ref {
 func Store(
 	ctx context.Context, s *rollout.Session, legacy hive.Object, keep ...string,
 ) (string, error) {
-	release := hive.Bare(legacy)
+	release := hive.WithoutServerFields(legacy)
 	digest := hive.Digest(release.Object)
 	text, err := release.MarshalJSON()
 	if err != nil {

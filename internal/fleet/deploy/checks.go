@@ -41,7 +41,7 @@ func (d deployment) checkMigration(ctx context.Context, p plan) error {
 // checkLegacyChangeInUpsert refuses a new selector for a set that the migration
 // is going to delete, and notes the resources that Upsert leaves on the clusters.
 func (d deployment) checkLegacyChangeInUpsert(phase rollout.Phase, live, next hive.SyncSet) error {
-	if phase.In(rollout.Upserting, rollout.Upserted) && !live.SelectsLike(next) {
+	if phase.In(rollout.Upserting, rollout.Upserted) && !live.SameSelector(next) {
 		return rollout.Refuse(rollout.MigrationUnderWay,
 			"the selector cannot change in phase %s: a cluster that it drops may not have seen Upsert; "+
 				"revert the change, or roll back", phase)

@@ -25,7 +25,7 @@ func changeHazards(changes []change) []string {
 		// An object that is not a set has no selector and no resources, and passes.
 		live := hive.SyncSet{Unstructured: *c.live}
 		next := hive.SyncSet{Unstructured: c.next}
-		if !live.SelectsLike(next) {
+		if !live.SameSelector(next) {
 			hazards = append(hazards, fmt.Sprintf(
 				"the selector of %s changes, and clusters that no longer match lose what it delivers",
 				c.ref()))
@@ -111,7 +111,7 @@ func droppedResources(live, next hive.SyncSet) []hive.Ref {
 // contentDigest identifies an object apart from its metadata, where each deploy
 // tool keeps marks of its own.
 func contentDigest(object hive.Object) string {
-	fields := hive.Bare(object).Object
+	fields := hive.WithoutServerFields(object).Object
 	delete(fields, "metadata")
 	return hive.Digest(fields)
 }

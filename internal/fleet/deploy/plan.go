@@ -44,7 +44,7 @@ func (c change) altersShard() bool {
 	if c.live == nil {
 		return true
 	}
-	return hive.Digest(hive.Bare(*c.live).Object) != hive.Digest(hive.Bare(c.next).Object)
+	return hive.Digest(hive.WithoutServerFields(*c.live).Object) != hive.Digest(hive.WithoutServerFields(c.next).Object)
 }
 
 // mainSet returns the change to the addon's main set.

@@ -149,9 +149,9 @@ func (d deployment) awaitUninstall(ctx context.Context) error {
 				continue
 			}
 
-			if cluster.Quiet != "" {
+			if cluster.NotSyncedReason != "" {
 				asleep = append(asleep, fmt.Sprintf(
-					"%s is %s, and loses the addon when Hive reaches it", cluster.Name, cluster.Quiet))
+					"%s is %s, and loses the addon when Hive reaches it", cluster.Name, cluster.NotSyncedReason))
 			} else {
 				behind = append(behind, fmt.Sprintf("%s: Hive has not deleted all of it", cluster.Name))
 			}

@@ -53,7 +53,7 @@ func clusterWith(traits ...trait) hive.Cluster {
 // trait changes a cluster, or the entry for liveSet in its ClusterSync.
 type trait func(*hive.Cluster, *hive.Entry)
 
-func asleep(c *hive.Cluster, _ *hive.Entry)        { c.Quiet = "hibernating" }
+func asleep(c *hive.Cluster, _ *hive.Entry)        { c.NotSyncedReason = "hibernating" }
 func unlabelled(c *hive.Cluster, _ *hive.Entry)    { c.Labels = nil }
 func deleting(c *hive.Cluster, _ *hive.Entry)      { c.Deleting = true }
 func notInstalled(c *hive.Cluster, _ *hive.Entry)  { c.Installed = false }

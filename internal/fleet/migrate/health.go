@@ -70,7 +70,7 @@ func addonHealthOf(
 		}
 
 		switch {
-		case cluster.Quiet != "":
+		case cluster.NotSyncedReason != "":
 			health.Unreachable++
 		case failed:
 			health.Failed++
@@ -87,7 +87,7 @@ func addonHealthOf(
 func whyNotHealthy(
 	form hive.SyncSet, cluster hive.Cluster, readings map[string]metrics.Reading,
 ) (why string, failed bool) {
-	if lag, syncFailed := form.Lag(cluster); lag != "" {
+	if lag, syncFailed := form.WhyNotApplied(cluster); lag != "" {
 		return "it lacks the Addon: " + lag, syncFailed
 	}
 
@@ -106,7 +106,7 @@ func whyNotHealthy(
 		return "its last sample is older than its Addon", false
 	}
 
-	if !reading.Holds {
+	if !reading.OK {
 		return "addon-operator reports the Addon as not healthy", true
 	}
 	return "", false

@@ -19,17 +19,17 @@ func TestAddonHealthOf(t *testing.T) {
 		wantProblem string
 	}{
 		"healthy": {
-			reading: &metrics.Reading{Holds: true, Sampled: later},
+			reading: &metrics.Reading{OK: true, Sampled: later},
 		},
 		"no sample": {
 			wantProblem: "no series",
 		},
 		"stale sample": {
-			reading:     &metrics.Reading{Holds: true, Sampled: later, Stale: true},
+			reading:     &metrics.Reading{OK: true, Sampled: later, Stale: true},
 			wantProblem: "too old",
 		},
 		"sampled before the sync": {
-			reading:     &metrics.Reading{Holds: true, Sampled: created.Add(time.Second)},
+			reading:     &metrics.Reading{OK: true, Sampled: created.Add(time.Second)},
 			wantProblem: "older than its Addon",
 		},
 		"unhealthy": {
@@ -38,7 +38,7 @@ func TestAddonHealthOf(t *testing.T) {
 		},
 		"not synced": {
 			traits:      []trait{behind},
-			reading:     &metrics.Reading{Holds: true, Sampled: later},
+			reading:     &metrics.Reading{OK: true, Sampled: later},
 			wantProblem: "lacks the Addon",
 		},
 		"asleep": {
@@ -50,7 +50,7 @@ func TestAddonHealthOf(t *testing.T) {
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			clusters := []hive.Cluster{clusterWith(test.traits...), clusterWith(fake)}
-			readings := map[string]metrics.Reading{"another cluster": {Holds: true, Sampled: later}}
+			readings := map[string]metrics.Reading{"another cluster": {OK: true, Sampled: later}}
 			if test.reading != nil {
 				readings["c"] = *test.reading
 			}

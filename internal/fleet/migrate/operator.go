@@ -114,7 +114,7 @@ func (m *migration) readOperatorMetrics(
 		if !isRealAndServing(cluster) || cluster.ID == "" {
 			continue
 		}
-		if cluster.Quiet == "" {
+		if cluster.NotSyncedReason == "" {
 			reachable = append(reachable, cluster.ID)
 		} else {
 			asleep = append(asleep, cluster.ID)
@@ -161,7 +161,7 @@ func (s operatorState) readiness(clusters, withAddon []hive.Cluster) readiness {
 		}
 
 		name := rollout.DescribeCluster(cluster)
-		asleep := cluster.Quiet != ""
+		asleep := cluster.NotSyncedReason != ""
 		if asleep && !hasAddon[cluster.Name] {
 			result.warnings = append(result.warnings, fmt.Sprintf(
 				"%s does not have the addon, and could not install it: %s", name, why))
@@ -176,8 +176,8 @@ func (s operatorState) readiness(clusters, withAddon []hive.Cluster) readiness {
 func (s operatorState) whyNotReady(cluster hive.Cluster) string {
 	// A sleeping cluster cannot have the latest generation, so an earlier one will do.
 	entry := cluster.Entries[s.installSet.GetName()]
-	installedBeforeSleep := cluster.Quiet != "" && entry.Succeeded && entry.Malformed == ""
-	lag, _ := s.installSet.Lag(cluster)
+	installedBeforeSleep := cluster.NotSyncedReason != "" && entry.Succeeded && entry.Malformed == ""
+	lag, _ := s.installSet.WhyNotApplied(cluster)
 	if lag != "" && !installedBeforeSleep {
 		return fmt.Sprintf("it lacks %s: %s", s.installSet.Ref(), lag)
 	}

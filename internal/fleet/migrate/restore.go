@@ -111,7 +111,7 @@ func (m *migration) deleteForm(ctx context.Context, form hive.SyncSet) error {
 // Either may be why people roll back, and releases wait meanwhile.
 func rollbackExemption(confirmed bool) syncset.Exemption {
 	return func(form hive.SyncSet, cluster hive.Cluster) bool {
-		asleep := cluster.Quiet != ""
+		asleep := cluster.NotSyncedReason != ""
 
 		entry, gotForm := cluster.Entries[form.GetName()]
 		if !gotForm {
@@ -158,7 +158,7 @@ func (m *migration) recreateLegacySet(ctx context.Context, release hive.SyncSet)
 	// that only it selects, so such a set goes through the gate first.
 	if live != nil && m.Apply {
 		liveSet := hive.SyncSet{Unstructured: *live}
-		if !want.SelectsLike(liveSet) {
+		if !want.SameSelector(liveSet) {
 			if err := syncset.Abandon(ctx, m.Session, liveSet); err != nil {
 				return err
 			}

@@ -47,8 +47,8 @@ func SyncStateOf(set hive.SyncSet, clusters []hive.Cluster) (SyncState, error) {
 
 	state := SyncState{Counts: Counts{Total: len(selected)}}
 	for _, cluster := range selected {
-		lag, failed := set.Lag(cluster)
-		asleep := cluster.Quiet != ""
+		lag, failed := set.WhyNotApplied(cluster)
+		asleep := cluster.NotSyncedReason != ""
 
 		switch {
 		case asleep:
@@ -66,7 +66,7 @@ func SyncStateOf(set hive.SyncSet, clusters []hive.Cluster) (SyncState, error) {
 		}
 		if asleep {
 			state.Asleep = append(state.Asleep, fmt.Sprintf("%s is %s, and lacks %s: %s",
-				cluster.Name, cluster.Quiet, set.GetName(), lag))
+				cluster.Name, cluster.NotSyncedReason, set.GetName(), lag))
 		} else {
 			state.Behind = append(state.Behind, fmt.Sprintf("%s lacks %s: %s",
 				cluster.Name, set.GetName(), lag))
@@ -77,8 +77,8 @@ func SyncStateOf(set hive.SyncSet, clusters []hive.Cluster) (SyncState, error) {
 
 // DescribeCluster names a cluster, with the reason if it is asleep.
 func DescribeCluster(cluster hive.Cluster) string {
-	if cluster.Quiet != "" {
-		return fmt.Sprintf("%s (%s)", cluster.Name, cluster.Quiet)
+	if cluster.NotSyncedReason != "" {
+		return fmt.Sprintf("%s (%s)", cluster.Name, cluster.NotSyncedReason)
 	}
 	return cluster.Name
 }

@@ -70,12 +70,12 @@ func (s *Session) ShowChange(before, after *hive.Object) {
 		if earlierChange >= 0 {
 			report.After = slices.Delete(report.After, earlierChange, earlierChange+1)
 		} else {
-			report.Before = append(report.Before, hive.Bare(*before))
+			report.Before = append(report.Before, hive.WithoutServerFields(*before))
 		}
 	}
 
 	if after != nil {
-		report.After = append(report.After, hive.Bare(*after))
+		report.After = append(report.After, hive.WithoutServerFields(*after))
 	}
 }
 

@@ -139,7 +139,7 @@ func (s Store) copyOrCreate(ctx context.Context, record *Record) (*Record, error
 	}
 
 	if record.ResourceVersion == "" {
-		object, err = s.Shard.Save(ctx, hive.Bare(object))
+		object, err = s.Shard.Save(ctx, hive.WithoutServerFields(object))
 		if err != nil {
 			return nil, err
 		}

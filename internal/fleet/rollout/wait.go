@@ -54,7 +54,7 @@ func (s *Session) Await(ctx context.Context, check func() error) error {
 
 // isPermanent reports whether an error will stay however long the job waits.
 func isPermanent(err error) bool {
-	if hive.Lasting(err) {
+	if hive.IsPermanent(err) {
 		return true
 	}
 	refusal, refused := errors.AsType[*Refusal](err)

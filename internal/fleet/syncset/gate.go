@@ -144,6 +144,6 @@ func obstacleOn(cluster hive.Cluster, set hive.SyncSet, selected bool, exempt Ex
 		return ""
 	}
 
-	lag, _ := set.Lag(cluster)
+	lag, _ := set.WhyNotApplied(cluster)
 	return lag
 }

@@ -97,11 +97,11 @@ func (d *decoder) reportUnknownAndMissing(field string, unknownKeys []string, ab
 		candidates := keysOf(absent)
 		meant := finding.Nearest(key, candidates)
 		if i := slices.Index(candidates, meant); i >= 0 {
-			problem.Meant = Child(field, meant)
+			problem.IntendedField = Child(field, meant)
 			problem.Message = fmt.Sprintf("unknown field %s; did you mean %s?", child, meant)
 			if absent[i].required() {
 				problem.Check = RuleSchema
-				problem.Field = problem.Meant
+				problem.Field = problem.IntendedField
 				absent = slices.Delete(absent, i, i+1)
 			}
 		}

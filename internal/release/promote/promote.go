@@ -37,8 +37,8 @@ type Outcome struct {
 	MergeRequest string
 	// Held says which addons do not get the release, on purpose, and why.
 	Held []string
-	// Faults says what must be repaired before an addon can get the release.
-	Faults []string
+	// Problems says what must be repaired before an addon can get the release.
+	Problems []string
 }
 
 // Promote proposes a release to some addons, by id, in one environment. An addon
@@ -160,7 +160,7 @@ func (p *promotion) plan(ctx context.Context, addons []string) error {
 		err := p.planAddon(ctx, id)
 		if problem, ok := errors.AsType[addonError](err); ok {
 			message := fmt.Sprintf("%s cannot be promoted in %s: %v", id, p.environment, problem)
-			p.outcome.Faults = append(p.outcome.Faults, message)
+			p.outcome.Problems = append(p.outcome.Problems, message)
 			continue
 		}
 		if err != nil {

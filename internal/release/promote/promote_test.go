@@ -266,8 +266,8 @@ func TestPeoplesCommitsAreKept(t *testing.T) {
 	sameRelease := f.promote(2, newRelease("1.1.0", "aa"))
 	newerRelease := f.promote(3, newRelease("1.2.0", "bb"))
 
-	assert.Empty(t, sameRelease.Faults)
-	assert.Len(t, newerRelease.Faults, 1)
+	assert.Empty(t, sameRelease.Problems)
+	assert.Len(t, newerRelease.Problems, 1)
 	assert.Equal(t, "mine", f.Files(branch)["NOTES"])
 }
 
@@ -290,10 +290,10 @@ func TestABrokenAddonDoesNotHoldBackTheOthers(t *testing.T) {
 
 	outcome := f.promote(1, newRelease("1.1.0", "aa"), "broken", "linked", "missing")
 
-	require.Len(t, outcome.Faults, 3)
-	assert.Contains(t, outcome.Faults[0], "not valid YAML")
-	assert.Contains(t, outcome.Faults[1], "addons/linked/metadata/stage is a symbolic link")
-	assert.Contains(t, outcome.Faults[2], "no addon in addons")
+	require.Len(t, outcome.Problems, 3)
+	assert.Contains(t, outcome.Problems[0], "not valid YAML")
+	assert.Contains(t, outcome.Problems[1], "addons/linked/metadata/stage is a symbolic link")
+	assert.Contains(t, outcome.Problems[2], "no addon in addons")
 	assert.Contains(t, f.Files(branch), imageSetFile)
 }
 

@@ -50,7 +50,7 @@ func (p *promotion) reportEditedProposal() {
 	if !sameRelease {
 		message := fmt.Sprintf("proposing %s would drop the commits that someone added to %s; "+
 			"merge or close it, then run this job again", p.release.Version, open.URL)
-		p.outcome.Faults = append(p.outcome.Faults, message)
+		p.outcome.Problems = append(p.outcome.Problems, message)
 	}
 }
 
