@@ -67,7 +67,12 @@ func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) di
 // configOfBase returns the base's own configuration. It returns head's if the files
 // are the same, or if the base's cannot be loaded; valid is false if that is because
 // of errors in it.
-func configOfBase(files *snapshot.Snapshot, head *load.Tree, changed changedFiles, addonsDir string) (settings *config.Config, valid bool) {
+func configOfBase(
+	files *snapshot.Snapshot,
+	head *load.Tree,
+	changed changedFiles,
+	addonsDir string,
+) (settings *config.Config, valid bool) {
 	if !configChanged(changed) {
 		return head.Config, true
 	}

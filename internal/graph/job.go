@@ -17,6 +17,8 @@ type Job struct {
 	// Variant tells apart jobs of one Name, and is the second word of theirs.
 	Variant string
 	// Stage defaults to the Name and Variant. The pipeline adds the wave or step.
+	// A large pipeline orders its jobs by their stages alone, so a target must not
+	// need one in another job of the same stage and wave.
 	Stage string
 	// Position orders the stages that do not wait for each other, lowest first.
 	Position int

@@ -143,7 +143,11 @@ func (in promoteInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outco
 
 	addons := in.addonsByEnvironment()
 	for _, environment := range slices.Sorted(maps.Keys(addons)) {
-		proposed, err := in.propose(ctx, w, release, environment, addons[environment])
+		proposed, err := in.propose(ctx, w, proposal{
+			release:     release,
+			environment: environment,
+			addons:      addons[environment],
+		})
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", environment, err))
 

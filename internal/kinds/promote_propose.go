@@ -70,10 +70,17 @@ func pinnedImage(ctx context.Context, w *graph.Work, image string) (string, erro
 	}
 }
 
-// propose promotes a release in one environment. A dry run shows as much of the
-// diff as it can see, since the token is withheld from merge requests and laptops.
-func (in promoteInputs) propose(ctx context.Context, w *graph.Work, release promote.Release, environment string, addons []string) (promote.Outcome, error) {
-	outcome, err := in.proposeInGitLab(ctx, w, release, environment, addons)
+// proposal is a release for some addons of one environment.
+type proposal struct {
+	release     promote.Release
+	environment string
+	addons      []string
+}
+
+// propose opens or updates a merge request. A dry run shows as much of the diff as
+// it can see, since the token is withheld from merge requests and laptops.
+func (in promoteInputs) propose(ctx context.Context, w *graph.Work, p proposal) (promote.Outcome, error) {
+	outcome, err := in.proposeInGitLab(ctx, w, p)
 	if err == nil {
 		return outcome, nil
 	}
@@ -92,18 +99,18 @@ func (in promoteInputs) propose(ctx context.Context, w *graph.Work, release prom
 			"with the Developer role and the api scope", err, promote.TokenVariable)
 
 	case isToThisBranch && w.Checkout != "":
-		w.Logf("%s: comparing with this checkout (%v)", environment, err)
+		w.Logf("%s: comparing with this checkout (%v)", p.environment, err)
 
-		return promote.Preview(ctx, os.DirFS(w.Checkout), in.To.AddonsDir, release, environment, addons)
+		return promote.Preview(ctx, os.DirFS(w.Checkout), in.To.AddonsDir, p.release, p.environment, p.addons)
 
 	default:
-		w.Logf("%s: showing imagesets, as the destination cannot be read (%v)", environment, err)
+		w.Logf("%s: showing imagesets, as the destination cannot be read (%v)", p.environment, err)
 
-		return promote.Sketch(in.To.AddonsDir, release, environment, addons)
+		return promote.Sketch(in.To.AddonsDir, p.release, p.environment, p.addons)
 	}
 }
 
-func (in promoteInputs) proposeInGitLab(ctx context.Context, w *graph.Work, release promote.Release, environment string, addons []string) (promote.Outcome, error) {
+func (in promoteInputs) proposeInGitLab(ctx context.Context, w *graph.Work, p proposal) (promote.Outcome, error) {
 	if w.Offline {
 		return promote.Outcome{}, fmt.Errorf("%w: offline", gitlab.ErrNotConfigured)
 	}
@@ -128,5 +135,5 @@ func (in promoteInputs) proposeInGitLab(ctx context.Context, w *graph.Work, rele
 		Apply:     w.Apply,
 	}
 
-	return promoter.Promote(ctx, release, environment, addons)
+	return promoter.Promote(ctx, p.release, p.environment, p.addons)
 }

@@ -27,7 +27,13 @@ type shardInputs struct {
 
 // loadShard returns the inputs of a shard. Its earlier waves are taken from peers.
 // timeouts are those that the target reads, beside the lease's.
-func loadShard(t *load.Tree, folder, environmentName string, shard config.Shard, peers []config.Shard, timeouts config.Timeouts) shardInputs {
+func loadShard(
+	t *load.Tree,
+	folder, environmentName string,
+	shard config.Shard,
+	peers []config.Shard,
+	timeouts config.Timeouts,
+) shardInputs {
 	environment := t.Config.Environments[environmentName]
 	timeouts.Lease = environment.Timeouts.Lease
 

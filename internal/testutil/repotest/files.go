@@ -21,7 +21,7 @@ import (
 // Files is the content of a commit, by path.
 type Files map[string]string
 
-// LinkTo, followed by a path, is the content of a symbolic link in Files.
+// LinkTo starts the content of a symbolic link in Files. The link's target follows it.
 const LinkTo = "link to "
 
 // Demo returns the files of testdata/repos/demo.
