@@ -2,8 +2,9 @@
 // OpenShift cluster that runs Hive, and so manages many other clusters.
 //
 // A [Shard] is a connection to one. It reads, lists, writes and deletes objects
-// of any kind. An [Object] is unstructured, and a [Ref] names one. Replacing or
-// deleting an object fails with a conflict if it has changed since it was read.
+// of any kind. An [Object] is unstructured, and a [Ref] names one. Saving or deleting
+// an object, or applying a SelectorSyncSet, fails with a conflict if it has changed
+// since it was read. Applying any other kind overwrites it.
 //
 // A [SyncSet] is an object that tells Hive to deliver resources to clusters.
 // Its [Mode] decides whether Hive also deletes a resource from those clusters

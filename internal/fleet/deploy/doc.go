@@ -3,9 +3,11 @@
 // does nothing destructive without a confirmation.
 //
 // [Run] works in two halves. First it makes a plan, which holds a change for each
-// object to apply and a pruning for the objects to delete. Every check happens
+// object to apply and a pruning for the objects to delete. Hazards are found
 // then, before the first write. Then it applies the plan, and waits for the
-// clusters. [Remove] is a pruning of all that the addon has.
+// clusters. That half can still refuse, with the shard partly changed: when a
+// backup does not read back, or when a set cannot yet be deleted safely.
+// [Remove] is a pruning of all that the addon has.
 //
 // A hazard is a change that a person has to confirm, such as one that deletes a
 // Namespace. An invalid render cannot be confirmed.

@@ -22,7 +22,7 @@ func changeHazards(changes []change) []string {
 				"%s was not deployed by scoper, and differs from the render", c.ref()))
 		}
 
-		// An object that is not a set has no selector and no resources, and passes.
+		// Every object is read as a set, since other kinds have a cluster selector too.
 		live := hive.SyncSet{Unstructured: *c.live}
 		next := hive.SyncSet{Unstructured: c.next}
 		if !live.SameSelector(next) {
@@ -35,7 +35,7 @@ func changeHazards(changes []change) []string {
 	return hazards
 }
 
-// deletionHazards lists what a person has to confirm before the objects are deleted.
+// deletionHazards lists the data that is lost if the objects are deleted.
 func deletionHazards(objects []hive.Object) []string {
 	var hazards []string
 	for _, object := range objects {

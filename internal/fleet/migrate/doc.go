@@ -16,7 +16,8 @@
 //
 // Nothing here trusts the order of jobs. Each step takes the addon's lease,
 // reads the record and the live objects, and records its intent before it writes.
-// So it can be killed at any point and run again.
+// Only the last switch of mode, in Finalize and at the end of a rollback,
+// is recorded afterwards. A step can be killed at any point and run again.
 //
 // No set is deleted except through a syncset.Gate, which proves that Hive will
 // leave the set's resources on the clusters.

@@ -29,8 +29,8 @@ func (m *migration) verify(ctx context.Context) error {
 
 // finalize verifies again, and switches the Addon form to Sync mode.
 //
-// Unlike the other steps, it writes before it records the phase. If it is killed
-// in between, the next deploy goes back to Upsert, which is the safe way to be wrong.
+// It writes before it records the phase. If it is killed in between, the next
+// deploy goes back to Upsert, which is the safe way to be wrong.
 func (m *migration) finalize(ctx context.Context) error {
 	form, _, err := m.awaitHealthy(ctx)
 	if err != nil {

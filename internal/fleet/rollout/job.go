@@ -55,7 +55,7 @@ type Job struct {
 	// EvenIfPaused lets the job ignore a record's spec.paused.
 	EvenIfPaused bool
 
-	// Commit is head's, or "" if head is a working tree with changes.
+	// Commit is head's, or "" if head is a working tree with changes, or a plain folder.
 	Commit      string
 	PipelineURL string
 	// Holder names the job to those that wait for its lease.
