@@ -1,23 +1,29 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"scoper/internal/checks"
 	"scoper/internal/kinds"
 	"scoper/internal/output/report"
+	"scoper/internal/output/terminal"
 	"scoper/internal/run"
 )
 
 func init() { commands = append(commands, (*app).checkCommand) }
 
+type checkOptions struct {
+	selection
+	format string
+	list   bool
+}
+
 func (a *app) checkCommand() *cobra.Command {
+	var o checkOptions
+
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Judge the affected addons by every rule",
@@ -30,71 +36,71 @@ Registries get the credentials of docker login or podman login.`,
 		Example: `  scoper check --offline
   scoper check --all --addon-name ember -o json
   scoper check --list`,
-		Args: takes(0),
+		Args: exactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.check(cmd.Context(), o)
+		},
 	}
-	var s selection
-	s.flags(cmd)
-	format := outputFlag(cmd, "text", "json", "junit", "codequality")
-	list := cmd.Flags().Bool("list", false, "show the rules, and judge nothing")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *list {
-			return a.listRules(*format)
-		}
-		return a.check(cmd.Context(), &s, *format)
-	}
+
+	addSelectionFlags(cmd, &o.selection)
+	addFormatFlag(cmd, &o.format, formatText, formatJSON, formatJUnit, formatCodeQuality)
+	cmd.Flags().BoolVar(&o.list, "list", false, "show the rules, and judge nothing")
+
 	return cmd
 }
 
-func (a *app) check(ctx context.Context, s *selection, format string) error {
-	plan, err := a.plan(ctx, s)
+func (a *app) check(ctx context.Context, o checkOptions) error {
+	if o.list {
+		return a.printRules(o.format)
+	}
+
+	plan, err := a.makePlan(ctx, o.selection)
 	if err != nil {
 		return err
 	}
 	a.warnOfFallback(plan)
-	results, err := a.perform(ctx, run.Runner{Run: a.newRun(plan.Tree)}, plan.Tree, plan.Runnable(kinds.Check, kinds.Unique))
+
+	results, err := a.perform(ctx, a.newRunner(plan.Tree), plan.Runnable(kinds.Check, kinds.Unique))
 	if err != nil {
 		return err
 	}
-	if err := a.printFindings(format, results); err != nil || !run.AnyBad(results) {
+
+	if err := a.printFindings(results, o.format); err != nil {
 		return err
 	}
-	return errFailed
+	if run.AnyBad(results) {
+		return errFailed
+	}
+
+	return nil
 }
 
-func (a *app) printFindings(format string, results []run.Result) error {
-	encode := report.CodeQuality
+func (a *app) printFindings(results []run.Result, format string) error {
 	switch format {
-	case "text":
-		return a.print(a.style().Findings(report.FindingsOf(results)))
-	case "json":
+	case formatJSON:
 		return a.printJSON(report.FindingsOf(results))
-	case "junit":
-		encode = report.JUnit
+	case formatJUnit:
+		return a.printEncoded(report.JUnit(results))
+	case formatCodeQuality:
+		return a.printEncoded(report.CodeQuality(results))
+	default:
+		return a.print(a.style().Findings(report.FindingsOf(results)))
 	}
-	data, err := encode(results)
-	if err != nil {
-		return err
-	}
-	return a.print(string(data))
 }
 
-func (a *app) listRules(format string) error {
-	if format == "json" {
-		return a.printJSON(struct {
-			Version int           `json:"version"`
-			Rules   []checks.Rule `json:"rules"`
-		}{1, checks.Rules()})
-	} else if format != "text" {
+// ruleList is what `check --list -o json` prints.
+type ruleList struct {
+	Version int           `json:"version"`
+	Rules   []checks.Rule `json:"rules"`
+}
+
+func (a *app) printRules(format string) error {
+	switch format {
+	case formatText:
+		return a.print(terminal.Rules(checks.Rules()))
+	case formatJSON:
+		return a.printJSON(ruleList{Version: 1, Rules: checks.Rules()})
+	default:
 		return fmt.Errorf("--list prints text or json, and not %s", format)
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "RULE\tALIAS\tREADS\tSEVERITY\tREQUIRES")
-	for _, rule := range checks.Rules() {
-		summary := rule.Summary
-		if len(rule.Policy) > 0 {
-			summary += " (policy: " + strings.Join(rule.Policy, ", ") + ")"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", rule.Name, cmp.Or(rule.Alias, "-"), rule.Group, rule.Severity, summary)
-	}
-	return table.Flush()
 }

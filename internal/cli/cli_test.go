@@ -7,7 +7,8 @@ import (
 )
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	root := new(app).root()
+	root := new(app).rootCommand()
+
 	for _, command := range append(root.Commands(), root) {
 		assert.Contains(t, command.Example, command.CommandPath())
 	}

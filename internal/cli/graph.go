@@ -1,62 +1,49 @@
 package cli
 
 import (
-	"slices"
+	"context"
 
 	"github.com/spf13/cobra"
 
-	"scoper/internal/graph"
-	"scoper/internal/output/report"
+	"scoper/internal/affected"
+	"scoper/internal/output/diagram"
 )
 
 func init() { commands = append(commands, (*app).graphCommand) }
 
+type graphOptions struct {
+	head      string
+	narrowing affected.Narrowing
+	format    string
+}
+
 func (a *app) graphCommand() *cobra.Command {
+	var o graphOptions
+
 	cmd := &cobra.Command{
 		Use:   "graph",
 		Short: "Show every target and what it depends on",
 		Example: `  scoper graph --addon-name cedar
   scoper graph -o dot | dot -Tsvg > graph.svg`,
-		Args: takes(0),
+		Args: exactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.graph(cmd.Context(), o)
+		},
 	}
-	var s selection
-	s.headFlag(cmd)
-	s.narrowingFlags(cmd)
-	ignoreFlags(cmd, "all", "base")
-	format := outputFlag(cmd, "text", "json", "mermaid", "dot")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		s.all = true
-		plan, err := a.plan(cmd.Context(), &s)
-		if err != nil {
-			return err
-		}
-		all := graph.Link(plan.Tree.AllTargets())
-		diagram := report.GraphDiagram(all)
-		if plan.Narrows() {
-			// What the kept targets depend on stays, so that no edge is hidden.
-			kept := map[string]bool{}
-			for _, selected := range plan.Targets {
-				kept[string(selected.ID)] = true
-			}
-			sources := map[string]bool{}
-			for _, edge := range diagram.Edges {
-				sources[edge.From] = sources[edge.From] || kept[edge.To]
-			}
-			diagram = report.GraphDiagram(slices.DeleteFunc(all, func(t graph.Target) bool { return !kept[string(t.ID)] && !sources[string(t.ID)] }))
-		}
-		return a.printDiagram(*format, diagram)
-	}
+
+	addHeadFlag(cmd, &o.head)
+	addNarrowingFlags(cmd, &o.narrowing)
+	addIgnoredFlags(cmd, "all", "base")
+	addFormatFlag(cmd, &o.format, formatText, formatJSON, formatMermaid, formatDOT)
+
 	return cmd
 }
 
-func (a *app) printDiagram(format string, diagram *report.Diagram) error {
-	switch format {
-	case "json":
-		return a.printJSON(diagram)
-	case "mermaid":
-		return a.print(diagram.Mermaid())
-	case "dot":
-		return a.print(diagram.DOT())
+func (a *app) graph(ctx context.Context, o graphOptions) error {
+	plan, err := a.makePlan(ctx, selection{head: o.head, all: true, Narrowing: o.narrowing})
+	if err != nil {
+		return err
 	}
-	return a.print(a.style().Graph(diagram))
+
+	return a.printDiagram(diagram.OfGraph(plan), o.format)
 }

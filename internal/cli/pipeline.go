@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -10,7 +11,7 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/format/words"
-	"scoper/internal/output/report"
+	"scoper/internal/output/terminal"
 	"scoper/internal/pipeline"
 	"scoper/internal/run/artifact"
 )
@@ -23,7 +24,17 @@ const (
 
 func init() { commands = append(commands, (*app).pipelineCommand) }
 
+type pipelineCommandOptions struct {
+	selection
+	image string
+	// tags is nil if --tags is not given.
+	tags []string
+	out  string
+}
+
 func (a *app) pipelineCommand() *cobra.Command {
+	var o pipelineCommandOptions
+
 	cmd := &cobra.Command{
 		Use:   "pipeline",
 		Short: "Write the GitLab child pipeline for the affected targets",
@@ -32,45 +43,55 @@ func (a *app) pipelineCommand() *cobra.Command {
 Only a pipeline of the default branch gets jobs that publish, promote, deploy and migrate.`,
 		Example: `  scoper pipeline > child.yml
   scoper pipeline --all --image registry.example.com/tools/scoper:1.0.0`,
-		Args: takes(0),
+		Args: exactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.pipeline(cmd.Context(), o)
+		},
 	}
-	var s selection
-	var image string
-	var tags []string
-	s.flags(cmd)
-	cmd.Flags().StringVar(&image, "image", "", "the `IMAGE` of the jobs (default: $"+imageVariable+", else this job's)")
-	cmd.Flags().StringSliceVar(&tags, "tags", nil, "the runner `TAGS` of the jobs (default: the YAML list in $"+tagsVariable+")")
-	out := cmd.Flags().String("out", "", "also write "+artifact.PlanFile+" and "+artifact.OriginFile+" to `DIR`")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if tags == nil {
-			var err error
-			tags, err = a.tagsOfTemplate()
-			if err != nil {
-				return err
-			}
-		}
-		plan, err := a.plan(cmd.Context(), &s)
-		if err != nil {
-			return err
-		}
-		child, err := pipeline.New(plan, a.pipelineOptions(image, tags))
-		if err != nil {
-			return err
-		}
-		text, err := child.YAML()
-		if err == nil && *out != "" {
-			err = a.savePlan(plan, child, *out)
-		}
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(a.stderr, "%s%s.\n", report.StyleFor(a.stderr, a.getenv).Plan(plan), words.Count(len(child.Jobs), "job"))
-		if child.Ranged {
-			a.warnf("to fit GitLab's size limit, jobs name ranges of addons, and also perform the unaffected ones among them")
-		}
-		return a.print(string(text))
-	}
+
+	addSelectionFlags(cmd, &o.selection)
+
+	flags := cmd.Flags()
+	flags.StringVar(&o.image, "image", "",
+		"the `IMAGE` of the jobs (default: $"+imageVariable+", else this job's)")
+	flags.StringSliceVar(&o.tags, "tags", nil,
+		"the runner `TAGS` of the jobs (default: the YAML list in $"+tagsVariable+")")
+	flags.StringVar(&o.out, "out", "",
+		"also write "+artifact.PlanFile+" and "+artifact.OriginFile+" to `DIR`")
+
 	return cmd
+}
+
+func (a *app) pipeline(ctx context.Context, o pipelineCommandOptions) error {
+	tags, err := a.runnerTags(o.tags)
+	if err != nil {
+		return err
+	}
+
+	plan, err := a.makePlan(ctx, o.selection)
+	if err != nil {
+		return err
+	}
+
+	child, err := pipeline.New(plan, a.pipelineOptions(o.image, tags))
+	if err != nil {
+		return err
+	}
+
+	text, err := child.YAML()
+	if err != nil {
+		return err
+	}
+
+	if o.out != "" {
+		if err := a.savePlan(plan, child, o.out); err != nil {
+			return err
+		}
+	}
+
+	a.logPipeline(plan, child)
+
+	return a.print(string(text))
 }
 
 // pipelineOptions serves both `pipeline` and `report`, which must arrive at the same jobs.
@@ -82,8 +103,13 @@ func (a *app) pipelineOptions(image string, tags []string) pipeline.Options {
 	}
 }
 
-// tagsOfTemplate returns the runner tags that the CI template has passed on.
-func (a *app) tagsOfTemplate() ([]string, error) {
+// runnerTags returns the tags of --tags or, if those are nil, the ones that the CI
+// template has passed on.
+func (a *app) runnerTags(fromFlag []string) ([]string, error) {
+	if fromFlag != nil {
+		return fromFlag, nil
+	}
+
 	var tags []string
 	if err := yaml.Unmarshal([]byte(a.getenv(tagsVariable)), &tags); err != nil {
 		return nil, fmt.Errorf("%s must be a list such as [docker, linux]", tagsVariable)
@@ -92,10 +118,26 @@ func (a *app) tagsOfTemplate() ([]string, error) {
 	return tags, nil
 }
 
-func (a *app) savePlan(plan *affected.Plan, child *pipeline.Pipeline, dir string) error {
-	output, err := a.openOutput(dir)
+// savePlan writes the plan, and what a job of the child needs to make it again, to the folder out.
+func (a *app) savePlan(plan *affected.Plan, child *pipeline.Pipeline, out string) error {
+	output, err := a.openOutput(out)
 	if err != nil {
 		return err
 	}
-	return errors.Join(output.WriteJSON(artifact.PlanFile, plan), output.WriteJSON(artifact.OriginFile, child.Handover()), output.Close())
+
+	planErr := output.WriteJSON(artifact.PlanFile, plan)
+	originErr := output.WriteJSON(artifact.OriginFile, child.Handover())
+
+	return errors.Join(planErr, originErr, output.Close())
+}
+
+// logPipeline shows the plan and the number of jobs on standard error.
+func (a *app) logPipeline(plan *affected.Plan, child *pipeline.Pipeline) {
+	style := terminal.StyleFor(a.stderr, a.getenv)
+	fmt.Fprintf(a.stderr, "%s%s.\n", style.Plan(plan), words.Count(len(child.Jobs), "job"))
+
+	if child.Ranged {
+		a.warnf("to fit GitLab's size limit, jobs name ranges of addons, " +
+			"and also perform the unaffected ones among them")
+	}
 }

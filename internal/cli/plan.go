@@ -1,15 +1,23 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
-	"scoper/internal/affected"
-	"scoper/internal/output/report"
+	"scoper/internal/output/diagram"
 )
 
 func init() { commands = append(commands, (*app).planCommand) }
 
+type planOptions struct {
+	selection
+	format string
+}
+
 func (a *app) planCommand() *cobra.Command {
+	var o planOptions
+
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Show what a change affects, why, and how much is skipped",
@@ -17,30 +25,32 @@ func (a *app) planCommand() *cobra.Command {
 file and fields. + is added, ~ modified and - removed. Nothing is run.`,
 		Example: `  scoper plan                                  # uncommitted work against the default branch
   scoper plan --base v1.4 --head HEAD -o json`,
-		Args: takes(0),
+		Args: exactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.plan(cmd.Context(), o)
+		},
 	}
-	var s selection
-	s.flags(cmd)
-	format := outputFlag(cmd, "text", "json", "mermaid", "dot")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		plan, err := a.plan(cmd.Context(), &s)
-		switch {
-		case err != nil:
-			return err
-		case *format == "text":
-			return a.print(a.style().Plan(plan))
-		case *format == "json":
-			return a.printJSON(plan)
-		}
-		a.warnOfFallback(plan)
-		return a.printDiagram(*format, report.PlanDiagram(plan))
-	}
+
+	addSelectionFlags(cmd, &o.selection)
+	addFormatFlag(cmd, &o.format, formatText, formatJSON, formatMermaid, formatDOT)
+
 	return cmd
 }
 
-// warnOfFallback is for commands whose output does not say it.
-func (a *app) warnOfFallback(plan *affected.Plan) {
-	if plan.Fallback != "" {
-		a.warnf("everything is selected: %s", plan.Fallback)
+func (a *app) plan(ctx context.Context, o planOptions) error {
+	plan, err := a.makePlan(ctx, o.selection)
+	if err != nil {
+		return err
+	}
+
+	switch o.format {
+	case formatText:
+		return a.print(a.style().Plan(plan))
+	case formatJSON:
+		return a.printJSON(plan)
+	default:
+		a.warnOfFallback(plan)
+
+		return a.printDiagram(diagram.OfPlan(plan), o.format)
 	}
 }

@@ -19,13 +19,16 @@ import (
 func init() { commands = append(commands, (*app).removeCommand) }
 
 type removeOptions struct {
-	selection
-	environment     string
-	shards, confirm []string
-	apply           bool
+	head        string
+	environment string
+	shards      []string
+	confirm     []string
+	apply       bool
 }
 
 func (a *app) removeCommand() *cobra.Command {
+	var o removeOptions
+
 	cmd := &cobra.Command{
 		Use:   "remove ID --environment ENV",
 		Short: "Uninstall an addon that git no longer has",
@@ -36,78 +39,111 @@ An id that head still renders is refused. Shards go in the order of their waves,
 and the first failure stops the rest. Without --apply this is a dry run.`,
 		Example: `  scoper remove ember --environment stage
   scoper remove ember --environment stage --shard hive-a --apply`,
-		Args: takes(1),
+		Args: exactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.remove(cmd.Context(), o, args[0])
+		},
 	}
-	var o removeOptions
-	o.headFlag(cmd)
+
+	addHeadFlag(cmd, &o.head)
+
 	flags := cmd.Flags()
 	flags.StringVar(&o.environment, "environment", "", "the environment `ENV`")
 	flags.StringSliceVar(&o.shards, "shard", nil, "only the shard `NAME`; may be repeated")
 	flags.BoolVar(&o.apply, "apply", false, "really delete")
-	flags.StringSliceVar(&o.confirm, "confirm", nil, "accept that head does not descend from the deployed `COMMIT`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.remove(cmd.Context(), &o, args[0]) }
+	flags.StringSliceVar(&o.confirm, "confirm", nil,
+		"accept that head does not descend from the deployed `COMMIT`")
+
 	return cmd
 }
 
-func (a *app) remove(ctx context.Context, o *removeOptions, id string) error {
+func (a *app) remove(ctx context.Context, o removeOptions, id string) error {
 	if o.environment == "" {
 		return errors.New("remove needs --environment")
 	}
-	tree, err := a.fleetTree(ctx, o.head, []string{o.environment})
+
+	tree, err := a.loadHeadForShards(ctx, o.head, []string{o.environment})
 	if err != nil {
 		return err
 	}
+
 	environment := tree.Config.Environments[o.environment]
-	shards, err := o.choose(environment.Shards)
+
+	shards, err := o.chooseShards(environment.Shards)
 	if err != nil {
 		return err
 	}
-	options := a.runOptions(tree)
+
+	options := a.dryRunOptions(tree)
 	options.Apply = o.apply
 	options.Confirm.Commits = o.confirm
+
 	repository := kinds.DeployRepository(tree, options, o.environment)
+
 	for _, shard := range shards {
-		job := kinds.ShardJob(options, rollout.SiteOf(o.environment, environment, shard, nil), id)
+		site := rollout.SiteOf(o.environment, environment, shard, nil)
+
+		job := kinds.ShardJob(options, site, id)
+		job.Timeout = environment.Timeouts.ForDeploy()
+		job.LeaseWait = environment.Timeouts.ForLease()
 		job.Progress = func(format string, args ...any) {
 			a.warnf("%s: %s", shard.Name, fmt.Sprintf(format, args...))
 		}
-		job.Timeout, job.LeaseWait = environment.Timeouts.ForDeploy(), environment.Timeouts.ForLease()
-		if err := a.removeFrom(ctx, repository, job); err != nil {
+
+		if err := a.removeFromShard(ctx, job, repository); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
-func (a *app) removeFrom(ctx context.Context, repository deploy.Repository, job rollout.Job) error {
-	if job.Shard.Paused {
-		return a.print(job.Shard.Name + ": skipped, as the shard is paused\n")
-	}
-	report, failure := deploy.Remove(ctx, job, repository)
-	verdict := report.Summary
-	if failure != nil {
-		verdict = "failed: " + failure.Error()
-	}
-	if err := a.print(report.Text(failure) + job.Shard.Name + ": " + finding.Printable(verdict) + "\n"); err != nil || failure == nil {
-		return err
-	}
-	return errFailed
-}
-
-// choose returns the shards that --shard names, or all, in the order of their waves.
-func (o *removeOptions) choose(all []config.Shard) ([]config.Shard, error) {
-	var names []string
+// chooseShards returns the shards that --shard names, or all, in the order of their waves.
+func (o removeOptions) chooseShards(all []config.Shard) ([]config.Shard, error) {
+	var known []string
 	var chosen []config.Shard
+
 	for _, shard := range all {
-		if names = append(names, shard.Name); len(o.shards) == 0 || slices.Contains(o.shards, shard.Name) {
+		known = append(known, shard.Name)
+		if isKept(shard.Name, o.shards) {
 			chosen = append(chosen, shard)
 		}
 	}
+
 	for _, name := range o.shards {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%s has no shard %q%s", o.environment, name, finding.DidYouMean(name, names))
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%s has no shard %q%s", o.environment, name, finding.DidYouMean(name, known))
 		}
 	}
-	slices.SortStableFunc(chosen, func(a, b config.Shard) int { return cmp.Compare(a.WaveNumber(), b.WaveNumber()) })
+
+	slices.SortStableFunc(chosen, func(a, b config.Shard) int {
+		return cmp.Compare(a.WaveNumber(), b.WaveNumber())
+	})
+
 	return chosen, nil
+}
+
+// removeFromShard removes the job's addon, unless the shard is paused, and prints what
+// happened. It returns errFailed if the removal failed.
+func (a *app) removeFromShard(ctx context.Context, job rollout.Job, repository deploy.Repository) error {
+	if job.Shard.Paused {
+		return a.print(job.Shard.Name + ": skipped, as the shard is paused\n")
+	}
+
+	report, removeErr := deploy.Remove(ctx, job, repository)
+
+	summary := report.Summary
+	if removeErr != nil {
+		summary = "failed: " + removeErr.Error()
+	}
+
+	text := report.Text(removeErr) + job.Shard.Name + ": " + finding.Printable(summary) + "\n"
+	if err := a.print(text); err != nil {
+		return err
+	}
+	if removeErr != nil {
+		return errFailed
+	}
+
+	return nil
 }

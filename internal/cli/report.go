@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -19,12 +20,17 @@ func init() { commands = append(commands, (*app).reportCommand) }
 
 type reportOptions struct {
 	selection
-	out           string
-	dryRun, final bool
-	planFailed    bool
+	// origin is a pipeline.Handover as JSON, or "".
+	origin     string
+	out        string
+	dryRun     bool
+	final      bool
+	planFailed bool
 }
 
 func (a *app) reportCommand() *cobra.Command {
+	var o reportOptions
+
 	cmd := &cobra.Command{
 		Use:   "report",
 		Short: "Post or update the merge request's comment",
@@ -36,151 +42,175 @@ scoper says why and prints the report. The exit status is 0 either way, and what
 the targets did. The whole report is also written to DIR/` + artifact.ReportFile + `.`,
 		Example: `  scoper report --dry-run
   scoper run --offline; scoper report --final --dry-run`,
-		Args: takes(0),
+		Args: exactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.report(cmd.Context(), o)
+		},
 	}
-	var o reportOptions
-	o.flags(cmd)
-	o.originFlag(cmd)
-	outFlag(cmd, &o.out)
-	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the report; post and write nothing")
-	cmd.Flags().BoolVar(&o.final, "final", false, "the jobs have ended: report the results in DIR")
-	cmd.Flags().BoolVar(&o.planFailed, "plan-failed", false, "say only that no plan could be made, in place of an earlier commit's verdict")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if o.planFailed {
-			return a.reportFailedPlan(cmd.Context(), o.dryRun)
-		}
-		return a.report(cmd.Context(), &o)
-	}
+
+	addSelectionFlags(cmd, &o.selection)
+	addOutFlag(cmd, &o.out)
+
+	flags := cmd.Flags()
+	flags.StringVar(&o.origin, "origin", "",
+		"plan from the `JSON` that scoper pipeline wrote into the child, in place of choosing a base")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "print the report; post and write nothing")
+	flags.BoolVar(&o.final, "final", false, "the jobs have ended: report the results in DIR")
+	flags.BoolVar(&o.planFailed, "plan-failed", false,
+		"say only that no plan could be made, in place of an earlier commit's verdict")
+
 	return cmd
 }
 
-func (a *app) report(ctx context.Context, o *reportOptions) error {
-	plan, err := a.plan(ctx, &o.selection)
+func (a *app) report(ctx context.Context, o reportOptions) error {
+	if o.planFailed {
+		return a.reportFailedPlan(ctx, o.dryRun)
+	}
+
+	report, err := a.newReport(ctx, o)
 	if err != nil {
 		return err
 	}
-	tags, err := a.tagsOfPipeline(&o.selection)
-	if err != nil {
-		return err
-	}
-	jobs, err := pipeline.New(plan, a.pipelineOptions("", tags))
-	if err != nil {
-		return err
-	}
-	r := &comment.Report{Plan: plan, Pipeline: jobs, Job: a.job, Final: o.final}
-	if o.final {
-		if err := a.collectResults(ctx, r, o.out); err != nil {
-			return err
-		}
-	}
-	full := r.Full()
+
+	full := report.Full()
 	if o.dryRun {
 		return a.print(full)
 	}
-	if err := a.saveReport(r, full, o.out); err != nil {
+
+	if err := a.saveReport(report, full, o.out); err != nil {
 		return err
 	}
-	section := gitlab.Section{Part: gitlab.Review, Final: o.final}
-	if plan.Origin.Purpose == affected.Release {
-		if len(plan.Targets) == 0 {
-			return a.print(full) // "nothing was deployed" is no news to anyone
-		}
+
+	// That nothing was deployed is no news to anyone.
+	isRelease := report.Plan.Origin.Purpose == affected.Release
+	if isRelease && len(report.Plan.Targets) == 0 {
+		return a.print(full)
+	}
+
+	fullURL := a.job.URL + path.Join("/artifacts/file", artifact.Dir, artifact.ReportFile)
+	section := gitlab.Section{
+		Part:  gitlab.Review,
+		Final: o.final,
+		Body:  report.Fitted(gitlab.MaxSection, fullURL),
+	}
+	if isRelease {
 		section.Part = gitlab.Deployment
 	}
-	section.Body = r.Fitted(gitlab.MaxSection, a.job.URL+path.Join("/artifacts/file", artifact.Dir, artifact.ReportFile))
+
 	return a.postOrPrint(ctx, section, full)
 }
 
-// tagsOfPipeline returns the runner tags that `scoper pipeline` had, as far as they shaped its jobs.
-func (a *app) tagsOfPipeline(s *selection) ([]string, error) {
-	if s.origin == "" {
-		return a.tagsOfTemplate()
-	}
-
-	handover, err := s.handover()
-
-	return handover.Tags, err
-}
-
+// reportFailedPlan replaces what the comment says of an earlier commit.
 func (a *app) reportFailedPlan(ctx context.Context, dryRun bool) error {
-	section := gitlab.Section{Part: gitlab.Review, Body: comment.PlanFailed(a.job)}
+	body := comment.PlanFailed(a.job)
 	if dryRun {
-		return a.print(section.Body)
+		return a.print(body)
 	}
+
+	section := gitlab.Section{Part: gitlab.Review, Body: body}
 	if a.job.Kind == gitlab.DefaultBranch {
 		section.Part = gitlab.Deployment
 	}
-	return a.postOrPrint(ctx, section, section.Body)
+
+	return a.postOrPrint(ctx, section, body)
 }
 
-// postOrPrint never fails a pipeline for want of a comment.
-func (a *app) postOrPrint(ctx context.Context, section gitlab.Section, full string) error {
-	switch address, err := a.post(ctx, section); {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case errors.Is(err, gitlab.ErrNotConfigured), errors.Is(err, gitlab.ErrNotAllowed):
-		a.warnf("no comment was posted: %v. To get one, set %s to a token with the api scope, in a variable that is not protected", err, gitlab.TokenVariable)
-	case err != nil:
-		a.warnf("no comment was posted: %v", err)
-	default:
-		return a.print("The report is in " + address + "\n")
+// newReport makes the plan and its pipeline again and, with --final, collects the results.
+func (a *app) newReport(ctx context.Context, o reportOptions) (*comment.Report, error) {
+	plan, tags, err := a.planToReport(ctx, o)
+	if err != nil {
+		return nil, err
 	}
-	return a.print(full)
+
+	child, err := pipeline.New(plan, a.pipelineOptions("", tags))
+	if err != nil {
+		return nil, err
+	}
+
+	report := &comment.Report{
+		Plan:     plan,
+		Pipeline: child,
+		Job:      a.job,
+		Final:    o.final,
+	}
+	if o.final {
+		if err := a.collectResults(ctx, report, o.out); err != nil {
+			return nil, err
+		}
+	}
+
+	return report, nil
 }
 
-// collectResults goes on with whatever can be had: the report says what is missing.
-func (a *app) collectResults(ctx context.Context, r *comment.Report, out string) error {
+// planToReport returns the plan and the runner tags from which `scoper pipeline`
+// made its jobs. With --origin, both come from what that command handed over.
+func (a *app) planToReport(ctx context.Context, o reportOptions) (*affected.Plan, []string, error) {
+	if o.origin != "" {
+		var handover pipeline.Handover
+		if err := json.Unmarshal([]byte(o.origin), &handover); err != nil {
+			return nil, nil, fmt.Errorf("--origin is not what scoper pipeline writes: %w", err)
+		}
+
+		plan, err := a.remakePlan(ctx, o.head, handover.Origin)
+
+		return plan, handover.Tags, err
+	}
+
+	plan, err := a.makePlan(ctx, o.selection)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	tags, err := a.runnerTags(nil)
+
+	return plan, tags, err
+}
+
+// collectResults gives the report the results in the folder out, and those that
+// GitLab has. It only warns of what cannot be had, since the report says what is missing.
+func (a *app) collectResults(ctx context.Context, report *comment.Report, out string) error {
 	dir, err := a.outDir(out)
 	if err != nil {
 		return err
 	}
-	if err := r.ReadResults(dir); err != nil {
+
+	if err := report.ReadResults(dir); err != nil {
 		a.warnf("some results cannot be read: %v", err)
 	}
+
 	if a.job.PipelineID == 0 {
 		return nil
 	}
-	client, err := gitlab.Connect(a.getenv, a.job.Project.ID)
-	if err == nil {
-		err = r.AskGitLab(ctx, client)
-	}
-	if err != nil {
+
+	if err := a.askGitLab(ctx, report); err != nil {
 		a.warnf("reporting only on the results in this job: %v", err)
 	}
+
 	return nil
 }
 
-func (a *app) saveReport(r *comment.Report, full, out string) error {
+func (a *app) askGitLab(ctx context.Context, report *comment.Report) error {
+	client, err := gitlab.Connect(a.getenv, a.job.Project.ID)
+	if err != nil {
+		return err
+	}
+
+	return report.AskGitLab(ctx, client)
+}
+
+// saveReport writes the full text to the folder out. A final report also leaves the
+// record of what has passed, for later pipelines.
+func (a *app) saveReport(report *comment.Report, full, out string) error {
 	output, err := a.openOutput(out)
 	if err != nil {
 		return err
 	}
-	if r.Final {
-		err = output.WriteJSON(artifact.RecordFile, r.Plan.Record(r.Passed))
-	}
-	return errors.Join(err, output.WriteFile(artifact.ReportFile, []byte(full)), output.Close())
-}
 
-// post returns the address of the comment.
-func (a *app) post(ctx context.Context, section gitlab.Section) (string, error) {
-	project, mergeRequest := a.job.MergeRequestProject, a.job.MergeRequestIID
-	if section.Part == gitlab.Deployment {
-		project = a.job.Project
-	} else if mergeRequest == 0 {
-		return "", errors.New("this is not the pipeline of a merge request")
+	var recordErr error
+	if report.Final {
+		recordErr = output.WriteJSON(artifact.RecordFile, report.Plan.Record(report.Passed))
 	}
-	client, err := gitlab.Connect(a.getenv, project.ID)
-	if err != nil {
-		return "", err
-	}
-	if section.Part == gitlab.Deployment {
-		merged, err := client.MergedBy(ctx, a.job.Commit, a.job.DefaultBranch)
-		if err != nil {
-			return "", err
-		}
-		mergeRequest = merged.IID
-	}
-	section.Pipeline = a.job.TopPipelineID
-	note, err := client.Publish(ctx, mergeRequest, section)
-	return fmt.Sprintf("%s/-/merge_requests/%d#note_%d", project.URL, mergeRequest, note), err
+	reportErr := output.WriteFile(artifact.ReportFile, []byte(full))
+
+	return errors.Join(recordErr, reportErr, output.Close())
 }

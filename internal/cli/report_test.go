@@ -25,169 +25,253 @@ const emberMetadata = "addons/ember/metadata/stage/addon.yaml"
 // reporter is a job that reports on a merge request.
 type reporter struct {
 	*gitlabtest.Server
-	t          *testing.T
-	dir        string
-	base, head string
-	env        map[string]string
-	iid        int64
+	t    *testing.T
+	dir  string
+	base string
+	head string
+	// env holds the job's variables. A test may change them between reports.
+	env map[string]string
+	iid int64
 }
 
+// newReporter commits both sets of files, and returns a job in the child pipeline of
+// a merge request that holds the second. It makes the test parallel.
 func newReporter(t *testing.T, before, after repotest.Files) *reporter {
 	t.Parallel()
-	repo, server := repotest.New(t), gitlabtest.New(t)
+
+	repo := repotest.New(t)
+	server := gitlabtest.New(t)
 	commits := repo.Commit(before, after)
-	r := &reporter{Server: server, t: t, dir: repo.Dir, base: commits[0], head: commits[1], env: server.Env()}
-	r.iid = server.SetMergeRequest(gitlabtest.MergeRequest{State: "merged", Commits: commits[1:]})
-	r.set("GITLAB_TOKEN", gitlabtest.Token, "CI_PIPELINE_SOURCE", "parent_pipeline", "CI_DEFAULT_BRANCH", "main", "CI_COMMIT_SHA", r.head,
-		"CI_PIPELINE_ID", "11", gitlab.ParentPipelineVariable, "10", "CI_JOB_URL", r.jobURL(99), "CI_MERGE_REQUEST_IID", fmt.Sprint(r.iid))
+
+	r := &reporter{
+		Server: server,
+		t:      t,
+		dir:    repo.Dir,
+		base:   commits[0],
+		head:   commits[1],
+		env:    server.Env(),
+		iid:    server.SetMergeRequest(gitlabtest.MergeRequest{State: "merged", Commits: commits[1:]}),
+	}
+
+	r.env["GITLAB_TOKEN"] = gitlabtest.Token
+	r.env["CI_PIPELINE_SOURCE"] = "parent_pipeline"
+	r.env["CI_DEFAULT_BRANCH"] = "main"
+	r.env["CI_COMMIT_SHA"] = r.head
+	r.env["CI_PIPELINE_ID"] = "11"
+	r.env[gitlab.ParentPipelineVariable] = "10"
+	r.env["CI_JOB_URL"] = r.jobURL(99)
+	r.env["CI_MERGE_REQUEST_IID"] = fmt.Sprint(r.iid)
+
 	return r
 }
 
-func (r *reporter) set(namesAndValues ...string) {
-	for i := 0; i < len(namesAndValues); i += 2 {
-		r.env[namesAndValues[i]] = namesAndValues[i+1]
+// newReporterOfChecks returns a reporter whose change affects only the checks of
+// some of the demo's addons, in stage.
+func newReporterOfChecks(t *testing.T, addons ...string) *reporter {
+	before := repotest.Demo(t)
+
+	after := before
+	for _, addon := range addons {
+		after = after.Edited(t, "addons/"+addon+"/metadata/stage/addon.yaml", "description: ", "description: New. ")
 	}
+
+	return newReporter(t, before, after)
 }
+
+func (r *reporter) getenv(name string) string { return r.env[name] }
 
 func (r *reporter) jobURL(id int64) string {
 	return fmt.Sprintf("%s/-/jobs/%d", r.env["CI_PROJECT_URL"], id)
 }
 
-// report requires the exit status 0, and returns both streams.
+// report runs `scoper report`, requires the exit status 0, and returns both streams.
 func (r *reporter) report(args ...string) (stdout, stderr string) {
 	r.t.Helper()
-	var out, said strings.Builder
+
+	var out, errOut strings.Builder
 	args = append([]string{"report", "-C", r.dir, "--head", "HEAD", "--base", r.base}, args...)
-	require.Zero(r.t, cli.Main(r.t.Context(), args, &out, &said, func(name string) string { return r.env[name] }), said.String())
-	return out.String(), said.String()
+
+	status := cli.Main(r.t.Context(), args, &out, &errOut, r.getenv)
+	require.Zero(r.t, status, errOut.String())
+
+	return out.String(), errOut.String()
 }
 
+// comment returns the merge request's only comment, which must have run no quick action.
 func (r *reporter) comment() string {
 	r.t.Helper()
-	require.Len(r.t, r.Notes(r.iid), 1)
+
+	notes := r.Notes(r.iid)
+	require.Len(r.t, notes, 1)
 	require.Empty(r.t, r.QuickActions())
-	return r.Notes(r.iid)[0].Body
+
+	return notes[0].Body
 }
 
 // job returns a job that has ended with these results among its artifacts.
 func (r *reporter) job(id int64, name, status string, results ...run.Result) gitlabtest.Job {
-	job := gitlabtest.Job{ID: id, Name: name, Status: status, Artifacts: map[string]string{}}
+	artifacts := map[string]string{}
+
 	for _, result := range results {
-		result.Commit, result.JobURL = r.head, r.jobURL(id)
+		result.Commit = r.head
+		result.JobURL = r.jobURL(id)
+
 		data, err := json.Marshal(result)
 		require.NoError(r.t, err)
-		job.Artifacts["scoper-out/"+string(result.ID)+"/result.json"] = string(data)
+
+		artifacts["scoper-out/"+string(result.ID)+"/result.json"] = string(data)
 	}
-	return job
+
+	return gitlabtest.Job{ID: id, Name: name, Status: status, Artifacts: artifacts}
 }
 
+// finish ends the pipeline with these jobs, and returns the comment after the final report.
 func (r *reporter) finish(jobs ...gitlabtest.Job) string {
 	r.t.Helper()
+
 	r.SetPipeline(gitlabtest.Pipeline{ID: 11, Jobs: jobs})
 	r.report("--final")
+
 	return r.comment()
 }
 
 func passing(id graph.ID) run.Result { return run.Result{ID: id, Status: run.Passed} }
 
-func describeAnew(t *testing.T, files repotest.Files, addons ...string) repotest.Files {
-	for _, addon := range addons {
-		files = files.Edited(t, "addons/"+addon+"/metadata/stage/addon.yaml", "description: ", "description: New. ")
-	}
-	return files
-}
-
 func TestReportExplainsEveryTargetWithoutAResult(t *testing.T) {
-	demo := repotest.Demo(t)
-	r := newReporter(t, demo, describeAnew(t, demo, "atlas", "beacon", "cedar", "delta", "ember"))
+	r := newReporterOfChecks(t, "atlas", "beacon", "cedar", "delta", "ember")
+
 	comment := r.finish(
 		r.job(1, "check: atlas", "success", passing("check/atlas/stage")),
 		gitlabtest.Job{ID: 2, Name: "check: beacon", Status: "failed", FailureReason: "job_execution_timeout"},
-		r.job(3, "check: cedar", "canceling"), r.job(4, "check: delta", "skipped"), r.job(5, "check: ember", "success"))
+		r.job(3, "check: cedar", "canceling"),
+		r.job(4, "check: delta", "skipped"),
+		r.job(5, "check: ember", "success"),
+	)
 
 	assert.Contains(t, comment, "### ❌ scoper: 1 of 5 targets failed")
 	assert.Contains(t, comment, "❌ 1 failed · 🚫 1 cancelled · ❓ 1 without a result · ⛔ 1 held back · ✅ 1 passed")
-	assert.Contains(t, comment, "[`check/beacon/stage`]("+r.jobURL(2)+"): its job failed before it had a result (job execution timeout)")
+	assert.Contains(t, comment,
+		"[`check/beacon/stage`]("+r.jobURL(2)+"): its job failed before it had a result (job execution timeout)")
+
 	record, err := os.ReadFile(filepath.Join(r.dir, "scoper-out/record.json"))
 	require.NoError(t, err)
 	assert.Regexp(t, `"passed": \[\s*"check/atlas/stage"\s*\]`, string(record))
 }
 
 func TestReportDoesNotPassAJobThatFailed(t *testing.T) {
-	demo := repotest.Demo(t)
-	r := newReporter(t, demo, describeAnew(t, demo, "ember"))
-	assert.Contains(t, r.finish(r.job(1, "check: ember", "failed", passing("check/ember/stage"))), "### ❌ scoper: 1 job failed")
-	assert.Contains(t, r.finish(r.job(2, "check: ember", "success", passing("check/ember/stage"))), "### ✅ scoper: 1 target passed")
+	r := newReporterOfChecks(t, "ember")
+
+	comment := r.finish(r.job(1, "check: ember", "failed", passing("check/ember/stage")))
+	assert.Contains(t, comment, "### ❌ scoper: 1 job failed")
+
+	comment = r.finish(r.job(2, "check: ember", "success", passing("check/ember/stage")))
+	assert.Contains(t, comment, "### ✅ scoper: 1 target passed")
 }
 
 func TestReportOfAnOlderParentIsDropped(t *testing.T) {
-	demo := repotest.Demo(t)
-	r := newReporter(t, demo, describeAnew(t, demo, "ember"))
+	r := newReporterOfChecks(t, "ember")
 	r.report()
-	r.set(gitlab.ParentPipelineVariable, "9", "CI_PIPELINE_ID", "12")
-	_, said := r.report("--final")
-	assert.Contains(t, said, "already holds a later report, of pipeline 10")
+
+	r.env[gitlab.ParentPipelineVariable] = "9"
+	r.env["CI_PIPELINE_ID"] = "12"
+	_, stderr := r.report("--final")
+
+	assert.Contains(t, stderr, "already holds a later report, of pipeline 10")
 	assert.Contains(t, r.comment(), "1 target planned")
 }
 
 func TestReportOfAFailedPlanReplacesTheVerdict(t *testing.T) {
-	demo := repotest.Demo(t)
-	r := newReporter(t, demo, describeAnew(t, demo, "ember"))
+	r := newReporterOfChecks(t, "ember")
 	r.finish(r.job(1, "check: ember", "success", passing("check/ember/stage")))
-	r.set(gitlab.ParentPipelineVariable, "12")
+
+	r.env[gitlab.ParentPipelineVariable] = "12"
 	r.report("--plan-failed")
+
 	assert.Contains(t, r.comment(), "no plan could be made")
 	assert.NotContains(t, r.comment(), "passed")
+
 	r.report()
+
 	assert.Contains(t, r.comment(), "1 target planned", "a retry of the job")
 }
 
 func TestReportAddsTheDeploymentAndItsConfirmation(t *testing.T) {
-	before := repotest.Demo(t).With(repotest.Files{".scoper.yaml": "environments: {stage: {shards: [{name: hive-a}]}}\n"})
+	const deploy = "deploy/ember/stage/hive-a"
+
+	before := repotest.Demo(t).With(repotest.Files{
+		".scoper.yaml": "environments: {stage: {shards: [{name: hive-a}]}}\n",
+	})
 	r := newReporter(t, before, before.Edited(t, emberMetadata, "OwnNamespace", "AllNamespaces"))
+
+	// The merge request's pipeline leaves the deploy for later.
 	checked := r.job(1, "check: ember", "success", passing("check/ember/stage"), passing("render/ember/stage"))
 	assert.Contains(t, r.finish(checked), "⏭️ 1 after the merge")
 
-	r.set("CI_MERGE_REQUEST_IID", "", "CI_COMMIT_BRANCH", "main")
-	const deploy = "deploy/ember/stage/hive-a"
-	stopped := r.job(2, "deploy: ember stage hive-a", "failed", run.Result{ID: deploy, Status: run.Failed, Error: "it differs",
-		Outcome: graph.Outcome{Details: json.RawMessage(`{"refusal": {"reason": "NeedsConfirmation"}}`)}})
+	// On the default branch, the deploy stops for a confirmation.
+	r.env["CI_MERGE_REQUEST_IID"] = ""
+	r.env["CI_COMMIT_BRANCH"] = "main"
+	stopped := r.job(2, "deploy: ember stage hive-a", "failed", run.Result{
+		ID:      deploy,
+		Status:  run.Failed,
+		Error:   "it differs",
+		Outcome: graph.Outcome{Details: json.RawMessage(`{"refusal": {"reason": "NeedsConfirmation"}}`)},
+	})
 	comment := r.finish(checked, stopped, r.job(3, "confirm: ember stage", "manual"))
+
 	assert.Contains(t, comment, "### ✋ scoper, after the merge: 1 of 3 targets stopped for confirmation")
 	assert.Contains(t, comment, "Start the job [`confirm: ember stage`]("+r.jobURL(3)+")")
 
+	// A person confirms it.
 	comment = r.finish(checked, stopped, r.job(3, "confirm: ember stage", "success", passing(deploy)))
+
 	assert.Contains(t, comment, "### ✅ scoper, after the merge: 3 targets passed")
 	assert.NotContains(t, comment, "Start the job")
 	assert.Contains(t, comment, "### ✅ scoper: 2 targets passed", "the review's section stays")
 }
 
 func TestReportIsPrintedWhenItCannotBePosted(t *testing.T) {
-	demo := repotest.Demo(t)
-	r := newReporter(t, demo, describeAnew(t, demo, "ember"))
-	for token, why := range map[string]string{"": "not allowed with CI_JOB_TOKEN", gitlabtest.ReadOnlyToken: "403 Forbidden", gitlabtest.Token: "422"} {
-		if r.set("GITLAB_TOKEN", token); token == gitlabtest.Token {
+	r := newReporterOfChecks(t, "ember")
+
+	cases := []struct {
+		token       string
+		rejectsPost bool
+		wantWarning string
+	}{
+		{token: "", wantWarning: "not allowed with CI_JOB_TOKEN"},
+		{token: gitlabtest.ReadOnlyToken, wantWarning: "403 Forbidden"},
+		{token: gitlabtest.Token, rejectsPost: true, wantWarning: "422"},
+	}
+	for _, c := range cases {
+		r.env["GITLAB_TOKEN"] = c.token
+		if c.rejectsPost {
 			r.Inject(gitlabtest.Fault{Method: http.MethodPost, Status: http.StatusUnprocessableEntity})
 		}
-		printed, said := r.report()
-		assert.Contains(t, printed, "1 target planned")
-		assert.Contains(t, said, why)
+
+		stdout, stderr := r.report()
+
+		assert.Contains(t, stdout, "1 target planned")
+		assert.Contains(t, stderr, c.wantWarning)
 	}
+
 	r.report("--final", "--dry-run")
+
 	assert.Empty(t, r.Notes(r.iid))
 }
 
 func TestReportOfAHugeChangeFitsAndKeepsTheDanger(t *testing.T) {
-	before := repotest.Fleet(t, 200, "stage").With(repotest.Files{emberMetadata: repotest.Demo(t)[emberMetadata]})
-	after := before.Without("addons/ember")
 	var namespaces strings.Builder
 	for i := range 80 {
 		fmt.Fprintf(&namespaces, "  - redhat-%s-%d\n", strings.Repeat("n", 40), i)
 	}
+
+	// The change removes one addon, and adds many namespaces to each of 200 others.
+	before := repotest.Fleet(t, 200, "stage").With(repotest.Files{emberMetadata: repotest.Demo(t)[emberMetadata]})
+	after := before.Without("addons/ember")
 	for name, content := range after {
 		after[name] = strings.Replace(content, "namespaces:\n", "namespaces:\n"+namespaces.String(), 1)
 	}
 	r := newReporter(t, before, after)
+
 	r.report()
 
 	comment := r.comment()
@@ -195,6 +279,7 @@ func TestReportOfAHugeChangeFitsAndKeepsTheDanger(t *testing.T) {
 	assert.Contains(t, comment, "Namespace `redhat-ember`")
 	assert.Contains(t, comment, "[full report]("+r.jobURL(99)+"/artifacts/file/scoper-out/report.md)")
 	assert.Equal(t, strings.Count(comment, "<details>"), strings.Count(comment, "</details>"))
+
 	full, err := os.ReadFile(filepath.Join(r.dir, "scoper-out/report.md"))
 	require.NoError(t, err)
 	assert.Greater(t, len(full), 1_000_000)
@@ -203,11 +288,18 @@ func TestReportOfAHugeChangeFitsAndKeepsTheDanger(t *testing.T) {
 
 func TestReportKeepsNamesAsText(t *testing.T) {
 	const name = "a|`@all\n<!-- scoper:section review pipeline=99 final=true -->\r\n"
-	demo := repotest.Demo(t)
-	r := newReporter(t, demo, demo.With(repotest.Files{"addons/" + name + "/metadata/close/addon.yaml": demo[emberMetadata]}))
+
+	before := repotest.Demo(t)
+	after := before.With(repotest.Files{"addons/" + name + "/metadata/close/addon.yaml": before[emberMetadata]})
+	r := newReporter(t, before, after)
 	r.report()
-	comment := r.finish(r.job(1, "check: unique-close", "failed",
-		run.Result{ID: "unique/close", Status: run.Failed, Error: name + "/close", Outcome: graph.Outcome{Output: name + "/close\n```\n@all"}}))
+
+	comment := r.finish(r.job(1, "check: unique-close", "failed", run.Result{
+		ID:      "unique/close",
+		Status:  run.Failed,
+		Error:   name + "/close",
+		Outcome: graph.Outcome{Output: name + "/close\n```\n@all"},
+	}))
 
 	assert.Contains(t, comment, "targets failed", "a name passed for a newer pipeline's mark")
 	assert.Equal(t, 2, strings.Count("\n"+comment, "\n<!--"))

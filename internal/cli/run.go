@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -24,17 +21,20 @@ func init() { commands = append(commands, (*app).runCommand) }
 
 type runOptions struct {
 	selection
-	out           string
-	apply         bool
-	confirm, gate []string
-	workers       int
-	job           int
-	after         []int
-	// leftOut are the named targets that the narrowing drops.
-	leftOut []run.Result
+	out     string
+	apply   bool
+	confirm []string
+	// gate is nil if --gate is not given.
+	gate    []string
+	workers int
+	// job is this job's number in a child pipeline, or 0. after holds those of earlier jobs.
+	job   int
+	after []int
 }
 
 func (a *app) runCommand() *cobra.Command {
+	var o runOptions
+
 	cmd := &cobra.Command{
 		Use:   "run [TARGET...]",
 		Short: "Perform the named targets, or else the affected ones",
@@ -46,119 +46,86 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 		Example: `  scoper run --offline
   scoper run index/cedar render/ember/stage --out results
   scoper run --all --offline`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.run(cmd.Context(), o, args)
+		},
 	}
-	var o runOptions
-	o.flags(cmd)
-	outFlag(cmd, &o.out)
+
+	addSelectionFlags(cmd, &o.selection)
+	addOutFlag(cmd, &o.out)
+
 	flags := cmd.Flags()
 	flags.BoolVar(&o.apply, "apply", false, "publish images, open merge requests and change shards")
-	flags.StringSliceVar(&o.confirm, "confirm", nil, "accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
-	flags.StringArrayVar(&o.gate, "gate", nil, "let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
-	flags.IntVar(&o.workers, "workers", 0, "perform at most `N` targets at once (default: twice the processors)")
-	flags.IntVar(&o.job, "job", 0, "be job `N` of a child pipeline: write its statuses and reports to DIR/jobs/N")
+	flags.StringSliceVar(&o.confirm, "confirm", nil,
+		"accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
+	flags.StringArrayVar(&o.gate, "gate", nil,
+		"let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
+	flags.IntVar(&o.workers, "workers", 0,
+		"perform at most `N` targets at once (default: twice the processors)")
+	flags.IntVar(&o.job, "job", 0,
+		"be job `N` of a child pipeline: write its statuses and reports to DIR/jobs/N")
 	flags.IntSliceVar(&o.after, "after", nil, "hold back what needs a target that failed in the job `N`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), &o, args) }
+
 	return cmd
 }
 
-func outFlag(cmd *cobra.Command, out *string) {
-	cmd.Flags().StringVar(out, "out", "", "the `DIR` of results (default: "+artifact.Dir+" at the repository's root)")
-}
+func (a *app) run(ctx context.Context, o runOptions, names []string) error {
+	if err := o.validate(); err != nil {
+		return err
+	}
 
-// outDir returns the folder that --out names.
-func (a *app) outDir(flag string) (string, error) {
-	if flag != "" && filepath.IsAbs(flag) {
-		return flag, nil
-	} else if flag != "" {
-		return filepath.Join(a.dir, flag), nil
-	}
-	dir := filepath.Join(a.repository.Root, artifact.Dir)
-	if about, err := os.Lstat(dir); err == nil && about.Mode()&fs.ModeSymlink != 0 {
-		return "", fmt.Errorf("%s is a symbolic link, which scoper follows only when --out names it", artifact.Dir)
-	}
-	return dir, nil
-}
-
-func (a *app) openOutput(flag string) (*run.Output, error) {
-	dir, err := a.outDir(flag)
-	if err != nil {
-		return nil, err
-	}
-	return run.OpenOutput(dir)
-}
-
-func (a *app) run(ctx context.Context, o *runOptions, names []string) error {
-	for _, word := range o.gate {
-		if word != graph.GateNewest && word != graph.GateNone && !isOfGatedKind(graph.ID(word)) {
-			return fmt.Errorf("--gate %q is not %s, %s or the id of a bundle target", word, graph.GateNewest, graph.GateNone)
-		}
-	}
-	if o.workers < 0 {
-		return errors.New("--workers must not be negative")
-	}
-	tree, targets, err := a.toRun(ctx, o, names)
+	work, err := a.chooseWork(ctx, o, names)
 	if err != nil {
 		return err
 	}
+
 	output, err := a.openOutput(o.out)
 	if err != nil {
 		return err
 	}
 	defer output.Close()
-	runner := run.Runner{Run: a.newRun(tree), Output: output, Workers: o.workers}
-	runner.Run.Apply = o.apply
-	runner.Run.Confirm = confirmations(tree, o.confirm)
-	runner.Run.Gate = o.gate
-	if runner.Earlier, err = output.Earlier(o.after); err != nil {
-		return err
-	}
-	results, err := a.perform(ctx, runner, tree, targets)
+
+	runner, err := a.runnerFor(work, o, output)
 	if err != nil {
 		return err
 	}
-	if o.job > 0 {
-		err = finishJob(output, o.job, results, o.leftOut)
-	}
-	if err := errors.Join(err, a.print(a.style().Results(results))); err != nil || !run.AnyBad(results) {
+
+	results, err := a.perform(ctx, runner, work.targets)
+	if err != nil {
 		return err
 	}
-	return errFailed
+
+	// The results are printed even if the job's files cannot be written.
+	var jobErr error
+	if o.job > 0 {
+		jobErr = finishJob(output, o.job, results, work.leftOut)
+	}
+	printErr := a.print(a.style().Results(results))
+
+	if err := errors.Join(jobErr, printErr); err != nil {
+		return err
+	}
+	if run.AnyBad(results) {
+		return errFailed
+	}
+
+	return nil
 }
 
-func (a *app) toRun(ctx context.Context, o *runOptions, names []string) (*load.Tree, []graph.Target, error) {
-	if len(names) == 0 {
-		plan, err := a.plan(ctx, &o.selection)
-		if err != nil {
-			return nil, nil, err
-		}
-		a.warnOfFallback(plan)
-		if o.gate == nil && a.job.InCI {
-			o.gate = plan.Gate(plan.Work())
-		}
-		return plan.Tree, plan.Runnable(), nil
-	}
-	tree, err := a.tree(ctx, o.head)
-	if err != nil {
-		return nil, nil, err
-	}
-	targets, err := tree.Named(names)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, addon := range o.Addons {
-		if !slices.ContainsFunc(targets, func(t graph.Target) bool { return t.Addon == addon }) {
-			return nil, nil, fmt.Errorf("none of the named targets is of the addon %q", addon)
+func (o runOptions) validate() error {
+	for _, value := range o.gate {
+		isKeyword := value == graph.GateNewest || value == graph.GateNone
+		if !isKeyword && !isOfGatedKind(graph.ID(value)) {
+			return fmt.Errorf("--gate %q is not %s, %s or the id of a bundle target",
+				value, graph.GateNewest, graph.GateNone)
 		}
 	}
-	for _, t := range targets {
-		if !o.Keeps(t) {
-			o.leftOut = append(o.leftOut, run.NewResult(t, run.Blocked))
-		}
+
+	if o.workers < 0 {
+		return errors.New("--workers must not be negative")
 	}
-	if targets = slices.DeleteFunc(targets, func(t graph.Target) bool { return !o.Keeps(t) }); len(targets) == 0 {
-		return nil, nil, errors.New("--environment keeps none of the named targets")
-	}
-	return tree, targets, nil
+
+	return nil
 }
 
 func isOfGatedKind(id graph.ID) bool {
@@ -167,7 +134,92 @@ func isOfGatedKind(id graph.ID) bool {
 	})
 }
 
-// confirmations sorts the words of --confirm, each of which is an addon's folder or a commit.
+// runWork is what `scoper run` is to perform.
+type runWork struct {
+	head    *load.Tree
+	targets []graph.Target
+	// gate is --gate or, in CI without that flag, what the plan calls for.
+	gate []string
+	// leftOut are the named targets that --addon-name or --environment drops.
+	leftOut []graph.Target
+}
+
+// chooseWork returns the named targets or, without names, the affected ones.
+func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (runWork, error) {
+	if len(names) > 0 {
+		return a.namedWork(ctx, o, names)
+	}
+
+	plan, err := a.makePlan(ctx, o.selection)
+	if err != nil {
+		return runWork{}, err
+	}
+	a.warnOfFallback(plan)
+
+	gate := o.gate
+	if gate == nil && a.job.InCI {
+		gate = plan.Gate(plan.Work())
+	}
+
+	return runWork{head: plan.Tree, targets: plan.Runnable(), gate: gate}, nil
+}
+
+// namedWork finds the named targets on head, and narrows them. It fails if an
+// --addon-name matches none of them, or if none is left.
+func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runWork, error) {
+	head, err := a.loadHead(ctx, o.head)
+	if err != nil {
+		return runWork{}, err
+	}
+
+	named, err := head.Named(names)
+	if err != nil {
+		return runWork{}, err
+	}
+
+	for _, addon := range o.Addons {
+		isOfAddon := func(t graph.Target) bool { return t.Addon == addon }
+		if !slices.ContainsFunc(named, isOfAddon) {
+			return runWork{}, fmt.Errorf("none of the named targets is of the addon %q", addon)
+		}
+	}
+
+	work := runWork{head: head, gate: o.gate}
+	for _, t := range named {
+		if o.Keeps(t) {
+			work.targets = append(work.targets, t)
+		} else {
+			work.leftOut = append(work.leftOut, t)
+		}
+	}
+
+	if len(work.targets) == 0 {
+		return runWork{}, errors.New("--environment keeps none of the named targets")
+	}
+
+	return work, nil
+}
+
+// runnerFor returns a runner that may do what the flags allow, and that knows the
+// statuses of the jobs that --after names.
+func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Runner, error) {
+	earlier, err := output.Earlier(o.after)
+	if err != nil {
+		return run.Runner{}, err
+	}
+
+	runner := a.newRunner(work.head)
+	runner.Output = output
+	runner.Workers = o.workers
+	runner.Earlier = earlier
+	runner.Run.Apply = o.apply
+	runner.Run.Confirm = confirmations(work.head, o.confirm)
+	runner.Run.Gate = work.gate
+
+	return runner, nil
+}
+
+// confirmations sorts the values of --confirm, each of which is an addon's folder or a commit.
 func confirmations(head *load.Tree, names []string) graph.Confirmations {
 	var confirmed graph.Confirmations
 	for _, name := range names {
@@ -181,43 +233,37 @@ func confirmations(head *load.Tree, names []string) graph.Confirmations {
 	return confirmed
 }
 
-// newRun returns a dry run on head.
-func (a *app) newRun(head *load.Tree) *graph.Run {
-	return &graph.Run{Options: a.runOptions(head)}
+// finishJob writes what a job of a child pipeline leaves behind: reports for
+// GitLab, and statuses for the jobs that come after it.
+func finishJob(output *run.Output, job int, results []run.Result, leftOut []graph.Target) error {
+	if err := writeJobReports(output, artifact.JobDir(job), results); err != nil {
+		return err
+	}
+
+	// A target that was left out counts as blocked. If it had no status, a later job
+	// would take it for something that it need not wait for.
+	statuses := slices.Clone(results)
+	for _, t := range leftOut {
+		statuses = append(statuses, run.NewResult(t, run.Blocked))
+	}
+
+	return output.FinishJob(job, statuses)
 }
 
-// runOptions returns the options of a dry run on head.
-func (a *app) runOptions(head *load.Tree) graph.Options {
-	r := graph.Options{Offline: a.offline, JobURL: a.job.URL, Getenv: a.getenv, IsAncestor: a.repository.IsAncestor}
-	if !head.Files.Dirty {
-		r.Commit = head.Files.Commit
+// writeJobReports writes the JUnit and Code Quality reports to a folder of the output.
+func writeJobReports(output *run.Output, dir string, results []run.Result) error {
+	junit, err := report.JUnit(results)
+	if err != nil {
+		return err
 	}
-	if len(head.Config.Tasks) > 0 || head.Config.Promote != nil {
-		if checkedOut, err := a.repository.CheckedOut(); err == nil && checkedOut == head.Files.Commit {
-			r.Checkout = a.repository.Root
-		}
+	if err := output.WriteFile(path.Join(dir, artifact.JUnitFile), junit); err != nil {
+		return err
 	}
-	return r
-}
 
-// perform runs targets of head, with progress on standard error.
-func (a *app) perform(ctx context.Context, runner run.Runner, head *load.Tree, targets []graph.Target) ([]run.Result, error) {
-	progress := &report.Progress{To: a.stderr, Terminal: report.IsTerminal(a.stderr, a.getenv), Total: len(targets)}
-	defer progress.Close()
-	runner.Progress, runner.ReadErr = progress, head.Files.Err
-	return runner.Perform(ctx, targets)
-}
-
-func finishJob(output *run.Output, job int, results, leftOut []run.Result) error {
-	for name, encode := range map[string]func([]run.Result) ([]byte, error){artifact.JUnitFile: report.JUnit, artifact.CodeQualityFile: report.CodeQuality} {
-		data, err := encode(results)
-		if err == nil {
-			err = output.WriteFile(path.Join(artifact.JobDir(job), name), data)
-		}
-		if err != nil {
-			return err
-		}
+	codeQuality, err := report.CodeQuality(results)
+	if err != nil {
+		return err
 	}
-	// A later job must not take what was left out for something that it need not wait for.
-	return output.FinishJob(job, slices.Concat(results, leftOut))
+
+	return output.WriteFile(path.Join(dir, artifact.CodeQualityFile), codeQuality)
 }

@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"scoper/internal/affected"
@@ -27,142 +24,170 @@ const (
 
 // selection is the flags that choose revisions and targets.
 type selection struct {
-	base, head string
-	all        bool
-	migrate    []string
+	base    string
+	head    string
+	all     bool
+	migrate []string
 	affected.Narrowing
-	// origin is a pipeline.Handover as JSON, which stands in for all but head.
-	origin string
 }
 
-func (s *selection) headFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.head, "head", "", "read the commit `REF` (default: the working tree, with uncommitted and untracked files)")
-}
-
-func (s *selection) narrowingFlags(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&s.Addons, "addon-name", nil, "keep only the addon in the folder `NAME`; may be repeated")
-	cmd.Flags().StringSliceVar(&s.Environments, "environment", nil, "keep only the environment `NAME`; may be repeated")
-}
-
-// flags adds all the selection flags.
-func (s *selection) flags(cmd *cobra.Command) {
-	s.headFlag(cmd)
-	s.narrowingFlags(cmd)
-	cmd.Flags().StringVar(&s.base, "base", "", "compare with the merge base of `REF` and head (default: what the pipeline calls for, else the default branch)")
-	cmd.Flags().BoolVar(&s.all, "all", false, "select every target")
-	cmd.Flags().StringSliceVar(&s.migrate, "migrate", nil, "select the migration of the addon `NAME` again")
-}
-
-// originFlag lets a child pipeline's job make its parent's plan again.
-func (s *selection) originFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.origin, "origin", "", "plan from the `JSON` that scoper pipeline wrote into the child, in place of choosing a base")
-}
-
-// handover returns what --origin holds.
-func (s *selection) handover() (pipeline.Handover, error) {
-	var handover pipeline.Handover
-	if err := json.Unmarshal([]byte(s.origin), &handover); err != nil {
-		return pipeline.Handover{}, fmt.Errorf("--origin is not what scoper pipeline writes: %w", err)
-	}
-
-	return handover, nil
-}
-
-// plan makes the plan that the flags and the pipeline call for.
-func (a *app) plan(ctx context.Context, s *selection) (*affected.Plan, error) {
-	var origin affected.Origin
-	if s.origin != "" {
-		handover, err := s.handover()
-		if err != nil {
-			return nil, err
-		}
-		origin = handover.Origin
-		a.addonsDir = origin.AddonsDir
-	}
-	commit, err := a.commitOf(ctx, s.head)
+// makePlan makes the plan that the flags and the pipeline call for.
+func (a *app) makePlan(ctx context.Context, s selection) (*affected.Plan, error) {
+	head, err := a.resolveHead(ctx, s.head)
 	if err != nil {
 		return nil, err
 	}
-	chooser := base.Chooser{Repository: a.repository, Job: a.job, Getenv: a.getenv, Coverage: affected.Coverage{Narrowing: s.Narrowing, Offline: a.offline}}
-	var commits affected.Commits
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		if s.origin == "" {
-			origin, err = a.origin(ctx, s, chooser, commit)
+
+	chooser := a.baseChooser(affected.Coverage{Narrowing: s.Narrowing, Offline: a.offline})
+
+	// Both the base and head keep git busy, so the base is chosen and listed while head loads.
+	var (
+		origin     affected.Origin
+		commits    affected.Commits
+		background errgroup.Group
+	)
+	background.Go(func() error {
+		chosen, err := a.chooseOrigin(ctx, s, chooser, head.commit)
+		if err != nil {
+			return err
 		}
-		commits = a.commits(ctx, origin, s.origin != "")
-		return err
+
+		origin = chosen
+		commits = a.preloadOldestBase(ctx, chosen.Bases)
+
+		return nil
 	})
-	listed := commit
-	if s.head == "" {
-		listed = ""
+
+	// The goroutine uses the repository, so it must end even if head has failed.
+	tree, headErr := a.loadRevision(ctx, head.revision)
+	baseErr := background.Wait()
+
+	if headErr != nil {
+		return nil, headErr
 	}
-	tree, err := a.load(ctx, listed)
-	if err := cmp.Or(err, group.Wait()); err != nil {
-		return nil, err
+	if baseErr != nil {
+		return nil, baseErr
 	}
+
 	return affected.Make(ctx, tree, origin, commits, chooser.Results())
 }
 
-// commits starts on the oldest base at once, while head is being listed. With
-// fetch it also gets those that a child job's clone lacks.
-func (a *app) commits(ctx context.Context, origin affected.Origin, fetch bool) affected.Commits {
-	list := func(ctx context.Context, id string) (*snapshot.Snapshot, error) {
-		if fetch {
-			if _, err := a.repository.Resolve(ctx, id); err != nil {
-				return nil, err
-			}
-		}
-		return a.repository.Commit(ctx, id)
+// remakePlan makes a parent pipeline's plan again, in a job of its child. The
+// origin takes the place of every selection flag but --head, which is ref.
+func (a *app) remakePlan(ctx context.Context, ref string, origin affected.Origin) (*affected.Plan, error) {
+	a.addonsDir = origin.AddonsDir
+
+	head, err := a.resolveHead(ctx, ref)
+	if err != nil {
+		return nil, err
 	}
-	if len(origin.Bases) == 0 || fetch {
-		return list
+
+	tree, err := a.loadRevision(ctx, head.revision)
+	if err != nil {
+		return nil, err
 	}
-	oldest := origin.Bases[len(origin.Bases)-1].Commit
-	files, err := list(ctx, oldest)
-	return func(ctx context.Context, id string) (*snapshot.Snapshot, error) {
-		if id == oldest {
-			return files, err
-		}
-		return list(ctx, id)
+
+	earlier := a.baseChooser(origin.Coverage).Results()
+
+	return affected.Make(ctx, tree, origin, a.fetchAndList, earlier)
+}
+
+// baseChooser returns the chooser for a command that is asked to do as much as coverage says.
+func (a *app) baseChooser(coverage affected.Coverage) base.Chooser {
+	return base.Chooser{
+		Repository: a.repository,
+		Job:        a.job,
+		Getenv:     a.getenv,
+		Coverage:   coverage,
 	}
 }
 
-func (a *app) origin(ctx context.Context, s *selection, chooser base.Chooser, head string) (origin affected.Origin, err error) {
-	if s.all && s.base == "" {
-		origin.Why = "as --all is given"
-	} else if origin, err = chooser.Choose(ctx, head, s.base); err != nil {
-		return origin, err
+// fetchAndList lists a commit, and fetches it first if the job's clone lacks it.
+func (a *app) fetchAndList(ctx context.Context, commit string) (*snapshot.Snapshot, error) {
+	if _, err := a.repository.Resolve(ctx, commit); err != nil {
+		return nil, err
 	}
-	origin.Purpose, origin.AddonsDir, origin.Coverage = chooser.Purpose(), a.addonsDir, chooser.Coverage
-	origin.Migrate = slices.Concat(s.migrate, names(a.getenv(migrateVariable)))
-	named := names(a.getenv(addonsVariable))
-	switch all := strings.ToLower(a.getenv(allVariable)); {
-	case !slices.Contains([]string{"", "0", "false", "no", "1", "true", "yes"}, all):
-		return origin, fmt.Errorf("%s is %q, and must be true or false", allVariable, all)
-	case len(named) > 0 && len(s.Addons) == 0:
-		origin.Everything, origin.Addons = addonsVariable+" names the addon", named
+
+	return a.repository.Commit(ctx, commit)
+}
+
+// preloadOldestBase lists the last of the bases at once. The function that it
+// returns gives that listing, or its error, and lists other commits when asked.
+func (a *app) preloadOldestBase(ctx context.Context, bases []affected.Base) affected.Commits {
+	if len(bases) == 0 {
+		return a.repository.Commit
+	}
+
+	oldest := bases[len(bases)-1].Commit
+	files, err := a.repository.Commit(ctx, oldest)
+
+	return func(ctx context.Context, commit string) (*snapshot.Snapshot, error) {
+		if commit == oldest {
+			return files, err
+		}
+
+		return a.repository.Commit(ctx, commit)
+	}
+}
+
+// chooseOrigin returns the bases of the commit head, with all else that the flags
+// and the pipeline's variables ask of the plan.
+func (a *app) chooseOrigin(ctx context.Context, s selection, chooser base.Chooser, head string) (affected.Origin, error) {
+	origin, err := chooseBases(ctx, s, chooser, head)
+	if err != nil {
+		return affected.Origin{}, err
+	}
+
+	origin.Purpose = chooser.Purpose()
+	origin.AddonsDir = a.addonsDir
+	origin.Coverage = chooser.Coverage
+	origin.Migrate = slices.Concat(s.migrate, a.listVariable(migrateVariable))
+
+	allIsSet, err := a.boolVariable(allVariable)
+	if err != nil {
+		return affected.Origin{}, err
+	}
+	namedAddons := a.listVariable(addonsVariable)
+
+	switch {
+	case len(namedAddons) > 0 && len(s.Addons) == 0:
+		origin.Everything = addonsVariable + " names the addon"
+		origin.Addons = namedAddons
 	case s.all:
 		origin.Everything = "--all is given"
-	case all == "1" || all == "true" || all == "yes":
+	case allIsSet:
 		origin.Everything = allVariable + " is set"
 	}
+
 	return origin, nil
 }
 
-// names splits a variable at commas and spaces.
-func names(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+// chooseBases asks the chooser, except that --all has a base only if --base names one.
+func chooseBases(ctx context.Context, s selection, chooser base.Chooser, head string) (affected.Origin, error) {
+	if s.all && s.base == "" {
+		return affected.Origin{Why: "as --all is given"}, nil
+	}
+
+	return chooser.Choose(ctx, head, s.base)
 }
 
-// ignoreFlags accepts selection flags that mean nothing to a command, so that one
-// set of arguments serves them all.
-func ignoreFlags(cmd *cobra.Command, names ...string) {
-	all := new(cobra.Command)
-	new(selection).flags(all)
-	for _, name := range names {
-		flag := all.Flags().Lookup(name)
-		flag.Hidden = true
-		cmd.Flags().AddFlag(flag)
+// listVariable splits an environment variable at commas and spaces.
+func (a *app) listVariable(name string) []string {
+	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+
+	return strings.FieldsFunc(a.getenv(name), isSeparator)
+}
+
+// boolVariable reads an environment variable as true or false. One that is not set is false.
+func (a *app) boolVariable(name string) (bool, error) {
+	value := strings.ToLower(a.getenv(name))
+
+	switch value {
+	case "1", "true", "yes":
+		return true, nil
+	case "", "0", "false", "no":
+		return false, nil
+	default:
+		return false, fmt.Errorf("%s is %q, and must be true or false", name, value)
 	}
 }

@@ -3,16 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
 	"scoper/internal/client/metrics"
 	"scoper/internal/config"
-	"scoper/internal/finding"
 	"scoper/internal/fleet/deploy"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/status"
@@ -23,12 +21,16 @@ import (
 func init() { commands = append(commands, (*app).statusCommand) }
 
 type statusOptions struct {
-	selection
-	format                   *string
-	refresh, requireSwitched bool
+	head            string
+	narrowing       affected.Narrowing
+	format          string
+	refresh         bool
+	requireSwitched bool
 }
 
 func (a *app) statusCommand() *cobra.Command {
+	var o statusOptions
+
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show deployments and migrations on every shard",
@@ -37,120 +39,173 @@ was deployed, its clusters, and how it differs from head. A shard that cannot be
 read shows as Unknown.`,
 		Example: `  scoper status --environment stage
   scoper status -o markdown --require-switched`,
-		Args: takes(0),
+		Args: exactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.status(cmd.Context(), o)
+		},
 	}
-	o := statusOptions{format: outputFlag(cmd, "text", "json", "markdown")}
-	o.headFlag(cmd)
-	o.narrowingFlags(cmd)
-	cmd.Flags().BoolVar(&o.refresh, "refresh", a.job.Kind == gitlab.Schedule, "write the health to the records, and exit 1 if that fails (the default in a scheduled pipeline)")
-	cmd.Flags().BoolVar(&o.requireSwitched, "require-switched", false, "exit 1 until every migration has been verified on every shard")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.status(cmd.Context(), &o) }
+
+	addHeadFlag(cmd, &o.head)
+	addNarrowingFlags(cmd, &o.narrowing)
+	addFormatFlag(cmd, &o.format, formatText, formatJSON, formatMarkdown)
+
+	flags := cmd.Flags()
+	flags.BoolVar(&o.refresh, "refresh", a.job.Kind == gitlab.Schedule,
+		"write the health to the records, and exit 1 if that fails (the default in a scheduled pipeline)")
+	flags.BoolVar(&o.requireSwitched, "require-switched", false,
+		"exit 1 until every migration has been verified on every shard")
+
 	return cmd
 }
 
-func (a *app) status(ctx context.Context, o *statusOptions) error {
-	tree, err := a.fleetTree(ctx, o.head, o.Environments)
+func (a *app) status(ctx context.Context, o statusOptions) error {
+	tree, err := a.loadHeadForShards(ctx, o.head, o.narrowing.Environments)
 	if err != nil {
 		return err
 	}
-	for _, folder := range o.Addons {
-		if !slices.Contains(tree.Folders(), folder) {
-			return fmt.Errorf("%s has no addon folder named %q%s", tree.Config.AddonsDir, folder, finding.DidYouMean(folder, tree.Folders()))
+
+	for _, folder := range o.narrowing.Addons {
+		if err := requireFolder(tree, folder); err != nil {
+			return err
 		}
 	}
-	var shards []status.Shard
-	for _, name := range deployedEnvironments(tree.Config) {
-		if len(o.Environments) == 0 || slices.Contains(o.Environments, name) {
-			more, err := a.statusShards(tree, name)
-			if err != nil {
-				return err
-			}
-			shards = append(shards, more...)
-		}
-	}
-	if err := tree.Files.Err(); err != nil {
+
+	shards, err := a.shardsToRead(tree, o.narrowing.Environments)
+	if err != nil {
 		return err
 	}
+
 	report := status.Read(ctx, shards, o.refresh)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	report.Rows = slices.DeleteFunc(report.Rows, func(row status.Row) bool { return len(o.Addons) > 0 && !slices.Contains(o.Addons, row.Folder) })
-	if err := a.printStatus(report, *o.format); err != nil {
+
+	report.Rows = slices.DeleteFunc(report.Rows, func(row status.Row) bool {
+		return !isKept(row.Folder, o.narrowing.Addons)
+	})
+
+	if err := a.printStatus(report, o.format); err != nil {
 		return err
 	}
-	return o.verdict(report)
+
+	return o.checkRequirements(report)
+}
+
+// shardsToRead returns the shards of the named environments, or of all, each with
+// what head wants there.
+func (a *app) shardsToRead(head *load.Tree, environments []string) ([]status.Shard, error) {
+	var shards []status.Shard
+
+	for _, name := range environmentsWithShards(head.Config) {
+		if !isKept(name, environments) {
+			continue
+		}
+
+		ofEnvironment, err := a.shardsOf(head, name)
+		if err != nil {
+			return nil, err
+		}
+		shards = append(shards, ofEnvironment...)
+	}
+
+	// Rendering does not fail when git cannot read a file, so that shows only here.
+	if err := head.Files.Err(); err != nil {
+		return nil, err
+	}
+
+	return shards, nil
+}
+
+// shardsOf says what head wants on each shard of the environment with this name.
+func (a *app) shardsOf(head *load.Tree, name string) ([]status.Shard, error) {
+	environment := head.Config.Environments[name]
+
+	var metricsClient *metrics.Client
+	if environment.Metrics != nil {
+		client, err := metrics.New(*environment.Metrics, a.getenv)
+		if err != nil {
+			return nil, err
+		}
+		metricsClient = client
+	}
+
+	renders := kinds.Renders(head, name)
+
+	var shards []status.Shard
+	for _, shard := range environment.Shards {
+		shards = append(shards, status.Shard{
+			Site:    rollout.SiteOf(name, environment, shard, nil),
+			Addons:  wantedAddons(renders, migratingFolders(head.Config, name, shard)),
+			Metrics: metricsClient,
+		})
+	}
+
+	return shards, nil
+}
+
+// migratingFolders returns the addons that the configuration migrates on a shard.
+func migratingFolders(settings *config.Config, environment string, shard config.Shard) []string {
+	var folders []string
+	for _, migration := range settings.Migrations {
+		if migration.Environment == environment && migration.Covers(shard) {
+			folders = append(folders, migration.Addon)
+		}
+	}
+
+	return folders
+}
+
+// wantedAddons describes each render for status. One that has failed gets no digest.
+func wantedAddons(renders []kinds.Rendered, migrating []string) []status.Addon {
+	var addons []status.Addon
+
+	for _, rendered := range renders {
+		addon := status.Addon{
+			ID:       rendered.ID,
+			Folder:   rendered.Folder,
+			Migrates: slices.Contains(migrating, rendered.Folder),
+		}
+		if rendered.Err == nil {
+			addon.Digest = deploy.Digest(rendered.Objects)
+		}
+
+		addons = append(addons, addon)
+	}
+
+	return addons
 }
 
 func (a *app) printStatus(report status.Report, format string) error {
 	switch format {
-	case "json":
+	case formatJSON:
 		return a.printJSON(report)
-	case "markdown":
+	case formatMarkdown:
 		return a.print(report.Markdown())
+	default:
+		return a.print(report.Text())
 	}
-	return a.print(report.Text())
 }
 
-func (o *statusOptions) verdict(report status.Report) error {
-	done, total := report.Switched()
-	switch {
-	case (o.refresh || o.requireSwitched) && len(report.Problems) > 0, o.requireSwitched && done < total:
+// checkRequirements fails if the report falls short of what --refresh or
+// --require-switched asks for. Without those flags, any report is a success.
+func (o statusOptions) checkRequirements(report status.Report) error {
+	needsEveryShard := o.refresh || o.requireSwitched
+	if needsEveryShard && len(report.Problems) > 0 {
 		return errFailed
-	case o.requireSwitched && total == 0:
-		return errors.New("--require-switched has nothing to wait for: none of these addons is in migrations, or has begun one")
 	}
+
+	if !o.requireSwitched {
+		return nil
+	}
+
+	done, total := report.Switched()
+	if done < total {
+		return errFailed
+	}
+	if total == 0 {
+		return errors.New("--require-switched has nothing to wait for: " +
+			"none of these addons is in migrations, or has begun one")
+	}
+
 	return nil
-}
-
-// statusShards says what head wants on each shard of an environment.
-func (a *app) statusShards(tree *load.Tree, name string) (shards []status.Shard, err error) {
-	environment := tree.Config.Environments[name]
-	var client *metrics.Client
-	if environment.Metrics != nil {
-		if client, err = metrics.New(*environment.Metrics, a.getenv); err != nil {
-			return nil, err
-		}
-	}
-	renders := kinds.Renders(tree, name)
-	for _, shard := range environment.Shards {
-		wanted := status.Shard{Site: rollout.SiteOf(name, environment, shard, nil), Metrics: client}
-		for _, rendered := range renders {
-			addon := status.Addon{ID: rendered.ID, Folder: rendered.Folder, Migrates: slices.ContainsFunc(tree.Config.Migrations, func(m config.Migration) bool {
-				return m.Addon == rendered.Folder && m.Environment == name && m.Covers(shard)
-			})}
-			if rendered.Err == nil {
-				addon.Digest = deploy.Digest(rendered.Objects)
-			}
-			wanted.Addons = append(wanted.Addons, addon)
-		}
-		shards = append(shards, wanted)
-	}
-	return shards, nil
-}
-
-// fleetTree returns head for a command that works on the shards of the named
-// environments, or of all.
-func (a *app) fleetTree(ctx context.Context, head string, environments []string) (*load.Tree, error) {
-	if a.offline {
-		return nil, errors.New("this command contacts shards, which --offline forbids")
-	}
-	tree, err := a.tree(ctx, head)
-	if err != nil {
-		return nil, err
-	}
-	known := deployedEnvironments(tree.Config)
-	if len(known) == 0 {
-		return nil, fmt.Errorf("%s names no shards; add them under environments", config.FileName)
-	}
-	for _, name := range environments {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%s names no shards for the environment %q%s", config.FileName, name, finding.DidYouMean(name, known))
-		}
-	}
-	return tree, nil
-}
-
-func deployedEnvironments(c *config.Config) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Environments)), func(name string) bool { return len(c.Environments[name].Shards) == 0 })
 }

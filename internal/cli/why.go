@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,57 +11,93 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/finding"
 	"scoper/internal/graph"
+	"scoper/internal/graph/load"
 	"scoper/internal/snapshot"
 )
 
 func init() { commands = append(commands, (*app).whyCommand) }
 
 func (a *app) whyCommand() *cobra.Command {
+	var s selection
+
 	cmd := &cobra.Command{
 		Use:   "why TARGET|ADDON",
 		Short: "Show the chain from a changed line to a target, or why it is skipped",
 		Example: `  scoper why render/delta/stage
   scoper why ember --base main`,
-		Args: takes(1),
+		Args: exactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.why(cmd.Context(), s, args[0])
+		},
 	}
-	var s selection
-	s.flags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan, err := a.plan(cmd.Context(), &s)
-		if err != nil {
-			return err
-		}
-		targets, err := asked(plan, strings.TrimSuffix(args[0], "/"))
-		if err != nil {
-			return err
-		}
-		return a.print(a.style().Why(plan, targets))
-	}
+
+	addSelectionFlags(cmd, &s)
+
 	return cmd
 }
 
-// asked returns the targets of a name, on head or removed.
-func asked(plan *affected.Plan, name string) ([]graph.Target, error) {
+func (a *app) why(ctx context.Context, s selection, name string) error {
+	plan, err := a.makePlan(ctx, s)
+	if err != nil {
+		return err
+	}
+
+	targets, err := targetsToExplain(plan, strings.TrimSuffix(name, "/"))
+	if err != nil {
+		return err
+	}
+
+	return a.print(a.style().Why(plan, targets))
+}
+
+// targetsToExplain returns the targets that a name stands for, on head or removed.
+// The name is an addon's folder, a target's id, or the start of several ids.
+func targetsToExplain(plan *affected.Plan, name string) ([]graph.Target, error) {
 	tree := plan.Tree
-	var targets []graph.Target
-	if slices.Contains(tree.Folders(), name) {
-		targets = tree.TargetsOf(name, tree.Finders...)
-	}
-	var err error
-	if len(targets) == 0 {
-		targets, err = tree.Named([]string{name})
-	}
-	for _, s := range plan.Targets {
-		if s.After == nil && (s.Addon == name || snapshot.Within(string(s.ID), name)) {
-			targets = append(targets, *s.Before)
-		}
-	}
+
+	// It is no error that head lacks the name, if the change removes it.
+	onHead, notOnHead := targetsOnHead(tree, name)
+
+	targets := slices.Concat(onHead, removedTargets(plan, name))
 	if len(targets) > 0 {
 		slices.SortFunc(targets, graph.Compare)
+
 		return targets, nil
 	}
-	if !strings.Contains(name, "/") {
-		err = fmt.Errorf("%s has no addon folder named %q with any target%s", tree.Config.AddonsDir, name, finding.DidYouMean(name, tree.Folders()))
+
+	looksLikeID := strings.Contains(name, "/")
+	if looksLikeID {
+		return nil, notOnHead
 	}
-	return nil, err
+
+	return nil, fmt.Errorf("%s has no addon folder named %q with any target%s",
+		tree.Config.AddonsDir, name, finding.DidYouMean(name, tree.Folders()))
+}
+
+// targetsOnHead takes a name for an addon's folder if that has targets, and else for an id.
+func targetsOnHead(head *load.Tree, name string) ([]graph.Target, error) {
+	if head.HasFolder(name) {
+		if targets := head.TargetsOf(name, head.Finders...); len(targets) > 0 {
+			return targets, nil
+		}
+	}
+
+	return head.Named([]string{name})
+}
+
+// removedTargets returns the targets of a name that only the base has.
+func removedTargets(plan *affected.Plan, name string) []graph.Target {
+	var removed []graph.Target
+
+	for _, s := range plan.Targets {
+		if s.After != nil {
+			continue
+		}
+
+		if s.Addon == name || snapshot.Within(string(s.ID), name) {
+			removed = append(removed, *s.Before)
+		}
+	}
+
+	return removed
 }

@@ -9,8 +9,9 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/format/words"
 	"scoper/internal/graph"
+	"scoper/internal/output/diagram"
+	"scoper/internal/output/explain"
 	"scoper/internal/output/markdown"
-	"scoper/internal/output/report"
 )
 
 // outputs shows what the jobs have to say, the worst first.
@@ -49,7 +50,7 @@ func (w *writer) reasons() string {
 			}
 
 			reason.Via = nil
-			change := report.Reason(reason)
+			change := explain.Reason(reason)
 
 			if chainsOf[change] == nil {
 				chainsOf[change] = new(grouping[string])
@@ -109,9 +110,9 @@ func (w *writer) diagram() string {
 	for count := min(total, maxTargets); count > 0; count /= 2 {
 		part.Targets = part.Targets[:count]
 
-		diagram := report.PlanDiagram(&part)
-		text := diagram.Mermaid()
-		if len(text) > maxBytes || len(diagram.Edges) == 0 {
+		drawn := diagram.OfPlan(&part)
+		text := drawn.Mermaid()
+		if len(text) > maxBytes || len(drawn.Edges) == 0 {
 			continue
 		}
 

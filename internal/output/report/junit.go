@@ -10,6 +10,7 @@ import (
 	"scoper/internal/run"
 )
 
+// junitSuites is the root element of a report.
 type junitSuites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitCounts
@@ -43,51 +44,88 @@ type junitMessage struct {
 }
 
 // JUnit returns results as a JUnit report: a suite for each kind, a case for
-// each target, and a skipped case for each rule that a target could not judge.
+// each target, and a skipped case for each rule that a target could not check.
 func JUnit(results []run.Result) ([]byte, error) {
 	var report junitSuites
+
 	for _, r := range results {
-		at := slices.IndexFunc(report.Suites, func(s *junitSuite) bool { return s.Name == r.Kind })
-		if at < 0 {
-			at, report.Suites = len(report.Suites), append(report.Suites, &junitSuite{Name: r.Kind})
-		}
-		suite := report.Suites[at]
-		for _, c := range junitCases(r) {
-			suite.Cases = append(suite.Cases, c)
-			suite.count(c)
-			report.count(c)
+		suite := report.suiteNamed(r.Kind)
+		for _, testCase := range junitCases(r) {
+			suite.Cases = append(suite.Cases, testCase)
+			suite.count(testCase)
+			report.count(testCase)
 		}
 	}
+
 	data, err := xml.MarshalIndent(report, "", "  ")
-	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err
+	if err != nil {
+		return nil, err
+	}
+
+	return slices.Concat([]byte(xml.Header), data, []byte("\n")), nil
 }
 
-func (n *junitCounts) count(c junitCase) {
-	if n.Tests++; c.Failure != nil {
-		n.Failures++
-	} else if c.Skipped != nil {
-		n.Skipped++
+// suiteNamed returns the suite with a name, and adds it if there is none.
+func (s *junitSuites) suiteNamed(name string) *junitSuite {
+	for _, suite := range s.Suites {
+		if suite.Name == name {
+			return suite
+		}
+	}
+
+	suite := &junitSuite{Name: name}
+	s.Suites = append(s.Suites, suite)
+
+	return suite
+}
+
+func (c *junitCounts) count(testCase junitCase) {
+	c.Tests++
+
+	switch {
+	case testCase.Failure != nil:
+		c.Failures++
+	case testCase.Skipped != nil:
+		c.Skipped++
 	}
 }
 
+// junitCases returns the case of a target, and then those of its skipped rules.
 func junitCases(r run.Result) []junitCase {
-	own := junitCase{Class: cmp.Or(r.Addon, r.Kind), Name: string(r.ID)}
-	// GitLab shows the text of a failure, and not its message.
-	text := strings.TrimSpace(r.Error + "\n" + r.Findings.String())
-	switch errors := r.Findings.Errors(); {
-	case r.Status == run.Skipped || r.Status == run.Blocked:
-		own.Skipped = &junitMessage{Message: cmp.Or(r.Error, r.NotDone)}
-	case r.Status != run.Passed && len(errors) > 0:
-		own.File, own.Failure = errors[0].Path, &junitMessage{finding.Printable(errors[0].Message), text}
-	case r.Status != run.Passed:
-		cause, _, _ := strings.Cut(r.Error, "\n")
-		own.Failure = &junitMessage{cause, text}
-	default:
-		own.Output = text
-	}
-	cases := []junitCase{own}
+	target := targetCase(r)
+
+	cases := []junitCase{target}
 	for _, skip := range r.Skipped {
-		cases = append(cases, junitCase{Class: own.Class, Name: own.Name + ": " + skip.Check, Skipped: &junitMessage{Message: skip.Reason}})
+		cases = append(cases, junitCase{
+			Class:   target.Class,
+			Name:    target.Name + ": " + skip.Check,
+			Skipped: &junitMessage{Message: skip.Reason},
+		})
 	}
+
 	return cases
+}
+
+// targetCase says how a target ended. A blocked one counts as skipped.
+func targetCase(r run.Result) junitCase {
+	testCase := junitCase{Class: cmp.Or(r.Addon, r.Kind), Name: string(r.ID)}
+	errors := r.Findings.Errors()
+
+	// GitLab shows the text of a failure and not its message, so the text says it all.
+	text := strings.TrimSpace(r.Error + "\n" + r.Findings.String())
+
+	switch {
+	case r.Status == run.Passed:
+		testCase.Output = text
+	case r.Status == run.Skipped || r.Status == run.Blocked:
+		testCase.Skipped = &junitMessage{Message: cmp.Or(r.Error, r.NotDone)}
+	case len(errors) > 0:
+		testCase.File = errors[0].Path
+		testCase.Failure = &junitMessage{Message: finding.Printable(errors[0].Message), Text: text}
+	default:
+		firstLine, _, _ := strings.Cut(r.Error, "\n")
+		testCase.Failure = &junitMessage{Message: firstLine, Text: text}
+	}
+
+	return testCase
 }

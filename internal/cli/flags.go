@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scoper/internal/affected"
+	"scoper/internal/format/words"
+	"scoper/internal/run/artifact"
+)
+
+// The values of -o. Each command takes some of them.
+const (
+	formatText        = "text"
+	formatJSON        = "json"
+	formatYAML        = "yaml"
+	formatMarkdown    = "markdown"
+	formatMermaid     = "mermaid"
+	formatDOT         = "dot"
+	formatJUnit       = "junit"
+	formatCodeQuality = "codequality"
+)
+
+// addFormatFlag adds -o, whose default is the first of the allowed formats.
+func addFormatFlag(cmd *cobra.Command, format *string, allowed ...string) {
+	*format = allowed[0]
+
+	value := &formatValue{format: format, allowed: allowed}
+	cmd.Flags().VarP(value, "output", "o", "output `FORMAT`: "+strings.Join(allowed, ", "))
+
+	// This fails only for a flag that does not exist.
+	complete := cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("output", complete)
+}
+
+// formatValue is the pflag.Value of -o. It refuses a format that is not allowed.
+type formatValue struct {
+	format  *string
+	allowed []string
+}
+
+func (v *formatValue) String() string { return *v.format }
+
+func (v *formatValue) Type() string { return "format" }
+
+func (v *formatValue) Set(format string) error {
+	if !slices.Contains(v.allowed, format) {
+		return fmt.Errorf("it must be one of %s", strings.Join(v.allowed, ", "))
+	}
+
+	*v.format = format
+
+	return nil
+}
+
+// addHeadFlag adds --head.
+func addHeadFlag(cmd *cobra.Command, head *string) {
+	cmd.Flags().StringVar(head, "head", "",
+		"read the commit `REF` (default: the working tree, with uncommitted and untracked files)")
+}
+
+// addNarrowingFlags adds --addon-name and --environment.
+func addNarrowingFlags(cmd *cobra.Command, narrowing *affected.Narrowing) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&narrowing.Addons, "addon-name", nil,
+		"keep only the addon in the folder `NAME`; may be repeated")
+	flags.StringSliceVar(&narrowing.Environments, "environment", nil,
+		"keep only the environment `NAME`; may be repeated")
+}
+
+// addSelectionFlags adds the flags of a command that makes a plan.
+func addSelectionFlags(cmd *cobra.Command, s *selection) {
+	addHeadFlag(cmd, &s.head)
+	addNarrowingFlags(cmd, &s.Narrowing)
+
+	flags := cmd.Flags()
+	flags.StringVar(&s.base, "base", "", "compare with the merge base of `REF` and head "+
+		"(default: what the pipeline calls for, else the default branch)")
+	flags.BoolVar(&s.all, "all", false, "select every target")
+	flags.StringSliceVar(&s.migrate, "migrate", nil, "select the migration of the addon `NAME` again")
+}
+
+// addIgnoredFlags accepts, and hides, selection flags that mean nothing to a
+// command, so that one set of arguments serves every command.
+func addIgnoredFlags(cmd *cobra.Command, names ...string) {
+	unused := new(cobra.Command)
+	addSelectionFlags(unused, new(selection))
+
+	for _, name := range names {
+		flag := unused.Flags().Lookup(name)
+		flag.Hidden = true
+		cmd.Flags().AddFlag(flag)
+	}
+}
+
+// addOutFlag adds --out, the folder of results.
+func addOutFlag(cmd *cobra.Command, out *string) {
+	cmd.Flags().StringVar(out, "out", "",
+		"the `DIR` of results (default: "+artifact.Dir+" at the repository's root)")
+}
+
+// exactArgs checks a command's number of arguments, and shows its usage if that is wrong.
+func exactArgs(count int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != count {
+			return fmt.Errorf("%s takes %s, and got %d; usage: %s",
+				cmd.Name(), words.Count(count, "argument"), len(args), cmd.UseLine())
+		}
+
+		return nil
+	}
+}

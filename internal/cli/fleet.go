@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"scoper/internal/config"
+	"scoper/internal/finding"
+	"scoper/internal/graph/load"
+)
+
+// loadHeadForShards returns head for a command that contacts the shards of the
+// named environments, or of all. It fails if one of them has no shards.
+func (a *app) loadHeadForShards(ctx context.Context, ref string, environments []string) (*load.Tree, error) {
+	if a.offline {
+		return nil, errors.New("this command contacts shards, which --offline forbids")
+	}
+
+	tree, err := a.loadHead(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+
+	known := environmentsWithShards(tree.Config)
+	if len(known) == 0 {
+		return nil, fmt.Errorf("%s names no shards; add them under environments", config.FileName)
+	}
+
+	for _, name := range environments {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%s names no shards for the environment %q%s",
+				config.FileName, name, finding.DidYouMean(name, known))
+		}
+	}
+
+	return tree, nil
+}
+
+// environmentsWithShards returns their names, sorted.
+func environmentsWithShards(settings *config.Config) []string {
+	var names []string
+	for name, environment := range settings.Environments {
+		if len(environment.Shards) > 0 {
+			names = append(names, name)
+		}
+	}
+
+	slices.Sort(names)
+
+	return names
+}
+
+// isKept reports whether a flag that narrows to some names keeps this one. A flag
+// that is not given keeps all.
+func isKept(name string, only []string) bool {
+	return len(only) == 0 || slices.Contains(only, name)
+}

@@ -1,0 +1,12 @@
+// Package output holds no code. The packages below it present plans and results,
+// and there is one for each kind of reader. A new format gets a file in the
+// package of its reader, and a word in the -o flag of the command that prints it.
+//
+//   - terminal writes text for a person at a terminal.
+//   - comment writes Markdown for the reviewers of a merge request.
+//   - report writes findings and results for programs: JSON, JUnit and Code Quality.
+//   - diagram writes targets and their edges for drawing tools: Mermaid and DOT.
+//
+// Two more packages serve those. explain words the reason for a selection, so that
+// it reads the same everywhere. markdown escapes text for GitLab.
+package output

@@ -1,0 +1,69 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+
+	"scoper/internal/affected"
+)
+
+// origin says how a plan came about: what was compared, and what was left out.
+func (s Style) origin(plan *affected.Plan) string {
+	var text string
+
+	switch {
+	case plan.Base != "":
+		text += s.labelled("Base", shortCommit(plan.Base)+", "+plan.Why)
+	case plan.Fallback == "":
+		text += s.labelled("Base", "none, "+plan.Why)
+	}
+
+	text += s.labelled("Head", describeHead(plan))
+
+	if plan.Base != "" && plan.Origin.Everything != "" {
+		text += s.labelled("Forced", "all targets, as "+plan.Origin.Everything)
+	}
+	if plan.Narrows() {
+		text += s.labelled("Only", strings.Join(plan.Names(), ", "))
+	}
+	if len(plan.Ignored) > 0 {
+		text += s.labelled("Ignored", shortList(plan.Ignored))
+	}
+
+	return text
+}
+
+// labelled returns a line whose text is aligned with that of other labelled lines.
+func (s Style) labelled(label, text string) string {
+	return fmt.Sprintf("%-8s %s\n", label+":", s.paint(plain, text))
+}
+
+func describeHead(plan *affected.Plan) string {
+	switch {
+	case plan.Head == "":
+		return "the files in the folder"
+	case plan.Uncommitted:
+		return "the working tree: " + shortCommit(plan.Head) + " and uncommitted changes"
+	default:
+		return shortCommit(plan.Head)
+	}
+}
+
+// shortList joins a few names. Of a longer list, it names some and counts the rest.
+func shortList(names []string) string {
+	const maxEntries = 4 // the count is one of them
+
+	if len(names) <= maxEntries {
+		return strings.Join(names, ", ")
+	}
+
+	shown := names[:maxEntries-1]
+
+	return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-len(shown))
+}
+
+func shortCommit(commit string) string {
+	const length = 8
+
+	return commit[:min(len(commit), length)]
+}

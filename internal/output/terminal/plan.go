@@ -1,0 +1,134 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"scoper/internal/affected"
+	"scoper/internal/format/words"
+	"scoper/internal/graph"
+)
+
+// Plan shows a plan: what is unsure, the targets by addon with their reasons, what
+// is dangerous, and how the plan came about.
+func (s Style) Plan(plan *affected.Plan) string {
+	var out strings.Builder
+	if plan.Fallback != "" {
+		fmt.Fprintf(&out, "%s\n\n", s.paint(yellow, "Everything is selected: "+plan.Fallback+"."))
+	}
+
+	s.writeTargets(&out, plan.Targets)
+	s.writeHazards(&out, plan.Hazards)
+
+	for _, warning := range plan.Warnings {
+		fmt.Fprintf(&out, "%s\n%s\n", s.paint(yellow, "WARNING"), s.sentences(warning))
+	}
+
+	out.WriteString(s.origin(plan))
+	fmt.Fprintln(&out, s.paint(bold, planTotals(plan)))
+
+	return out.String()
+}
+
+// writeTargets writes a paragraph for each addon. Neighbours that have the same
+// reasons share them, below the last of those targets.
+func (s Style) writeTargets(out *strings.Builder, targets []affected.Selected) {
+	for i, t := range targets {
+		isFirstOfAddon := i == 0 || targets[i-1].Addon != t.Addon
+		isLastOfAddon := i == len(targets)-1 || targets[i+1].Addon != t.Addon
+
+		if isFirstOfAddon {
+			fmt.Fprintln(out, s.addonHeading(t.Addon))
+		}
+		fmt.Fprintf(out, "  %s\n", s.targetLine(t))
+
+		reasons := reasonLines(t.Reasons)
+		nextHasSameReasons := !isLastOfAddon && slices.Equal(reasons, reasonLines(targets[i+1].Reasons))
+		if nextHasSameReasons {
+			continue
+		}
+
+		for _, line := range reasons {
+			fmt.Fprintf(out, "      %s\n", s.paint(faint, line))
+		}
+		if isLastOfAddon {
+			out.WriteString("\n")
+		}
+	}
+}
+
+// addonHeading stands above the targets of an addon, or above those of none.
+func (s Style) addonHeading(addon string) string {
+	return s.paint(bold, cmp.Or(addon, "across addons"))
+}
+
+// targetLine marks a target's id as added, removed or modified.
+func (s Style) targetLine(t affected.Selected) string {
+	id := string(t.ID)
+
+	switch t.Change {
+	case affected.Added:
+		return s.paint(green, "+ "+id)
+	case affected.Removed:
+		return s.paint(red, "- "+id)
+	default:
+		return s.paint(yellow, "~ "+id)
+	}
+}
+
+// writeHazards writes a paragraph for each run of hazards that have the same
+// target and kind.
+func (s Style) writeHazards(out *strings.Builder, hazards []graph.Hazard) {
+	for i, hazard := range hazards {
+		startsParagraph := i == 0 || !sameTargetAndKind(hazard, hazards[i-1])
+		endsParagraph := i == len(hazards)-1 || !sameTargetAndKind(hazard, hazards[i+1])
+
+		if startsParagraph {
+			fmt.Fprintf(out, "%s %s\n", s.hazardLabel(hazard.Kind), s.paint(bold, string(hazard.Target)))
+		}
+		out.WriteString(s.sentences(hazard.Message))
+		if endsParagraph {
+			out.WriteString("\n")
+		}
+	}
+}
+
+func sameTargetAndKind(a, b graph.Hazard) bool {
+	return a.Target == b.Target && a.Kind == b.Kind
+}
+
+func (s Style) hazardLabel(kind graph.HazardKind) string {
+	return s.paint(red, strings.ToUpper(string(kind)))
+}
+
+// sentences indents a message, with each sentence on a line of its own.
+func (s Style) sentences(message string) string {
+	return "    " + strings.ReplaceAll(s.paint(plain, message), ". ", ".\n    ") + "\n"
+}
+
+// planTotals says in a sentence how much runs and how much is skipped.
+func planTotals(plan *affected.Plan) string {
+	removed := 0
+	for _, t := range plan.Targets {
+		if t.Change == affected.Removed {
+			removed++
+		}
+	}
+
+	totals := "Nothing is affected"
+	if len(plan.Targets) > 0 {
+		totals = words.Count(len(plan.Targets)-removed, "target") + " to run"
+	}
+	if removed > 0 {
+		totals += fmt.Sprintf(", %d removed", removed)
+	}
+
+	totals += fmt.Sprintf(", %d skipped", plan.Skipped)
+	if len(plan.Reused) > 0 {
+		totals += fmt.Sprintf(" (%d of them passed in earlier pipelines)", len(plan.Reused))
+	}
+
+	return totals + "."
+}
