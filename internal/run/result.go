@@ -1,9 +1,7 @@
 package run
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -45,7 +43,23 @@ type Result struct {
 
 // NewResult returns the result of a target, with no outcome yet.
 func NewResult(t graph.Target, status Status) Result {
-	return Result{Version: artifact.ResultVersion, ID: t.ID, Kind: t.ID.Kind(), Addon: t.Addon, Environment: t.Environment, Status: status}
+	return Result{
+		Version:     artifact.ResultVersion,
+		ID:          t.ID,
+		Kind:        t.ID.Kind(),
+		Addon:       t.Addon,
+		Environment: t.Environment,
+		Status:      status,
+	}
+}
+
+// target returns what a result tells of its target, which is too little to perform it.
+func (r Result) target() graph.Target {
+	return graph.Target{
+		ID:          r.ID,
+		Addon:       r.Addon,
+		Environment: r.Environment,
+	}
 }
 
 // AnyBad reports whether a run has failed.
@@ -53,38 +67,35 @@ func AnyBad(results []Result) bool {
 	return slices.ContainsFunc(results, func(r Result) bool { return r.Status.Bad() })
 }
 
-// ReadResults returns the results that dir holds for the ids. An id without a
-// file is left out, and so is a result for another commit.
+// ReadResults returns the results that the output folder dir holds for the ids. An
+// id without a file is left out, and so is a result for another commit.
 func ReadResults(dir, commit string, ids []graph.ID) (map[graph.ID]Result, error) {
 	results := map[graph.ID]Result{}
+
 	root, err := os.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return results, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
+
 	for _, id := range ids {
 		var result Result
-		if err := readJSON(root, path.Join(string(id), artifact.ResultFile), &result); errors.Is(err, fs.ErrNotExist) {
+
+		err := readJSON(root, path.Join(string(id), artifact.ResultFile), &result)
+		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
+
 		if result.Commit == commit {
 			results[id] = result
 		}
 	}
-	return results, nil
-}
 
-func readJSON(root *os.Root, name string, into any) error {
-	data, err := root.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("%s: %w", path.Join(root.Name(), name), err)
-	}
-	return nil
+	return results, nil
 }

@@ -1,5 +1,3 @@
-// Package run performs targets, in the order of their edges and in parallel. A
-// failure stops only what needs the target that failed.
 package run
 
 import (
@@ -16,13 +14,16 @@ import (
 // WaitingAtOnce is how many targets may wait on shards at the same time.
 const WaitingAtOnce = 16
 
+// workersPerCPU sets how many other targets run at the same time.
+const workersPerCPU = 2
+
 // Progress is told what a Runner does, from several goroutines.
 type Progress interface {
 	Log(id graph.ID, line string)
 	Done(result Result)
 }
 
-// Runner performs targets.
+// Runner performs targets. Only Run is required.
 type Runner struct {
 	Run *graph.Run
 	// Output may be nil for targets that write no file.
@@ -32,111 +33,158 @@ type Runner struct {
 	Workers int
 	// Earlier holds the statuses of prerequisites that other jobs have performed.
 	Earlier []Result
-	// ReadErr fails if the repository could not be read, which voids any outcome.
+	// ReadErr fails if the repository could not be read. No outcome can then be trusted.
 	ReadErr func() error
 }
 
 // Perform returns a result for each target, in their order. Its error means that
-// the run was cut short; the results that were written until then are whole.
+// the run was cut short; the results that were written until then are complete.
 func (r Runner) Perform(ctx context.Context, targets []graph.Target) ([]Result, error) {
-	s, err := r.schedule(targets)
+	s, err := newSchedule(targets, r.Earlier)
 	if err != nil {
 		return nil, err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	working, waiting := newLane(cmp.Or(r.Workers, 2*runtime.GOMAXPROCS(0))), newLane(cmp.Or(r.Workers, WaitingAtOnce))
+
+	// Targets that wait on shards have workers of their own, so that they hold up no others.
+	local := newQueue(cmp.Or(r.Workers, workersPerCPU*runtime.GOMAXPROCS(0)))
+	onShards := newQueue(cmp.Or(r.Workers, WaitingAtOnce))
 	done := make(chan int, len(targets))
-	for _, l := range []*lane{working, waiting} {
-		for range min(l.workers, len(targets)) {
-			group.Go(func() error { return r.work(ctx, s, l.next, done) })
+
+	group, ctx := errgroup.WithContext(ctx)
+	for _, q := range []*queue{local, onShards} {
+		for range min(q.workers, len(targets)) {
+			group.Go(func() error { return r.work(ctx, s, q.next, done) })
 		}
 	}
-	unfinished := s.dispatch(ctx, done, working, waiting)
-	close(working.next)
-	close(waiting.next)
-	if err := cmp.Or(group.Wait(), unfinished); err != nil {
+
+	dispatchErr := s.dispatch(ctx, done, local, onShards)
+	close(local.next)
+	close(onShards.next)
+
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	if dispatchErr != nil {
+		return nil, dispatchErr
+	}
+
 	return s.results[:len(targets)], nil
 }
 
-func (r Runner) work(ctx context.Context, s *schedule, queue <-chan int, done chan<- int) error {
-	for i := range queue {
+// work is the loop of one worker. It receives the index of a target from next,
+// stores that target's result in the schedule, and sends the index to done.
+func (r Runner) work(ctx context.Context, s *schedule, next <-chan int, done chan<- int) error {
+	for i := range next {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		result, err := r.one(ctx, s.targets[i], s.blocker(s.targets[i]))
+
+		target := s.targets[i]
+		result, err := r.runTarget(ctx, target, s.whyBlocked(target))
 		if err != nil {
 			return err
 		}
+
 		s.results[i] = result
 		if r.Progress != nil {
 			r.Progress.Done(result)
 		}
 		done <- i
 	}
+
 	return nil
 }
 
-func (r Runner) one(ctx context.Context, t graph.Target, blocker string) (result Result, err error) {
+// runTarget performs a target, unless whyBlocked is set, and writes its result to the
+// Output. A target that fails is no error here: an error ends the run.
+func (r Runner) runTarget(ctx context.Context, t graph.Target, whyBlocked string) (Result, error) {
 	work := r.Run.WorkOf(t)
 	work.Logf = func(format string, args ...any) {
 		if r.Progress != nil {
 			r.Progress.Log(t.ID, fmt.Sprintf(format, args...))
 		}
 	}
+
 	var partial string
 	if r.Output != nil {
-		if partial, err = r.Output.begin(); err != nil {
-			return result, err
+		var err error
+		partial, err = r.Output.beginTarget()
+		if err != nil {
+			return Result{}, err
 		}
-		work.Dir = r.Output.path(partial)
+		work.Dir = r.Output.absolute(partial)
 	}
-	if result = NewResult(t, Blocked); blocker == "" {
-		result = perform(ctx, t, work)
-	} else {
-		result.Error = blocker
-	}
-	result.Commit, result.JobURL = r.Run.Commit, r.Run.JobURL
+
+	result := resultOf(ctx, t, work, whyBlocked)
+	result.Commit = r.Run.Commit
+	result.JobURL = r.Run.JobURL
+
+	// After an interruption or a read error, the result may be wrong and is not kept.
 	if ctx.Err() != nil {
-		return result, context.Cause(ctx)
+		return Result{}, context.Cause(ctx)
 	}
 	if r.ReadErr != nil {
-		err = r.ReadErr()
-	}
-	if err == nil && r.Output != nil {
-		if err = r.Output.finish(partial, result); err != nil {
-			err = fmt.Errorf("writing the result of %s: %w", t.ID, err)
+		if err := r.ReadErr(); err != nil {
+			return Result{}, err
 		}
 	}
-	return result, err
+
+	if r.Output != nil {
+		if err := r.Output.finishTarget(partial, result); err != nil {
+			return Result{}, fmt.Errorf("writing the result of %s: %w", t.ID, err)
+		}
+	}
+
+	return result, nil
 }
 
-func perform(ctx context.Context, t graph.Target, work *graph.Work) (result Result) {
+// resultOf performs a target if it may run, and says how it ended.
+func resultOf(ctx context.Context, t graph.Target, work *graph.Work, whyBlocked string) Result {
+	if whyBlocked != "" {
+		result := NewResult(t, Blocked)
+		result.Error = whyBlocked
+
+		return result
+	}
+
 	if work.Offline && !t.Kind.RunsOffline {
-		result = NewResult(t, Skipped)
+		result := NewResult(t, Skipped)
 		result.NotDone = "it may need the network, and --offline is given"
 
 		return result
 	}
 
-	result = NewResult(t, Failed)
+	outcome, err := performRecovering(ctx, t, work)
+
+	result := NewResult(t, statusOf(outcome, err))
+	result.Outcome = outcome
+	if err != nil {
+		result.Error = err.Error()
+	}
+
+	return result
+}
+
+// performRecovering performs a target, and turns a panic into an error. Libraries
+// panic on some manifests, and that must cost one target, not the run.
+func performRecovering(ctx context.Context, t graph.Target, work *graph.Work) (_ graph.Outcome, err error) {
 	defer func() {
-		// Libraries panic on some manifests. That must cost one target, not the run.
 		if cause := recover(); cause != nil {
-			result.Error = fmt.Sprintf("scoper could not handle this input, which is a fault in scoper: %v", cause)
+			err = fmt.Errorf("scoper could not handle this input, which is a fault in scoper: %v", cause)
 		}
 	}()
-	outcome, err := t.Inputs.Perform(ctx, work)
-	result.Outcome = outcome
+
+	return t.Inputs.Perform(ctx, work)
+}
+
+// statusOf returns the status of a target that was performed.
+func statusOf(outcome graph.Outcome, err error) Status {
 	switch {
-	case err != nil:
-		result.Error = err.Error()
-	case outcome.Findings.Failed():
+	case err != nil || outcome.Findings.Failed():
+		return Failed
 	case outcome.NotDone != "":
-		result.Status = Skipped
+		return Skipped
 	default:
-		result.Status = Passed
+		return Passed
 	}
-	return result
 }

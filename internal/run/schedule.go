@@ -8,105 +8,136 @@ import (
 	"scoper/internal/graph"
 )
 
-// schedule holds the targets of a run, then those of earlier jobs.
+// schedule knows which targets wait for which, and how they have ended. It refers
+// to a target by its index in targets.
 type schedule struct {
+	// targets holds those of this run, then those that earlier jobs have performed.
 	targets []graph.Target
-	own     int
+	// toPerform counts the targets of this run.
+	toPerform int
+	// results has an element for each target, which is set once the target has ended.
 	results []Result
-	index   map[graph.ID]int
+	indexOf map[graph.ID]int
 	graph   *graph.Graph[graph.ID]
 }
 
-func (r Runner) schedule(targets []graph.Target) (*schedule, error) {
-	s := &schedule{targets: slices.Clone(targets), own: len(targets), results: make([]Result, len(targets)), index: map[graph.ID]int{}}
+// newSchedule fails if targets wait for each other. It ignores the earlier result of
+// a target that is performed again.
+func newSchedule(targets []graph.Target, earlier []Result) (*schedule, error) {
+	s := &schedule{
+		targets:   slices.Clone(targets),
+		toPerform: len(targets),
+		results:   make([]Result, len(targets)),
+		indexOf:   map[graph.ID]int{},
+	}
 	for i, t := range targets {
-		s.index[t.ID] = i
+		s.indexOf[t.ID] = i
 	}
-	for _, earlier := range r.Earlier {
-		if _, again := s.index[earlier.ID]; !again {
-			s.index[earlier.ID] = len(s.targets)
-			s.targets = append(s.targets, graph.Target{ID: earlier.ID, Addon: earlier.Addon, Environment: earlier.Environment})
-			s.results = append(s.results, earlier)
+
+	for _, result := range earlier {
+		if _, known := s.indexOf[result.ID]; known {
+			continue
 		}
+
+		s.indexOf[result.ID] = len(s.targets)
+		s.targets = append(s.targets, result.target())
+		s.results = append(s.results, result)
 	}
+
 	s.targets = graph.Link(s.targets)
 	s.graph = graph.Of(s.targets)
-	_, err := s.graph.Order()
-	return s, err
-}
-
-// lane is some workers, and the targets that are ready for them.
-type lane struct {
-	workers int
-	next    chan int
-	// ready is in descending order, and its last goes first. Keeping to the order
-	// of the targets finishes one addon before the next, and frees its memory.
-	ready []int
-}
-
-func newLane(workers int) *lane { return &lane{workers: workers, next: make(chan int)} }
-
-func (l *lane) add(i int) {
-	at, _ := slices.BinarySearchFunc(l.ready, i, func(a, b int) int { return b - a })
-	l.ready = slices.Insert(l.ready, at, i)
-}
-
-// offer returns a nil channel, which no select chooses, if nothing is ready.
-func (l *lane) offer() (chan<- int, int) {
-	if len(l.ready) == 0 {
-		return nil, 0
+	if _, err := s.graph.Order(); err != nil {
+		return nil, err
 	}
-	return l.next, l.ready[len(l.ready)-1]
+
+	return s, nil
 }
 
-// dispatch starts each target once its prerequisites are done, and returns when
-// all are. Targets that wait on shards have a lane of their own.
-func (s *schedule) dispatch(ctx context.Context, done <-chan int, working, waiting *lane) error {
-	pending, dependents := make([]int, s.own), make([][]int, s.own)
-	release := func(i int) {
-		if pending[i] == 0 && s.targets[i].Shard != "" {
-			waiting.add(i)
-		} else if pending[i] == 0 {
-			working.add(i)
+// dispatch hands each target to a worker once its prerequisites have ended, which it
+// learns from done. It returns when all targets have ended, or ctx is cancelled.
+func (s *schedule) dispatch(ctx context.Context, done <-chan int, local, onShards *queue) error {
+	pending, dependents := s.dependencies()
+
+	queueIfReady := func(i int) {
+		if pending[i] > 0 {
+			return
+		}
+
+		if s.targets[i].Shard == "" {
+			local.push(i)
+		} else {
+			onShards.push(i)
 		}
 	}
-	for i, t := range slices.Backward(s.targets[:s.own]) {
-		for _, id := range s.graph.Prerequisites(t.ID) {
-			if at := s.index[id]; at < s.own {
-				pending[i], dependents[at] = pending[i]+1, append(dependents[at], i)
-			}
-		}
-		release(i)
+
+	// A queue is cheapest to fill from the last target to the first.
+	for i := s.toPerform - 1; i >= 0; i-- {
+		queueIfReady(i)
 	}
-	for left := s.own; left > 0; {
-		toWorking, nextWorking := working.offer()
-		toWaiting, nextWaiting := waiting.offer()
+
+	for remaining := s.toPerform; remaining > 0; {
+		localWorker, nextLocal := local.peek()
+		shardWorker, nextOnShard := onShards.peek()
+
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case toWorking <- nextWorking:
-			working.ready = working.ready[:len(working.ready)-1]
-		case toWaiting <- nextWaiting:
-			waiting.ready = waiting.ready[:len(waiting.ready)-1]
-		case finished := <-done:
-			left--
-			for _, i := range dependents[finished] {
+
+		case localWorker <- nextLocal:
+			local.pop()
+
+		case shardWorker <- nextOnShard:
+			onShards.pop()
+
+		case ended := <-done:
+			remaining--
+			for _, i := range dependents[ended] {
 				pending[i]--
-				release(i)
+				queueIfReady(i)
 			}
 		}
 	}
+
 	return nil
 }
 
-// blocker says what keeps a target from running, or "".
-func (s *schedule) blocker(t graph.Target) string {
+// dependencies returns, for each target of this run, how many others it waits for
+// and which others wait for it. Those of earlier jobs have ended, and do not count.
+func (s *schedule) dependencies() (pending []int, dependents [][]int) {
+	pending = make([]int, s.toPerform)
+	dependents = make([][]int, s.toPerform)
+
+	for i, t := range slices.Backward(s.targets[:s.toPerform]) {
+		for _, id := range s.graph.Prerequisites(t.ID) {
+			prerequisite := s.indexOf[id]
+			if prerequisite < s.toPerform {
+				pending[i]++
+				dependents[prerequisite] = append(dependents[prerequisite], i)
+			}
+		}
+	}
+
+	return pending, dependents
+}
+
+// whyBlocked says what keeps a target from running, or returns "". The target's
+// prerequisites must have ended.
+func (s *schedule) whyBlocked(t graph.Target) string {
 	for _, id := range t.Needs {
-		if at, found := s.index[id]; found && s.results[at].Status == Blocked && s.results[at].Error != "" {
-			return s.results[at].Error
-		} else if found && s.results[at].Status.Bad() {
+		i, found := s.indexOf[id]
+		if !found {
+			continue
+		}
+
+		// Passing a reason on names the target that failed, however long the chain is.
+		needed := &s.results[i]
+		if needed.Status == Blocked && needed.Error != "" {
+			return needed.Error
+		}
+		if needed.Status.Bad() {
 			return fmt.Sprintf("%s did not pass", id)
 		}
 	}
+
 	return ""
 }

@@ -1,11 +1,13 @@
-// Package baseline records the errors that a repository has today, so that only new ones fail.
+// Package baseline records the errors that a repository has today, so that only new
+// ones fail.
+//
+// A [Recorder] performs the targets that can find such errors, and collects them in
+// a [config.Baseline]. [Write] stores that in the repository. From then on, an error
+// that the baseline lists is only a warning.
 package baseline
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 
 	"scoper/internal/config"
@@ -15,7 +17,7 @@ import (
 	"scoper/internal/run"
 )
 
-// maxRounds bounds how often excusing one error may uncover another.
+// maxRounds limits how often the targets are performed for one baseline.
 const maxRounds = 5
 
 // Recorder works out a repository's baseline.
@@ -26,79 +28,113 @@ type Recorder struct {
 	Prune bool
 }
 
-// Record returns the baseline, and the results of the targets under it.
+// Record returns the baseline, and the results of the targets under it. Once an error
+// is only a warning, a target may get further and find another. So the targets are
+// performed again until a round adds nothing.
 func (r Recorder) Record(ctx context.Context) (config.Baseline, []run.Result, error) {
 	finders := r.Tree.FindersWhere(func(kind *graph.Kind) bool { return kind.Baselined })
-	settings := *r.Tree.Config
+	current := r.Tree.Config.Baseline
+
 	for round := 1; ; round++ {
-		tree := load.NewTree(r.Tree.Files, new(settings), r.Tree.Finders)
+		settings := *r.Tree.Config
+		settings.Baseline = current
+		tree := load.NewTree(r.Tree.Files, &settings, r.Tree.Finders)
+
 		results, err := r.Perform(ctx, tree.Targets(tree.Folders(), finders...))
 		if err != nil {
 			return nil, nil, err
 		}
-		next, grew := r.next(settings.Baseline, results, !r.Prune && round < maxRounds)
+
+		addNew := !r.Prune && round < maxRounds
+		next, grew := r.collect(results, addNew)
+		keepUnchecked(next, current, skippedRules(results))
 		if !grew {
 			return next, results, nil
 		}
-		settings.Baseline = next
+
+		current = next
 	}
 }
 
-// next returns the entries of old that still count, with the new errors if add is set.
-func (r Recorder) next(old config.Baseline, results []run.Result, add bool) (next config.Baseline, grew bool) {
-	next = config.Baseline{}
-	unjudged := map[config.Place][]string{}
+// collect returns a baseline of the findings that are baselined already, and of the
+// new errors too if addNew is set. It reports whether it has added any.
+func (r Recorder) collect(results []run.Result, addNew bool) (config.Baseline, bool) {
+	collected := config.Baseline{}
+	grew := false
+
 	for _, result := range results {
-		place := config.Place{Addon: result.Addon, Environment: result.Environment}
-		for _, skip := range result.Skipped {
-			unjudged[place] = append(unjudged[place], skip.Check)
-		}
 		for _, f := range result.Findings {
-			isNew := add && f.Severity == finding.Error && f.Answer != finding.CouldNotAsk && f.Answer != finding.NotAsked
+			isNew := addNew && isDefiniteError(f)
 			if !isNew && !f.Baselined {
 				continue
 			}
-			if result.Addon == "" {
+			if isNew {
+				grew = true
+			}
+
+			place := config.Place{Addon: result.Addon, Environment: result.Environment}
+			if place.Addon == "" {
 				place.Addon = r.Tree.Addons.FolderOf(f.Path)
 			}
-			f.Severity, f.Baselined = finding.Error, false
-			next[place], grew = append(next[place], f), grew || isNew
+
+			f.Severity = finding.Error
+			f.Baselined = false
+			collected[place] = append(collected[place], f)
 		}
 	}
-	for place, findings := range next {
-		// A bundle and its index may report one fault.
-		next[place] = findings.Sorted()
+
+	// Sorting drops duplicates: a bundle and its index may report the same problem.
+	for place, findings := range collected {
+		collected[place] = findings.Sorted()
 	}
-	// What could not be judged, as under --offline, is not known to be fixed.
-	for place, findings := range old {
-		rules := slices.Concat(unjudged[place], unjudged[config.Place{Environment: place.Environment}])
-		next[place] = append(next[place], findings.Where(func(f finding.Finding) bool {
-			return slices.Contains(rules, f.Check) && !slices.ContainsFunc(next[place], func(kept finding.Finding) bool { return kept.Identity() == f.Identity() })
-		})...)
-	}
-	return next, grew
+
+	return collected, grew
 }
 
-// Write replaces the baseline of the repository in dir. An empty one leaves no file.
-func Write(dir string, b config.Baseline) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if b.Len() == 0 {
-		if err := root.Remove(config.BaselineFile); !errors.Is(err, fs.ErrNotExist) {
-			return err
+// isDefiniteError reports whether a finding is an error, other than one that only
+// says that a service was not asked or did not answer.
+func isDefiniteError(f finding.Finding) bool {
+	isUnanswered := f.Answer == finding.CouldNotAsk || f.Answer == finding.NotAsked
+
+	return f.Severity == finding.Error && !isUnanswered
+}
+
+// skippedRules returns the names of the rules that could not be checked, by place.
+func skippedRules(results []run.Result) map[config.Place][]string {
+	skipped := map[config.Place][]string{}
+
+	for _, result := range results {
+		place := config.Place{Addon: result.Addon, Environment: result.Environment}
+		for _, skip := range result.Skipped {
+			skipped[place] = append(skipped[place], skip.Check)
 		}
-		return nil
 	}
-	text, err := b.File()
-	if err != nil {
-		return err
+
+	return skipped
+}
+
+// keepUnchecked adds to next the entries of old whose rules were skipped, as under
+// --offline. Those are not known to be fixed.
+func keepUnchecked(next, old config.Baseline, skipped map[config.Place][]string) {
+	for place, findings := range old {
+		// A target that is about no addon checks all those of its environment.
+		allAddons := config.Place{Environment: place.Environment}
+		rules := slices.Concat(skipped[place], skipped[allAddons])
+
+		unchecked := findings.Where(func(f finding.Finding) bool {
+			return slices.Contains(rules, f.Check) && !hasIdentical(next[place], f)
+		})
+		next[place] = append(next[place], unchecked...)
 	}
-	const partial = config.BaselineFile + ".partial"
-	if err := root.WriteFile(partial, text, 0o644); err != nil {
-		return errors.Join(err, root.Remove(partial))
+}
+
+// hasIdentical reports whether a list has a finding with the Identity of wanted.
+func hasIdentical(findings finding.List, wanted finding.Finding) bool {
+	for _, f := range findings {
+		if f.Identity() == wanted.Identity() {
+			return true
+		}
 	}
-	return root.Rename(partial, config.BaselineFile)
+
+	return false
 }
