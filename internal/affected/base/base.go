@@ -1,9 +1,6 @@
-// Package base chooses what head is compared with, for each kind of pipeline and
-// for a local checkout. Where it cannot tell, it asks for everything.
 package base
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,44 +16,29 @@ type Chooser struct {
 	Job        gitlab.Job
 	Getenv     func(string) string
 	// Coverage is what this pipeline's own flags ask for. An earlier pipeline
-	// that did less is no base.
+	// that did less does not count as successful.
 	Coverage affected.Coverage
 }
 
 // Choose returns the bases of the commit head, and why. revision is --base, or "".
 func (c Chooser) Choose(ctx context.Context, head, revision string) (affected.Origin, error) {
-	job := c.Job
-	switch {
-	case !c.Repository.IsGit:
-		return affected.Origin{}, fmt.Errorf("%s is not a git repository, so there is nothing to compare with; pass --all", c.Repository.Root)
-	case head == "":
+	if !c.Repository.IsGit {
+		return affected.Origin{}, fmt.Errorf(
+			"%s is not a git repository, so there is nothing to compare with; pass --all", c.Repository.Root)
+	}
+	if head == "" {
 		return fallback("the repository has no commit yet"), nil
-	case revision != "":
-		origin, err := c.mergeBase(ctx, revision, head, "as --base asks")
-		if err != nil {
-			return origin, fmt.Errorf("--base %w", err)
-		}
-		return origin, nil
-	case job.Kind == gitlab.Schedule || job.Kind == gitlab.Tag:
-		why := fmt.Sprintf("a %s pipeline selects everything", job.Kind)
-		return affected.Origin{Why: why, Fallback: why}, nil
-	case job.Kind == gitlab.DefaultBranch:
-		return c.sinceLastSuccess(ctx, head), nil
-	case job.DiffBase != "":
-		return c.mergeRequest(ctx, head), nil
-	case job.InFork():
-		return fallback("the merge request names no base, and a fork does not hold its target branch"), nil
 	}
-	branch, why := cmp.Or(job.TargetBranch, job.DefaultBranch), "the default branch"
-	if job.TargetBranch != "" {
-		why = "the merge request's target"
+	if revision == "" {
+		return c.forJob(ctx, head), nil
 	}
-	if branch != "" {
-		branch = c.Repository.Branch(ctx, branch)
-	} else if branch = c.Repository.DefaultBranch(ctx); branch == "" {
-		return fallback("the default branch is not known (name it with --base)"), nil
+
+	origin, err := c.mergeBase(ctx, revision, head, "as --base asks")
+	if err != nil {
+		return affected.Origin{}, fmt.Errorf("--base %w", err)
 	}
-	return orFallback(c.mergeBase(ctx, branch, head, why)), nil
+
+	return origin, nil
 }
 
 // Purpose returns what the running pipeline is for.
@@ -66,45 +48,129 @@ func (c Chooser) Purpose() affected.Purpose {
 		return affected.Release
 	case gitlab.Schedule:
 		return affected.Schedule
+	default:
+		return affected.Review
 	}
-	return affected.Review
 }
 
-func fallback(why string) affected.Origin { return affected.Origin{Why: why, Fallback: why} }
+// forJob chooses by the kind of pipeline, if any, in which scoper runs.
+func (c Chooser) forJob(ctx context.Context, head string) affected.Origin {
+	job := c.Job
 
-func orFallback(origin affected.Origin, err error) affected.Origin {
+	switch {
+	case job.Kind == gitlab.Schedule || job.Kind == gitlab.Tag:
+		return fallback(fmt.Sprintf("a %s pipeline selects everything", job.Kind))
+
+	case job.Kind == gitlab.DefaultBranch:
+		return c.forDefaultBranch(ctx, head)
+
+	case job.DiffBase != "":
+		return c.forMergeRequest(ctx, head)
+
+	case job.InFork():
+		return fallback("the merge request names no base, and a fork does not hold its target branch")
+
+	default:
+		return c.forBranch(ctx, head)
+	}
+}
+
+// forMergeRequest uses the base that GitLab names, which spares fetching the history
+// between it and head. GitLab names it for the pipeline's own commit only, so any
+// other head needs a merge base.
+func (c Chooser) forMergeRequest(ctx context.Context, head string) affected.Origin {
+	why := describeDiffBase(c.Job.Kind)
+	if head != c.Job.Commit {
+		return c.mergeBaseOrFallback(ctx, c.Job.DiffBase, head, why)
+	}
+
+	commit, err := c.Repository.Resolve(ctx, c.Job.DiffBase)
 	if err != nil {
-		return fallback("the base is not known: " + err.Error())
+		return unknownBase(err)
 	}
-	return origin
+
+	return singleBase(commit, why)
 }
 
-func one(commit, why string) affected.Origin {
-	return affected.Origin{Bases: []affected.Base{{Commit: commit}}, Why: why}
+// describeDiffBase says what a Job's DiffBase is in a kind of pipeline.
+func describeDiffBase(kind gitlab.Kind) string {
+	switch kind {
+	case gitlab.Detached:
+		return "the merge request's diff base"
+	case gitlab.MergedResult:
+		return "the target branch of the merged result"
+	case gitlab.MergeTrain:
+		return "the merge train's previous entry"
+	default:
+		return ""
+	}
 }
 
+// forBranch uses the merge base with the branch that head is to be merged into: the
+// merge request's target if there is one, and otherwise the default branch.
+func (c Chooser) forBranch(ctx context.Context, head string) affected.Origin {
+	if c.Job.TargetBranch != "" {
+		target := c.Repository.Branch(ctx, c.Job.TargetBranch)
+
+		return c.mergeBaseOrFallback(ctx, target, head, "the merge request's target")
+	}
+
+	var defaultBranch string
+	if c.Job.DefaultBranch != "" {
+		defaultBranch = c.Repository.Branch(ctx, c.Job.DefaultBranch)
+	} else {
+		defaultBranch = c.Repository.DefaultBranch(ctx)
+	}
+	if defaultBranch == "" {
+		return fallback("the default branch is not known (name it with --base)")
+	}
+
+	return c.mergeBaseOrFallback(ctx, defaultBranch, head, "the default branch")
+}
+
+// mergeBase uses the merge base of a revision and head. why says what the revision
+// is. Missing or unrelated history is no error, and gives a fallback.
 func (c Chooser) mergeBase(ctx context.Context, revision, head, why string) (affected.Origin, error) {
 	commit, err := c.Repository.Resolve(ctx, revision)
 	if err == nil {
 		commit, err = c.Repository.MergeBase(ctx, commit, head)
 	}
+
 	if errors.Is(err, snapshot.ErrNoHistory) || errors.Is(err, snapshot.ErrUnrelated) {
 		return fallback(fmt.Sprintf("the merge base with %s is not known: %v", revision, err)), nil
 	}
-	return one(commit, fmt.Sprintf("the merge base with %s, %s", revision, why)), err
+	if err != nil {
+		return affected.Origin{}, err
+	}
+
+	return singleBase(commit, fmt.Sprintf("the merge base with %s, %s", revision, why)), nil
 }
 
-// mergeRequest takes GitLab's word for the base of the pipeline's own commit,
-// which spares fetching the history between the two.
-func (c Chooser) mergeRequest(ctx context.Context, head string) affected.Origin {
-	why := map[gitlab.Kind]string{
-		gitlab.Detached:     "the merge request's diff base",
-		gitlab.MergedResult: "the target branch of the merged result",
-		gitlab.MergeTrain:   "the merge train's previous entry",
-	}[c.Job.Kind]
-	if head != c.Job.Commit {
-		return orFallback(c.mergeBase(ctx, c.Job.DiffBase, head, why))
+// mergeBaseOrFallback is mergeBase for a revision that the user did not name, where
+// every error gives a fallback.
+func (c Chooser) mergeBaseOrFallback(ctx context.Context, revision, head, why string) affected.Origin {
+	origin, err := c.mergeBase(ctx, revision, head, why)
+	if err != nil {
+		return unknownBase(err)
 	}
-	commit, err := c.Repository.Resolve(ctx, c.Job.DiffBase)
-	return orFallback(one(commit, why), err)
+
+	return origin
+}
+
+// singleBase returns an Origin that compares head with one commit.
+func singleBase(commit, why string) affected.Origin {
+	return affected.Origin{
+		Bases: []affected.Base{{Commit: commit}},
+		Why:   why,
+	}
+}
+
+// fallback returns an Origin that selects everything.
+func fallback(why string) affected.Origin {
+	return affected.Origin{Why: why, Fallback: why}
+}
+
+// unknownBase returns the fallback for an error in finding the base.
+func unknownBase(err error) affected.Origin {
+	return fallback("the base is not known: " + err.Error())
 }

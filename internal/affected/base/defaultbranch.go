@@ -12,84 +12,127 @@ import (
 	"scoper/internal/run/artifact"
 )
 
-// maxPipelines bounds the search for a pipeline that succeeded.
+// maxPipelines limits the search for a pipeline that succeeded.
 const maxPipelines = 500
 
-// sinceLastSuccess returns the last ancestor whose pipeline succeeded, and the
-// commit of every pipeline since. Any of those may have deployed something, so
-// a change that head has reverted still counts.
-func (c Chooser) sinceLastSuccess(ctx context.Context, head string) affected.Origin {
-	origin, err := c.walkPipelines(ctx, head)
-	if errors.Is(err, gitlab.ErrNotAllowed) || errors.Is(err, gitlab.ErrNotFound) {
+// forDefaultBranch compares with the last successful pipeline and those since. If
+// that pipeline cannot be found, it selects everything.
+func (c Chooser) forDefaultBranch(ctx context.Context, head string) affected.Origin {
+	origin, err := c.sinceLastSuccess(ctx, head)
+	if err == nil {
+		return origin
+	}
+
+	if isOutOfReach(err) {
 		err = fmt.Errorf("%w (give the job a %s that may read pipelines)", err, gitlab.TokenVariable)
 	}
-	if err != nil {
-		why := fmt.Sprintf("the last successful pipeline on %s is not known: %v", c.Job.Branch, err)
-		origin = fallback(why)
-		// The push still shows what is removed and what will be destroyed.
-		if before := c.Getenv("CI_COMMIT_BEFORE_SHA"); strings.Trim(before, "0") != "" {
-			if commit, err := c.Repository.Resolve(ctx, before); err == nil {
-				origin.Bases, origin.Why = []affected.Base{{Commit: commit}}, "the commit before this push"
-			}
-		}
+	origin = fallback(fmt.Sprintf("the last successful pipeline on %s is not known: %v", c.Job.Branch, err))
+
+	// The push still shows what is removed and what will be destroyed.
+	if commit, ok := c.commitBeforePush(ctx); ok {
+		origin.Bases = []affected.Base{{Commit: commit}}
+		origin.Why = "the commit before this push"
 	}
+
 	return origin
 }
 
-func (c Chooser) walkPipelines(ctx context.Context, head string) (affected.Origin, error) {
-	var origin affected.Origin
+// commitBeforePush returns where the branch was before the push that started this
+// pipeline, and reports whether that is known.
+func (c Chooser) commitBeforePush(ctx context.Context) (string, bool) {
+	// GitLab gives all zeros where there is no such commit.
+	before := c.Getenv("CI_COMMIT_BEFORE_SHA")
+	if strings.Trim(before, "0") == "" {
+		return "", false
+	}
+
+	commit, err := c.Repository.Resolve(ctx, before)
+
+	return commit, err == nil
+}
+
+// sinceLastSuccess returns as bases the last ancestor whose pipeline succeeded, and
+// the commit of every pipeline since. Any of those may have deployed something, so
+// a change that head has reverted still counts.
+func (c Chooser) sinceLastSuccess(ctx context.Context, head string) (affected.Origin, error) {
 	client, err := gitlab.Connect(c.Getenv, c.Job.Project.ID)
 	if err != nil {
-		return origin, err
+		return affected.Origin{}, err
 	}
+
+	var bases []affected.Base // newest first
+
 	for pipeline, err := range client.Pipelines(ctx, c.Job.Branch) {
-		switch {
-		case err != nil:
-			return origin, err
-		case len(origin.Bases) == maxPipelines:
-			return origin, fmt.Errorf("none of the last %d succeeded", maxPipelines)
-		case c.Job.TopPipelineID != 0 && pipeline.ID >= c.Job.TopPipelineID,
-			// These apply nothing, so neither their success nor their commit counts.
-			pipeline.Source == "schedule", pipeline.Source == "external":
+		if err != nil {
+			return affected.Origin{}, err
+		}
+		if len(bases) == maxPipelines {
+			return affected.Origin{}, fmt.Errorf("none of the last %d succeeded", maxPipelines)
+		}
+		if !c.isEarlierRelease(pipeline) {
 			continue
 		}
+
 		commit, err := c.Repository.Resolve(ctx, pipeline.Commit)
 		if err != nil {
-			return origin, err
+			return affected.Origin{}, err
 		}
-		if pipeline.Status == gitlab.Success && c.wasWhole(ctx, client, pipeline) {
-			if ancestor, err := c.Repository.IsAncestor(ctx, commit, head); err != nil {
-				return origin, err
-			} else if ancestor {
-				origin.Why = fmt.Sprintf("the last successful pipeline on %s, #%d%s", c.Job.Branch, pipeline.ID, since(len(origin.Bases)))
-				origin.Bases = append(origin.Bases, affected.Base{Commit: commit})
-				return origin, nil
+
+		if pipeline.Status == gitlab.Success && c.coveredEnough(ctx, client, pipeline) {
+			isAncestor, err := c.Repository.IsAncestor(ctx, commit, head)
+			if err != nil {
+				return affected.Origin{}, err
+			}
+
+			if isAncestor {
+				why := describeLastSuccess(c.Job.Branch, pipeline.ID, len(bases))
+				bases = append(bases, affected.Base{Commit: commit})
+
+				return affected.Origin{Bases: bases, Why: why}, nil
 			}
 		}
-		origin.Bases = append(origin.Bases, affected.Base{Commit: commit, Pipeline: pipeline.ID})
+
+		bases = append(bases, affected.Base{Commit: commit, Pipeline: pipeline.ID})
 	}
-	return origin, errors.New("there is none")
+
+	return affected.Origin{}, errors.New("there is none")
 }
 
-func since(pipelines int) string {
-	switch pipelines {
-	case 0:
-		return ""
-	case 1:
-		return ", and the one since"
-	}
-	return fmt.Sprintf(", and the %d since", pipelines)
+// isEarlierRelease reports whether a pipeline is older than the running one, and may
+// have applied something. Of any other, neither the success nor the commit counts.
+func (c Chooser) isEarlierRelease(pipeline gitlab.Pipeline) bool {
+	isOlder := c.Job.TopPipelineID == 0 || pipeline.ID < c.Job.TopPipelineID
+	appliesNothing := pipeline.Source == "schedule" || pipeline.Source == "external"
+
+	return isOlder && !appliesNothing
 }
 
-// wasWhole reports whether a pipeline covered all that this one does. Where its
-// plan is gone or out of reach, only a push is trusted: the other sources take variables.
-func (c Chooser) wasWhole(ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline) bool {
-	data, err := client.Artifact(ctx, pipeline.ID, artifact.PlanJob, artifact.Dir+"/"+artifact.PlanFile)
-	if errors.Is(err, gitlab.ErrNotFound) || errors.Is(err, gitlab.ErrNotAllowed) {
+// coveredEnough reports whether an earlier pipeline covered all that this one does,
+// as its plan tells. If the plan is gone or may not be read, only a pipeline that a
+// push started is trusted: the others take variables, which may have limited them.
+func (c Chooser) coveredEnough(ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline) bool {
+	var coverage affected.Coverage
+
+	err := readArtifact(ctx, client, pipeline.ID, artifact.PlanJob, artifact.PlanFile, &coverage)
+	if isOutOfReach(err) {
 		return pipeline.Source == "push"
 	}
-	var coverage affected.Coverage
-	return err == nil && json.Unmarshal(data, &coverage) == nil && coverage.Covers(c.Coverage)
+
+	return err == nil && coverage.Covers(c.Coverage)
+}
+
+// describeLastSuccess names the bases: a successful pipeline, and a count of later ones.
+func describeLastSuccess(branch string, pipeline int64, later int) string {
+	success := fmt.Sprintf("the last successful pipeline on %s, #%d", branch, pipeline)
+
+	switch later {
+	case 0:
+		return success
+	case 1:
+		return success + ", and the one since"
+	default:
+		return fmt.Sprintf("%s, and the %d since", success, later)
+	}
 }
 
 // Results reads the records of earlier pipelines. It is nil without access to GitLab.
@@ -98,12 +141,26 @@ func (c Chooser) Results() affected.Results {
 	if err != nil {
 		return nil
 	}
+
 	return func(ctx context.Context, pipeline int64) (affected.Record, error) {
 		var record affected.Record
-		data, err := client.Artifact(ctx, pipeline, artifact.ReportJob, artifact.Dir+"/"+artifact.RecordFile)
-		if err == nil {
-			err = json.Unmarshal(data, &record)
-		}
+		err := readArtifact(ctx, client, pipeline, artifact.ReportJob, artifact.RecordFile, &record)
+
 		return record, err
 	}
+}
+
+// readArtifact decodes a JSON file that a job of a pipeline has left in artifact.Dir.
+func readArtifact(ctx context.Context, client *gitlab.Client, pipeline int64, job, file string, into any) error {
+	data, err := client.Artifact(ctx, pipeline, job, artifact.Dir+"/"+file)
+	if err != nil {
+		return err
+	}
+
+	return json.Unmarshal(data, into)
+}
+
+// isOutOfReach reports whether GitLab said that something is missing, or may not be read.
+func isOutOfReach(err error) bool {
+	return errors.Is(err, gitlab.ErrNotFound) || errors.Is(err, gitlab.ErrNotAllowed)
 }
