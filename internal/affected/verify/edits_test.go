@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,221 +14,312 @@ import (
 	"scoper/internal/testutil/repotest"
 )
 
-// editor makes random edits, as people do and as they should not. Names come from
-// small pools, so that edits collide: two addons get one id, a link leads to a link.
-type editor struct {
-	*rapid.T
-	files repotest.Files
-}
-
+// Names come from small pools, so that edits collide: two addons get one id, or a link
+// leads to a link.
 var (
 	ids          = []string{"atlas", "beacon", "cedar", "cedar-edge", "delta", "ember", "flint"}
 	environments = []string{"stage", "production"}
 	versions     = []string{"0.1.0", "0.2.0", "1.0.0", "1.1.0", "1.9.0", "1.10.0", "2.0.0-rc.1"}
 )
 
-func (e editor) pick(choices ...string) string { return rapid.SampledFrom(choices).Draw(e.T, "") }
-
-// file picks a path that matches, or "".
-func (e editor) file(pattern string) string {
-	matches := regexp.MustCompile(pattern).MatchString
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(e.files)), func(name string) bool { return !matches(name) })
-	if len(names) == 0 {
-		return ""
+// edited returns a copy of the files after some random edits, both such as people make
+// and such as they should not.
+func edited(t *rapid.T, files repotest.Files, minEdits, maxEdits int) repotest.Files {
+	e := editor{T: t, files: maps.Clone(files)}
+	edits := []func(){
+		// This one is three times as likely as the others.
+		e.editMetadata,
+		e.editMetadata,
+		e.editMetadata,
+		e.editImageSet,
+		e.addExtraResource,
+		e.editBundle,
+		e.addRelease,
+		e.editOtherFile,
+		e.editConfig,
+		e.editSyntax,
+		e.copyOrMove,
+		e.share,
+		e.linkAnywhere,
+		e.removeAnything,
 	}
-	return e.pick(names...)
-}
 
-// place picks a file, or a folder on the way to it.
-func (e editor) place() string {
-	parts := strings.Split(e.file("."), "/")
-	return strings.Join(parts[:len(parts)-rapid.IntRange(0, max(len(parts)-2, 0)).Draw(e.T, "up")], "/")
-}
-
-func (e editor) remove(name string) {
-	maps.DeleteFunc(e.files, func(other, _ string) bool { return snapshot.Within(other, name) })
-}
-
-func (e editor) put(name, content string) {
-	if name == "" || name == "." || strings.HasPrefix(name, "..") {
-		return
+	for range rapid.IntRange(minEdits, maxEdits).Draw(t, "edits") {
+		index := spread(rapid.Uint64().Draw(t, "edit")) % uint64(len(edits))
+		edits[index]()
 	}
-	maps.DeleteFunc(e.files, func(other, _ string) bool { return snapshot.Within(other, name) || snapshot.Within(name, other) })
-	e.files[name] = content
+
+	return e.files
 }
 
-func (e editor) copy(from, to string) {
-	before := maps.Clone(e.files)
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if snapshot.Within(name, from) {
-			e.put(to+strings.TrimPrefix(name, from), before[name])
-		}
-	}
+// spread hashes a number. rapid favours small numbers, and no edit should be rare.
+func spread(n uint64) uint64 {
+	const fibonacciMultiplier = 0x9e3779b97f4a7c15
+
+	return (n * fibonacciMultiplier) >> 32
 }
 
-func (e editor) link(at, to string) {
-	relative, _ := filepath.Rel(path.Dir(at), to)
-	e.put(at, repotest.LinkTo+relative)
-}
-
-// rewrite changes a file that is no link.
-func (e editor) rewrite(name string, change func(string) string) {
-	if name != "" && !strings.HasPrefix(e.files[name], repotest.LinkTo) {
-		e.put(name, change(e.files[name]))
-	}
-}
-
-// set gives a top-level key a value, or takes it away.
-func (e editor) set(name, key, value string) {
-	e.rewrite(name, func(text string) string {
-		text = regexp.MustCompile(`(?m)^`+key+`:.*\n(  .*\n)*`).ReplaceAllString(text, "")
-		if value == "" {
-			return text
-		}
-		return text + key + ": " + value + "\n"
-	})
-}
-
-func (e editor) setOneOf(name string, values map[string][]string) {
-	key := e.pick(slices.Sorted(maps.Keys(values))...)
-	e.set(name, key, e.pick(append(values[key], "")...))
-}
-
-func (e editor) overrides() map[string][]string {
+// imageSetChoices returns the keys of an image set, which an addon's metadata has too.
+func (e editor) imageSetChoices() choices {
 	id := e.pick(ids...)
-	return map[string][]string{
-		"addOnRequirements":        {"[{id: r, resource: addon, enabled: true, data: {id: " + id + "}}]", "[{id: r, resource: addon, enabled: false, data: {id: atlas}}]"},
-		"config":                   {"{env: [{name: A, value: b}]}", "{env: []}", "{env: [{name: A, value: 1}]}", "{secrets: [{name: pull, vaultPath: a, version: 1, fields: [], type: Opaque}]}"},
-		"pullSecretName":           {"pull", "other"},
-		"additionalCatalogSources": {"[{name: one, image: example.com/a}]", "[{name: one, image: example.com/a}, {name: one, image: example.com/b}]"},
-		"indexImage":               {"example.com/index:1.0.0", "example.com/index:2.0.0"},
-		"unknownKey":               {"1"},
+
+	return choices{
+		"addOnRequirements": {
+			"[{id: r, resource: addon, enabled: true, data: {id: " + id + "}}]",
+			"[{id: r, resource: addon, enabled: false, data: {id: atlas}}]",
+		},
+		"config": {
+			"{env: [{name: A, value: b}]}",
+			"{env: []}",
+			"{env: [{name: A, value: 1}]}",
+			"{secrets: [{name: pull, vaultPath: a, version: 1, fields: [], type: Opaque}]}",
+		},
+		"pullSecretName": {"pull", "other"},
+		"additionalCatalogSources": {
+			"[{name: one, image: example.com/a}]",
+			"[{name: one, image: example.com/a}, {name: one, image: example.com/b}]",
+		},
+		"indexImage": {"example.com/index:1.0.0", "example.com/index:2.0.0"},
+		"unknownKey": {"1"},
 	}
 }
 
+// editMetadata changes a key of an addon.yaml, or of a file that addons share.
 func (e editor) editMetadata() {
 	id := e.pick(ids...)
-	values := e.overrides()
-	maps.Copy(values, map[string][]string{
-		"id": {id, `"\x61tlas"`}, "name": {"Atlas", "Other"}, "label": {"api.openshift.com/addon-" + id}, "description": {"One.", "Two."},
-		"enabled": {"true", "false", "maybe"}, "icon": {"AAAA"}, "operatorName": {id}, "defaultChannel": {"stable", "alpha"},
-		"installMode": {"AllNamespaces", "OwnNamespace", "Single"}, "targetNamespace": {"redhat-" + id}, "quayRepo": {"example.com/" + id},
-		"namespaces": {"[]", "[redhat-" + id + ", other]"}, "commonLabels": {"{a: b, c: d}", "{c: d, a: b}"}, "ocmQuotaName": {"addon-" + id},
-		"addonImageSetVersion": {"latest", "null", e.pick(versions...)}, "bundleParameters": {"{size: small}", "{size: large}"},
-		"channels":         {"[{name: stable, currentCSV: delta.v0.1.0}]", "[{name: stable, currentCSV: delta.v0.2.0}, {name: beta, currentCSV: delta.v0.1.0}]"},
-		"extraResources":   {"[extra.yaml]", "[limits.yaml.j2, extra.yaml]", "[../production/extra.yaml]", "[../../../ember/metadata/stage/extra.yaml]"},
-		"syncsetMigration": {"step 2 - orphan SSS objects", "step 1 - block installations"}, "deadmanssnitch": {"{tags: []}", "{tags: [aa], snitchNamePostFix: hive-x}"},
+	values := e.imageSetChoices()
+	version := e.pick(versions...)
+
+	maps.Copy(values, choices{
+		"id":                   {id, `"\x61tlas"`},
+		"name":                 {"Atlas", "Other"},
+		"label":                {"api.openshift.com/addon-" + id},
+		"description":          {"One.", "Two."},
+		"enabled":              {"true", "false", "maybe"},
+		"icon":                 {"AAAA"},
+		"operatorName":         {id},
+		"defaultChannel":       {"stable", "alpha"},
+		"installMode":          {"AllNamespaces", "OwnNamespace", "Single"},
+		"targetNamespace":      {"redhat-" + id},
+		"quayRepo":             {"example.com/" + id},
+		"namespaces":           {"[]", "[redhat-" + id + ", other]"},
+		"commonLabels":         {"{a: b, c: d}", "{c: d, a: b}"},
+		"ocmQuotaName":         {"addon-" + id},
+		"addonImageSetVersion": {"latest", "null", version},
+		"bundleParameters":     {"{size: small}", "{size: large}"},
+		"channels": {
+			"[{name: stable, currentCSV: delta.v0.1.0}]",
+			"[{name: stable, currentCSV: delta.v0.2.0}, {name: beta, currentCSV: delta.v0.1.0}]",
+		},
+		"extraResources": {
+			"[extra.yaml]",
+			"[limits.yaml.j2, extra.yaml]",
+			"[../production/extra.yaml]",
+			"[../../../ember/metadata/stage/extra.yaml]",
+		},
+		"syncsetMigration": {"step 2 - orphan SSS objects", "step 1 - block installations"},
+		"deadmanssnitch":   {"{tags: []}", "{tags: [aa], snitchNamePostFix: hive-x}"},
 	})
-	e.setOneOf(e.file(`addon\.yaml$|^common/`), values)
+
+	e.setOneOf(e.pickFile(`addon\.yaml$|^common/`), values)
 }
 
-func (e editor) editImageset() {
-	name := e.file(`addonimagesets/`)
-	if version := e.pick(versions...); name != "" && rapid.Bool().Draw(e.T, "new") {
-		e.put(path.Dir(name)+"/atlas.v"+version+e.pick(".yaml", ".yml", ".md"), fmt.Sprintf("name: atlas.v%s\nindexImage: example.com/index:%[1]s\nrelatedImages: []\n", version))
+// editImageSet adds an image set beside one that exists, or changes a key of that one.
+func (e editor) editImageSet() {
+	name := e.pickFile(`addonimagesets/`)
+	version := e.pick(versions...)
+
+	addNew := name != "" && rapid.Bool().Draw(e.T, "new")
+	if !addNew {
+		e.setOneOf(name, e.imageSetChoices())
+
 		return
 	}
-	e.setOneOf(name, e.overrides())
+
+	extension := e.pick(".yaml", ".yml", ".md")
+	content := fmt.Sprintf("name: atlas.v%[1]s\nindexImage: example.com/index:%[1]s\nrelatedImages: []\n", version)
+	e.put(path.Dir(name)+"/atlas.v"+version+extension, content)
 }
 
-func (e editor) addExtra() {
-	if name := e.file(`addon\.yaml$`); name != "" {
-		e.set(name, "extraResources", "[extra.yaml]")
-		e.put(path.Dir(name)+"/"+e.pick("extra.yaml", "extra.yaml", "part.j2"), "kind: ConfigMap\napiVersion: v1\nmetadata: {name: extra}\n"+e.pick(
-			"", "data: {a: '{{ ADDON.metadata.description }}'}\n", "{% include 'part.j2' ignore missing %}\n", "data: {a: '{{ nope }}'}\n",
-			"list: [{% for k in ADDON.metadata.get('commonLabels', {}) %}{{ k }},{% endfor %}]\n"))
+// addExtraResource makes an addon list extra.yaml, and writes that template or a part
+// that it may include.
+func (e editor) addExtraResource() {
+	metadata := e.pickFile(`addon\.yaml$`)
+	if metadata == "" {
+		return
 	}
+	e.set(metadata, "extraResources", "[extra.yaml]")
+
+	const header = "kind: ConfigMap\napiVersion: v1\nmetadata: {name: extra}\n"
+	name := e.pick("extra.yaml", "extra.yaml", "part.j2")
+	body := e.pick(
+		"",
+		"data: {a: '{{ ADDON.metadata.description }}'}\n",
+		"{% include 'part.j2' ignore missing %}\n",
+		"data: {a: '{{ nope }}'}\n",
+		"list: [{% for k in ADDON.metadata.get('commonLabels', {}) %}{{ k }},{% endfor %}]\n",
+	)
+	e.put(path.Dir(metadata)+"/"+name, header+body)
 }
 
+// editBundle changes a bundle's ClusterServiceVersion or annotations.
 func (e editor) editBundle() {
-	name := e.file(`clusterserviceversion|annotations`)
-	change := rapid.SampledFrom([][2]string{
-		{"An operator", "The operator"}, {"OwnNamespace, supported: true", "OwnNamespace, supported: false"}, {"livenessProbe", "startupProbe"},
-		{"replaces:", "#"}, {"stable", "beta"}, {"package.v1: cedar", "package.v1: birch"}, {"name: Demo", "name: '{{ size }}'"},
-	}).Draw(e.T, "change")
-	e.rewrite(name, func(text string) string { return strings.ReplaceAll(text, change[0], change[1]) })
-	if strings.Contains(name, "/bundles/") && strings.Contains(change[1], "{{") {
+	type replacement struct{ from, to string }
+	replacements := []replacement{
+		{from: "An operator", to: "The operator"},
+		{from: "OwnNamespace, supported: true", to: "OwnNamespace, supported: false"},
+		{from: "livenessProbe", to: "startupProbe"},
+		{from: "replaces:", to: "#"},
+		{from: "stable", to: "beta"},
+		{from: "package.v1: cedar", to: "package.v1: birch"},
+		{from: "name: Demo", to: "name: '{{ size }}'"},
+	}
+
+	name := e.pickFile(`clusterserviceversion|annotations`)
+	change := rapid.SampledFrom(replacements).Draw(e.T, "change")
+	e.replaceAll(name, change.from, change.to)
+
+	becomesTemplate := strings.Contains(name, "/bundles/") && strings.Contains(change.to, "{{")
+	if becomesTemplate {
 		e.copy(name, name+".j2")
 		e.remove(name)
 	}
 }
 
+// addRelease copies a bundle to another version.
 func (e editor) addRelease() {
-	if name := e.file(`clusterserviceversion`); name != "" {
-		old := strings.TrimSuffix(path.Dir(name), "/manifests")
-		now := path.Join(path.Dir(old), e.pick(versions...))
-		e.copy(old, now)
-		e.rewrite(now+strings.TrimPrefix(name, old), func(text string) string { return strings.ReplaceAll(text, path.Base(old), path.Base(now)) })
+	csv := e.pickFile(`clusterserviceversion`)
+	if csv == "" {
+		return
 	}
+
+	oldBundle := strings.TrimSuffix(path.Dir(csv), "/manifests")
+	newBundle := path.Join(path.Dir(oldBundle), e.pick(versions...))
+	e.copy(oldBundle, newBundle)
+
+	newCSV := newBundle + strings.TrimPrefix(csv, oldBundle)
+	e.replaceAll(newCSV, path.Base(oldBundle), path.Base(newBundle))
 }
 
-func (e editor) editSettings() {
+// editOtherFile writes a file that is neither metadata nor part of a bundle.
+func (e editor) editOtherFile() {
+	type file struct{ name, content string }
+
 	dir := "addons/" + e.pick(ids...)
-	file := rapid.SampledFrom([][2]string{
-		{"addons/cedar/main/config.yaml", fmt.Sprintf("addons: [{name: %s, environments: [%s]}]\n", e.pick(ids...), e.pick(environments...))},
-		{"addons/cedar/ci.yaml", "updateGraph: " + e.pick("semver-mode", "replaces-mode", "wrong")},
-		{"addons/cedar/VERSION", e.pick(versions...)}, {"addons/cedar/package/manifest.yaml", e.pick("a: 1", "a: 2")},
-		{dir + "/README.md", e.pick("a", "b")}, {"tools/lint", e.pick("a", "b")}, {".gitlab-ci.yml", e.pick("a: 1", "a: 2")},
-	}).Draw(e.T, "file")
-	e.put(file[0], file[1])
+	files := []file{
+		{
+			name:    "addons/cedar/main/config.yaml",
+			content: fmt.Sprintf("addons: [{name: %s, environments: [%s]}]\n", e.pick(ids...), e.pick(environments...)),
+		},
+		{name: "addons/cedar/ci.yaml", content: "updateGraph: " + e.pick("semver-mode", "replaces-mode", "wrong")},
+		{name: "addons/cedar/VERSION", content: e.pick(versions...)},
+		{name: "addons/cedar/package/manifest.yaml", content: e.pick("a: 1", "a: 2")},
+		{name: dir + "/README.md", content: e.pick("a", "b")},
+		{name: "tools/lint", content: e.pick("a", "b")},
+		{name: ".gitlab-ci.yml", content: e.pick("a: 1", "a: 2")},
+	}
+
+	chosen := rapid.SampledFrom(files).Draw(e.T, "file")
+	e.put(chosen.name, chosen.content)
 }
 
+// editConfig changes a key of scoper's own configuration.
 func (e editor) editConfig() {
-	rule := e.pick("icon", "unknown-field", "unique", "schema", "upgrade-graph", "bundle-manifest", "operator-name")
 	if _, exists := e.files[".scoper.yaml"]; !exists {
 		e.put(".scoper.yaml", "version: 1\n")
 	}
-	e.setOneOf(".scoper.yaml", map[string][]string{
-		"policy":   {"{namespacePrefix: redhat-}", "{namespacePrefix: other-}", "{singleBundle: true}", "{forbidCRDChanges: true}"},
-		"checks":   {"{severity: {" + rule + ": " + e.pick("off", "warning") + "}}", "{waivers: [{rule: " + rule + ", addon: " + e.pick(ids...) + ", reason: Agreed.}]}"},
-		"registry": {"example.com/one", "example.com/two"}, "indexBaseImage": {"example.com/opm@sha256:" + strings.Repeat(e.pick("a", "b"), 64)},
-		"global": {"[tools]", "[]"}, "addonsDir": {"addons", "common"}, "promote": {"{project: a/b}"},
-		"environments": {"{stage: {shards: [{name: a, context: a}]}}", "{stage: {shards: [{name: a, context: a}, {name: b, context: b, wave: 2}]}}"},
-		"tasks": {"[{name: t, script: [x]}]", "[{name: t, scope: environment, inputs: ['addons/{addon}/metadata/{environment}/**', 'tools/**'], script: [x]}]",
-			"[{name: t, scope: repository, inputs: ['**/*.md'], script: [x]}]", "[{name: t, inputs: ['common/{addon}'], script: [x]}]"},
+
+	rule := e.pick("icon", "unknown-field", "unique", "schema", "upgrade-graph", "bundle-manifest", "operator-name")
+	severity := e.pick("off", "warning")
+	addon := e.pick(ids...)
+	digest := strings.Repeat(e.pick("a", "b"), 64)
+
+	e.setOneOf(".scoper.yaml", choices{
+		"policy": {
+			"{namespacePrefix: redhat-}",
+			"{namespacePrefix: other-}",
+			"{singleBundle: true}",
+			"{forbidCRDChanges: true}",
+		},
+		"checks": {
+			"{severity: {" + rule + ": " + severity + "}}",
+			"{waivers: [{rule: " + rule + ", addon: " + addon + ", reason: Agreed.}]}",
+		},
+		"registry":       {"example.com/one", "example.com/two"},
+		"indexBaseImage": {"example.com/opm@sha256:" + digest},
+		"global":         {"[tools]", "[]"},
+		"addonsDir":      {"addons", "common"},
+		"promote":        {"{project: a/b}"},
+		"environments": {
+			"{stage: {shards: [{name: a, context: a}]}}",
+			"{stage: {shards: [{name: a, context: a}, {name: b, context: b, wave: 2}]}}",
+		},
+		"tasks": {
+			"[{name: t, script: [x]}]",
+			"[{name: t, scope: environment, " +
+				"inputs: ['addons/{addon}/metadata/{environment}/**', 'tools/**'], script: [x]}]",
+			"[{name: t, scope: repository, inputs: ['**/*.md'], script: [x]}]",
+			"[{name: t, inputs: ['common/{addon}'], script: [x]}]",
+		},
 	})
 }
 
-func (e editor) spoil() {
-	e.rewrite(e.file(`\.ya?ml|\.j2`), func(text string) string {
-		return rapid.SampledFrom([]string{"# note\n" + text, text + "oops: [\n", "", "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), text + "id: twice\n", "---\n" + text}).Draw(e.T, "text")
+// editSyntax breaks a YAML file or a template, or changes only how it is written.
+func (e editor) editSyntax() {
+	e.rewrite(e.pickFile(`\.ya?ml|\.j2`), func(text string) string {
+		variants := []string{
+			"# note\n" + text,
+			text + "oops: [\n",
+			"",
+			"\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+			text + "id: twice\n",
+			"---\n" + text,
+		}
+
+		return rapid.SampledFrom(variants).Draw(e.T, "text")
 	})
 }
 
-func (e editor) move() {
-	from := e.place()
-	to := path.Join(path.Dir(from), e.pick(slices.Concat(ids, environments, versions[:3], []string{"addon.yml", "bundles", "main"})...))
-	if e.copy(from, to); from != to && rapid.Bool().Draw(e.T, "move") {
+// copyOrMove gives a file or a folder a new name that means something to scoper.
+func (e editor) copyOrMove() {
+	names := slices.Concat(ids, environments, versions[:3], []string{"addon.yml", "bundles", "main"})
+
+	from := e.pickPath()
+	to := path.Join(path.Dir(from), e.pick(names...))
+	e.copy(from, to)
+
+	if from != to && rapid.Bool().Draw(e.T, "move") {
 		e.remove(from)
 	}
 }
 
 // share moves something out of its addon, and leaves a link in its place.
 func (e editor) share() {
-	if from, to := e.place(), "common/"+e.pick(ids...)+"/"+e.pick("one", "two"); !snapshot.Within(from, "common") {
-		to = path.Join(to, path.Base(from))
-		e.copy(from, to)
-		e.link(from, to)
+	from := e.pickPath()
+	dir := "common/" + e.pick(ids...) + "/" + e.pick("one", "two")
+	if snapshot.Within(from, "common") {
+		return
 	}
+
+	to := path.Join(dir, path.Base(from))
+	e.copy(from, to)
+	e.link(from, to)
 }
 
+// linkAnywhere replaces a file or a folder with a link. That most often leads to
+// something of the same name, and may also loop, dangle or leave the repository.
 func (e editor) linkAnywhere() {
-	at := e.place()
-	namesake := e.file("/" + regexp.QuoteMeta(path.Base(at)) + "(/|$)")
-	namesake, _, _ = strings.Cut(namesake+"/", "/"+path.Base(at)+"/")
-	e.link(at, e.pick(path.Join(namesake, path.Base(at)), path.Join(namesake, path.Base(at)), e.place(), path.Dir(at), "../outside", "nowhere"))
+	at := e.pickPath()
+	name := path.Base(at)
+
+	match := e.pickFile("/" + regexp.QuoteMeta(name) + "(/|$)")
+	parent, _, _ := strings.Cut(match+"/", "/"+name+"/")
+	sameName := path.Join(parent, name)
+	anything := e.pickPath()
+
+	e.link(at, e.pick(sameName, sameName, anything, path.Dir(at), "../outside", "nowhere"))
 }
 
-// edited returns a copy of the files after some edits.
-func edited(t *rapid.T, files repotest.Files, least, most int) repotest.Files {
-	e := editor{t, maps.Clone(files)}
-	edits := []func(){
-		e.editMetadata, e.editMetadata, e.editMetadata, e.editImageset, e.addExtra, e.editBundle, e.addRelease, e.editSettings,
-		e.editConfig, e.spoil, e.move, e.share, e.linkAnywhere, func() { e.remove(e.place()) },
-	}
-	for range rapid.IntRange(least, most).Draw(t, "edits") {
-		// rapid favours small numbers, and no edit should be rare.
-		edits[rapid.Uint64().Draw(t, "edit")*0x9e3779b97f4a7c15>>32%uint64(len(edits))]()
-	}
-	return e.files
+func (e editor) removeAnything() {
+	e.remove(e.pickPath())
 }

@@ -23,75 +23,133 @@ import (
 	"scoper/internal/testutil/repotest"
 )
 
+const ember = "addons/ember/metadata/stage/addon.yaml"
+
 // The same cases run every time, unless flags ask for others:
 //
 //	go test ./internal/affected/verify -rapid.checks 10000 -rapid.seed 7 -timeout 0
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "100", "rapid.nofailfile": "true"} {
+	defaults := map[string]string{
+		"rapid.seed":       "1",
+		"rapid.checks":     "100",
+		"rapid.nofailfile": "true",
+	}
+	for name, value := range defaults {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
 	}
+
 	os.Exit(m.Run())
 }
 
-// judge commits two revisions and verifies their plan. It returns nil if there can be no plan.
-func judge(t require.TestingT, repo *repotest.Repo, finders []load.Finder, base, head repotest.Files) (*affected.Plan, verify.Verdict) {
+// planAndVerify commits two revisions and verifies their plan. The plan is nil if there
+// can be none, because a configuration is invalid or the addons directory is missing.
+func planAndVerify(
+	t require.TestingT, repo *repotest.Repo, finders []load.Finder, base, head repotest.Files,
+) (*affected.Plan, verify.Verdict) {
 	ctx := context.Background()
 	commits := repo.Commit(base, head)
+	baseCommit := commits[0]
+	headCommit := commits[1]
+
 	repository, err := snapshot.Open(ctx, repo.Dir)
 	require.NoError(t, err)
 	defer repository.Close()
-	var outputs [2]verify.Outputs
-	for i, commit := range commits {
-		files, err := repository.List(ctx, commit)
-		require.NoError(t, err)
-		tree, err := load.Open(files, "", finders)
-		if err != nil {
-			_, invalid := errors.AsType[*config.Error](err)
-			require.True(t, invalid, "%v", err)
-			return nil, verify.Verdict{}
-		}
-		outputs[i], err = verify.Perform(ctx, tree, affected.Narrowing{})
-		require.NoError(t, err)
-	}
-	files, err := repository.Commit(ctx, commits[1])
-	require.NoError(t, err)
-	c, err := load.Config(files, "")
-	require.NoError(t, err)
-	plan, err := affected.Make(ctx, load.NewTree(files, c, finders), affected.Origin{Bases: []affected.Base{{Commit: commits[0]}}}, repository.Commit, nil)
-	if err != nil {
-		require.ErrorContains(t, err, "addons directory")
+
+	before, ok := outputsOf(ctx, t, repository, baseCommit, finders)
+	if !ok {
 		return nil, verify.Verdict{}
 	}
-	return plan, verify.Compare(plan, outputs[0], outputs[1])
+	after, ok := outputsOf(ctx, t, repository, headCommit, finders)
+	if !ok {
+		return nil, verify.Verdict{}
+	}
+
+	files, err := repository.Commit(ctx, headCommit)
+	require.NoError(t, err)
+	settings, err := load.Config(files, "")
+	require.NoError(t, err)
+	tree := load.NewTree(files, settings, finders)
+
+	origin := affected.Origin{Bases: []affected.Base{{Commit: baseCommit}}}
+	plan, err := affected.Make(ctx, tree, origin, repository.Commit, nil)
+	if err != nil {
+		require.ErrorContains(t, err, "addons directory")
+
+		return nil, verify.Verdict{}
+	}
+
+	return plan, verify.Compare(plan, before, after)
+}
+
+// outputsOf performs all the work of a commit. It reports false if the commit's
+// configuration is invalid.
+func outputsOf(
+	ctx context.Context, t require.TestingT, repository *snapshot.Repository, commit string, finders []load.Finder,
+) (verify.Outputs, bool) {
+	files, err := repository.List(ctx, commit)
+	require.NoError(t, err)
+
+	tree, err := load.Open(files, "", finders)
+	if err != nil {
+		_, isConfigError := errors.AsType[*config.Error](err)
+		require.True(t, isConfigError, "%v", err)
+
+		return nil, false
+	}
+
+	outputs, err := verify.Perform(ctx, tree, affected.Narrowing{})
+	require.NoError(t, err)
+
+	return outputs, true
 }
 
 func TestPlannerMissesNothing(t *testing.T) {
-	demo, repo := repotest.Demo(t), repotest.New(t)
+	// Each case adds a pack to the repository, and many packs slow git down.
+	const casesPerRepo = 100
+
+	demo := repotest.Demo(t)
+	repo := repotest.New(t)
 	var cases, planned, differing int
+
 	rapid.Check(t, func(r *rapid.T) {
-		if cases++; cases%100 == 0 {
-			repo = repotest.New(t) // each case adds a pack, and many slow git down
+		cases++
+		if cases%casesPerRepo == 0 {
+			repo = repotest.New(t)
 		}
 		base := edited(r, demo, 0, 10)
-		plan, verdict := judge(r, repo, kinds.All(), base, edited(r, base, 1, 3))
+		head := edited(r, base, 1, 3)
+
+		plan, verdict := planAndVerify(r, repo, kinds.All(), base, head)
 		if plan == nil {
 			return
 		}
-		if planned++; verdict.Selected > len(verdict.Needless) {
+
+		planned++
+		if verdict.Selected > len(verdict.Needless) {
 			differing++
 		}
+
 		require.Empty(r, verdict.Missed)
-		for _, s := range plan.Targets {
-			require.NotEmpty(r, s.Reasons, s.ID)
-			for _, reason := range s.Reasons {
-				require.True(r, reason.Forced || len(plan.ChangedBehind(reason.Path)) > 0, "%s is put down to %s, which did not change", s.ID, reason.Path)
-			}
-		}
+		requireTrueReasons(r, plan)
 	})
+
 	t.Logf("%d cases, %d with a plan, %d in which an output differs", cases, planned, differing)
 	assert.Greater(t, differing, cases/3, "the edits have become too weak to test the planner")
+}
+
+// requireTrueReasons checks that each selected target has reasons, and that each reason
+// is forced or names a file that has changed.
+func requireTrueReasons(t require.TestingT, plan *affected.Plan) {
+	for _, s := range plan.Targets {
+		require.NotEmpty(t, s.Reasons, s.ID)
+
+		for _, reason := range s.Reasons {
+			isTrue := reason.Forced || len(plan.ChangedBehind(reason.Path)) > 0
+			require.True(t, isTrue, "%s is put down to %s, which did not change", s.ID, reason.Path)
+		}
+	}
 }
 
 // finderOf returns the finder of a kind, so that a test can break it.
@@ -102,41 +160,53 @@ func finderOf(t *testing.T, finders []load.Finder, kind string) *load.Finder {
 	return &finders[index]
 }
 
-// forgetful leaves the namespaces out of what is compared, and still renders them.
-type forgetful struct{ kinds.RenderInputs }
+// hiddenNamespaces leaves the namespaces out of what is compared, and still renders them.
+type hiddenNamespaces struct{ kinds.RenderInputs }
 
-func (f forgetful) MarshalJSON() ([]byte, error) {
-	f.Spec.Namespaces = nil
-	return json.Marshal(f.RenderInputs)
+func (h hiddenNamespaces) MarshalJSON() ([]byte, error) {
+	h.Spec.Namespaces = nil
+
+	return json.Marshal(h.RenderInputs)
 }
 
 func TestADroppedInputIsFound(t *testing.T) {
 	finders := kinds.All()
-	kind := finderOf(t, finders, kinds.Render)
-	sound := *kind
-	kind.OfFolder = func(tree *load.Tree, folder string) []graph.Target {
-		targets := sound.OfFolder(tree, folder)
+	render := finderOf(t, finders, kinds.Render)
+	original := render.OfFolder
+	render.OfFolder = func(tree *load.Tree, folder string) []graph.Target {
+		targets := original(tree, folder)
 		for i := range targets {
-			targets[i].Inputs = forgetful{targets[i].Inputs.(kinds.RenderInputs)}
+			inputs := targets[i].Inputs.(kinds.RenderInputs)
+			targets[i].Inputs = hiddenNamespaces{RenderInputs: inputs}
 		}
+
 		return targets
 	}
-	demo := repotest.Demo(t)
-	_, verdict := judge(t, repotest.New(t), finders, demo, demo.Edited(t, "addons/ember/metadata/stage/addon.yaml", "namespaces:\n", "namespaces:\n  - more\n"))
+	base := repotest.Demo(t)
+	head := base.Edited(t, ember, "namespaces:\n", "namespaces:\n  - more\n")
+
+	_, verdict := planAndVerify(t, repotest.New(t), finders, base, head)
+
 	assert.Equal(t, []graph.ID{"render/ember/stage"}, verdict.Missed)
 }
 
 func TestAnUntracedEdgeIsFound(t *testing.T) {
 	finders := kinds.All()
 	finderOf(t, finders, kinds.Check).Readers = load.NoReaders
-	demo := repotest.Demo(t)
-	_, verdict := judge(t, repotest.New(t), finders, demo, demo.Without("addons/atlas"))
+	base := repotest.Demo(t)
+	head := base.Without("addons/atlas")
+
+	_, verdict := planAndVerify(t, repotest.New(t), finders, base, head)
+
 	assert.Equal(t, []graph.ID{"check/beacon/stage"}, verdict.Missed)
 }
 
 func TestASelectedTargetWithTheSameOutputIsCounted(t *testing.T) {
-	demo := repotest.Demo(t)
-	_, verdict := judge(t, repotest.New(t), kinds.All(), demo, demo.Edited(t, "addons/ember/metadata/stage/addon.yaml", "Stands alone.", "Stands apart."))
+	base := repotest.Demo(t)
+	head := base.Edited(t, ember, "Stands alone.", "Stands apart.")
+
+	_, verdict := planAndVerify(t, repotest.New(t), kinds.All(), base, head)
+
 	assert.Equal(t, []graph.ID{"check/ember/stage"}, verdict.Needless)
 	assert.Empty(t, verdict.Missed)
 	assert.Equal(t, 23, verdict.Skipped)
