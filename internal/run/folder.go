@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"sync"
 
 	"scoper/internal/run/artifact"
 )
@@ -35,6 +36,9 @@ func (o *Output) finishTarget(partial string, result Result) error {
 	}
 
 	dir := string(result.ID)
+	unlock := o.lockFolder(dir)
+	defer unlock()
+
 	if err := o.makeParent(path.Dir(dir)); err != nil {
 		return err
 	}
@@ -47,6 +51,41 @@ func (o *Output) finishTarget(partial string, result Result) error {
 	return o.replaceFiles(partial, dir)
 }
 
+// lockFolder makes targets whose folders nest take turns, and lets all others go on in
+// parallel. Otherwise the outer target could rename its folder over the empty parent
+// that the inner one has just made, or take the inner one's folder for an old file of
+// its own while that is being filled again.
+//
+// It takes a shared lock on each folder above dir, and an exclusive one on dir. Every
+// target takes them from the top down, so none can deadlock.
+func (o *Output) lockFolder(dir string) (unlock func()) {
+	var above []*sync.RWMutex
+	for i, char := range dir {
+		if char == '/' {
+			lock := o.lockOf(dir[:i])
+			lock.RLock()
+			above = append(above, lock)
+		}
+	}
+
+	own := o.lockOf(dir)
+	own.Lock()
+
+	return func() {
+		own.Unlock()
+		for _, lock := range above {
+			lock.RUnlock()
+		}
+	}
+}
+
+// lockOf returns the one lock of a folder.
+func (o *Output) lockOf(dir string) *sync.RWMutex {
+	lock, _ := o.locks.Get(dir, func() (*sync.RWMutex, error) { return new(sync.RWMutex), nil })
+
+	return lock
+}
+
 // makeParent makes a folder and those above it, once in a run. If it succeeds, no
 // link on that path leads out of the output. The functions of package os, which are
 // cheaper than the methods of root, are then safe to use in the folder.
@@ -55,7 +94,9 @@ func (o *Output) makeParent(dir string) error {
 		return nil
 	}
 
-	_, err := o.parents.Get(dir, func() (bool, error) {
+	_, err := o.made.Get(dir, func() (bool, error) {
+		o.parents.Store(dir, true)
+
 		err := o.makeParent(path.Dir(dir))
 		if err == nil {
 			err = os.Mkdir(o.absolute(dir), folderMode)
@@ -69,6 +110,13 @@ func (o *Output) makeParent(dir string) error {
 	})
 
 	return err
+}
+
+// isParent reports whether a folder lies on the way to that of a target of this run.
+func (o *Output) isParent(dir string) bool {
+	_, found := o.parents.Load(dir)
+
+	return found
 }
 
 // replaceFiles moves a target's files from partial into dir, which exists. The old
@@ -130,7 +178,7 @@ func (o *Output) removeOldFiles(dir string) error {
 }
 
 // ownFiles returns the paths of the entries of a target's folder, apart from the
-// replacingMarker and the folders of nested targets.
+// replacingMarker and the folders that are, or lead to, those of nested targets.
 func (o *Output) ownFiles(dir string) ([]string, error) {
 	entries, err := fs.ReadDir(o.root.FS(), dir)
 	if err != nil {
@@ -140,9 +188,11 @@ func (o *Output) ownFiles(dir string) ([]string, error) {
 	var own []string
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if entry.Name() != replacingMarker && !o.isTargetFolder(name) {
-			own = append(own, name)
+		if entry.Name() == replacingMarker || o.isParent(name) || o.isTargetFolder(name) {
+			continue
 		}
+
+		own = append(own, name)
 	}
 
 	return own, nil

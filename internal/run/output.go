@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"scoper/internal/memo"
@@ -27,8 +28,12 @@ type Output struct {
 	scratch string
 	// scratchCount numbers the entries of scratch.
 	scratchCount atomic.Int64
-	// parents holds the folders that makeParent has made.
-	parents memo.Map[string, bool]
+	// made lets makeParent make each folder once, however many targets ask at a time.
+	made memo.Map[string, bool]
+	// parents is the set of those folders, for isParent.
+	parents sync.Map
+	// locks holds the lock of each folder. See lockFolder.
+	locks memo.Map[string, *sync.RWMutex]
 }
 
 // OpenOutput opens a folder for a run. If it has to create the folder, it also
