@@ -112,8 +112,10 @@ func (r revisions) affectedTargets() []Selected {
 			global = nil
 		}
 
+		anyFolderMayDiffer := configChanged(r.changed) || len(global) > 0 || finder.Readers == nil
+
 		var folders []string
-		if configChanged(r.changed) || len(global) > 0 || finder.Readers == nil {
+		if anyFolderMayDiffer {
 			folders = r.allFolders()
 		} else {
 			folders = sortedSet(touched, finder.Readers(r.base, r.head, touched))
@@ -127,7 +129,9 @@ func (r revisions) affectedTargets() []Selected {
 		})...)
 	}
 
-	return shareFields(slices.DeleteFunc(targets, r.isOnlyHidden))
+	targets = slices.DeleteFunc(targets, r.seemsRemovedButIsUnreadable)
+
+	return shareFields(targets)
 }
 
 func (r revisions) allFolders() []string { return sortedSet(r.base.Folders(), r.head.Folders()) }
@@ -153,10 +157,10 @@ func (r revisions) touchedFolders() []string {
 	return sortedSet(folders)
 }
 
-// isOnlyHidden reports whether a target seems removed because its folder has become
-// unreadable, as behind a broken link. It is not known to be gone, and the folder's
-// check fails instead.
-func (r revisions) isOnlyHidden(s Selected) bool {
+// seemsRemovedButIsUnreadable reports whether a target is missing only because its
+// folder has become unreadable, as behind a broken link. It is not known to be gone,
+// and the folder's check fails instead.
+func (r revisions) seemsRemovedButIsUnreadable(s Selected) bool {
 	if s.Change != Removed || s.Addon == "" {
 		return false
 	}

@@ -3,7 +3,6 @@ package checks
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
 	"scoper/internal/addon"
@@ -99,13 +98,17 @@ func Rules() []Rule {
 	rules := slices.Concat(loaderRules(), addonRules)
 	rules = append(rules, uniqueRule())
 	for _, bundleRule := range bundles.Rules() {
-		rules = append(rules, Rule{
+		rule := Rule{
 			Name:     bundleRule.Name,
 			Group:    Bundles,
 			Summary:  bundleRule.Summary,
 			Severity: bundleRule.Severity,
-			Policy:   strings.Fields(bundleRule.Policy),
-		})
+		}
+		if bundleRule.Policy != "" {
+			rule.Policy = []string{bundleRule.Policy}
+		}
+
+		rules = append(rules, rule)
 	}
 
 	groups := Groups()

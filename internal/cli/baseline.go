@@ -95,7 +95,7 @@ func (a *app) printBaseline(before, after int, results []run.Result) error {
 
 	for _, result := range results {
 		skippedRules += len(result.Skipped)
-		if result.Status.Bad() {
+		if result.Status.FailsRun() {
 			failing = append(failing, result)
 		}
 	}

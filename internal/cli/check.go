@@ -68,7 +68,7 @@ func (a *app) check(ctx context.Context, o checkOptions) error {
 	if err := a.printFindings(results, o.format); err != nil {
 		return err
 	}
-	if run.AnyBad(results) {
+	if run.AnyFailsRun(results) {
 		return errFailed
 	}
 

@@ -23,8 +23,7 @@ func (a *app) dryRunOptions(head *load.Tree) graph.Options {
 		options.Commit = head.Files.Commit
 	}
 
-	needsCheckout := len(head.Config.Tasks) > 0 || head.Config.Promote != nil
-	if needsCheckout && a.isCheckedOut(head.Files.Commit) {
+	if a.isCheckedOut(head.Files.Commit) {
 		options.Checkout = a.repository.Root
 	}
 

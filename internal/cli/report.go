@@ -81,7 +81,7 @@ func (a *app) report(ctx context.Context, o reportOptions) error {
 		return err
 	}
 
-	// That nothing was deployed is no news to anyone.
+	// A release without targets gets no comment: that nothing was deployed is no news.
 	isRelease := report.Plan.Origin.Purpose == affected.Release
 	if isRelease && len(report.Plan.Targets) == 0 {
 		return a.print(full)
@@ -91,7 +91,7 @@ func (a *app) report(ctx context.Context, o reportOptions) error {
 	section := gitlab.Section{
 		Part:  gitlab.Review,
 		Final: o.final,
-		Body:  report.Fitted(gitlab.MaxSection, fullURL),
+		Body:  report.Fitted(gitlab.MaxSectionBytes, fullURL),
 	}
 	if isRelease {
 		section.Part = gitlab.Deployment

@@ -275,7 +275,7 @@ func TestReportOfAHugeChangeFitsAndKeepsTheDanger(t *testing.T) {
 	r.report()
 
 	comment := r.comment()
-	assert.Less(t, len(comment), gitlab.MaxSection)
+	assert.Less(t, len(comment), gitlab.MaxSectionBytes)
 	assert.Contains(t, comment, "Namespace `redhat-ember`")
 	assert.Contains(t, comment, "[full report]("+r.jobURL(99)+"/artifacts/file/scoper-out/report.md)")
 	assert.Equal(t, strings.Count(comment, "<details>"), strings.Count(comment, "</details>"))

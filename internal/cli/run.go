@@ -105,7 +105,7 @@ func (a *app) run(ctx context.Context, o runOptions, names []string) error {
 	if err := errors.Join(jobErr, printErr); err != nil {
 		return err
 	}
-	if run.AnyBad(results) {
+	if run.AnyFailsRun(results) {
 		return errFailed
 	}
 
@@ -203,7 +203,7 @@ func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runW
 // runnerFor returns a runner that may do what the flags allow, and that knows the
 // statuses of the jobs that --after names.
 func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Runner, error) {
-	earlier, err := output.Earlier(o.after)
+	earlier, err := output.ReadStatuses(o.after)
 	if err != nil {
 		return run.Runner{}, err
 	}

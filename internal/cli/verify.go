@@ -181,7 +181,7 @@ type performedRevision struct {
 // performRevision does all the work of a revision. It lists a commit in full,
 // because deriving one listing from another is among the shortcuts to be verified.
 func (a *app) performRevision(ctx context.Context, revision string, only affected.Narrowing) performedRevision {
-	tree, err := a.loadRevisionWith(ctx, revision, a.repository.List)
+	tree, err := a.loadRevisionWith(ctx, revision, a.repository.ListInFull)
 	if err != nil {
 		return performedRevision{revision: revision, err: err}
 	}

@@ -95,7 +95,7 @@ func Load(files fs.FS) (*Config, error) {
 		return nil, &Error{Findings: findings.Errors()}
 	}
 
-	findings := c.validate()
+	findings := c.completeAndValidate()
 	baseline, baselineFindings := readBaseline(files)
 	findings = append(findings, baselineFindings...)
 	if findings.Failed() {

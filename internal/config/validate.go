@@ -24,9 +24,9 @@ func (v *validator) errorf(field, format string, args ...any) {
 	v.findings = append(v.findings, v.origin.Errorf(ruleConfig, field, format, args...))
 }
 
-// validate checks what the struct tags cannot express. It also changes c: it
-// cleans paths and patterns, and fills in the defaults of tasks and of promote.
-func (c *Config) validate() finding.List {
+// completeAndValidate cleans paths and patterns, fills in the defaults of tasks and
+// of promote, and checks what the struct tags cannot express.
+func (c *Config) completeAndValidate() finding.List {
 	v := &validator{origin: c.Origin}
 
 	v.cleanPatterns("global", c.Global)

@@ -8,8 +8,9 @@ const ReportPosition = 100
 // Job declares the pipeline job that performs a target. The zero value is valid.
 //
 // An addon's targets share a job when their Name and Variant are equal, even if
-// they are of different kinds, and must then return equal Jobs. Package pipeline
-// also keeps shards apart, and manual targets from automatic ones.
+// they are of different kinds. Those kinds must then use one function to declare
+// it. Package pipeline also keeps apart shards, manual targets from automatic ones,
+// and the environments of targets that change the world.
 type Job struct {
 	// Name is the first word of the job's name, and its key under pipeline.jobs in
 	// the configuration. It defaults to the kind's name.
@@ -17,8 +18,6 @@ type Job struct {
 	// Variant tells apart jobs of one Name, and is the second word of theirs.
 	Variant string
 	// Stage defaults to the Name and Variant. The pipeline adds the wave or step.
-	// A large pipeline orders its jobs by their stages alone, so a target must not
-	// need one in another job of the same stage and wave.
 	Stage string
 	// Position orders the stages that do not wait for each other, lowest first.
 	Position int
@@ -27,10 +26,14 @@ type Job struct {
 
 	// PerTarget gives each target a job, where an addon's targets would share one.
 	PerTarget bool
-	// Steps splits the work into one job for each, in this order.
+	// AcrossEnvironments says that what the targets change is not part of their
+	// environment. The job then serves them all, and gets none of their variables.
+	AcrossEnvironments bool
+	// Steps splits the work into one job for each, in this order. Each target names its Step.
 	Steps []Step
-	// Confirmable adds a manual job that performs the targets again with --confirm.
-	Confirmable bool
+	// ConfirmJob, if set, names a manual job that performs the targets again with
+	// --confirm. They read that in Work.Confirm, and ask for it through Kind.FollowUp.
+	ConfirmJob string
 
 	// Independent says that the targets do not use what their prerequisites
 	// produce, so that the job runs even when those have failed. It has no effect

@@ -5,7 +5,7 @@ import (
 	"scoper/internal/output/markdown"
 )
 
-// Kind declares how scoper treats one sort of target. Only Name is required.
+// Kind declares how scoper treats one sort of target. It needs a Name.
 // Every other field's zero value is the safe choice: a kind that declares nothing
 // is never allowed to change anything, and gets jobs and a column of its own.
 type Kind struct {
@@ -16,15 +16,15 @@ type Kind struct {
 	// NamesBeforeAddon counts the parts of an id between the kind and the addon's
 	// folder. It is 1 for task/NAME/ADDON.
 	NamesBeforeAddon int
-	// NamesVary says that what follows the addon in an id, such as a version,
-	// differs from addon to addon. A range of addons then stands for all their
-	// targets of this kind.
-	NamesVary bool
+	// SuffixDiffersByAddon is for ids that end in something like a version. When a
+	// large pipeline names a range of addons, that then stands for all their targets.
+	SuffixDiffersByAddon bool
 
 	// How its targets run.
 
 	// ChangesWorld reports whether a target may change anything outside the output
-	// folder. Only such a target ever sees Work.Apply set.
+	// folder. Only such a target ever sees Work.Apply set. Generated jobs pass --apply
+	// only on the default branch, but a person can pass it anywhere.
 	ChangesWorld func(Target) bool
 	// RunsOffline promises that its targets contact nothing when Work.Offline is
 	// set. Those of other kinds are skipped offline.

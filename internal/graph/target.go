@@ -40,13 +40,13 @@ type Target struct {
 	Environment string
 	Shard       string
 
-	// Needs lists the targets that must not fail before this one runs. Like After
-	// and Follows, it counts only those that are in the same run or pipeline.
+	// Needs lists the targets that must not fail before this one runs. Like After,
+	// it ignores an id that is not exactly that of a target in the same run or pipeline.
 	Needs []ID
 	// After lists the targets that must have ended, whether or not they passed.
 	After []ID
-	// Follows names what the target needs by the start of ids, such as a kind.
-	// Link turns it into Needs.
+	// Follows names what the target needs by the start of ids, such as a kind. Link
+	// turns it into Needs: all such targets, but for those of other addons and environments.
 	Follows []string
 
 	// Wave orders the jobs of shards. It is 0 for other targets.

@@ -22,6 +22,7 @@ type Options struct {
 	// Commit is head, or "" if head has uncommitted changes or is a plain folder.
 	Commit string
 	// Checkout is the folder that holds head's files, or "" if head is not checked out.
+	// What a target reads there is not compared, so it must be among its inputs too.
 	Checkout string
 	// JobURL is the address of the CI job, or "".
 	JobURL string

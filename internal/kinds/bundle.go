@@ -15,13 +15,14 @@ const Bundle = "bundle"
 func init() {
 	Register(load.Finder{
 		Kind: &graph.Kind{
-			Name:         Bundle,
-			Position:     30,
-			NamesVary:    true,
-			ChangesWorld: graph.Always,
-			RunsOffline:  true,
-			Job:          indexJob,
-			// Released bundles often fail validators that are newer than they are.
+			Name:                 Bundle,
+			Position:             30,
+			SuffixDiffersByAddon: true,
+			ChangesWorld:         graph.Always,
+			RunsOffline:          true,
+			Job:                  indexJob,
+			// Only a changed bundle may fail a pipeline: released ones often fail
+			// validators that are newer than they are.
 			Gated:     true,
 			Baselined: true,
 			Verify:    graph.ByOutput,

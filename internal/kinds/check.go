@@ -101,7 +101,7 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 		in.Bundles = bundles.ReadLegacyFacts(t.Files, layoutOf(t, a.Folder).Legacy, templates)
 		in.Templates = legacyBundleProblems(t, a)
 	} else {
-		in.feeds = feedsOf(t, address{environment: a.Environment, id: a.ID()})
+		in.feeds = feedsOf(t, addonRef{environment: a.Environment, id: a.ID()})
 		in.Bundles = bundlesIn(in.feeds)
 		in.Feed, in.FeedUnclear = ownFeedProblems(t, a.Folder)
 	}
@@ -109,7 +109,7 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 	for _, id := range a.Requires() {
 		in.Required = append(in.Required, checks.Required{
 			ID:        id,
-			Providers: providersOf(t, address{environment: a.Environment, id: id}),
+			Providers: providersOf(t, addonRef{environment: a.Environment, id: id}),
 		})
 	}
 

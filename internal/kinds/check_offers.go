@@ -2,7 +2,7 @@ package kinds
 
 // A check reads other addons in two ways: it asks which addons have an id that it
 // requires, and which bundles serve its own id. Each folder offers such answers
-// under an address. Inputs are built from the offers, and the folders that read a
+// about some addons. Inputs are built from the offers, and the folders that read a
 // change are found by comparing them, so the two cannot disagree.
 
 import (
@@ -16,21 +16,22 @@ import (
 	"scoper/internal/graph/load"
 )
 
-// address is an addon's id in an environment.
-type address struct {
+// addonRef is an addon's id in an environment.
+type addonRef struct {
 	environment string
 	id          string
 }
 
-// feed is the bundles of a folder whose main/config.yaml names an addon.
+// feed is a folder's bundles, for an addon that they serve: one that the folder's
+// main/config.yaml names.
 type feed struct {
 	Folder  string          `json:"folder"`
 	Config  yamlfile.Origin `json:"config"`
 	Bundles []bundles.Facts `json:"bundles"`
 }
 
-// providersOf returns the addons in the tree's scope that have an address.
-func providersOf(t *load.Tree, at address) []checks.Provider {
+// providersOf returns the addons in the tree's scope that have the id.
+func providersOf(t *load.Tree, at addonRef) []checks.Provider {
 	type providersKey struct{ environment string }
 
 	byID := load.CachedInScope(t, providersKey{at.environment}, func() map[string][]checks.Provider {
@@ -50,8 +51,8 @@ func providersOf(t *load.Tree, at address) []checks.Provider {
 	return byID[at.id]
 }
 
-// feedsOf returns the bundles in the tree's scope that serve an address.
-func feedsOf(t *load.Tree, at address) []feed {
+// feedsOf returns the bundles in the tree's scope that serve an addon.
+func feedsOf(t *load.Tree, at addonRef) []feed {
 	type factsKey struct{ folder string }
 
 	var feeds []feed
@@ -70,12 +71,13 @@ func feedsOf(t *load.Tree, at address) []feed {
 	return feeds
 }
 
-// feedFolders maps each address to the folders in the tree's scope whose bundles serve it.
-func feedFolders(t *load.Tree) map[address][]string {
+// feedFolders maps each addon to the folders, in the tree's scope, whose
+// main/config.yaml names it.
+func feedFolders(t *load.Tree) map[addonRef][]string {
 	type feedFoldersKey struct{}
 
-	return load.CachedInScope(t, feedFoldersKey{}, func() map[address][]string {
-		folders := map[address][]string{}
+	return load.CachedInScope(t, feedFoldersKey{}, func() map[addonRef][]string {
+		folders := map[addonRef][]string{}
 		for _, folder := range t.Scope() {
 			for _, at := range servedBy(t.Addons.Feed(folder)) {
 				if !slices.Contains(folders[at], folder) {
@@ -88,20 +90,20 @@ func feedFolders(t *load.Tree) map[address][]string {
 	})
 }
 
-// servedBy returns the addresses that a main/config.yaml names. It may be nil.
-func servedBy(feed *addon.Feed) []address {
+// servedBy returns the addons that a main/config.yaml names. It may be nil.
+func servedBy(feed *addon.Feed) []addonRef {
 	if feed == nil {
 		return nil
 	}
 
-	var addresses []address
+	var refs []addonRef
 	for _, served := range feed.Addons {
 		for _, environment := range served.Environments {
-			addresses = append(addresses, address{environment: environment, id: served.Name})
+			refs = append(refs, addonRef{environment: environment, id: served.Name})
 		}
 	}
 
-	return addresses
+	return refs
 }
 
 // offerReaders returns the folders that may have or require an id under which
@@ -111,7 +113,7 @@ func offerReaders(base, head *load.Tree, touched []string) []string {
 	after := head.Narrow(touched)
 
 	var environments, ids []string
-	for _, at := range slices.Concat(offeredAddresses(before), offeredAddresses(after)) {
+	for _, at := range slices.Concat(offeredRefs(before), offeredRefs(after)) {
 		if offerDigest(before, at) != offerDigest(after, at) {
 			environments = append(environments, at.environment)
 			ids = append(ids, at.id)
@@ -133,19 +135,19 @@ func offerReaders(base, head *load.Tree, touched []string) []string {
 	})
 }
 
-// offeredAddresses lists where the folders in the tree's scope offer anything.
-func offeredAddresses(t *load.Tree) []address {
-	return load.InParallel(t.Scope(), func(folder string) []address {
-		addresses := servedBy(t.Addons.Feed(folder))
+// offeredRefs lists the addons about which the folders in the tree's scope offer anything.
+func offeredRefs(t *load.Tree) []addonRef {
+	return load.InParallel(t.Scope(), func(folder string) []addonRef {
+		refs := servedBy(t.Addons.Feed(folder))
 		for _, a := range t.AddonsOf(folder) {
-			addresses = append(addresses, address{environment: a.Environment, id: a.ID()})
+			refs = append(refs, addonRef{environment: a.Environment, id: a.ID()})
 		}
 
-		return addresses
+		return refs
 	})
 }
 
-// offerDigest identifies all that the tree's scope offers at an address.
-func offerDigest(t *load.Tree, at address) string {
+// offerDigest identifies all that the tree's scope offers about an addon.
+func offerDigest(t *load.Tree, at addonRef) string {
 	return graph.Digest([]any{providersOf(t, at), feedsOf(t, at)})
 }

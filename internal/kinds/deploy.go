@@ -37,10 +37,10 @@ func init() {
 
 func deployJob(graph.Target) graph.Job {
 	return graph.Job{
-		Position:    50,
-		Pipelines:   graph.DefaultBranchOnly,
-		Confirmable: true,
-		Deployment:  true,
+		Position:   50,
+		Pipelines:  graph.DefaultBranchOnly,
+		ConfirmJob: "confirm",
+		Deployment: true,
 	}
 }
 

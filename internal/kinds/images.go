@@ -20,11 +20,12 @@ var indexColumn = graph.Column{Title: "Index", Always: true}
 // indexJob builds an addon's bundles and indexes. It publishes them on the default branch.
 func indexJob(graph.Target) graph.Job {
 	return graph.Job{
-		Name:         "index",
-		Position:     10,
-		Pipelines:    graph.EveryPipeline,
-		PassesGate:   true,
-		LargeFolders: []string{"image", "package-image", "catalog"},
+		Name:               "index",
+		Position:           10,
+		Pipelines:          graph.EveryPipeline,
+		AcrossEnvironments: true,
+		PassesGate:         true,
+		LargeFolders:       []string{"image", "package-image", "catalog"},
 	}
 }
 

@@ -205,7 +205,7 @@ func committedBundles(index *graph.Target) []bundles.Source {
 		return index.Inputs.(indexInputs).BundleSources()
 	}
 
-	// A template that gets another parameter has not been edited.
+	// Without the templates' parameters, changing one does not count as editing a released bundle.
 	sources := slices.Clone(legacy.Index.Bundles)
 	for i := range sources {
 		sources[i].Templates = nil

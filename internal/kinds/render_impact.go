@@ -22,17 +22,17 @@ func assessRenders(changes []graph.Change, _ *config.Config) graph.Impact {
 
 func renderOf(t *graph.Target) RenderInputs { return t.Inputs.(RenderInputs) }
 
-func addressOf(render *graph.Target) address {
-	return address{environment: render.Environment, id: renderOf(render).AddonID()}
+func refOf(render *graph.Target) addonRef {
+	return addonRef{environment: render.Environment, id: renderOf(render).AddonID()}
 }
 
 // retiredAddons returns the ids that the base renders and head does not. It goes
 // by id: a renamed folder keeps it, and it can change in a folder that stays.
 func retiredAddons(changes []graph.Change) []graph.Retired {
-	onHead := map[address]bool{}
+	onHead := map[addonRef]bool{}
 	for _, change := range changes {
 		if change.After != nil {
-			onHead[addressOf(change.After)] = true
+			onHead[refOf(change.After)] = true
 		}
 	}
 
@@ -44,7 +44,7 @@ func retiredAddons(changes []graph.Change) []graph.Retired {
 			continue
 		}
 
-		if at := addressOf(change.Before); !onHead[at] {
+		if at := refOf(change.Before); !onHead[at] {
 			retired = append(retired, graph.Retired{
 				Environment: at.environment,
 				ID:          at.id,
@@ -60,13 +60,13 @@ func retiredAddons(changes []graph.Change) []graph.Retired {
 // one render to another, as all do when a folder is renamed.
 func renderHazards(changes []graph.Change) []graph.Hazard {
 	objectsOnHead := map[string][]unstructured.Unstructured{} // by environment
-	rendersOnHead := map[address]*graph.Target{}
+	rendersOnHead := map[addonRef]*graph.Target{}
 
 	for _, change := range changes {
 		if after := change.After; after != nil {
 			objects, _ := renderOf(after).Objects() // a blocked render keeps nothing alive
 			objectsOnHead[after.Environment] = append(objectsOnHead[after.Environment], objects...)
-			rendersOnHead[addressOf(after)] = after
+			rendersOnHead[refOf(after)] = after
 		}
 	}
 
@@ -76,7 +76,7 @@ func renderHazards(changes []graph.Change) []graph.Hazard {
 			continue
 		}
 		if change.After == nil {
-			change.After = rendersOnHead[addressOf(change.Before)] // its folder may have been renamed
+			change.After = rendersOnHead[refOf(change.Before)] // its folder may have been renamed
 		}
 
 		hazards = append(hazards, hazardsOfRender(change, objectsOnHead[change.Before.Environment])...)

@@ -40,11 +40,11 @@ func renderDiff(page *markdown.Page, change graph.Change) string {
 		return "It does not render with this change."
 	}
 
-	before, err := objectsOf(change.Before)
+	before, beforeErr := objectsOf(change.Before) // no objects if it fails
 	diff := render.Diff(before, after)
 
 	switch {
-	case err != nil:
+	case beforeErr != nil:
 		return markdown.Paragraphs("It did not render before, so all of it is shown.", page.Fence("diff", diff))
 	case diff == "":
 		return ""

@@ -44,11 +44,12 @@ func taskJob(t graph.Target) graph.Job {
 	task := taskOf(t).Task
 
 	job := graph.Job{
-		Variant:   task.Name,
-		Position:  30,
-		PerTarget: true,
-		Image:     task.Image,
-		Script:    taskJobScript,
+		Variant:            task.Name,
+		Position:           30,
+		PerTarget:          true,
+		AcrossEnvironments: true,
+		Image:              task.Image,
+		Script:             taskJobScript,
 	}
 
 	switch task.When {

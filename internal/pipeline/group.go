@@ -23,11 +23,15 @@ const (
 
 // The jobs that no kind declares.
 var (
-	statusJob  = graph.Job{Name: "status", Stage: "status", Position: graph.ReportPosition - 1}
-	reportJob  = graph.Job{Name: "report", Stage: "report", Position: graph.ReportPosition}
-	confirmJob = graph.Job{Name: "confirm", Stage: "confirm", Position: graph.ReportPosition + 1}
-	removeJob  = graph.Job{Name: "remove", Stage: "remove", Position: graph.ReportPosition + 2}
+	statusJob = graph.Job{Name: "status", Stage: "status", Position: graph.ReportPosition - 1}
+	reportJob = graph.Job{Name: "report", Stage: "report", Position: graph.ReportPosition}
+	removeJob = graph.Job{Name: "remove", Stage: "remove", Position: graph.ReportPosition + 2}
 )
+
+// confirmJobOf returns the job that performs the targets of another again.
+func confirmJobOf(job graph.Job) graph.Job {
+	return graph.Job{Name: job.ConfirmJob, Stage: "confirm", Position: graph.ReportPosition + 1}
+}
 
 // groupKey is what the units of one job must have in common.
 type groupKey struct {
@@ -36,7 +40,7 @@ type groupKey struct {
 	name    string
 	variant string
 
-	// environment is set for work on shards, and shard unless the job covers them all.
+	// environment is set for work that reaches one, and shard unless the job covers all its shards.
 	environment string
 	shard       string
 	wave        int
@@ -102,20 +106,25 @@ func (c *grouping) add(key groupKey, job graph.Job, addon string, targets ...gra
 }
 
 // gather sorts the plan's work into groups, in the plan's order.
-func gather(plan *affected.Plan) []*group {
+func gather(plan *affected.Plan) ([]*group, error) {
 	purpose := plan.Origin.Purpose
 	work := slices.DeleteFunc(plan.Work(), func(t graph.Target) bool { return !getsJob(t, purpose) })
+	if err := checkDeclarations(work); err != nil {
+		return nil, err
+	}
+
 	waitsForManual := waitingForManual(work)
 
 	c := grouping{byKey: map[groupKey]*group{}}
 
 	for _, t := range work {
 		job := t.Job()
-		c.add(keyOf(t, job, waitsForManual[t.ID]), job, t.Addon, t)
+		key := keyOf(t, job, waitsForManual[t.ID])
+		c.add(key, job, t.Addon, t)
 
-		if job.Confirmable {
-			key := groupKey{action: confirmTargets, name: job.Name, environment: t.Environment, manual: true}
-			c.add(key, confirmJob, t.Addon, t)
+		if job.ConfirmJob != "" {
+			confirmKey := groupKey{action: confirmTargets, name: job.Name, environment: key.environment, manual: true}
+			c.add(confirmKey, confirmJobOf(job), t.Addon, t)
 		}
 	}
 
@@ -139,7 +148,7 @@ func gather(plan *affected.Plan) []*group {
 		}
 	}
 
-	return c.groups
+	return c.groups, nil
 }
 
 // getsJob reports whether a pipeline with this purpose gives a target a job.
@@ -157,7 +166,9 @@ func getsJob(t graph.Target, purpose affected.Purpose) bool {
 // keyOf returns the group of a target.
 func keyOf(t graph.Target, job graph.Job, waitsForManual bool) groupKey {
 	key := groupKey{action: performTargets, name: job.Name, variant: job.Variant}
-	if t.Shard != "" {
+
+	changesEnvironment := t.ChangesWorld() && !job.AcrossEnvironments
+	if t.Shard != "" || changesEnvironment {
 		key.environment = t.Environment
 	}
 

@@ -71,7 +71,10 @@ func New(plan *affected.Plan, options Options) (*Pipeline, error) {
 		return nil, err
 	}
 
-	groups := gather(plan)
+	groups, err := gather(plan)
+	if err != nil {
+		return nil, err
+	}
 
 	maxJobs := cmp.Or(plan.Tree.Config.Pipeline.MaxJobs, DefaultMaxJobs)
 	if fewest := countJobs(groups, 1) + 1; fewest > maxJobs { // with the report job

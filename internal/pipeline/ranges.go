@@ -36,7 +36,7 @@ func patternOf(t graph.Target) idPattern {
 	parts := strings.Split(string(t.ID), "/")
 	prefix := strings.Join(parts[:t.Kind.AddonIndex()], "/") + "/"
 
-	if t.Kind.NamesVary {
+	if t.Kind.SuffixDiffersByAddon {
 		return idPattern{prefix: prefix}
 	}
 

@@ -53,7 +53,7 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 	spec.Script = p.commands(job)
 
 	// The report has long ended when a person starts a deploy or confirms one.
-	updatesComment := job.Late && (job.group.job.Confirmable || job.group.action == confirmTargets)
+	updatesComment := job.Late && (job.group.job.ConfirmJob != "" || job.group.action == confirmTargets)
 	if updatesComment && p.options.AfterScripts {
 		spec.AfterScript = &[]string{p.reportCommand()}
 	}
@@ -131,8 +131,12 @@ func (p *Pipeline) needsOf(job *Job) *[]need {
 		needs = append(needs, need{job: earlier.Name, withoutArtifacts: job.isLateStep()})
 	}
 
+	// Stages cannot order two jobs of one stage.
+	sharesStage := func(earlier *Job) bool { return earlier.stage == job.stage }
+	stagesAreEnough := !job.Late && !slices.ContainsFunc(job.prerequisites, sharesStage)
+
 	const few = 2
-	savesRoom := p.byStage && !job.Late && len(needs) > few
+	savesRoom := p.byStage && stagesAreEnough && len(needs) > few
 	if len(needs) > maxNeeds || savesRoom {
 		return nil
 	}
@@ -193,8 +197,8 @@ func resourceGroupOf(job *Job) string {
 	}
 }
 
-// placeOf names what a job changes: ENV/SHARD/ADDON for work on shards, with "all"
-// for a part that has several, and otherwise JOB/VARIANT/ADDON/ENV.
+// placeOf names what a job changes: ENV/SHARD/ADDON for work in an environment, with
+// "all" for a part that has several, and otherwise JOB/VARIANT/ADDON/ENV.
 func placeOf(job *Job) string {
 	const all = "all"
 
@@ -234,7 +238,7 @@ func timeoutOf(job *Job) string {
 			work += t.Timeouts.Work
 		}
 	}
-	rounds := (len(job.units) + run.WaitingAtOnce - 1) / run.WaitingAtOnce
+	rounds := (len(job.units) + run.MaxWaitingOnShards - 1) / run.MaxWaitingOnShards
 
 	total := min(lease+work*time.Duration(rounds)+margin, longest)
 	if total <= usual {

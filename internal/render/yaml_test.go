@@ -3,8 +3,6 @@ package render_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
-	"log"
 	"math"
 	"slices"
 	"strings"
@@ -18,21 +16,11 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"scoper/internal/render"
+	"scoper/internal/testutil/proptest"
 	"scoper/internal/testutil/repotest"
 )
 
-// The properties get the same cases every time, unless -rapid.checks or -rapid.seed ask
-// for others.
-func TestMain(m *testing.M) {
-	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "2000", "rapid.nofailfile": "true"}
-	for name, value := range defaults {
-		if err := flag.Set(name, value); err != nil {
-			log.Fatal(err)
-		}
-	}
-
-	m.Run()
-}
+func TestMain(m *testing.M) { proptest.Main(m, 2000) }
 
 // render.YAML has its own writer, for speed. This holds it equal to the library's encoder.
 //

@@ -20,9 +20,9 @@ func (o *Output) FinishJob(job int, results []Result) error {
 	return o.WriteJSON(statusesFile(job), statuses)
 }
 
-// Earlier returns the statuses that jobs have recorded. A job without a record
+// ReadStatuses returns the statuses that jobs have recorded. A job without a record
 // is an error: nobody knows which of its targets passed.
-func (o *Output) Earlier(jobs []int) ([]Result, error) {
+func (o *Output) ReadStatuses(jobs []int) ([]Result, error) {
 	var all []Result
 
 	for _, job := range jobs {

@@ -22,8 +22,8 @@ const (
 	Blocked Status = "blocked" // something that it needs has failed
 )
 
-// Bad reports whether the status fails a run, and stops what needs the target.
-func (s Status) Bad() bool { return s != Passed && s != Skipped }
+// FailsRun reports whether the status fails a run, and stops what needs the target.
+func (s Status) FailsRun() bool { return s != Passed && s != Skipped }
 
 // Result is what came of one target. It holds no time, so that equal inputs
 // give equal bytes.
@@ -62,9 +62,9 @@ func (r Result) target() graph.Target {
 	}
 }
 
-// AnyBad reports whether a run has failed.
-func AnyBad(results []Result) bool {
-	return slices.ContainsFunc(results, func(r Result) bool { return r.Status.Bad() })
+// AnyFailsRun reports whether a run has failed.
+func AnyFailsRun(results []Result) bool {
+	return slices.ContainsFunc(results, func(r Result) bool { return r.Status.FailsRun() })
 }
 
 // ReadResults returns the results that the output folder dir holds for the ids. An

@@ -11,8 +11,8 @@ import (
 	"scoper/internal/graph"
 )
 
-// WaitingAtOnce is how many targets may wait on shards at the same time.
-const WaitingAtOnce = 16
+// MaxWaitingOnShards is how many targets may wait on shards at the same time.
+const MaxWaitingOnShards = 16
 
 // workersPerCPU sets how many other targets run at the same time.
 const workersPerCPU = 2
@@ -47,7 +47,7 @@ func (r Runner) Perform(ctx context.Context, targets []graph.Target) ([]Result, 
 
 	// Targets that wait on shards have workers of their own, so that they hold up no others.
 	local := newQueue(cmp.Or(r.Workers, workersPerCPU*runtime.GOMAXPROCS(0)))
-	onShards := newQueue(cmp.Or(r.Workers, WaitingAtOnce))
+	onShards := newQueue(cmp.Or(r.Workers, MaxWaitingOnShards))
 	done := make(chan int, len(targets))
 
 	group, ctx := errgroup.WithContext(ctx)

@@ -158,10 +158,10 @@ func TestAJobWithoutResultsHoldsBackThoseAfterIt(t *testing.T) {
 	failed := run.Result{ID: "check/a/stage", Addon: "a", Status: run.Failed}
 	require.NoError(t, output.FinishJob(1, []run.Result{failed}))
 
-	earlier, err := output.Earlier([]int{1})
+	earlier, err := output.ReadStatuses([]int{1})
 	require.NoError(t, err)
 	assert.Equal(t, run.Failed, earlier[0].Status)
 
-	_, err = output.Earlier([]int{1, 2})
+	_, err = output.ReadStatuses([]int{1, 2})
 	assert.ErrorContains(t, err, "`--job 2` left no results")
 }

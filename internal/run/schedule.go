@@ -134,7 +134,7 @@ func (s *schedule) whyBlocked(t graph.Target) string {
 		if needed.Status == Blocked && needed.Error != "" {
 			return needed.Error
 		}
-		if needed.Status.Bad() {
+		if needed.Status.FailsRun() {
 			return fmt.Sprintf("%s did not pass", id)
 		}
 	}

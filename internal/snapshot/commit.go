@@ -26,7 +26,7 @@ const (
 func (r *Repository) Commit(ctx context.Context, id string) (*Snapshot, error) {
 	r.firstOnce.Do(func() {
 		r.firstCommit = id
-		r.listFirst = sync.OnceValues(func() (*Snapshot, error) { return r.List(ctx, id) })
+		r.listFirst = sync.OnceValues(func() (*Snapshot, error) { return r.ListInFull(ctx, id) })
 	})
 	if id == r.firstCommit {
 		return r.listFirst()
@@ -36,7 +36,7 @@ func (r *Repository) Commit(ctx context.Context, id string) (*Snapshot, error) {
 		return derived, nil
 	}
 	// The problem may be with the first commit alone, as in a partial clone.
-	return r.List(ctx, id)
+	return r.ListInFull(ctx, id)
 }
 
 // deriveFromFirst lists a commit by applying a diff to the listing of the first commit.
@@ -82,9 +82,9 @@ func (r *Repository) diff(ctx context.Context, from, to string) (editSet, error)
 	return edits, nil
 }
 
-// List lists a commit in full. It gives the same snapshot as Commit, without
-// relying on the listing of another commit.
-func (r *Repository) List(ctx context.Context, commit string) (*Snapshot, error) {
+// ListInFull gives the same snapshot as Commit, without relying on the listing of
+// another commit.
+func (r *Repository) ListInFull(ctx context.Context, commit string) (*Snapshot, error) {
 	out, err := outputViaFile(ctx, r.command(ctx, "ls-tree", "-r", "-z", "--full-tree", commit))
 	if err != nil {
 		return nil, err

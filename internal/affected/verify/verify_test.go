@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
-	"os"
 	"slices"
 	"testing"
 
@@ -20,28 +18,13 @@ import (
 	"scoper/internal/graph/load"
 	"scoper/internal/kinds"
 	"scoper/internal/snapshot"
+	"scoper/internal/testutil/proptest"
 	"scoper/internal/testutil/repotest"
 )
 
 const ember = "addons/ember/metadata/stage/addon.yaml"
 
-// The same cases run every time, unless flags ask for others:
-//
-//	go test ./internal/affected/verify -rapid.checks 10000 -rapid.seed 7 -timeout 0
-func TestMain(m *testing.M) {
-	defaults := map[string]string{
-		"rapid.seed":       "1",
-		"rapid.checks":     "100",
-		"rapid.nofailfile": "true",
-	}
-	for name, value := range defaults {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { proptest.Main(m, 100) }
 
 // planAndVerify commits two revisions and verifies their plan. The plan is nil if there
 // can be none, because a configuration is invalid or the addons directory is missing.
@@ -88,7 +71,7 @@ func planAndVerify(
 func outputsOf(
 	ctx context.Context, t require.TestingT, repository *snapshot.Repository, commit string, finders []load.Finder,
 ) (verify.Outputs, bool) {
-	files, err := repository.List(ctx, commit)
+	files, err := repository.ListInFull(ctx, commit)
 	require.NoError(t, err)
 
 	tree, err := load.Open(files, "", finders)

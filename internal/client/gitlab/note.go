@@ -15,7 +15,7 @@ var ErrSuperseded = errors.New("the comment already holds a later report")
 // Publish puts a section into scoper's one note on a merge request, and keeps
 // the other section. It returns the note's id.
 func (c *Client) Publish(ctx context.Context, mergeRequest int64, section Section) (int64, error) {
-	if len(section.Body) > MaxSection {
+	if len(section.Body) > MaxSectionBytes {
 		return 0, fmt.Errorf("a report of %d bytes does not fit in a comment", len(section.Body))
 	}
 	if c.tokenVariable == jobTokenVariable {

@@ -93,8 +93,8 @@ func TestAnOlderSectionNeverReplacesANewerOne(t *testing.T) {
 
 func TestBothSectionsFitAndKeepEachOther(t *testing.T) {
 	th := newThread(t)
-	deploymentBody := strings.Repeat("a", gitlab.MaxSection)
-	reviewBody := strings.Repeat("b", gitlab.MaxSection)
+	deploymentBody := strings.Repeat("a", gitlab.MaxSectionBytes)
+	reviewBody := strings.Repeat("b", gitlab.MaxSectionBytes)
 
 	err := th.publish(gitlab.Section{Part: gitlab.Deployment, Pipeline: 9, Body: deploymentBody})
 	require.NoError(t, err)

@@ -14,9 +14,9 @@ const (
 	Deployment Part = "deployment" // the default branch's pipeline, after the merge
 )
 
-// MaxSection is the maximum size of a section's Body in bytes. Two of them fit
+// MaxSectionBytes is the maximum size of a section's Body in bytes. Two of them fit
 // GitLab's limit of a million for a note.
-const MaxSection = 490_000
+const MaxSectionBytes = 490_000
 
 // A marker starts the note and each of its sections. Markers are HTML comments,
 // which GitLab stores and does not show.

@@ -58,15 +58,15 @@ func (c *Client) HasQuota(ctx context.Context, site Site, name string) (bool, er
 			name)
 	}
 
-	signedIn, err := c.sessions.Get(site, func() (*session, error) {
+	ocmSession, err := c.sessions.Get(site, func() (*session, error) {
 		return c.signIn(ctx, site)
 	})
 	if err != nil {
 		return false, err
 	}
 
-	return signedIn.quotas.Get(name, func() (bool, error) {
-		return signedIn.searchUnlessDown(ctx, name)
+	return ocmSession.quotas.Get(name, func() (bool, error) {
+		return ocmSession.searchUnlessDown(ctx, name)
 	})
 }
 

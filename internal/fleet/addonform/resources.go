@@ -177,15 +177,17 @@ func (d *derivation) readNetworkPolicy(olm *olmInstall) {
 	policy.acceptIfEqual("spec.policyTypes", []string{"Ingress"})
 }
 
-// readOperatorGroup returns olm under the install mode that the OperatorGroup asks for.
-func (d *derivation) readOperatorGroup(olm *olmInstall) addonInstall {
-	group := d.claimRequired(olmRef("OperatorGroup", olm.Namespace, operatorGroupName))
-	group.acceptIfEqual("spec.targetNamespaces", []string{olm.Namespace})
+// readOperatorGroup returns the install under the mode that the OperatorGroup asks for.
+func (d *derivation) readOperatorGroup(install *olmInstall) addonInstall {
+	group := d.claimRequired(olmRef("OperatorGroup", install.Namespace, operatorGroupName))
+
+	// Any other namespaces stay unread, which makes Derive refuse the set.
+	group.acceptIfEqual("spec.targetNamespaces", []string{install.Namespace})
 
 	if len(group.itemPaths("spec.targetNamespaces")) > 0 {
-		return addonInstall{Type: "OLMOwnNamespace", OwnNamespace: olm}
+		return addonInstall{Type: "OLMOwnNamespace", OwnNamespace: install}
 	}
-	return addonInstall{Type: "OLMAllNamespaces", AllNamespaces: olm}
+	return addonInstall{Type: "OLMAllNamespaces", AllNamespaces: install}
 }
 
 // metadataField names one of the two string maps in an object's metadata.
@@ -199,8 +201,8 @@ const (
 // readCommonMetadata returns the labels or annotations of the first OLM object,
 // and accepts the same ones on the others.
 //
-// The operator puts common ones on namespaces too. So one that a namespace gives
-// another value is left out: a namespace's value can decide where and how its pods run.
+// It leaves out a key that a namespace sets to a different value. The operator would
+// overwrite that value, which can decide where and how the namespace's pods run.
 func (d *derivation) readCommonMetadata(
 	olmObjects []*fieldReader, field metadataField,
 ) map[string]string {

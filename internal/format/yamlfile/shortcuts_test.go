@@ -5,8 +5,6 @@ package yamlfile
 
 import (
 	"encoding/base64"
-	"flag"
-	"log"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -17,20 +15,11 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"scoper/internal/testutil/proptest"
 )
 
-// The properties get the same cases every time, unless -rapid.checks or -rapid.seed ask
-// for others.
-func TestMain(m *testing.M) {
-	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "2000", "rapid.nofailfile": "true"}
-	for name, value := range defaults {
-		if err := flag.Set(name, value); err != nil {
-			log.Fatal(err)
-		}
-	}
-
-	m.Run()
-}
+func TestMain(m *testing.M) { proptest.Main(m, 2000) }
 
 // The nodes must be equal in every field, with their tags, styles, comments, lines and
 // columns. So must the findings, with their lines and messages.

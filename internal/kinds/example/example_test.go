@@ -3,6 +3,7 @@ package example
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,8 +34,9 @@ func TestANewKindIsPlanned(t *testing.T) {
 	assert.Regexp(t, `\+ probe/ember/stage/a\n +\+ probe/ember/stage/b\n +addons/ember/probe.txt  \(added\)`, plan)
 	assert.Contains(t, p.scoper(0, onBranch, "why", "badge/atlas"), "badge/atlas is skipped")
 
-	// The demo has 24 targets of its own, and 12 deploys.
-	assert.Contains(t, plan, "3 targets to run, 37 skipped.")
+	// Every other target is counted as skipped.
+	all := strings.Count(p.scoper(0, onBranch, "plan", "--all", "-o", "json"), `"change":`)
+	assert.Contains(t, plan, fmt.Sprintf("3 targets to run, %d skipped.", all-3))
 }
 
 func TestAKindThatDeclaresNothingNeverApplies(t *testing.T) {
@@ -86,7 +88,7 @@ func TestOnlyTheDefaultBranchChangesTheWorldOrReachesShards(t *testing.T) {
 		"banner: ember stage a",
 		"banner: ember stage b",
 		"check: ember",
-		"confirm: ember stage",
+		"confirm-banner: ember stage",
 		"probe: ember stage a",
 		"probe: ember stage b",
 		"scoper-report",
@@ -109,9 +111,33 @@ func TestANewKindGetsTheJobThatItDeclares(t *testing.T) {
 	assert.Equal(t, "scoper/stage/b/cedar", second.ResourceGroup)
 	assert.Regexp(t, `--apply banner/cedar/stage/b$`, second.Script[0])
 
-	confirm := jobs["confirm: cedar stage"]
+	confirm := jobs["confirm-banner: cedar stage"]
 	assert.Equal(t, "manual", confirm.When)
 	assert.Regexp(t, `--confirm cedar .* banner/cedar/stage/a banner/cedar/stage/b$`, confirm.Script[0])
+}
+
+func TestEachEnvironmentIsChangedByAJobOfItsOwn(t *testing.T) {
+	base := repotest.Demo(t).With(repotest.Files{
+		".scoper.yaml": "environments: {production: {manual: true}}\n",
+	})
+	edited := base.Edited(t, "addons/delta/metadata/stage/addon.yaml", "description: ", "description: New. ")
+	p := newProject(t, base, edited.With(repotest.Files{"addons/delta/listing.txt": "x"}))
+
+	jobs := p.pipeline(onMain).Jobs
+
+	stage := jobs["listing: delta stage"]
+	assert.Equal(t, []string{"check: delta"}, stage.Needs)
+	assert.Empty(t, stage.When)
+	assert.Equal(t, "stage/all/delta", stage.Environment.Name)
+	assert.Regexp(t, `--apply listing/delta/stage$`, stage.Script[0])
+
+	production := jobs["listing: delta production"]
+	assert.Equal(t, "manual", production.When)
+	assert.Equal(t, "production/all/delta", production.Environment.Name)
+
+	confirm := jobs["confirm-listing: delta production"]
+	assert.Equal(t, "scoper/production/all/delta", confirm.ResourceGroup)
+	assert.Equal(t, confirm.ResourceGroup, production.ResourceGroup, "the two could run at once")
 }
 
 func TestNothingIsAppliedAfterTheIndexHasFailed(t *testing.T) {

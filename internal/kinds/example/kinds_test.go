@@ -26,7 +26,7 @@ func init() {
 			Position:     85,
 			ChangesWorld: graph.Always,
 			Job: func(graph.Target) graph.Job {
-				return graph.Job{Stage: "notify", Confirmable: true, Deployment: true}
+				return graph.Job{Stage: "notify", ConfirmJob: "confirm-banner", Deployment: true}
 			},
 			Column:       graph.Column{Title: "Banners"},
 			ShowsSummary: true,
@@ -34,6 +34,18 @@ func init() {
 		},
 		OfFolder: perShard("banner"),
 		Readers:  load.NoReaders,
+	})
+
+	// This one changes an environment that need have no shards.
+	kinds.Register(load.Finder{
+		Kind: &graph.Kind{
+			Name:         "listing",
+			ChangesWorld: graph.Always,
+			Job: func(graph.Target) graph.Job {
+				return graph.Job{ConfirmJob: "confirm-listing"}
+			},
+		},
+		OfFolder: listingTargets,
 	})
 
 	// These two join the job of the addon's checks.
@@ -64,7 +76,7 @@ func checkJob(t graph.Target) graph.Job {
 	panic("there is no check kind")
 }
 
-// perAddon finds KIND/ADDON, which needs the addon's index.
+// perAddon finds KIND/ADDON, which needs the addon's indexes.
 func perAddon(kind string) func(*load.Tree, string) []graph.Target {
 	return func(t *load.Tree, folder string) []graph.Target {
 		in, found := loadText(t, folder, kind)
@@ -73,15 +85,37 @@ func perAddon(kind string) func(*load.Tree, string) []graph.Target {
 		}
 
 		return []graph.Target{{
-			ID:     graph.NewID(kind, folder),
-			Addon:  folder,
-			Needs:  []graph.ID{graph.NewID(kinds.Index, folder)},
-			Inputs: in,
+			ID:      graph.NewID(kind, folder),
+			Addon:   folder,
+			Follows: []string{kinds.Index},
+			Inputs:  in,
 		}}
 	}
 }
 
-// perShard finds KIND/ADDON/ENV/SHARD, which needs the addon's index and the earlier waves.
+// listingTargets finds listing/ADDON/ENV, which needs the addon's check and indexes.
+func listingTargets(t *load.Tree, folder string) []graph.Target {
+	in, found := loadText(t, folder, "listing")
+	if !found {
+		return nil
+	}
+
+	var targets []graph.Target
+	for _, name := range t.Addons.Environments(folder) {
+		targets = append(targets, graph.Target{
+			ID:          graph.NewID("listing", folder, name),
+			Addon:       folder,
+			Environment: name,
+			Follows:     []string{kinds.Check, kinds.Index},
+			Manual:      t.Config.Environments[name].Manual,
+			Inputs:      in,
+		})
+	}
+
+	return targets
+}
+
+// perShard finds KIND/ADDON/ENV/SHARD, which needs the addon's indexes and the earlier waves.
 func perShard(kind string) func(*load.Tree, string) []graph.Target {
 	return func(t *load.Tree, folder string) []graph.Target {
 		in, found := loadText(t, folder, kind)
@@ -94,7 +128,7 @@ func perShard(kind string) func(*load.Tree, string) []graph.Target {
 			shards := t.Config.Environments[name].Shards
 
 			for _, shard := range shards {
-				needs := []graph.ID{graph.NewID(kinds.Index, folder)}
+				var needs []graph.ID
 				for _, other := range shards {
 					if other.WaveNumber() < shard.WaveNumber() {
 						needs = append(needs, graph.NewID(kind, folder, name, other.Name))
@@ -107,6 +141,7 @@ func perShard(kind string) func(*load.Tree, string) []graph.Target {
 					Environment: name,
 					Shard:       shard.Name,
 					Wave:        shard.WaveNumber(),
+					Follows:     []string{kinds.Index},
 					Needs:       needs,
 					Inputs:      in,
 				})

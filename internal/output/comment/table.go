@@ -78,8 +78,8 @@ func byAddon(items []item) []*group[string] {
 
 func (w *writer) row(addon *group[string], columns []string) []string {
 	name := "across addons"
-	if addon.key != "" {
-		name = w.page.Code(addon.key)
+	if folder := addon.key; folder != "" {
+		name = w.page.Code(folder)
 	}
 
 	row := []string{name}

@@ -100,7 +100,7 @@ func findingTotals(all report.Findings) string {
 
 	failed := 0
 	for _, t := range all.Targets {
-		if t.Status.Bad() {
+		if t.Status.FailsRun() {
 			failed++
 		}
 	}

@@ -50,7 +50,7 @@ func (p *Progress) Done(result run.Result) {
 	defer p.mu.Unlock()
 
 	p.done++
-	if result.Status.Bad() {
+	if result.Status.FailsRun() {
 		p.notPassed++
 	}
 
