@@ -31,6 +31,9 @@ func BenchmarkThousandAddons(b *testing.B) {
 	startUp := repo.command(scoper, "--version").expecting("version")
 	compare(b, "start-up/plan", 21, startUp, plan)
 
+	// 100 is Go's default, so all that this changes is that gcpace keeps no ballast.
+	compare(b, "plan-without-ballast/plan", 41, plan.withEnv("GOGC=100"), plan)
+
 	planWorkingTree := repo.command(scoper, "plan", "--base", "main", "-o", "json").expecting(plan.wantOutput)
 	compare(b, "working-tree/plan", 11, planWorkingTree, plan)
 

@@ -28,6 +28,8 @@ type command struct {
 	dir string
 	// args returns the program and its arguments. It is called for each run.
 	args func() []string
+	// extraEnv holds variables to set for it, as "NAME=value".
+	extraEnv []string
 	// wantOutput is text that the output must hold, as proof that the work was done.
 	wantOutput string
 }
@@ -35,6 +37,12 @@ type command struct {
 // expecting returns a copy of the command that must print text.
 func (c command) expecting(text string) command {
 	c.wantOutput = text
+	return c
+}
+
+// withEnv returns a copy of the command that runs with the variables set.
+func (c command) withEnv(variables ...string) command {
+	c.extraEnv = variables
 	return c
 }
 
@@ -49,6 +57,7 @@ func (c command) run(b *testing.B, wrapper ...string) time.Duration {
 		"HOME=" + os.Getenv("HOME"),
 		"GIT_CONFIG_GLOBAL=" + os.DevNull,
 	}
+	cmd.Env = append(cmd.Env, c.extraEnv...)
 
 	start := time.Now()
 	output, err := cmd.Output()
