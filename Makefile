@@ -3,6 +3,10 @@
 export CGO_ENABLED := 0
 export SCOPER_TOOLS ?= $(CURDIR)/.cache/tools
 
+# golangci-lint caches findings by file content, with the paths of the checkout that it saw first.
+# In a shared cache it would look for nolint comments there, even after that checkout is gone.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
+
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 LDFLAGS := -X scoper/internal/cli.version=$(VERSION)
 LINT_VERSION := 2.12.2
