@@ -45,13 +45,14 @@ const taskPrefix = "task/"
 
 // Task is a user's own script.
 type Task struct {
-	Name   string   `json:"name" must:"fill" format:"name"`
-	Scope  Scope    `json:"scope" enum:"addon|environment|repository" doc:"Run once per addon (the default), per addon and environment, or per repository."`
-	Inputs []string `json:"inputs" doc:"Patterns of the files that the script reads, with {addon} and {environment}. Default: the addon's folder, or every file."`
-	Script []string `json:"script" must:"fill" doc:"Shell commands. SCOPER_ADDON and SCOPER_ENVIRONMENT name the work."`
-	After  []string `json:"after,omitempty" doc:"What must pass first: check, unique, render, bundle, index, promote, deploy, or task/NAME."`
-	Image  string   `json:"image,omitempty" doc:"The job's image. Default: scoper's."`
-	When   When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both."`
+	Name    string   `json:"name" must:"fill" format:"name"`
+	Scope   Scope    `json:"scope" enum:"addon|environment|repository" doc:"Run once per addon (the default), per addon and environment, or per repository."`
+	Inputs  []string `json:"inputs" doc:"Patterns of the files that the script reads, with {addon} and {environment}. Default: the addon's folder, or every file."`
+	Script  []string `json:"script" must:"fill" doc:"Shell commands. SCOPER_ADDON and SCOPER_ENVIRONMENT name the work."`
+	After   []string `json:"after,omitempty" doc:"What must pass first: check, unique, render, bundle, index, promote, deploy, or task/NAME."`
+	Image   string   `json:"image,omitempty" doc:"The job's image. Default: scoper's."`
+	When    When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both."`
+	Timeout Duration `json:"timeout,omitempty" doc:"How long the script may run for one target, such as 90s or 20m. Default: no limit but the job's."`
 }
 
 // completeTasks checks the tasks. It fills in their defaults and cleans their
@@ -76,6 +77,7 @@ func (v *validator) completeTasks(tasks []Task) {
 		}
 		v.checkPlaceholders(field+".inputs", *task)
 		v.checkAfter(field+".after", *task, tasks)
+		v.checkDuration(field+".timeout", task.Timeout)
 	}
 }
 

@@ -26,6 +26,9 @@ type Kind struct {
 	// folder. Only such a target ever sees Work.Apply set. Generated jobs pass --apply
 	// only on the default branch, but a person can pass it anywhere.
 	ChangesWorld func(Target) bool
+	// HasOwnGuard reports whether a target that changes the world cannot undo the work
+	// of a newer pipeline, however late it runs. See Target.ChecksTip for the others.
+	HasOwnGuard func(Target) bool
 	// RunsOffline promises that its targets contact nothing when Work.Offline is
 	// set. Those of other kinds are skipped offline.
 	RunsOffline bool
@@ -63,8 +66,17 @@ type Kind struct {
 	FollowUp func(Outcome) FollowUp
 }
 
-// Always is the ChangesWorld of a kind whose targets all change the world.
+// Always is the ChangesWorld or HasOwnGuard of a kind whose targets are all alike in that.
 func Always(Target) bool { return true }
+
+// ChecksTip reports whether a default-branch pipeline may perform the target only
+// while its inputs are the same at the tip of the branch. That is so for a target
+// that changes the world, unless its kind declares a guard of its own.
+func (t Target) ChecksTip() bool {
+	hasOwnGuard := t.Kind.HasOwnGuard != nil && t.Kind.HasOwnGuard(t)
+
+	return t.ChangesWorld() && !hasOwnGuard
+}
 
 // AddonIndex returns where the addon's folder stands among the parts of an id.
 func (k *Kind) AddonIndex() int { return 1 + k.NamesBeforeAddon }

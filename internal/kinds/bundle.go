@@ -19,6 +19,7 @@ func init() {
 			Position:             30,
 			SuffixDiffersByAddon: true,
 			ChangesWorld:         graph.Always,
+			HasOwnGuard:          graph.Always, // a tag is never overwritten
 			RunsOffline:          true,
 			Job:                  indexJob,
 			// Only a changed bundle may fail a pipeline: released ones often fail

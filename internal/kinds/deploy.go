@@ -22,6 +22,7 @@ func init() {
 			Name:         Deploy,
 			Position:     80,
 			ChangesWorld: graph.Always,
+			HasOwnGuard:  graph.Always, // the shard records its commit
 			RunsOffline:  true,
 			Job:          deployJob,
 			Assess:       assessDeploys,

@@ -25,6 +25,7 @@ func init() {
 			Name:         Index,
 			Position:     40,
 			ChangesWorld: graph.Always,
+			HasOwnGuard:  graph.Always, // a tag is never overwritten
 			RunsOffline:  true,
 			Job:          indexJob,
 			Baselined:    true,

@@ -25,6 +25,7 @@ func init() {
 			Name:          Migrate,
 			Position:      90,
 			ChangesWorld:  isOnShard,
+			HasOwnGuard:   graph.Always, // the shard records its phase
 			RunsOffline:   true,
 			Job:           migrateJob,
 			IgnoresGlobal: true,

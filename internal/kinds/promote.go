@@ -31,6 +31,7 @@ func init() {
 			Name:         Promote,
 			Position:     70,
 			ChangesWorld: graph.Always,
+			HasOwnGuard:  graph.Always, // a proposal records its pipeline
 			RunsOffline:  true,
 			Job:          promoteJob,
 			Column:       graph.Column{Title: "Promote"},

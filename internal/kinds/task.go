@@ -28,6 +28,7 @@ func init() {
 			NamesBeforeAddon: 1,
 			// The script is told whether it may apply and whether it is offline.
 			ChangesWorld: graph.Always,
+			HasOwnGuard:  isForAnyBranch,
 			RunsOffline:  true,
 			Job:          taskJob,
 			Fields:       graph.IgnoresFields,
@@ -39,6 +40,10 @@ func init() {
 		Readers:      taskReaders,
 	})
 }
+
+// isForAnyBranch reports whether a task runs outside the default branch too. Such a
+// task is taken for a test, which an older pipeline can repeat without harm.
+func isForAnyBranch(t graph.Target) bool { return taskOf(t).Task.When != config.DefaultBranch }
 
 func taskJob(t graph.Target) graph.Job {
 	task := taskOf(t).Task
@@ -150,6 +155,7 @@ func taskTarget(t *load.Tree, index int, place taskPlace) graph.Target {
 		Addon:       place.addon,
 		Environment: place.environment,
 		Follows:     task.After,
+		Timeouts:    graph.Timeouts{Work: task.Timeout.Or(0)},
 		Inputs:      in,
 	}
 }
