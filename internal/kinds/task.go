@@ -32,6 +32,7 @@ func init() {
 			RunsOffline:  true,
 			Job:          taskJob,
 			Fields:       graph.IgnoresFields,
+			Assess:       assessTasks,
 			Column:       graph.Column{Title: "Tasks"},
 		},
 		OfFolder:     taskTargets,
@@ -134,6 +135,7 @@ func taskTarget(t *load.Tree, index int, place taskPlace) graph.Target {
 		Task:        task,
 		Addon:       place.addon,
 		Environment: place.environment,
+		Settings:    loadTaskSettings(t),
 		addonsDir:   t.Config.AddonsDir,
 		config:      t.Config.Origin,
 		field:       yamlfile.Item("tasks", index),
@@ -203,6 +205,10 @@ func taskReaders(base, head *load.Tree, _ []string) []string {
 		return nil
 	}
 
+	if loadTaskSettings(base).Included != loadTaskSettings(head).Included {
+		return head.Folders()
+	}
+
 	return load.InParallel(head.Folders(), func(folder string) []string {
 		if slices.EqualFunc(taskTargets(base, folder), taskTargets(head, folder), readSameFiles) {
 			return nil
@@ -218,13 +224,14 @@ func readSameFiles(a, b graph.Target) bool {
 	return slices.EqualFunc(taskOf(a).Files, taskOf(b).Files, sameFolder)
 }
 
-// taskInputs is a task's definition, and the files that it names.
+// taskInputs is a task's definition, the files that it names, and what shapes its job.
 type taskInputs struct {
 	Task        config.Task       `json:"task"`
 	Addon       string            `json:"addon,omitempty"`
 	Environment string            `json:"environment,omitempty"`
 	AddonDir    string            `json:"addonDir,omitempty"`
 	Files       []snapshot.Folder `json:"files"`
+	Settings    *taskSettings     `json:"settings"`
 
 	addonsDir string
 	config    yamlfile.Origin
@@ -253,7 +260,7 @@ func (in taskInputs) Sources() []graph.Source {
 		sources = append(sources, source)
 	}
 
-	return sources
+	return append(sources, in.Settings.sources(in.config)...)
 }
 
 // Perform shows the script's output as progress, and does not keep it: only the CI
