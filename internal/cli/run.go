@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,18 +11,17 @@ import (
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
 	"scoper/internal/kinds"
-	"scoper/internal/output/report"
 	"scoper/internal/run"
-	"scoper/internal/run/artifact"
 )
 
 func init() { commands = append(commands, (*app).runCommand) }
 
 type runOptions struct {
 	selection
-	out     string
-	apply   bool
-	confirm []string
+	out      string
+	apply    bool
+	checkTip bool
+	confirm  []string
 	// gate is nil if --gate is not given.
 	gate    []string
 	workers int
@@ -56,6 +54,8 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 
 	flags := cmd.Flags()
 	flags.BoolVar(&o.apply, "apply", false, "publish images, open merge requests and change shards")
+	flags.BoolVar(&o.checkTip, "check-tip", false,
+		"perform nothing, and fail if a newer commit of the default branch has superseded a target")
 	flags.StringSliceVar(&o.confirm, "confirm", nil,
 		"accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
 	flags.StringArrayVar(&o.gate, "gate", nil,
@@ -85,6 +85,10 @@ func (a *app) run(ctx context.Context, o runOptions, names []string) error {
 	}
 	defer output.Close()
 
+	if o.checkTip {
+		return a.checkTipOnly(ctx, o, work, output)
+	}
+
 	runner, err := a.runnerFor(work, o, output)
 	if err != nil {
 		return err
@@ -95,21 +99,7 @@ func (a *app) run(ctx context.Context, o runOptions, names []string) error {
 		return err
 	}
 
-	// The results are printed even if the job's files cannot be written.
-	var jobErr error
-	if o.job > 0 {
-		jobErr = finishJob(output, o.job, results, work.leftOut)
-	}
-	printErr := a.print(a.style().Results(results))
-
-	if err := errors.Join(jobErr, printErr); err != nil {
-		return err
-	}
-	if run.AnyFailsRun(results) {
-		return errFailed
-	}
-
-	return nil
+	return a.finishRun(o, work, output, results, a.style().Results(results))
 }
 
 func (o runOptions) validate() error {
@@ -216,6 +206,10 @@ func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Run
 	runner.Run.Confirm = confirmations(work.head, o.confirm)
 	runner.Run.Gate = work.gate
 
+	if check := a.tipCheck(work.head); check != nil {
+		runner.CheckTip = check.Guard
+	}
+
 	return runner, nil
 }
 
@@ -231,39 +225,4 @@ func confirmations(head *load.Tree, names []string) graph.Confirmations {
 	}
 
 	return confirmed
-}
-
-// finishJob writes what a job of a child pipeline leaves behind: reports for
-// GitLab, and statuses for the jobs that come after it.
-func finishJob(output *run.Output, job int, results []run.Result, leftOut []graph.Target) error {
-	if err := writeJobReports(output, artifact.JobDir(job), results); err != nil {
-		return err
-	}
-
-	// A target that was left out counts as blocked. If it had no status, a later job
-	// would take it for something that it need not wait for.
-	statuses := slices.Clone(results)
-	for _, t := range leftOut {
-		statuses = append(statuses, run.NewResult(t, run.Blocked))
-	}
-
-	return output.FinishJob(job, statuses)
-}
-
-// writeJobReports writes the JUnit and Code Quality reports to a folder of the output.
-func writeJobReports(output *run.Output, dir string, results []run.Result) error {
-	junit, err := report.JUnit(results)
-	if err != nil {
-		return err
-	}
-	if err := output.WriteFile(path.Join(dir, artifact.JUnitFile), junit); err != nil {
-		return err
-	}
-
-	codeQuality, err := report.CodeQuality(results)
-	if err != nil {
-		return err
-	}
-
-	return output.WriteFile(path.Join(dir, artifact.CodeQualityFile), codeQuality)
 }

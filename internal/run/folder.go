@@ -15,6 +15,16 @@ import (
 // folder is being filled again, and so has no result.
 const replacingMarker = ".replacing"
 
+// WriteResult writes the result of a target that has no other files.
+func (o *Output) WriteResult(result Result) error {
+	partial, err := o.beginTarget()
+	if err != nil {
+		return err
+	}
+
+	return o.finishTarget(partial, result)
+}
+
 // beginTarget returns an empty scratch folder for a target to fill.
 func (o *Output) beginTarget() (string, error) {
 	partial := o.newScratchName()

@@ -15,6 +15,7 @@ func (o *Output) FinishJob(job int, results []Result) error {
 	statuses := make([]Result, len(results))
 	for i, result := range results {
 		statuses[i] = NewResult(result.target(), result.Status)
+		statuses[i].SupersededBy = result.SupersededBy
 	}
 
 	return o.WriteJSON(statusesFile(job), statuses)

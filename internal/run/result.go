@@ -19,7 +19,7 @@ const (
 	Passed  Status = "passed"
 	Failed  Status = "failed"
 	Skipped Status = "skipped" // it had nothing to do here, as when offline
-	Blocked Status = "blocked" // something that it needs has failed
+	Blocked Status = "blocked" // something that it needs has failed, or it is superseded
 )
 
 // FailsRun reports whether the status fails a run, and stops what needs the target.
@@ -36,6 +36,9 @@ type Result struct {
 	Status      Status   `json:"status"`
 	// Error is why the target failed or was blocked, where no finding says it.
 	Error string `json:"error,omitempty"`
+	// SupersededBy is the newer commit that has taken over the work of a blocked
+	// target, or that of a target that it needs.
+	SupersededBy string `json:"supersededBy,omitempty"`
 	graph.Outcome
 	Commit string `json:"commit,omitempty"`
 	JobURL string `json:"jobUrl,omitempty"`
@@ -51,6 +54,14 @@ func NewResult(t graph.Target, status Status) Result {
 		Environment: t.Environment,
 		Status:      status,
 	}
+}
+
+// In returns the result with the commit and the job of its run.
+func (r Result) In(run graph.Options) Result {
+	r.Commit = run.Commit
+	r.JobURL = run.JobURL
+
+	return r
 }
 
 // target returns what a result tells of its target, which is too little to perform it.

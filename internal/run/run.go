@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -35,6 +36,9 @@ type Runner struct {
 	Earlier []Result
 	// ReadErr fails if the repository could not be read. No outcome can then be trusted.
 	ReadErr func() error
+	// CheckTip, if set, is called just before a target that ChecksTip is applied. An
+	// error keeps the target from being performed, and may be a *SupersededError.
+	CheckTip func(context.Context, graph.Target) error
 }
 
 // Perform returns a result for each target, in their order. Its error means that
@@ -80,7 +84,7 @@ func (r Runner) work(ctx context.Context, s *schedule, next <-chan int, done cha
 		}
 
 		target := s.targets[i]
-		result, err := r.runTarget(ctx, target, s.whyBlocked(target))
+		result, err := r.runTarget(ctx, target, s.obstacleOf(target))
 		if err != nil {
 			return err
 		}
@@ -95,9 +99,9 @@ func (r Runner) work(ctx context.Context, s *schedule, next <-chan int, done cha
 	return nil
 }
 
-// runTarget performs a target, unless whyBlocked is set, and writes its result to the
+// runTarget performs a target, unless it has an obstacle, and writes its result to the
 // Output. A target that fails is no error here: an error ends the run.
-func (r Runner) runTarget(ctx context.Context, t graph.Target, whyBlocked string) (Result, error) {
+func (r Runner) runTarget(ctx context.Context, t graph.Target, obstacle obstacle) (Result, error) {
 	work := r.Run.WorkOf(t)
 	work.Logf = func(format string, args ...any) {
 		if r.Progress != nil {
@@ -115,9 +119,7 @@ func (r Runner) runTarget(ctx context.Context, t graph.Target, whyBlocked string
 		work.Dir = r.Output.absolute(partial)
 	}
 
-	result := resultOf(ctx, t, work, whyBlocked)
-	result.Commit = r.Run.Commit
-	result.JobURL = r.Run.JobURL
+	result := r.resultOf(ctx, t, work, obstacle).In(r.Run.Options)
 
 	// After an interruption or a read error, the result may be wrong and is not kept.
 	if ctx.Err() != nil {
@@ -139,10 +141,11 @@ func (r Runner) runTarget(ctx context.Context, t graph.Target, whyBlocked string
 }
 
 // resultOf performs a target if it may run, and says how it ended.
-func resultOf(ctx context.Context, t graph.Target, work *graph.Work, whyBlocked string) Result {
-	if whyBlocked != "" {
+func (r Runner) resultOf(ctx context.Context, t graph.Target, work *graph.Work, obstacle obstacle) Result {
+	if obstacle.why != "" {
 		result := NewResult(t, Blocked)
-		result.Error = whyBlocked
+		result.Error = obstacle.why
+		result.SupersededBy = obstacle.supersededBy
 
 		return result
 	}
@@ -154,7 +157,10 @@ func resultOf(ctx context.Context, t graph.Target, work *graph.Work, whyBlocked 
 		return result
 	}
 
-	outcome, err := performRecovering(ctx, t, work)
+	outcome, err := r.performRecovering(ctx, t, work)
+	if superseded, ok := errors.AsType[*SupersededError](err); ok {
+		return superseded.Result(t)
+	}
 
 	result := NewResult(t, statusOf(outcome, err))
 	result.Outcome = outcome
@@ -167,12 +173,18 @@ func resultOf(ctx context.Context, t graph.Target, work *graph.Work, whyBlocked 
 
 // performRecovering performs a target, and turns a panic into an error. Libraries
 // panic on some manifests, and that must cost one target, not the run.
-func performRecovering(ctx context.Context, t graph.Target, work *graph.Work) (_ graph.Outcome, err error) {
+func (r Runner) performRecovering(ctx context.Context, t graph.Target, work *graph.Work) (_ graph.Outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("scoper could not handle this input, which is a fault in scoper: %v", cause)
 		}
 	}()
+
+	if r.CheckTip != nil && work.Apply && t.ChecksTip() {
+		if err := r.CheckTip(ctx, t); err != nil {
+			return graph.Outcome{}, err
+		}
+	}
 
 	return t.Inputs.Perform(ctx, work)
 }

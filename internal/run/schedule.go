@@ -120,24 +120,36 @@ func (s *schedule) dependencies() (pending []int, dependents [][]int) {
 	return pending, dependents
 }
 
-// whyBlocked says what keeps a target from running, or returns "". The target's
-// prerequisites must have ended.
-func (s *schedule) whyBlocked(t graph.Target) string {
+// obstacle is what keeps a target from running. The zero value is none.
+type obstacle struct {
+	why          string
+	supersededBy string
+}
+
+// obstacleOf looks at a target's prerequisites, which must have ended. A failure
+// comes before a superseded target, since only the failure needs fixing.
+func (s *schedule) obstacleOf(t graph.Target) obstacle {
+	var found obstacle
+
 	for _, id := range t.Needs {
-		i, found := s.indexOf[id]
-		if !found {
+		i, isKnown := s.indexOf[id]
+		if !isKnown {
 			continue
 		}
 
 		// Passing a reason on names the target that failed, however long the chain is.
-		needed := &s.results[i]
-		if needed.Status == Blocked && needed.Error != "" {
-			return needed.Error
-		}
-		if needed.Status.FailsRun() {
-			return fmt.Sprintf("%s did not pass", id)
+		switch needed := &s.results[i]; {
+		case needed.SupersededBy != "":
+			found = obstacle{
+				why:          fmt.Sprintf("it needs work that a newer commit, %.8s, has taken over", needed.SupersededBy),
+				supersededBy: needed.SupersededBy,
+			}
+		case needed.Status == Blocked && needed.Error != "":
+			return obstacle{why: needed.Error}
+		case needed.Status.FailsRun():
+			return obstacle{why: fmt.Sprintf("%s did not pass", id)}
 		}
 	}
 
-	return ""
+	return found
 }

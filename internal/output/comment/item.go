@@ -72,6 +72,8 @@ func (it item) withResult(result run.Result) item {
 	case result.Status == run.Skipped:
 		it.state = notDone
 		it.note = result.NotDone
+	case result.SupersededBy != "":
+		it.state = superseded
 	case result.Status == run.Blocked:
 		it.state = blocked
 	case it.followUp.Confirm:

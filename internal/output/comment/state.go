@@ -8,6 +8,7 @@ const (
 	unconfirmed
 	cancelled
 	noResult
+	superseded
 	blocked
 	pending
 	waiting
@@ -28,6 +29,7 @@ var looks = map[state]look{
 	unconfirmed: {icon: "✋", label: "stopped for confirmation"},
 	cancelled:   {icon: "🚫", label: "cancelled"},
 	noResult:    {icon: "❓", label: "without a result"},
+	superseded:  {icon: "⏩", label: "superseded by a newer commit"},
 	blocked:     {icon: "⛔", label: "held back"},
 	pending:     {icon: "⏳", label: "to run"},
 	waiting:     {icon: "⏸️", label: "waiting for a manual start"},
