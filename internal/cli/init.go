@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,9 +15,6 @@ import (
 	"scoper/internal/finding"
 	"scoper/internal/format/words"
 )
-
-// defaultImage is in the project's own registry, which its jobs can always pull from.
-const defaultImage = "$CI_REGISTRY_IMAGE/scoper:1"
 
 func init() { commands = append(commands, (*app).initCommand) }
 
@@ -34,7 +30,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Set this repository up for GitLab CI",
 		Long: `Find the addons, and write a commented ` + config.FileName +
 			`, the include ` + setup.IncludeFile + `, and a
-` + setup.PipelineFile + ` that uses it. A file that exists is never changed.`,
+` + setup.PipelineFile + ` that uses it. A file that exists is never changed: init reads the
+project's own pipeline, and prints the lines to add to it.`,
 		Example: `  scoper init --image registry.example.com/tools/scoper:1.0.0`,
 		Args:    exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -43,18 +40,18 @@ func (a *app) initCommand() *cobra.Command {
 	}
 
 	cmd.Flags().StringVar(&o.image, "image", "",
-		"the `IMAGE` in which jobs find scoper (default: "+defaultImage+")")
+		"the `IMAGE` in which jobs find scoper (default: "+setup.DefaultImage+")")
 
 	return cmd
 }
 
 func (a *app) setUp(ctx context.Context, o initOptions) error {
-	survey, err := a.survey(ctx)
+	survey, settings, err := a.survey(ctx)
 	if err != nil {
 		return err
 	}
 
-	files, err := survey.Files(cmp.Or(o.image, defaultImage))
+	files, err := survey.Files(cmp.Or(o.image, setup.DefaultImage))
 	if err != nil {
 		return err
 	}
@@ -67,32 +64,30 @@ func (a *app) setUp(ctx context.Context, o initOptions) error {
 
 	fmt.Fprintf(a.stdout, "%s.\n\n", finding.Printable(describeSurvey(survey)))
 
-	existing, err := a.createFiles(root, files)
-	if err != nil {
+	if err := a.createFiles(root, files); err != nil {
 		return err
 	}
 
-	hadPipeline := slices.Contains(existing, setup.PipelineFile)
-	steps := nextSteps(survey, o.image, hadPipeline)
+	project := setup.Project{Files: root.FS(), Image: o.image, Settings: settings.Pipeline}
 
-	return a.print("\nNext:\n" + numbered(steps))
+	return a.print("\nNext:\n" + numbered(nextSteps(survey, project)))
 }
 
 // survey inspects the working tree. It takes the addons directory from --addons-dir
 // or from an existing configuration, and searches for one only without both.
-func (a *app) survey(ctx context.Context) (setup.Survey, error) {
+func (a *app) survey(ctx context.Context) (setup.Survey, *config.Config, error) {
 	if err := a.openRepository(ctx); err != nil {
-		return setup.Survey{}, err
+		return setup.Survey{}, nil, err
 	}
 
 	files, err := a.repository.WorkingTree(ctx)
 	if err != nil {
-		return setup.Survey{}, err
+		return setup.Survey{}, nil, err
 	}
 
 	settings, err := config.Load(files)
 	if err != nil {
-		return setup.Survey{}, err
+		return setup.Survey{}, nil, err
 	}
 
 	addonsDir := a.addonsDir
@@ -100,7 +95,7 @@ func (a *app) survey(ctx context.Context) (setup.Survey, error) {
 		addonsDir = cmp.Or(addonsDir, settings.AddonsDir)
 	}
 
-	return setup.Inspect(files, addonsDir), nil
+	return setup.Inspect(files, addonsDir), settings, nil
 }
 
 func describeSurvey(survey setup.Survey) string {
@@ -113,59 +108,70 @@ func describeSurvey(survey setup.Survey) string {
 }
 
 // createFiles writes the files that do not exist, and prints a line for each file.
-// It returns the paths of those that did exist.
-func (a *app) createFiles(root *os.Root, files []setup.File) ([]string, error) {
-	var existing []string
-
+func (a *app) createFiles(root *os.Root, files []setup.File) error {
 	for _, file := range files {
 		created, err := file.Create(root)
 		if err != nil {
-			return nil, err
+			return err
 		}
 
 		if created {
 			fmt.Fprintf(a.stdout, "  wrote %s\n", file.Path)
 		} else {
 			fmt.Fprintf(a.stdout, "  kept  %s, which exists\n", file.Path)
-			existing = append(existing, file.Path)
 		}
 	}
 
-	return existing, nil
+	return nil
 }
 
-// nextSteps lists what is left for the user to do. image is --image, or "".
-func nextSteps(survey setup.Survey, image string, hadPipeline bool) []string {
+// nextSteps lists what is left for the user to do.
+func nextSteps(survey setup.Survey, project setup.Project) []string {
 	var steps []string
 
 	if survey.Addons == 0 {
 		steps = append(steps, "Add addons, or set addonsDir in "+config.FileName+" to the folder that holds them.")
 	}
 
-	if hadPipeline && !survey.HasInclude {
-		const indent = "       "
+	steps = append(steps, pipelineSteps(project)...)
 
-		include := strings.TrimSpace(survey.Include(cmp.Or(image, defaultImage)))
-		indented := indent + strings.ReplaceAll(include, "\n", "\n"+indent)
-		steps = append(steps,
-			"Add this to "+setup.PipelineFile+", under its include key if it has one:\n\n"+indented+"\n")
-	}
-
-	if survey.HasWorkflow {
-		steps = append(steps,
-			"See that workflow:rules in "+setup.PipelineFile+" lets merge requests and the default branch run.")
-	}
-
-	if image == "" && !survey.HasInclude {
-		steps = append(steps, "Push an image with scoper, git and a shell to "+defaultImage+
+	if project.UsesDefaultImage() {
+		steps = append(steps, "Push an image with scoper, git and a shell to "+setup.DefaultImage+
 			", or name another in "+setup.PipelineFile+".")
 	}
 
 	return append(steps,
 		"Store a project access token (Reporter, api scope) in the CI/CD variable "+
 			gitlab.TokenVariable+": masked, and not protected.",
+		"Run `scoper doctor` to see whether the pipeline will work. It needs GitLab "+setup.OldestGitLab+" or later.",
 		"Run `scoper check --all` to see where the addons stand, then open a merge request.",
 	)
+}
+
+// pipelineSteps lists what to change in the project's own pipeline.
+func pipelineSteps(project setup.Project) []string {
+	concerns, err := setup.Review(project)
+	if err != nil {
+		problem := finding.Printable(err.Error())
+
+		return []string{"The pipeline cannot be read: " + problem + ". Fix that, and run `scoper init` again for the lines to add."}
+	}
+
+	var steps []string
+	for _, concern := range concerns {
+		if concern.Fix == "" {
+			continue
+		}
+
+		step := concern.Message + " " + concern.Fix
+		if concern.Lines != "" {
+			const indent = "\n       "
+			step += "\n" + indent + strings.ReplaceAll(strings.TrimSpace(concern.Lines), "\n", indent) + "\n"
+		}
+		steps = append(steps, step)
+	}
+
+	return steps
 }
 
 func numbered(steps []string) string {

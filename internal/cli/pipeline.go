@@ -3,13 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/affected"
+	"scoper/internal/cli/setup"
 	"scoper/internal/format/words"
 	"scoper/internal/output/terminal"
 	"scoper/internal/pipeline"
@@ -55,7 +58,7 @@ Only a pipeline of the default branch gets jobs that publish, promote, deploy an
 	flags.StringVar(&o.image, "image", "",
 		"the `IMAGE` of the jobs (default: $"+imageVariable+", else this job's)")
 	flags.StringSliceVar(&o.tags, "tags", nil,
-		"the runner `TAGS` of the jobs (default: the YAML list in $"+tagsVariable+")")
+		"the runner `TAGS` of the jobs (default: the YAML list in $"+tagsVariable+", else this job's)")
 	flags.StringVar(&o.out, "out", "",
 		"also write "+artifact.PlanFile+" and "+artifact.OriginFile+" to `DIR`")
 
@@ -71,6 +74,10 @@ func (a *app) pipeline(ctx context.Context, o pipelineCommandOptions) error {
 	plan, err := a.makePlan(ctx, o.selection)
 	if err != nil {
 		return err
+	}
+
+	if len(tags) == 0 && len(plan.Tree.Config.Pipeline.Tags) == 0 {
+		tags = a.inheritedTags(plan.Tree.Files)
 	}
 
 	child, err := pipeline.New(plan, a.pipelineOptions(o.image, tags))
@@ -116,6 +123,23 @@ func (a *app) runnerTags(fromFlag []string) ([]string, error) {
 	}
 
 	return tags, nil
+}
+
+// inheritedTags returns the tags that the plan job has from the project's own
+// pipeline. A child inherits none, and its jobs would wait for a runner forever.
+func (a *app) inheritedTags(files fs.FS) []string {
+	// GitLab 19.3 and later tell a job its tags, wherever they are defined.
+	var tags []string
+	if err := json.Unmarshal([]byte(a.getenv("CI_JOB_TAGS")), &tags); err == nil {
+		return tags
+	}
+
+	tags, err := setup.Project{Files: files, PipelineFile: a.getenv("CI_CONFIG_PATH")}.InheritedTags()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		a.warnf("the jobs get no default tags, as the project's pipeline cannot be read: %v", err)
+	}
+
+	return tags
 }
 
 // savePlan writes the plan, and what a job of the child needs to make it again, to the folder out.

@@ -23,6 +23,12 @@ const (
 	IncludeFile  = "ci/scoper.yml"
 )
 
+// DefaultImage is in the project's own registry, which its jobs can always pull from.
+const DefaultImage = "$CI_REGISTRY_IMAGE/scoper:1"
+
+// defaultStage is the stage of scoper's jobs unless the include is given another.
+const defaultStage = "test"
+
 //go:embed scoper.yaml.tmpl
 var configTemplate string
 
@@ -51,7 +57,7 @@ func (s Survey) Files(image string) ([]File, error) {
 	return []File{
 		{Path: config.FileName, Content: configuration},
 		{Path: IncludeFile, Content: templates.Scoper},
-		{Path: PipelineFile, Content: s.Include(image)},
+		{Path: PipelineFile, Content: includeLines(image, defaultStage, nil)},
 	}, nil
 }
 
@@ -70,12 +76,21 @@ func (s Survey) configuration() (string, error) {
 	return text.String(), nil
 }
 
-// Include returns the lines that bring scoper's jobs into a pipeline.
-func (s Survey) Include(image string) string {
+// includeLines returns the lines that bring scoper's jobs into a pipeline.
+func includeLines(image, stage string, tags []string) string {
 	text := fmt.Sprintf(includeFormat, IncludeFile, yamlScalar(image))
-	if s.Stage != "" {
-		text += "      stage: " + yamlScalar(s.Stage) + "\n"
+
+	if stage != defaultStage {
+		text += "      stage: " + yamlScalar(stage) + "\n"
 	}
+
+	if len(tags) > 0 {
+		text += "      tags:\n"
+	}
+	for _, tag := range tags {
+		text += "        - " + yamlScalar(tag) + "\n"
+	}
+
 	return text
 }
 

@@ -7,16 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
-	"scoper/internal/format/yamlfile"
 	"scoper/internal/snapshot"
 )
-
-// defaultStage is the stage of scoper's jobs unless the include is given another.
-const defaultStage = "test"
 
 // usualAddonsDirs holds the usual names of the folder of addons. The first is the default.
 var usualAddonsDirs = []string{"addons", "operators"}
@@ -34,13 +28,6 @@ type Survey struct {
 	HasBundles bool
 	// HasFeeds says that some main/config.yaml names the addons that an index goes to.
 	HasFeeds bool
-
-	// Stage is where the jobs fit into the existing pipeline, or "" for the default.
-	Stage string
-	// HasWorkflow says that the existing pipeline has rules for when it runs at all.
-	HasWorkflow bool
-	// HasInclude says that the existing pipeline mentions scoper's include already.
-	HasInclude bool
 }
 
 // Inspect surveys a repository. If addonsDir is "", it looks for the folder that
@@ -52,7 +39,6 @@ func Inspect(files *snapshot.Snapshot, addonsDir string) Survey {
 
 	s := Survey{AddonsDir: addonsDir}
 	s.inspectAddons(files)
-	s.inspectPipeline(files)
 	return s
 }
 
@@ -147,54 +133,4 @@ func addonFolders(files *snapshot.Snapshot, dir string) []string {
 		}
 	}
 	return addons
-}
-
-// inspectPipeline fills in what the existing pipeline tells, if there is one.
-func (s *Survey) inspectPipeline(files fs.FS) {
-	data, err := fs.ReadFile(files, PipelineFile)
-	if err != nil {
-		return
-	}
-	s.HasInclude = strings.Contains(string(data), path.Base(IncludeFile))
-
-	documents, _ := yamlfile.Parse(PipelineFile, data)
-	for _, document := range documents {
-		if yamlfile.Get(document, "workflow", "rules") != nil {
-			s.HasWorkflow = true
-		}
-
-		stages := stageNames(document)
-		if slices.Contains(stages, defaultStage) {
-			s.Stage = ""
-			return
-		}
-		if s.Stage == "" {
-			s.Stage = firstOwnStage(stages)
-		}
-	}
-}
-
-// stageNames returns the stages that a document of a pipeline lists.
-func stageNames(document *yaml.Node) []string {
-	stages := yamlfile.Get(document, "stages")
-	if stages == nil {
-		return nil
-	}
-
-	var names []string
-	for _, stage := range stages.Content {
-		names = append(names, stage.Value)
-	}
-	return names
-}
-
-// firstOwnStage returns the first stage with a name other than GitLab's built-in
-// .pre and .post, or "".
-func firstOwnStage(stages []string) string {
-	for _, stage := range stages {
-		if stage != "" && stage != ".pre" && stage != ".post" {
-			return stage
-		}
-	}
-	return ""
 }

@@ -1,0 +1,205 @@
+package ciconfig
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"scoper/internal/format/yamlfile"
+)
+
+// Answer is what rules say of a pipeline.
+type Answer int
+
+// Maybe is for rules that depend on what only GitLab knows. The order makes min "and", and max "or".
+const (
+	No Answer = iota
+	Maybe
+	Yes
+)
+
+func answerOf(condition bool) Answer {
+	if condition {
+		return Yes
+	}
+
+	return No
+}
+
+func (a Answer) not() Answer { return Yes - a }
+
+// Pipeline is the predefined variables of an ordinary pipeline. An empty one is not set.
+type Pipeline map[string]string
+
+// topicBranch stands for any branch but the default one.
+const topicBranch = "topic"
+
+// Push returns the pipeline of a push to the default branch.
+func Push(defaultBranch string) Pipeline {
+	return Pipeline{
+		"CI_PIPELINE_SOURCE":                  "push",
+		"CI_DEFAULT_BRANCH":                   defaultBranch,
+		"CI_COMMIT_BRANCH":                    defaultBranch,
+		"CI_COMMIT_REF_NAME":                  defaultBranch,
+		"CI_COMMIT_TAG":                       "",
+		"CI_COMMIT_TITLE":                     "Change an addon",
+		"CI_COMMIT_MESSAGE":                   "Change an addon",
+		"CI_OPEN_MERGE_REQUESTS":              "",
+		"CI_MERGE_REQUEST_ID":                 "",
+		"CI_MERGE_REQUEST_IID":                "",
+		"CI_MERGE_REQUEST_TITLE":              "",
+		"CI_MERGE_REQUEST_EVENT_TYPE":         "",
+		"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "",
+		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "",
+	}
+}
+
+// TopicPush returns the pipeline of a push to another branch, which has no merge request yet.
+func TopicPush(defaultBranch string) Pipeline {
+	p := Push(defaultBranch)
+	p["CI_COMMIT_BRANCH"] = topicBranch
+	p["CI_COMMIT_REF_NAME"] = topicBranch
+
+	return p
+}
+
+// MergeRequest returns the pipeline of a merge request into the default branch.
+func MergeRequest(defaultBranch string) Pipeline {
+	p := TopicPush(defaultBranch)
+	maps.Copy(p, Pipeline{
+		"CI_PIPELINE_SOURCE":                  "merge_request_event",
+		"CI_COMMIT_BRANCH":                    "",
+		"CI_OPEN_MERGE_REQUESTS":              "group/project!1",
+		"CI_MERGE_REQUEST_ID":                 "1",
+		"CI_MERGE_REQUEST_IID":                "1",
+		"CI_MERGE_REQUEST_TITLE":              "Change an addon",
+		"CI_MERGE_REQUEST_EVENT_TYPE":         "detached",
+		"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": topicBranch,
+		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": defaultBranch,
+	})
+
+	return p
+}
+
+func (p Pipeline) isMergeRequest() bool { return p["CI_MERGE_REQUEST_IID"] != "" }
+
+// HasWorkflow reports whether there are workflow:rules.
+func (c *Config) HasWorkflow() bool { return len(items(c.Get("workflow", "rules"))) > 0 }
+
+// Admits says whether workflow:rules let GitLab make a pipeline.
+func (c *Config) Admits(p Pipeline) Answer {
+	if !c.HasWorkflow() {
+		return Yes
+	}
+
+	return c.follow(items(c.Get("workflow", "rules")), p)
+}
+
+// Runs says whether a job is in a pipeline, if that is made. It takes `changes` and
+// `exists` to match.
+func (c *Config) Runs(job string, p Pipeline) Answer {
+	if rules := c.Get(job, "rules"); rules != nil {
+		return c.follow(items(rules), p)
+	}
+
+	// Without any rules, GitLab gives a job `only: [branches, tags]`.
+	only := c.Get(job, "only")
+	if only == nil && !c.HasWorkflow() && p.isMergeRequest() {
+		return No
+	}
+
+	runs := Yes
+	if only != nil {
+		runs = c.matchesPolicy(only, p)
+	}
+	if except := c.Get(job, "except"); except != nil {
+		runs = min(runs, c.matchesPolicy(except, p).not())
+	}
+
+	return runs
+}
+
+// follow gives the verdict of the first rule that matches.
+func (c *Config) follow(rules []*yaml.Node, p Pipeline) Answer {
+	if len(rules) == 0 {
+		return No
+	}
+
+	rule := rules[0]
+	verdict := answerOf(!slices.Contains(Texts(yamlfile.Get(rule, "when")), "never"))
+
+	matches := Yes
+	if condition := yamlfile.Get(rule, "if"); condition != nil {
+		matches = evaluate(condition.Value, c.lookup(p))
+	}
+
+	// A rule that excludes some files leaves the others to the rules after it.
+	dependsOnFiles := yamlfile.Get(rule, "changes") != nil || yamlfile.Get(rule, "exists") != nil
+	if dependsOnFiles && verdict == No {
+		matches = No
+	}
+
+	if matches == Yes {
+		return verdict
+	}
+
+	otherwise := c.follow(rules[1:], p)
+	if matches == No || otherwise == verdict {
+		return otherwise
+	}
+
+	return Maybe
+}
+
+// matchesPolicy reads `only` or `except`: a list of refs, or a mapping with `refs` and `variables`.
+func (c *Config) matchesPolicy(policy *yaml.Node, p Pipeline) Answer {
+	refs := policy
+	if policy.Kind == yaml.MappingNode {
+		refs = yamlfile.Get(policy, "refs")
+	}
+
+	matches := Yes
+	if refs != nil {
+		matches = answerOf(slices.ContainsFunc(Texts(refs), p.matchesRef))
+	}
+
+	if expressions := yamlfile.Get(policy, "variables"); expressions != nil {
+		anyHolds := No
+		for _, expression := range Texts(expressions) {
+			anyHolds = max(anyHolds, evaluate(expression, c.lookup(p)))
+		}
+		matches = min(matches, anyHolds)
+	}
+
+	return matches
+}
+
+func (p Pipeline) matchesRef(ref string) bool {
+	switch {
+	case p.isMergeRequest():
+		return ref == "merge_requests"
+	case strings.HasPrefix(ref, "/"):
+		return matchesPattern(p["CI_COMMIT_BRANCH"], ref) == Yes
+	default:
+		return ref == "branches" || ref == "pushes" || ref == p["CI_COMMIT_BRANCH"]
+	}
+}
+
+// lookup returns the variables that rules see. Any other of GitLab's own is unknown,
+// and any other of the project's is taken not to be set.
+func (c *Config) lookup(p Pipeline) func(name string) operand {
+	topLevel := c.InheritedVariables("")
+
+	return func(name string) operand {
+		if value, isPredefined := p[name]; isPredefined {
+			return operand{text: value, isNull: value == ""}
+		}
+
+		value, isSet := topLevel[name]
+		isGitLabs := strings.HasPrefix(name, "CI_") || strings.HasPrefix(name, "GITLAB_")
+
+		return operand{text: value, isNull: !isSet, isUnknown: !isSet && isGitLabs}
+	}
+}

@@ -1,0 +1,183 @@
+package setup
+
+// This file holds the concerns about which pipelines run, and which jobs are in them.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"scoper/internal/cli/setup/ciconfig"
+	"scoper/internal/format/yamlfile"
+	"scoper/internal/run/artifact"
+)
+
+// onePipelineWorkflow gives a branch with a merge request only that request's pipeline.
+const onePipelineWorkflow = `workflow:
+  rules:
+    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+`
+
+// admits says whether the workflow lets a kind of pipeline run.
+func (r reviewer) admits(pipelineOf func(defaultBranch string) ciconfig.Pipeline) ciconfig.Answer {
+	if r.DefaultBranch != "" {
+		return r.config.Admits(pipelineOf(r.DefaultBranch))
+	}
+
+	return max(r.config.Admits(pipelineOf("main")), r.config.Admits(pipelineOf("master")))
+}
+
+// workflow looks at whether scoper's pipelines run, and at whose rules decide that.
+func (r reviewer) workflow() Concern {
+	if concern, replaces := r.replacedWorkflow(); replaces {
+		return concern
+	}
+
+	mergeRequests := r.admits(ciconfig.MergeRequest)
+	defaultBranch := r.admits(ciconfig.Push)
+
+	var lines string
+	if mergeRequests != ciconfig.Yes {
+		lines += `- if: $CI_PIPELINE_SOURCE == "merge_request_event"` + "\n"
+	}
+	if defaultBranch != ciconfig.Yes {
+		lines += "- if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH\n"
+	}
+
+	switch min(mergeRequests, defaultBranch) {
+	case ciconfig.No:
+		return Concern{
+			Verdict: Broken,
+			Message: "workflow:rules must let merge requests and the default branch run, and they do not.",
+			Fix:     "Add this at their top:",
+			Lines:   lines,
+		}
+	case ciconfig.Maybe:
+		return Concern{
+			Verdict: Unsure,
+			Message: "workflow:rules must let merge requests and the default branch run, and depend on what only GitLab knows.",
+			Fix:     "If they do not, add this at their top:",
+			Lines:   lines,
+		}
+	default:
+		return fine("Merge requests and the default branch get pipelines.")
+	}
+}
+
+// workflowFiles returns the files that have workflow:rules. Only the last one's count.
+func (r reviewer) workflowFiles() []ciconfig.File {
+	lacksRules := func(file ciconfig.File) bool { return yamlfile.Get(file.Body, "workflow", "rules") == nil }
+
+	return slices.DeleteFunc(slices.Clone(r.config.Files), lacksRules)
+}
+
+// usesTemplateWorkflow reports whether the rules that count are those of scoper's template.
+func (r reviewer) usesTemplateWorkflow() bool {
+	files := r.workflowFiles()
+
+	return len(files) > 0 && yamlfile.Get(files[len(files)-1].Body, ".scoper-rules") != nil
+}
+
+// replacedWorkflow looks for rules of an earlier include that the template's replace.
+func (r reviewer) replacedWorkflow() (Concern, bool) {
+	const fix = "Make scoper's include the first one."
+
+	if !r.usesTemplateWorkflow() {
+		return Concern{}, false
+	}
+
+	files := r.workflowFiles()
+	template := files[len(files)-1]
+
+	switch {
+	case len(files) > 1:
+		message := fmt.Sprintf("%s replaces the workflow:rules of %s.", template.Path, files[len(files)-2].Path)
+
+		return Concern{Verdict: Broken, Message: message, Fix: fix}, true
+
+	case len(template.Overrides) > 0:
+		message := fmt.Sprintf("%s replaces any workflow:rules of %s.", template.Path, list(template.Overrides))
+
+		return Concern{Verdict: Unsure, Message: message, Fix: fix}, true
+
+	default:
+		return Concern{}, false
+	}
+}
+
+// gatingJobs returns the project's own jobs whose failure would fail a pipeline.
+func (r reviewer) gatingJobs() []string {
+	return slices.DeleteFunc(r.config.Jobs(), func(job string) bool {
+		isScopers := job == artifact.PlanJob || job == triggerJob
+		isManual := slices.Contains(ciconfig.Texts(r.config.Get(job, "when")), "manual")
+		mayFail := slices.Contains(ciconfig.Texts(r.config.Get(job, "allow_failure")), "true")
+
+		return isScopers || isManual || mayFail
+	})
+}
+
+// mergeGate looks for jobs that run for a branch and not for its merge request. Once
+// that has a pipeline, GitLab merges on its word alone.
+func (r reviewer) mergeGate() Concern {
+	defaultBranch := cmp.Or(r.DefaultBranch, "main")
+	jobs := r.gatingJobs()
+
+	// plain holds those of the missing jobs that workflow rules would bring in.
+	var missing, plain []string
+	hasMergeRequestJobs := false
+
+	for _, job := range jobs {
+		hasConditions := r.config.Get(job, "rules") != nil || r.config.Get(job, "only") != nil
+		onBranch := r.config.Runs(job, ciconfig.TopicPush(defaultBranch))
+		inMergeRequest := r.config.Runs(job, ciconfig.MergeRequest(defaultBranch))
+
+		switch {
+		case inMergeRequest != ciconfig.No:
+			hasMergeRequestJobs = hasMergeRequestJobs || (hasConditions && onBranch == ciconfig.No)
+		case onBranch == ciconfig.No:
+			continue
+		case !hasConditions && !r.config.HasWorkflow():
+			plain = append(plain, job)
+		default:
+			missing = append(missing, job)
+		}
+	}
+
+	const consequence = "GitLab merges on the word of the merge request pipeline alone, and these jobs are not in it: %s."
+
+	switch {
+	case len(plain) > 0:
+		return Concern{
+			Verdict: Broken,
+			Message: fmt.Sprintf(consequence, list(slices.Concat(plain, missing))),
+			Fix:     "Add this to " + r.pipelineFile() + ":",
+			Lines:   onePipelineWorkflow,
+		}
+
+	case len(missing) > 0:
+		concern := Concern{
+			Verdict: Broken,
+			Message: fmt.Sprintf(consequence, list(missing)),
+			Fix:     "For each that must pass before a merge, add `merge_requests` to its `only`, or this to its `rules`:",
+			Lines:   `- if: $CI_PIPELINE_SOURCE == "merge_request_event"` + "\n",
+		}
+		if hasMergeRequestJobs {
+			concern.Verdict = Unsure // the project has such pipelines without scoper, and may mean it
+		}
+
+		return concern
+
+	case len(jobs) > 0 && r.usesTemplateWorkflow():
+		return Concern{
+			Verdict: Fine,
+			Message: "The project's own jobs run in merge request pipelines too, so they still decide on a merge.",
+			Fix:     "To keep them from also running in the branch's pipeline, add this to " + r.pipelineFile() + ":",
+			Lines:   onePipelineWorkflow,
+		}
+
+	default:
+		return fine("No job of this repository runs for a branch and not for its merge request.")
+	}
+}

@@ -1,0 +1,243 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"scoper/internal/cli/setup/ciconfig"
+	"scoper/internal/config"
+	"scoper/internal/finding"
+	"scoper/internal/run/artifact"
+)
+
+// Verdict is how a Concern stands.
+type Verdict int
+
+// Unsure is for what depends on files or variables that only GitLab can see.
+const (
+	Fine Verdict = iota
+	Unsure
+	Broken
+)
+
+// Concern is one way in which a project's pipeline and scoper's jobs can harm each
+// other. Its texts are safe to print.
+type Concern struct {
+	// Name is short, and the same for every project.
+	Name    string
+	Verdict Verdict
+	// Message says what was found, in whole sentences.
+	Message string
+	// Fix says what to do. A concern that is Fine has one only as advice.
+	Fix string
+	// Lines is the YAML that Fix asks to add, or "".
+	Lines string
+}
+
+// Review returns every concern about a project's pipeline, always in the same order.
+// A pipeline without scoper's include is reviewed as it will be with the one that the
+// first concern advises. The error wraps fs.ErrNotExist if there is no pipeline file.
+func Review(project Project) ([]Concern, error) {
+	r, err := project.read()
+	if err != nil {
+		return nil, err
+	}
+
+	checks := []struct {
+		name string
+		run  func() Concern
+	}{
+		{"include", r.include},
+		{"stage", r.stage},
+		{"workflow", r.workflow},
+		{"merge gate", r.mergeGate},
+		{"inherited defaults", r.defaults},
+		{"runner tags", r.tags},
+		{"top-level variables", r.variables},
+	}
+
+	var concerns []Concern
+	for _, check := range checks {
+		concern := check.run()
+		concern.Name = check.name
+		concern.Message = finding.Printable(concern.Message)
+		concern.Fix = finding.Printable(concern.Fix)
+
+		concerns = append(concerns, concern)
+	}
+
+	return concerns, nil
+}
+
+func fine(format string, args ...any) Concern {
+	return Concern{Verdict: Fine, Message: fmt.Sprintf(format, args...)}
+}
+
+func list(names []string) string { return strings.Join(names, ", ") }
+
+func (r reviewer) include() Concern {
+	if r.isIncluded {
+		return fine("%s includes scoper's jobs.", r.pipelineFile())
+	}
+
+	concern := Concern{
+		Verdict: Broken,
+		Message: r.pipelineFile() + " does not include scoper's jobs.",
+		Fix:     "Add this:",
+		Lines:   includeLines(cmp.Or(r.Image, DefaultImage), fittingStage(r.config), planTags(r.config)),
+	}
+	if r.config.Get("include") != nil {
+		concern.Fix = "Add this entry as the first under its include key:"
+	}
+
+	return concern
+}
+
+func (r reviewer) stage() Concern {
+	if r.isIncluded && r.isAssumed {
+		return Concern{Verdict: Unsure, Message: "scoper's jobs are defined outside this repository."}
+	}
+
+	stage := list(ciconfig.Texts(r.config.Get(artifact.PlanJob, "stage")))
+	stages := r.config.Stages()
+	mayBeSetElsewhere := r.config.Get("stages") == nil && len(r.config.Unread) > 0
+
+	switch {
+	case mayBeSetElsewhere:
+		return Concern{
+			Verdict: Unsure,
+			Message: fmt.Sprintf("scoper's jobs are in the stage %s, and the stages may be set in %s.", stage, list(r.config.Unread)),
+			Fix:     "If they lack it, name another in the include's input `stage`.",
+		}
+
+	case slices.Contains(stages, stage) || stage == ".pre" || stage == ".post":
+		return fine("scoper's jobs are in the stage %s.", stage)
+
+	case len(stages) == 0:
+		return Concern{
+			Verdict: Broken,
+			Message: "The pipeline has no stage for scoper's jobs.",
+			Fix:     fmt.Sprintf("Add %s to `stages`.", stage),
+		}
+
+	default:
+		return Concern{
+			Verdict: Broken,
+			Message: fmt.Sprintf("scoper's jobs are in the stage %s, which the pipeline does not have.", stage),
+			Fix:     "Add this to the include's inputs:",
+			Lines:   "stage: " + yamlScalar(fittingStage(r.config)) + "\n",
+		}
+	}
+}
+
+// defaults looks for what the plan job inherits and should not, as with an older template.
+func (r reviewer) defaults() Concern {
+	var inherited []string
+	lines := artifact.PlanJob + ":\n"
+
+	for _, keyword := range []string{"before_script", "after_script", "services", "cache"} {
+		if r.config.Inherited(artifact.PlanJob, keyword) != nil {
+			inherited = append(inherited, keyword)
+			lines += "  " + keyword + ": []\n"
+		}
+	}
+
+	if len(inherited) == 0 {
+		return fine("%s inherits no script, service or cache.", artifact.PlanJob)
+	}
+
+	return Concern{
+		Verdict: Broken,
+		Message: fmt.Sprintf("%s inherits the project's %s, though it runs in scoper's image.", artifact.PlanJob, list(inherited)),
+		Fix:     "Delete " + IncludeFile + " and run `scoper init` again, or add this to " + r.pipelineFile() + ":",
+		Lines:   lines,
+	}
+}
+
+// tags follows the order in which `scoper pipeline` looks for them.
+func (r reviewer) tags() Concern {
+	inherited := planTags(r.config)
+
+	switch {
+	case len(r.Settings.Tags) > 0:
+		return fine("The generated jobs get the tags of pipeline.tags in %s.", config.FileName)
+
+	case len(inherited) > 0:
+		return fine("The generated jobs get the tags %s.", list(inherited))
+
+	case len(r.config.Unread) > 0:
+		return Concern{
+			Verdict: Unsure,
+			Message: fmt.Sprintf("Before GitLab 19.3, `default: tags` in %s would not reach the generated jobs.", list(r.config.Unread)),
+			Fix:     "If there are any, repeat them in the include's input `tags`.",
+		}
+
+	default:
+		return fine("The project has no default tags.")
+	}
+}
+
+// jobVariables are set by scoper for each generated job.
+var jobVariables = []string{
+	"SCOPER_ADDON", "SCOPER_ADDON_DIR", "SCOPER_APPLY", "SCOPER_ENVIRONMENT", "SCOPER_ID",
+	"SCOPER_OFFLINE", "SCOPER_ORIGIN", "SCOPER_SCRIPT", "SCOPER_TARGET", "SCOPER_TASK",
+}
+
+// choiceVariables are for a person to set, for one pipeline or job. Declaring one
+// without a value puts it on GitLab's form.
+var choiceVariables = []string{"SCOPER_ADDONS", "SCOPER_CONFIRM"}
+
+// variables looks for top-level variables that would override those of the child's jobs.
+func (r reviewer) variables() Concern {
+	forwarded := r.config.InheritedVariables(triggerJob)
+	guardsCheckout := r.config.SetsInRules(triggerJob, "GIT_STRATEGY")
+
+	var harmful []string
+	for _, name := range slices.Sorted(maps.Keys(forwarded)) {
+		value := forwarded[name]
+
+		isStandingChoice := slices.Contains(choiceVariables, name) && value != ""
+		losesCheckout := stopsCheckout(name, value) && !guardsCheckout
+		if slices.Contains(jobVariables, name) || isStandingChoice || losesCheckout || r.overridesSetting(name, value) {
+			harmful = append(harmful, name)
+		}
+	}
+
+	if len(harmful) == 0 {
+		return fine("No top-level variable overrides one of the generated jobs.")
+	}
+
+	return Concern{
+		Verdict: Broken,
+		Message: fmt.Sprintf("These top-level variables override those of every generated job: %s.", list(harmful)),
+		Fix:     "Move them to the jobs of your own that use them.",
+	}
+}
+
+func stopsCheckout(name, value string) bool {
+	switch name {
+	case "GIT_STRATEGY":
+		return value == "none" || value == "empty"
+	case "GIT_CHECKOUT":
+		return value == "false"
+	default:
+		return false
+	}
+}
+
+// overridesSetting reports whether scoper's configuration gives some job another value.
+func (r reviewer) overridesSetting(name, value string) bool {
+	jobs := r.Settings.Jobs
+	all := []config.JobExtras{
+		r.Settings.JobExtras, jobs.Check, jobs.Index, jobs.Task, jobs.Promote, jobs.Deploy, jobs.Migrate, jobs.Report,
+	}
+
+	return slices.ContainsFunc(all, func(extras config.JobExtras) bool {
+		own, isSet := extras.Variables[name]
+
+		return isSet && own != value
+	})
+}
