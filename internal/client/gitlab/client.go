@@ -1,16 +1,20 @@
 package gitlab
 
 import (
-	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
+
+	"scoper/internal/client/safehttp"
+	"scoper/internal/format/cafile"
+	"scoper/internal/format/redact"
 )
 
 // The environment variables that hold tokens.
@@ -69,6 +73,11 @@ func ConnectWith(getenv func(string) string, tokenVariable, project string) (*Cl
 		return nil, fmt.Errorf("%w: %s is not set", ErrNotConfigured, tokenVariable)
 	}
 
+	httpClient, err := newHTTPClient(getenv)
+	if err != nil {
+		return nil, err
+	}
+
 	var auth api.AuthSource = api.AccessTokenAuthSource{Token: token}
 	if tokenVariable == jobTokenVariable {
 		auth = api.JobTokenAuthSource{Token: token}
@@ -77,7 +86,7 @@ func ConnectWith(getenv func(string) string, tokenVariable, project string) (*Cl
 	client, err := api.NewAuthSourceClient(auth,
 		api.WithBaseURL(apiURL),
 		api.WithUserAgent("scoper"),
-		api.WithHTTPClient(&http.Client{Timeout: requestTimeout, CheckRedirect: dropTokenOnRedirect}),
+		api.WithHTTPClient(httpClient),
 		api.WithOnlyIdempotentRetries(),
 		api.WithCustomRetryMax(maxRetries),
 		api.WithCustomBackoff(func(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
@@ -88,6 +97,31 @@ func ConnectWith(getenv func(string) string, tokenVariable, project string) (*Cl
 		return nil, fmt.Errorf("%w: %w", ErrNotConfigured, err)
 	}
 	return &Client{api: client, project: project, tokenVariable: tokenVariable}, nil
+}
+
+// newHTTPClient returns a client that trusts the runner's certificates for the
+// server, as well as the system's.
+func newHTTPClient(getenv func(string) string) (*http.Client, error) {
+	certificates, err := cafile.Read(getenv)
+	if err != nil {
+		return nil, err
+	}
+
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	if certificates != nil {
+		roots, err := x509.SystemCertPool()
+		if err != nil {
+			return nil, fmt.Errorf("reading the system's certificates: %w", err)
+		}
+		roots.AppendCertsFromPEM(certificates)
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	}
+
+	return &http.Client{
+		Transport:     safehttp.Wrap(transport),
+		Timeout:       requestTimeout,
+		CheckRedirect: dropTokenOnRedirect,
+	}, nil
 }
 
 func isHTTPURL(address string) bool {
@@ -133,23 +167,5 @@ func (c *Client) wrapError(err error, format string, args ...any) error {
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		err = fmt.Errorf("no answer from %s: %w", c.api.BaseURL().Host, urlErr.Err)
 	}
-	return fmt.Errorf("%s: %w", action, err)
-}
-
-// listFunc requests the page of a list that the options choose.
-type listFunc[T any] func(options ...api.RequestOptionFunc) ([]T, *api.Response, error)
-
-// listLazily yields the items of every page of a list, and requests a page only
-// when it is needed. The headers say where a list ends; a short page does not.
-func listLazily[T any](ctx context.Context, list listFunc[T]) iter.Seq2[T, error] {
-	return api.Scan2(func(page api.PaginationOptionFunc) ([]T, *api.Response, error) {
-		return list(api.WithContext(ctx), page)
-	})
-}
-
-// listAll returns the items of every page of a list.
-func listAll[T any](ctx context.Context, list listFunc[T]) ([]T, error) {
-	return api.ScanAndCollect(func(page api.PaginationOptionFunc) ([]T, *api.Response, error) {
-		return list(api.WithContext(ctx), page)
-	})
+	return fmt.Errorf("%s: %w", action, redact.Error(err))
 }

@@ -101,7 +101,7 @@ func (c *Client) MergeRequestsFrom(
 // merged. If mr has an IID, it sets the title and description of that merge
 // request instead. Call it inside Converge.
 func (c *Client) SaveMergeRequest(ctx context.Context, mr MergeRequest) (MergeRequest, error) {
-	saved, resp, err := c.createOrUpdateMergeRequest(ctx, mr)
+	saved, resp, err := complete(c.createOrUpdateMergeRequest(ctx, mr))
 	if err != nil {
 		err = c.wrapWriteError(resp, err, "saving the merge request from %s", mr.SourceBranch)
 		return MergeRequest{}, err

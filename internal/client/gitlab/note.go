@@ -23,7 +23,7 @@ func (c *Client) Publish(ctx context.Context, mergeRequest int64, section Sectio
 			ErrNotAllowed, jobTokenVariable, TokenVariable)
 	}
 
-	user, _, err := c.api.Users.CurrentUser(api.WithContext(ctx))
+	user, _, err := complete(c.api.Users.CurrentUser(api.WithContext(ctx)))
 	if err != nil {
 		return 0, c.wrapError(err, "identifying the token's user")
 	}
@@ -117,8 +117,8 @@ func (w noteWriter) listOwnNotes(ctx context.Context) ([]*api.Note, error) {
 // create posts a note and returns its id.
 func (w noteWriter) create(ctx context.Context, body string) (int64, error) {
 	request := &api.CreateMergeRequestNoteOptions{Body: &body}
-	note, resp, err := w.api.Notes.CreateMergeRequestNote(
-		w.project, w.mergeRequest, request, withoutRetries(ctx)...)
+	note, resp, err := complete(w.api.Notes.CreateMergeRequestNote(
+		w.project, w.mergeRequest, request, withoutRetries(ctx)...))
 	if err != nil {
 		return 0, w.wrapWriteError(resp, err, "commenting on merge request %d", w.mergeRequest)
 	}
@@ -133,8 +133,8 @@ func (w noteWriter) update(ctx context.Context, note *api.Note, body string) (in
 	}
 
 	request := &api.UpdateMergeRequestNoteOptions{Body: &body}
-	_, resp, err := w.api.Notes.UpdateMergeRequestNote(
-		w.project, w.mergeRequest, note.ID, request, withoutRetries(ctx)...)
+	_, resp, err := complete(w.api.Notes.UpdateMergeRequestNote(
+		w.project, w.mergeRequest, note.ID, request, withoutRetries(ctx)...))
 	if err == nil {
 		return note.ID, nil
 	}

@@ -35,7 +35,10 @@ type FileChange struct {
 
 // DefaultBranch returns the name of the project's default branch.
 func (c *Client) DefaultBranch(ctx context.Context) (string, error) {
-	project, _, err := c.api.Projects.GetProject(c.project, nil, api.WithContext(ctx))
+	project, _, err := complete(c.api.Projects.GetProject(c.project, nil, api.WithContext(ctx)))
+	if err == nil && project.DefaultBranch == "" {
+		err = errors.New("the answer names none")
+	}
 	if err != nil {
 		return "", c.wrapError(err, "looking up the default branch")
 	}
@@ -45,12 +48,8 @@ func (c *Client) DefaultBranch(ctx context.Context) (string, error) {
 // Tip returns a branch's last commit. The error is ErrNotFound if there is no
 // such branch.
 func (c *Client) Tip(ctx context.Context, branch string) (Commit, error) {
-	found, _, err := c.api.Branches.GetBranch(c.project, branch, api.WithContext(ctx))
+	found, _, err := complete(c.api.Branches.GetBranch(c.project, branch, api.WithContext(ctx)))
 	if err != nil {
-		return Commit{}, c.wrapError(err, "reading branch %s", branch)
-	}
-	if found.Commit == nil {
-		err := errors.New("the answer names no commit")
 		return Commit{}, c.wrapError(err, "reading branch %s", branch)
 	}
 	return Commit{ID: found.Commit.ID, Message: found.Commit.Message}, nil
@@ -112,7 +111,7 @@ func (c *Client) ReplaceBranch(
 		request.Actions = append(request.Actions, toCommitAction(change))
 	}
 
-	_, resp, err := c.api.Commits.CreateCommit(c.project, request, withoutRetries(ctx)...)
+	_, resp, err := complete(c.api.Commits.CreateCommit(c.project, request, withoutRetries(ctx)...))
 	if err != nil {
 		return c.wrapWriteError(resp, err, "committing to %s", branch)
 	}

@@ -3,9 +3,11 @@ package hive
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -60,11 +62,17 @@ func (s *Shard) Clusters(ctx context.Context) ([]Cluster, error) {
 		name := sync.Metadata.namespacedName()
 		cluster := byName[name]
 		cluster.Name = name
-		cluster.Entries = sync.Status.SelectorSyncSets
+		cluster.Entries = sync.Status.value.SelectorSyncSets.value
 		byName[name] = cluster
 	})
 	if err != nil {
 		return nil, err
+	}
+
+	for name := range byName {
+		if strings.HasPrefix(name, "/") || strings.HasSuffix(name, "/") {
+			return nil, fmt.Errorf("a cluster lacks its name or namespace: %w", errIncomplete)
+		}
 	}
 
 	return slices.SortedFunc(maps.Values(byName), func(a, b Cluster) int {
@@ -74,17 +82,19 @@ func (s *Shard) Clusters(ctx context.Context) ([]Cluster, error) {
 
 // clusterDeployment is the part of Hive's ClusterDeployment that scoper reads.
 type clusterDeployment struct {
-	Metadata metadata `json:"metadata"`
-	Spec     struct {
-		Installed       bool   `json:"installed"`
-		PowerState      string `json:"powerState"`
-		ClusterMetadata struct {
-			ClusterID string `json:"clusterID"`
-		} `json:"clusterMetadata"`
-	} `json:"spec"`
-	Status struct {
+	Metadata metadata                `json:"metadata"`
+	Spec     notNull[deploymentSpec] `json:"spec"`
+	Status   struct {
 		Conditions []condition `json:"conditions"`
 	} `json:"status"`
+}
+
+type deploymentSpec struct {
+	Installed       notNull[bool] `json:"installed"`
+	PowerState      string        `json:"powerState"`
+	ClusterMetadata struct {
+		ClusterID string `json:"clusterID"`
+	} `json:"clusterMetadata"`
 }
 
 type condition struct {
@@ -96,9 +106,9 @@ type condition struct {
 func (d clusterDeployment) cluster() Cluster {
 	return Cluster{
 		Name:            d.Metadata.namespacedName(),
-		ID:              d.Spec.ClusterMetadata.ClusterID,
-		Labels:          d.Metadata.Labels,
-		Installed:       d.Spec.Installed,
+		ID:              d.Spec.value.ClusterMetadata.ClusterID,
+		Labels:          d.Metadata.Labels.value,
+		Installed:       d.Spec.value.Installed.value,
 		Deleting:        d.Metadata.DeletionTimestamp != nil,
 		Relocating:      d.relocating(),
 		Fake:            d.Metadata.annotationIsTrue(fakeClusterAnnotation),
@@ -125,7 +135,7 @@ func (d clusterDeployment) whyNotSynced() string {
 		return "paused"
 	case reachable:
 		return ""
-	case d.Spec.PowerState == "Hibernating":
+	case d.Spec.value.PowerState == "Hibernating":
 		return "hibernating"
 	default:
 		return "unreachable"
@@ -134,11 +144,11 @@ func (d clusterDeployment) whyNotSynced() string {
 
 // metadata is the part of an object's metadata that Clusters needs.
 type metadata struct {
-	Namespace         string            `json:"namespace"`
-	Name              string            `json:"name"`
-	Labels            map[string]string `json:"labels"`
-	Annotations       map[string]string `json:"annotations"`
-	DeletionTimestamp *metav1.Time      `json:"deletionTimestamp"`
+	Namespace         string                     `json:"namespace"`
+	Name              string                     `json:"name"`
+	Labels            notNull[map[string]string] `json:"labels"`
+	Annotations       map[string]string          `json:"annotations"`
+	DeletionTimestamp *metav1.Time               `json:"deletionTimestamp"`
 }
 
 func (m metadata) namespacedName() string { return m.Namespace + "/" + m.Name }

@@ -62,9 +62,9 @@ func (e Entry) predates(set SyncSet) bool {
 // clusterSync is the part of Hive's ClusterSync that scoper reads.
 type clusterSync struct {
 	Metadata metadata `json:"metadata"`
-	Status   struct {
-		SelectorSyncSets entries `json:"selectorSyncSets"`
-	} `json:"status"`
+	Status   notNull[struct {
+		SelectorSyncSets notNull[entries] `json:"selectorSyncSets"`
+	}] `json:"status"`
 }
 
 // entries holds the entries of a ClusterSync by the name of their set.
@@ -97,13 +97,13 @@ func (e *entries) UnmarshalJSON(text []byte) error {
 // were nothing to delete.
 func parseEntry(text []byte) (string, Entry) {
 	var raw struct {
-		Name               string      `json:"name"`
-		ObservedGeneration *int64      `json:"observedGeneration"`
-		Result             string      `json:"result"`
-		FailureMessage     string      `json:"failureMessage"`
-		ResourcesToDelete  []any       `json:"resourcesToDelete"`
-		LastTransitionTime metav1.Time `json:"lastTransitionTime"`
-		FirstSuccessTime   metav1.Time `json:"firstSuccessTime"`
+		Name               string         `json:"name"`
+		ObservedGeneration *int64         `json:"observedGeneration"`
+		Result             string         `json:"result"`
+		FailureMessage     string         `json:"failureMessage"`
+		ResourcesToDelete  notNull[[]any] `json:"resourcesToDelete"`
+		LastTransitionTime metav1.Time    `json:"lastTransitionTime"`
+		FirstSuccessTime   metav1.Time    `json:"firstSuccessTime"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
@@ -122,7 +122,7 @@ func parseEntry(text []byte) (string, Entry) {
 		Generation: *raw.ObservedGeneration,
 		Succeeded:  raw.Result == "Success",
 		Failure:    raw.FailureMessage,
-		ToDelete:   len(raw.ResourcesToDelete),
+		ToDelete:   len(raw.ResourcesToDelete.value),
 		Changed:    raw.LastTransitionTime.Time,
 	}
 }

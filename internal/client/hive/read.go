@@ -3,9 +3,13 @@ package hive
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"scoper/internal/format/redact"
 )
 
 // pageSize is the number of objects that a list asks for at a time.
@@ -26,7 +30,7 @@ func (s *Shard) Get(ctx context.Context, ref Ref) (*Object, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", ref, err)
+		return nil, fmt.Errorf("reading %s: %w", ref, redact.Error(err))
 	}
 	return object, nil
 }
@@ -61,28 +65,46 @@ func List[T any](ctx context.Context, s *Shard, ref Ref, visit func(T)) error {
 			Param("limit", pageSize).
 			Param("continue", continueToken)
 
-		var page struct {
-			Kind     string          `json:"kind"`
-			Metadata metav1.ListMeta `json:"metadata"`
-			Items    []T             `json:"items"`
-		}
-		if err := decode(request.Do(ctx), &page); err != nil {
+		page, err := decodePage[T](request.Do(ctx), ref.Kind)
+		if err != nil {
 			return fmt.Errorf("listing %ss: %w", ref.Kind, err)
-		}
-		// Any other JSON object would pass for an empty list.
-		if page.Kind != ref.Kind+"List" {
-			return fmt.Errorf("listing %ss: the answer is a %q, and no such list", ref.Kind, page.Kind)
 		}
 
 		for _, item := range page.Items {
-			visit(item)
+			visit(*item)
 		}
 
-		continueToken = page.Metadata.Continue
+		continueToken = page.Metadata.value.Continue.value
 		if continueToken == "" {
 			return nil
 		}
 	}
+}
+
+// page is one reply to a request for a list.
+type page[T any] struct {
+	Kind     string `json:"kind"`
+	Metadata notNull[struct {
+		Continue notNull[string] `json:"continue"`
+	}] `json:"metadata"`
+	Items []*T `json:"items"`
+}
+
+// decodePage returns a page of objects of a kind, none of which is nil.
+func decodePage[T any](result rest.Result, kind string) (page[T], error) {
+	var p page[T]
+	if err := decode(result, &p); err != nil {
+		return page[T]{}, err
+	}
+
+	// Any other JSON object would pass for an empty list.
+	if p.Kind != kind+"List" {
+		return page[T]{}, fmt.Errorf("the answer is a %q, and no such list", redact.Excerpt(p.Kind))
+	}
+	if p.Items == nil || slices.Contains(p.Items, nil) {
+		return page[T]{}, errIncomplete
+	}
+	return p, nil
 }
 
 // EachSelectorSyncSet calls visit for every SelectorSyncSet of the shard.

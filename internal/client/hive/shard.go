@@ -2,11 +2,8 @@ package hive
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +13,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"scoper/internal/client/safehttp"
 )
 
 const (
@@ -61,6 +60,7 @@ func Connect(kubeContext string, dryRun bool) (*Shard, error) {
 	config.WarningHandler = rest.NoWarnings{}
 	// A job sends one request at a time, and the server has its own fairness limits.
 	config.QPS = noRateLimit
+	config.Wrap(safehttp.Wrap)
 
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
@@ -115,57 +115,4 @@ func (s *Shard) clientFor(ctx context.Context, ref Ref) (dynamic.ResourceInterfa
 		return nil, errors.New("its kind has no namespace; remove metadata.namespace")
 	}
 	return s.dynamic.Resource(version.WithResource(resource.Name)).Namespace(ref.Namespace), nil
-}
-
-// resourceFor returns the API resource under which the shard serves the kind of
-// ref. The error is ErrUnknownKind if there is none.
-func (s *Shard) resourceFor(ctx context.Context, ref Ref) (metav1.APIResource, error) {
-	resources, err := s.discover(ctx, ref.APIVersion)
-	if err != nil {
-		return metav1.APIResource{}, err
-	}
-
-	for _, resource := range resources {
-		isSubresource := strings.Contains(resource.Name, "/")
-		if resource.Kind == ref.Kind && !isSubresource {
-			return resource, nil
-		}
-	}
-	return metav1.APIResource{}, fmt.Errorf("%s %s: %w", ref.APIVersion, ref.Kind, ErrUnknownKind)
-}
-
-// discover returns the resources of an API version, or none if the shard does not
-// serve it. The answer is cached. client-go's discovery package could do this,
-// but it registers every built-in type each time scoper starts.
-func (s *Shard) discover(ctx context.Context, apiVersion string) ([]metav1.APIResource, error) {
-	if cached, ok := s.discovered.Load(apiVersion); ok {
-		return cached.([]metav1.APIResource), nil
-	}
-
-	var served metav1.APIResourceList
-	result := s.rest.Get().AbsPath(apiPath(apiVersion)).Do(ctx)
-	if err := decode(result, &served); err != nil && !apierrors.IsNotFound(err) {
-		return nil, err
-	}
-
-	cached, _ := s.discovered.LoadOrStore(apiVersion, served.APIResources)
-	return cached.([]metav1.APIResource), nil
-}
-
-// apiPath returns the URL path of an API version. The core group, which has no
-// name, has a prefix of its own.
-func apiPath(apiVersion string) string {
-	if strings.Contains(apiVersion, "/") {
-		return path.Join("/apis", apiVersion)
-	}
-	return path.Join("/api", apiVersion)
-}
-
-// decode unmarshals the JSON body of a response, or returns the request's error.
-func decode(result rest.Result, into any) error {
-	if err := result.Error(); err != nil {
-		return err
-	}
-	body, _ := result.Raw() // its error is the one checked above
-	return json.Unmarshal(body, into)
 }

@@ -6,6 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
+
+	"scoper/internal/format/redact"
 )
 
 // Save creates an object that has no resourceVersion. If it has one, Save
@@ -108,7 +110,7 @@ func (s *Shard) Delete(ctx context.Context, object Object) error {
 		},
 	}
 	if err := client.Delete(ctx, ref.Name, options); err != nil {
-		return fmt.Errorf("deleting %s: %w", ref, err)
+		return fmt.Errorf("deleting %s: %w", ref, redact.Error(err))
 	}
 	return nil
 }
@@ -135,5 +137,5 @@ func writeError(object Object, err error) error {
 	if HoldsSecrets(object) {
 		err = withoutValues(err)
 	}
-	return fmt.Errorf("writing %s: %w", RefOf(object), err)
+	return fmt.Errorf("writing %s: %w", RefOf(object), redact.Error(err))
 }

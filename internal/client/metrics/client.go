@@ -17,7 +17,9 @@ import (
 	prometheus "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
 
+	"scoper/internal/client/safehttp"
 	"scoper/internal/config"
+	"scoper/internal/format/redact"
 )
 
 const (
@@ -97,7 +99,7 @@ func (b bearerTransport) RoundTrip(request *http.Request) (*http.Response, error
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+b.token)
 	}
-	return api.DefaultRoundTripper.RoundTrip(request)
+	return safehttp.Wrap(api.DefaultRoundTripper).RoundTrip(request)
 }
 
 // selectors fills in $addon and $clusters in a template, once for each batch of
@@ -144,12 +146,20 @@ func (c *Client) query(ctx context.Context, query string, at time.Time) (model.V
 	if !ok {
 		return nil, queryError(query, errors.New("the answer is no instant vector"))
 	}
+	if vector == nil || slices.ContainsFunc(vector, isIncomplete) {
+		return nil, queryError(query, errors.New("the answer is incomplete"))
+	}
 	return vector, nil
+}
+
+// isIncomplete reports whether a sample, its labels or its value were null.
+func isIncomplete(sample *model.Sample) bool {
+	return sample == nil || sample.Metric == nil || sample.Timestamp == 0
 }
 
 // queryError quotes only the start of the query, which may list many clusters.
 func queryError(query string, err error) error {
-	return fmt.Errorf("querying the metrics for %.120s: %w", query, err)
+	return fmt.Errorf("querying the metrics for %.120s: %w", query, redact.Error(err))
 }
 
 // clusterOf returns the id of a sample's cluster, or "" if it lacks the label.

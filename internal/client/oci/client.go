@@ -2,7 +2,6 @@ package oci
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -10,6 +9,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
+	"scoper/internal/client/safehttp"
 	"scoper/internal/memo"
 )
 
@@ -27,7 +27,10 @@ const (
 	retryJitter       = 0.2
 )
 
-// Client speaks to registries with the credentials of docker or podman. It
+// baseTransport carries every request to a registry or to its token service.
+var baseTransport = safehttp.Wrap(remote.DefaultTransport)
+
+// Client speaks to registries with the logins of docker, podman and the CI job. It
 // remembers every answer, so one Client serves one run. The zero value is ready
 // to use, and safe for concurrent use.
 type Client struct {
@@ -35,30 +38,49 @@ type Client struct {
 	// means half a second.
 	FirstRetry time.Duration
 
-	setupOnce sync.Once
-	setupErr  error
-	puller    *remote.Puller
-	pusher    *remote.Pusher
+	// logins is keyed by a repository's name.
+	logins memo.Map[string, []authn.AuthConfig]
+	// Each login has its own puller and pusher, which keep its tokens.
+	pullers memo.Map[authn.AuthConfig, *remote.Puller]
+	pushers memo.Map[authn.AuthConfig, *remote.Pusher]
 
 	// Both caches are keyed by an image's full reference.
 	answers memo.Map[string, Answer]
 	bases   memo.Map[string, v1.Image]
 }
 
-// ensureSetup creates the puller and the pusher on first use.
-func (c *Client) ensureSetup() error {
-	c.setupOnce.Do(func() {
-		options := c.remoteOptions()
-		c.puller, c.setupErr = remote.NewPuller(options...)
-		if c.setupErr != nil {
-			return
+// read calls ask with a puller for each login of a repository, until one is not denied.
+func (c *Client) read(repository name.Repository, ask func(*remote.Puller) error) error {
+	logins, err := c.readLogins(repository)
+	if err != nil {
+		return err
+	}
+
+	return untilAllowed(logins, func(login authn.AuthConfig) error {
+		puller, err := c.pullers.Get(login, func() (*remote.Puller, error) {
+			return remote.NewPuller(c.remoteOptions(login)...)
+		})
+		if err != nil {
+			return err
 		}
-		c.pusher, c.setupErr = remote.NewPusher(options...)
+		return ask(puller)
 	})
-	return c.setupErr
 }
 
-func (c *Client) remoteOptions() []remote.Option {
+// untilAllowed calls try with one login after another while the registry denies
+// access, and returns the last result.
+func untilAllowed(logins []authn.AuthConfig, try func(authn.AuthConfig) error) error {
+	var err error
+	for _, login := range logins {
+		err = try(login)
+		if StatusOf(err) != NotAllowed {
+			break
+		}
+	}
+	return err
+}
+
+func (c *Client) remoteOptions(login authn.AuthConfig) []remote.Option {
 	backoff := remote.Backoff{
 		Duration: c.FirstRetry,
 		Factor:   retryFactor,
@@ -70,7 +92,8 @@ func (c *Client) remoteOptions() []remote.Option {
 	}
 
 	return []remote.Option{
-		remote.WithAuthFromKeychain(authn.DefaultKeychain),
+		remote.WithAuth(authenticator(login)),
+		remote.WithTransport(baseTransport),
 		remote.WithRetryBackoff(backoff),
 		remote.WithUserAgent("scoper"),
 	}
@@ -98,10 +121,12 @@ func (c *Client) lookupUncached(ctx context.Context, ref name.Reference) Answer 
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 
-	if err := c.ensureSetup(); err != nil {
-		return failedAnswer(ref, err)
-	}
-	descriptor, err := c.puller.Head(ctx, ref)
+	var descriptor *v1.Descriptor
+	err := c.read(ref.Context(), func(puller *remote.Puller) error {
+		var err error
+		descriptor, err = puller.Head(ctx, ref)
+		return err
+	})
 	if err != nil {
 		return failedAnswer(ref, err)
 	}

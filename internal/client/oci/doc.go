@@ -9,4 +9,7 @@
 // download one, and Publish uploads one unless its tag exists. The errors of a
 // Client are worded for users, and StatusOf tells "the image does not exist"
 // from "access is denied" and "the registry could not be asked".
+//
+// A Client finds its logins in the credentials file of docker or podman, in
+// AuthVariable, and for reading alone in ReadAuthVariable.
 package oci

@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"scoper/internal/format/redact"
 )
 
 // Status is what a registry said about an image.
@@ -75,10 +77,10 @@ func Explain(ref name.Reference, err error) error {
 	case NotFound:
 		return reword(err, "the image %s does not exist", ref)
 	case NotAllowed:
-		return reword(err, "%s denies access to %s; check the name, and sign in with docker login or podman login",
-			host, ref)
+		return reword(err, "%s denies access to %s; check the name, and sign in with docker login or podman login, "+
+			"or set %s", host, ref, AuthVariable)
 	default:
-		return fmt.Errorf("could not ask %s about %s: %w", host, ref, err)
+		return fmt.Errorf("could not ask %s about %s: %w", host, ref, redact.Error(err))
 	}
 }
 
@@ -103,5 +105,5 @@ var ErrUnusable = errors.New("cannot be used")
 // Unusable returns an ErrUnusable that names the image and gives the reason.
 func Unusable(ref name.Reference, format string, args ...any) error {
 	reason := fmt.Sprintf(format, args...)
-	return fmt.Errorf("the image %s %w: %s", ref, ErrUnusable, reason)
+	return fmt.Errorf("the image %s %w: %s", ref, ErrUnusable, redact.Excerpt(reason))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
 // Limits on an image that scoper pulls.
@@ -18,11 +19,12 @@ const (
 // is read, so ctx must last until then, and errors from reading should go through
 // Explain. An error of Pull is an ErrUnusable, or else has a StatusOf.
 func (c *Client) Pull(ctx context.Context, ref name.Reference) (v1.Image, error) {
-	if err := c.ensureSetup(); err != nil {
-		return nil, err
-	}
-
-	descriptor, err := c.puller.Get(ctx, ref)
+	var descriptor *remote.Descriptor
+	err := c.read(ref.Context(), func(puller *remote.Puller) error {
+		var err error
+		descriptor, err = puller.Get(ctx, ref)
+		return err
+	})
 	if err != nil {
 		return nil, Explain(ref, err)
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
+	"scoper/internal/client/safehttp"
+	"scoper/internal/format/redact"
 	"scoper/internal/memo"
 )
 
@@ -80,6 +82,7 @@ func (c *Client) newHTTPClient() *http.Client {
 	retrying.RetryMax = maxRetries
 	retrying.RetryWaitMin = cmp.Or(c.FirstRetry, defaultFirstRetry)
 	retrying.Backoff = backoff
+	retrying.HTTPClient.Transport = safehttp.Wrap(retrying.HTTPClient.Transport)
 	retrying.HTTPClient.Timeout = requestTimeout
 	retrying.HTTPClient.CheckRedirect = refuseRedirect
 
@@ -105,7 +108,7 @@ func unreachableError(address string, err error) error {
 	for {
 		wrapper, ok := errors.AsType[*url.Error](err)
 		if !ok {
-			return fmt.Errorf("%s does not answer: %w", hostOf(address), err)
+			return fmt.Errorf("%s does not answer: %w", hostOf(address), redact.Error(err))
 		}
 		err = wrapper.Err
 	}

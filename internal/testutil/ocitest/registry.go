@@ -47,11 +47,13 @@ func Start(t testing.TB) *Registry {
 }
 
 // StartProxy runs a Registry in front of another registry until the test ends.
-// It hides the user's credential files from the test.
+// It hides the user's logins from the test.
 func StartProxy(t testing.TB, backend http.Handler) *Registry {
 	for _, variable := range credentialVariables {
 		t.Setenv(variable, t.TempDir())
 	}
+	t.Setenv("DOCKER_AUTH_CONFIG", "")
+	t.Setenv("SCOPER_READ_AUTH_CONFIG", "")
 
 	r := new(Registry)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
