@@ -78,7 +78,7 @@ func promoteTargets(t *load.Tree, folder string) []graph.Target {
 
 	in := promoteInputs{
 		Index:  loadIndex(t, folder),
-		To:     *t.Config.Promote,
+		To:     t.Config.Promotion(),
 		config: t.Config.Origin,
 	}
 	if ocm := in.Index.Feed.OCM; ocm != nil {

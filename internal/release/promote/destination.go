@@ -195,7 +195,7 @@ func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, 
 
 	entries, err := d.files.readDir(ctx, folder)
 	if err != nil {
-		return entries, err
+		return nil, err
 	}
 	d.listings[folder] = entries
 	return entries, nil
@@ -205,8 +205,11 @@ func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, 
 // anywhere in the path is an addonError: GitLab does not follow links, and what
 // they share is not one addon's to change.
 func (d *destination) exists(ctx context.Context, name string) (bool, error) {
-	// A listing that failed halfway may still show the name, so err comes last.
 	entries, err := d.list(ctx, path.Dir(name))
+	if err != nil {
+		return false, err
+	}
+
 	for _, entry := range entries {
 		if entry.Name != path.Base(name) {
 			continue
@@ -217,7 +220,7 @@ func (d *destination) exists(ctx context.Context, name string) (bool, error) {
 		}
 		return true, nil
 	}
-	return false, err
+	return false, nil
 }
 
 // scalarAt returns the value of a key as text, or "" if the mapping lacks the key

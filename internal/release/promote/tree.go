@@ -37,9 +37,11 @@ func (t localTree) readFile(_ context.Context, name string) ([]byte, error) {
 	return fs.ReadFile(t.files, name)
 }
 
-// readDir returns, like fs.ReadDir, the entries that it read before any error.
 func (t localTree) readDir(_ context.Context, folder string) ([]gitlab.Entry, error) {
 	found, err := fs.ReadDir(t.files, folder)
+	if err != nil {
+		return nil, err
+	}
 
 	entries := make([]gitlab.Entry, len(found))
 	for i, entry := range found {
@@ -49,5 +51,5 @@ func (t localTree) readDir(_ context.Context, folder string) ([]gitlab.Entry, er
 			IsLink:   entry.Type() == fs.ModeSymlink,
 		}
 	}
-	return entries, err
+	return entries, nil
 }
