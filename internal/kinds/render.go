@@ -194,7 +194,7 @@ func (in RenderInputs) Perform(_ context.Context, w *graph.Work) (graph.Outcome,
 	}
 
 	objects := in.Spec.Objects()
-	err := os.WriteFile(filepath.Join(w.Dir, renderFile), render.YAML(objects), 0o644)
+	err := os.WriteFile(filepath.Join(w.Dir, renderFile), render.YAML(objects), 0o666)
 
 	return graph.Outcome{Summary: fmt.Sprintf("%d objects", len(objects))}, err
 }

@@ -1,12 +1,11 @@
 package run
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"sync"
+	"slices"
 
 	"scoper/internal/run/artifact"
 )
@@ -15,6 +14,9 @@ import (
 // folder is being filled again, and so has no result.
 const replacingMarker = ".replacing"
 
+// setAsidePrefix starts the name of a folder with files whose author is not known.
+const setAsidePrefix = "set-aside-"
+
 // WriteResult writes the result of a target that has no other files.
 func (o *Output) WriteResult(result Result) error {
 	partial, err := o.beginTarget()
@@ -22,7 +24,7 @@ func (o *Output) WriteResult(result Result) error {
 		return err
 	}
 
-	return o.finishTarget(partial, result)
+	return o.finishTarget(partial, result, func(string, ...any) {})
 }
 
 // beginTarget returns an empty scratch folder for a target to fill.
@@ -34,7 +36,7 @@ func (o *Output) beginTarget() (string, error) {
 
 // finishTarget adds the result to a folder from beginTarget, and moves the files to
 // the path that is the target's id.
-func (o *Output) finishTarget(partial string, result Result) error {
+func (o *Output) finishTarget(partial string, result Result, logf func(string, ...any)) error {
 	data, err := Marshal(result)
 	if err != nil {
 		return err
@@ -46,140 +48,87 @@ func (o *Output) finishTarget(partial string, result Result) error {
 	}
 
 	dir := string(result.ID)
-	unlock := o.lockFolder(dir)
-	defer unlock()
 
-	if err := o.makeParent(path.Dir(dir)); err != nil {
-		return err
-	}
-
-	// One rename is enough, unless an earlier run or a nested target has made the folder.
-	if err := os.Rename(o.absolute(partial), o.absolute(dir)); err == nil {
-		return nil
-	}
-
-	return o.replaceFiles(partial, dir)
-}
-
-// lockFolder makes targets whose folders nest take turns, and lets all others go on in
-// parallel. Otherwise the outer target could rename its folder over the empty parent
-// that the inner one has just made, or take the inner one's folder for an old file of
-// its own while that is being filled again.
-//
-// It takes a shared lock on each folder above dir, and an exclusive one on dir. Every
-// target takes them from the top down, so none can deadlock.
-func (o *Output) lockFolder(dir string) (unlock func()) {
-	var above []*sync.RWMutex
-	for i, char := range dir {
-		if char == '/' {
-			lock := o.lockOf(dir[:i])
-			lock.RLock()
-			above = append(above, lock)
-		}
-	}
-
-	own := o.lockOf(dir)
-	own.Lock()
-
-	return func() {
-		own.Unlock()
-		for _, lock := range above {
-			lock.RUnlock()
-		}
-	}
-}
-
-// lockOf returns the one lock of a folder.
-func (o *Output) lockOf(dir string) *sync.RWMutex {
-	lock, _ := o.locks.Get(dir, func() (*sync.RWMutex, error) { return new(sync.RWMutex), nil })
-
-	return lock
-}
-
-// makeParent makes a folder and those above it, once in a run. If it succeeds, no
-// link on that path leads out of the output. The functions of package os, which are
-// cheaper than the methods of root, are then safe to use in the folder.
-func (o *Output) makeParent(dir string) error {
-	if dir == "." {
-		return nil
-	}
-
-	_, err := o.made.Get(dir, func() (bool, error) {
-		o.parents.Store(dir, true)
-
-		err := o.makeParent(path.Dir(dir))
-		if err == nil {
-			err = os.Mkdir(o.absolute(dir), folderMode)
-		}
-		if err != nil {
-			// Something may be there already. root accepts a folder, but no link that leads out.
-			return true, o.root.MkdirAll(dir, folderMode)
+	return o.whileLocked(func() error {
+		// root makes sure that no link on the way leads out of the output. The
+		// functions of package os, which are cheaper, are then safe to use.
+		if err := o.root.MkdirAll(path.Dir(dir), folderMode); err != nil {
+			return err
 		}
 
-		return true, nil
+		// One rename is enough, unless another run or a nested target has made the folder.
+		if err := os.Rename(o.absolute(partial), o.absolute(dir)); err == nil {
+			return nil
+		}
+
+		return o.replaceFiles(partial, dir, logf)
 	})
-
-	return err
-}
-
-// isParent reports whether a folder lies on the way to that of a target of this run.
-func (o *Output) isParent(dir string) bool {
-	_, found := o.parents.Load(dir)
-
-	return found
 }
 
 // replaceFiles moves a target's files from partial into dir, which exists. The old
 // result is removed first and the new one arrives last, so that a result never lies
 // beside the files of another run.
-func (o *Output) replaceFiles(partial, dir string) error {
-	if err := o.removeOldFiles(dir); err != nil {
-		return err
-	}
-
-	entries, err := fs.ReadDir(o.root.FS(), partial)
+func (o *Output) replaceFiles(partial, dir string, logf func(string, ...any)) error {
+	fresh, err := o.namesIn(partial)
 	if err != nil {
 		return err
 	}
 
-	move := func(name string) error {
-		return o.root.Rename(path.Join(partial, name), path.Join(dir, name))
+	old, err := o.oldFiles(dir)
+	if err != nil {
+		return err
 	}
 
-	for _, entry := range entries {
-		if entry.Name() != artifact.ResultFile {
-			err = errors.Join(err, move(entry.Name()))
+	if len(old) > 0 && !o.isWithinTargetFolder(dir) {
+		if err := o.setAside(dir, old, fresh, logf); err != nil {
+			return err
 		}
 	}
-	if err != nil {
+
+	if err := o.root.WriteFile(path.Join(dir, replacingMarker), nil, fileMode); err != nil {
 		return err
 	}
 
-	moveErr := move(artifact.ResultFile)
-	unmarkErr := o.root.Remove(path.Join(dir, replacingMarker))
+	// An empty folder, or that of a target which is gone, may be in a fresh file's way.
+	for _, name := range slices.Concat([]string{artifact.ResultFile}, old, fresh) {
+		if err := o.root.RemoveAll(path.Join(dir, name)); err != nil {
+			return err
+		}
+	}
 
-	return errors.Join(moveErr, unmarkErr)
+	isResult := func(name string) bool { return name == artifact.ResultFile }
+	resultLast := append(slices.DeleteFunc(fresh, isResult), artifact.ResultFile)
+	if err := o.move(resultLast, partial, dir); err != nil {
+		return err
+	}
+
+	return o.root.RemoveAll(path.Join(dir, replacingMarker))
 }
 
-// removeOldFiles removes a target's own files from its folder, and leaves the
-// replacingMarker there. It refuses to remove files that no run wrote.
-func (o *Output) removeOldFiles(dir string) error {
-	old, err := o.ownFiles(dir)
-	if err != nil {
-		return err
-	}
-	if len(old) > 0 && !o.isTargetFolder(dir) {
-		return fmt.Errorf("%s holds files that scoper did not write; choose another --out", o.absolute(dir))
-	}
-
-	markErr := o.root.WriteFile(path.Join(dir, replacingMarker), nil, fileMode)
-	removeErr := o.root.RemoveAll(path.Join(dir, artifact.ResultFile))
-	if err := errors.Join(markErr, removeErr); err != nil {
-		return err
-	}
-
+// setAside empties a folder that has files and no result. If the target writes those
+// very names, an older scoper may have lost the result. That is not certain, so the
+// files are kept. Any others are somebody's own, and are refused.
+func (o *Output) setAside(dir string, old, fresh []string, logf func(string, ...any)) error {
 	for _, name := range old {
-		if err := o.root.RemoveAll(name); err != nil {
+		if !slices.Contains(fresh, name) {
+			return fmt.Errorf("%s holds files that scoper did not write; remove it, or choose another --out",
+				o.absolute(dir))
+		}
+	}
+
+	aside := uniqueName(setAsidePrefix)
+	if err := o.root.Mkdir(aside, folderMode); err != nil {
+		return err
+	}
+	logf("its folder had files and no result; they are moved to %s", o.absolute(aside))
+
+	return o.move(old, dir, aside)
+}
+
+// move moves the named entries of one folder to another, in their order.
+func (o *Output) move(names []string, from, to string) error {
+	for _, name := range names {
+		if err := o.root.Rename(path.Join(from, name), path.Join(to, name)); err != nil {
 			return err
 		}
 	}
@@ -187,30 +136,94 @@ func (o *Output) removeOldFiles(dir string) error {
 	return nil
 }
 
-// ownFiles returns the paths of the entries of a target's folder, apart from the
-// replacingMarker and the folders that are, or lead to, those of nested targets.
-func (o *Output) ownFiles(dir string) ([]string, error) {
+func (o *Output) namesIn(dir string) ([]string, error) {
+	entries, err := fs.ReadDir(o.root.FS(), dir)
+
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+
+	return names, err
+}
+
+// oldFiles names the entries of a target's folder that a new result replaces: all but
+// the replacingMarker, empty folders, and those that lead to another target's.
+func (o *Output) oldFiles(dir string) ([]string, error) {
 	entries, err := fs.ReadDir(o.root.FS(), dir)
 	if err != nil {
 		return nil, err
 	}
 
-	var own []string
+	var old []string
 	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if entry.Name() == replacingMarker || o.isParent(name) || o.isTargetFolder(name) {
-			continue
+		isOld := entry.Name() != replacingMarker
+		if entry.IsDir() {
+			isOld, err = o.holdsFilesAndNoTarget(path.Join(dir, entry.Name()))
+			if err != nil {
+				return nil, err
+			}
 		}
 
-		own = append(own, name)
+		if isOld {
+			old = append(old, entry.Name())
+		}
 	}
 
-	return own, nil
+	return old, nil
 }
 
-// isTargetFolder reports whether some run has written a target's files to a folder.
-func (o *Output) isTargetFolder(dir string) bool {
-	return o.exists(path.Join(dir, artifact.ResultFile)) || o.exists(path.Join(dir, replacingMarker))
+func (o *Output) holdsFilesAndNoTarget(dir string) (bool, error) {
+	var holdsFile, holdsTarget bool
+
+	err := fs.WalkDir(o.root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+
+		holdsFile = true
+		if entry.Name() == replacingMarker || o.isResultInPlace(name) {
+			holdsTarget = true
+
+			return fs.SkipAll
+		}
+
+		return nil
+	})
+
+	return holdsFile && !holdsTarget, err
+}
+
+// isResultInPlace reports whether a file is the result of the target whose id is the
+// path of its folder. A task may write other files of that name.
+func (o *Output) isResultInPlace(name string) bool {
+	if path.Base(name) != artifact.ResultFile {
+		return false
+	}
+
+	var result struct {
+		ID string `json:"id"`
+	}
+	err := readJSON(o.root, name, &result)
+
+	// Like JSON, the conversion replaces each byte that is not UTF-8.
+	return err == nil && result.ID == string([]rune(path.Dir(name)))
+}
+
+// isWithinTargetFolder reports whether some run has written a target's files to a
+// folder, or to one above it.
+func (o *Output) isWithinTargetFolder(dir string) bool {
+	if o.exists(path.Join(dir, artifact.ResultFile)) || o.exists(path.Join(dir, replacingMarker)) {
+		return true
+	}
+
+	for above := path.Dir(dir); above != "."; above = path.Dir(above) {
+		if o.isResultInPlace(path.Join(above, artifact.ResultFile)) {
+			return true
+		}
+	}
+
+	return false
 }
 
 func (o *Output) exists(name string) bool {

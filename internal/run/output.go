@@ -10,30 +10,30 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
-
-	"scoper/internal/memo"
 )
 
-// The permissions of what a run creates.
+// The permissions of what a run creates, before the umask. A later job may run as
+// another user, who has to write into the folders that GitLab restores.
 const (
-	folderMode = 0o755
-	fileMode   = 0o644
+	folderMode = 0o777
+	fileMode   = 0o666
 )
 
-// Output is the folder of a run. Nothing is written outside it, whatever links
-// it holds, and a file appears complete or not at all. It is safe for concurrent use.
+// Output is the folder of a run. Nothing is written outside it, whatever links it
+// holds, and a file appears complete or not at all. It is safe for concurrent use,
+// and several runs may share the folder.
 type Output struct {
 	root *os.Root
+	// top is root's folder. It and mu are the lock of whileLocked.
+	top *os.File
+	mu  sync.Mutex
+
 	// scratch is the folder, relative to root, that holds files until they are complete.
 	scratch string
+	// claim holds the lock which shows that scratch is in use.
+	claim *os.File
 	// scratchCount numbers the entries of scratch.
 	scratchCount atomic.Int64
-	// made lets makeParent make each folder once, however many targets ask at a time.
-	made memo.Map[string, bool]
-	// parents is the set of those folders, for isParent.
-	parents sync.Map
-	// locks holds the lock of each folder. See lockFolder.
-	locks memo.Map[string, *sync.RWMutex]
 }
 
 // OpenOutput opens a folder for a run. If it has to create the folder, it also
@@ -44,16 +44,8 @@ func OpenOutput(dir string) (*Output, error) {
 		return nil, err
 	}
 
-	_, err = os.Stat(dir)
-	isNew := errors.Is(err, fs.ErrNotExist)
-
-	if err := os.MkdirAll(dir, folderMode); err != nil {
+	if err := createHidden(dir); err != nil {
 		return nil, fmt.Errorf("creating the output folder: %w", err)
-	}
-
-	scratch, err := os.MkdirTemp(dir, ".partial-")
-	if err != nil {
-		return nil, fmt.Errorf("writing to the output folder: %w", err)
 	}
 
 	root, err := os.OpenRoot(dir)
@@ -61,22 +53,37 @@ func OpenOutput(dir string) (*Output, error) {
 		return nil, err
 	}
 
-	output := &Output{root: root, scratch: filepath.Base(scratch)}
-	if isNew {
-		if err := output.WriteFile(".gitignore", []byte("*\n")); err != nil {
-			return nil, err
-		}
+	top, err := root.Open(".")
+	if err != nil {
+		return nil, err
+	}
+
+	output := &Output{root: root, top: top}
+	if err := output.whileLocked(output.claimScratch); err != nil {
+		return nil, fmt.Errorf("writing to the output folder %s: %w", dir, err)
 	}
 
 	return output, nil
 }
 
+// createHidden creates a folder that git ignores, unless the folder exists.
+func createHidden(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+
+	if err := os.MkdirAll(dir, folderMode); err != nil {
+		return err
+	}
+
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), fileMode)
+}
+
 // Close removes what unfinished targets have left.
 func (o *Output) Close() error {
 	removeErr := o.root.RemoveAll(o.scratch)
-	closeErr := o.root.Close()
 
-	return errors.Join(removeErr, closeErr)
+	return errors.Join(removeErr, o.claim.Close(), o.top.Close(), o.root.Close())
 }
 
 // WriteFile creates or replaces one file, and makes the folders that lead to it.

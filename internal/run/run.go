@@ -132,7 +132,7 @@ func (r Runner) runTarget(ctx context.Context, t graph.Target, obstacle obstacle
 	}
 
 	if r.Output != nil {
-		if err := r.Output.finishTarget(partial, result); err != nil {
+		if err := r.Output.finishTarget(partial, result, work.Logf); err != nil {
 			return Result{}, fmt.Errorf("writing the result of %s: %w", t.ID, err)
 		}
 	}

@@ -36,7 +36,7 @@ func (c Catalog) Write(dir string, images map[string]string) ([]string, error) {
 
 // writeFile creates the package's catalog file, and the folder that holds it.
 func (p *Package) writeFile(name string, images map[string]string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
 	file, err := os.Create(name)

@@ -125,6 +125,34 @@ func WriteLayout(dir, tag string, image v1.Image) error {
 		return err
 	}
 
+	if err := writeLayers(out, image); err != nil {
+		return err
+	}
+
 	annotations := map[string]string{"org.opencontainers.image.ref.name": tag}
 	return out.AppendImage(image, layout.WithAnnotations(annotations))
+}
+
+// writeLayers writes layers with the modes that the umask allows. AppendImage keeps
+// those, where its own would be readable by their owner alone.
+func writeLayers(out layout.Path, image v1.Image) error {
+	layers, err := image.Layers()
+	if err != nil {
+		return err
+	}
+
+	for _, layer := range layers {
+		digest, err := layer.Digest()
+		if err != nil {
+			return err
+		}
+		content, err := layer.Compressed()
+		if err != nil {
+			return err
+		}
+		if err := out.WriteBlob(digest, content); err != nil {
+			return err
+		}
+	}
+	return nil
 }
