@@ -13,11 +13,23 @@ import (
 )
 
 func main() {
-	// The first signal cancels ctx, so that the command can stop cleanly. Signals then get
-	// their default handling back, so that a second one ends the process at once.
-	ctx, stopCatching := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := cli.Main(untilSignal(), os.Args[1:], os.Stdout, os.Stderr, os.Getenv)
+	os.Exit(status)
+}
+
+// untilSignal returns a context that the first signal cancels, so that the command can
+// stop cleanly. SIGINT and SIGTERM then get their default handling back, so that a
+// second one ends the process at once.
+func untilSignal() context.Context {
+	ctx := context.Background()
+
+	// nohup has SIGHUP ignored. Otherwise it stays caught: a closing terminal may send two.
+	if !signal.Ignored(syscall.SIGHUP) {
+		ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
+
+	ctx, stopCatching := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stopCatching)
 
-	status := cli.Main(ctx, os.Args[1:], os.Stdout, os.Stderr, os.Getenv)
-	os.Exit(status)
+	return ctx
 }

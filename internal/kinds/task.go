@@ -282,6 +282,7 @@ func (in taskInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome,
 		Program:   shell.Program(in.Task.Script),
 		Dir:       w.Checkout,
 		Variables: variables,
+		Timeout:   in.Task.Timeout.Or(0),
 		Logf:      w.Logf,
 	}
 	if err := task.Run(ctx); err != nil {

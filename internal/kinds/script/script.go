@@ -1,18 +1,22 @@
-// Package script runs a user's shell program for the task kind.
+// Package script runs a user's shell program for the task kind, and sees to it that
+// nothing which the program starts outlives it.
 package script
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 )
 
-// gracePeriod is how long Run waits for the program's children to let go of its output.
-const gracePeriod = 5 * time.Second
+// GracePeriod is how long processes get to end by themselves.
+const GracePeriod = 5 * time.Second
 
 // Script is a shell program, and where it runs.
 type Script struct {
@@ -20,65 +24,112 @@ type Script struct {
 	Dir     string
 	// Variables are added to scoper's own environment.
 	Variables map[string]string
+	// Timeout is how long the program may run. 0 is no limit.
+	Timeout time.Duration
 	// Logf gets the program's output, one line a call.
 	Logf func(format string, args ...any)
+
+	// grace replaces GracePeriod in tests.
+	grace time.Duration
 }
 
-// Run runs the program with bash, or with sh where there is none. Cancelling ctx
-// also ends what the program has started.
+// Run runs the program with bash, or with sh where there is none, in a process group
+// of its own. The group ends with the program, its Timeout, ctx or scoper.
 func (s Script) Run(ctx context.Context) error {
-	shell := "bash"
-	if _, err := exec.LookPath(shell); err != nil {
-		shell = "sh"
+	grace := cmp.Or(s.grace, GracePeriod)
+
+	if s.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("it ran into its timeout of %v", s.Timeout))
+		defer cancel()
 	}
 
-	log := &lineWriter{logf: s.Logf}
-	defer log.flush()
+	// With a pipe of its own, Wait returns when the shell ends, whoever still holds the pipe.
+	output, input, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer output.Close()
 
-	cmd := exec.CommandContext(ctx, shell, "-c", s.Program)
+	cmd := s.command(input)
+	group, err := startGroup(cmd, grace)
+	input.Close()
+	if err != nil {
+		return err
+	}
+
+	logged := make(chan struct{})
+	go func() {
+		s.logLines(output)
+		close(logged)
+	}()
+
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+
+	select {
+	case err = <-exited:
+		// A child such as tee may have more to write.
+		waitFor(ctx, logged, grace)
+		group.end()
+
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+		group.end()
+		<-exited
+	}
+
+	// Only a process that has left the group can still hold the pipe.
+	waitFor(context.WithoutCancel(ctx), logged, grace)
+	output.Close()
+	<-logged
+
+	return err
+}
+
+func (s Script) command(output *os.File) *exec.Cmd {
+	cmd := exec.Command(shellName(), "-c", s.Program)
 	cmd.Dir = s.Dir
-	cmd.Stdout = log
-	cmd.Stderr = log
+	cmd.Stdout = output
+	cmd.Stderr = output
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 
 	cmd.Env = os.Environ()
 	for name, value := range s.Variables {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 
-	// With a process group of its own, one signal reaches all the program's children.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = gracePeriod
+	return cmd
+}
 
-	err := cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		return nil // the program succeeded, and left a child running
+func shellName() string {
+	if _, err := exec.LookPath("bash"); err != nil {
+		return "sh"
 	}
 
-	return err
+	return "bash"
 }
 
-// lineWriter logs whole lines, so that scripts which run side by side stay readable.
-type lineWriter struct {
-	logf    func(string, ...any)
-	partial []byte
-}
+// logLines logs whole lines, so that scripts which run side by side stay readable.
+func (s Script) logLines(output io.Reader) {
+	lines := bufio.NewReader(output)
 
-func (w *lineWriter) Write(text []byte) (int, error) {
-	for line := range bytes.Lines(text) {
-		w.partial = append(w.partial, line...)
-		if bytes.HasSuffix(line, []byte("\n")) {
-			w.flush()
+	for {
+		line, err := lines.ReadString('\n')
+		if line != "" {
+			s.Logf("%s", strings.TrimRight(line, "\r\n"))
+		}
+		if err != nil {
+			return
 		}
 	}
-
-	return len(text), nil
 }
 
-func (w *lineWriter) flush() {
-	if len(w.partial) > 0 {
-		w.logf("%s", bytes.TrimRight(w.partial, "\r\n"))
+// waitFor waits until done is closed, for no longer than limit and ctx allow.
+func waitFor(ctx context.Context, done <-chan struct{}, limit time.Duration) {
+	select {
+	case <-done:
+	case <-ctx.Done():
+	case <-time.After(limit):
 	}
-
-	w.partial = w.partial[:0]
 }
