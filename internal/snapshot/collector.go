@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,9 @@ type collector struct {
 	snapshot *Snapshot
 	// keep chooses files by their name in the Folder. Nil keeps all.
 	keep func(name string) bool
+	// mayKeepBelow reports whether keep could choose a file below a path that cannot
+	// be listed, such as a submodule. That path then stands for the file. It may be nil.
+	mayKeepBelow func(name string) bool
 
 	found       []entry // their paths are names in the Folder
 	linkedPaths int     // the number of paths that were reached through links
@@ -76,19 +80,29 @@ func (c *collector) countLinkedPath(name string) bool {
 	return c.linkedPaths < MaxFolderPaths
 }
 
-// unreadableID returns the object id of the submodule or broken link at source,
-// so that an edit of it changes the Folder. It returns "" if source has no entry.
+// unreadableID returns an object id that changes with what an unreadable path stands
+// for: that of the submodule which it leads to or into, else that of the broken link
+// at it, else "".
 func (c *collector) unreadableID(source string) string {
-	e := c.snapshot.findEntry(source)
-	if e == nil {
-		return ""
+	if resolved, err := c.snapshot.resolveLinks(source, nil); err == nil {
+		obstacle := cmp.Or(c.snapshot.findEntry(resolved), c.snapshot.unreadableAncestor(resolved))
+		if obstacle != nil {
+			return obstacle.id
+		}
 	}
-	return c.snapshot.objectID(*e)
+
+	if link := c.snapshot.findEntry(source); link != nil {
+		return c.snapshot.objectID(*link)
+	}
+	return ""
 }
 
-// add gathers an entry if keep accepts it. An entry for the Folder itself is always gathered.
+// add gathers an entry if it is wanted. An entry for the Folder itself always is.
 func (c *collector) add(e entry) {
-	if c.keep == nil || e.path == "." || c.keep(e.path) {
+	isKept := c.keep == nil || e.path == "." || c.keep(e.path)
+	hidesKeptFiles := e.kind == kindUnreadable && c.mayKeepBelow != nil && c.mayKeepBelow(e.path)
+
+	if isKept || hidesKeptFiles {
 		c.found = append(c.found, e)
 	}
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -56,6 +57,16 @@ func sortEntries(entries []entry) {
 
 // editSet maps each edited path to its new entry, or to nil if it is deleted.
 type editSet map[string]*entry
+
+// replacesFolderOf reports whether a file or a link now stands where a folder on the way to name was.
+func (edits editSet) replacesFolderOf(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if edits[dir] != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // applyEdits returns a sorted listing with the edits applied, still sorted. It
 // does not change the listing that it is given.

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -38,13 +39,15 @@ func (s *Snapshot) Folder(dir string, keep func(name string) bool) Folder {
 }
 
 // Glob returns the files that match any of the patterns, in which ** stands for
-// any number of folders. A pattern that names a folder matches all below it.
+// any number of folders. A pattern that names a folder matches all below it. A
+// submodule that may hold a match is returned as one file, whose id is its commit.
 func (s *Snapshot) Glob(patterns ...string) Folder {
 	c := collector{snapshot: s}
 	for _, pattern := range patterns {
 		// Only the part of the pattern before its first wildcard has to be searched.
 		prefix, _ := doublestar.SplitPattern(pattern + "/**")
 		c.keep = func(name string) bool { return Matches(pattern, name) }
+		c.mayKeepBelow = func(dir string) bool { return mayMatchBelow(pattern, dir) }
 		c.collect(prefix, prefix, nil)
 	}
 	return s.newFolder(".", c.found)
@@ -54,6 +57,25 @@ func (s *Snapshot) Glob(patterns ...string) Folder {
 func Matches(pattern, name string) bool {
 	return doublestar.MatchUnvalidated(pattern, name) ||
 		doublestar.MatchUnvalidated(pattern+"/**", name)
+}
+
+// mayMatchBelow reports whether a pattern could match a path below dir. Where that
+// is hard to tell, it reports true.
+func mayMatchBelow(pattern, dir string) bool {
+	parts := strings.Split(pattern, "/")
+	names := strings.Split(dir, "/")
+
+	for i := range min(len(parts), len(names)) {
+		// A part is not valid by itself if a slash stands within braces.
+		spansFolders := strings.Contains(parts[i], "**") || !doublestar.ValidatePattern(parts[i])
+		if spansFolders {
+			return true
+		}
+		if !doublestar.MatchUnvalidated(parts[i], names[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // newFolder makes a Folder of entries whose paths are relative to dir. They may

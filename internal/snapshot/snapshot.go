@@ -14,8 +14,10 @@ const MaxFileSize = 32 << 20
 
 // These errors say why a path that is listed cannot be read.
 var (
-	ErrTooLarge  = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
-	ErrSubmodule = errors.New("it is a git submodule, which scoper does not read; commit the files themselves")
+	ErrTooLarge   = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	ErrSubmodule  = errors.New("it is a git submodule, which scoper does not read; commit the files themselves")
+	ErrLFSPointer = errors.New("it is a Git LFS pointer, and scoper reads only what git itself holds; " +
+		"run git lfs untrack, and commit the file itself")
 	errIsFolder  = errors.New("it is a folder, not a file")
 	errNotFolder = errors.New("it is a file, not a folder")
 )
@@ -84,12 +86,15 @@ func (s *Snapshot) recordReadError(path string, err error) {
 	s.readErr.CompareAndSwap(nil, &wrapped)
 }
 
-// read returns an entry's content, and records a failure for Err. A file that is
-// too large is not recorded, because that is a fact about the revision itself.
+// read returns an entry's content, and records a failure for Err. A file that is too
+// large, or is kept in Git LFS, is not recorded: that is a fact about the revision itself.
 func (s *Snapshot) read(e entry) ([]byte, error) {
 	data, err := s.store.read(e)
 	if err != nil && !errors.Is(err, ErrTooLarge) {
 		s.recordReadError(e.path, err)
+	}
+	if isLFSPointer(data) {
+		return nil, ErrLFSPointer
 	}
 	return data, err
 }

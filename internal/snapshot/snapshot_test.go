@@ -1,6 +1,7 @@
 package snapshot_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -119,4 +120,48 @@ func TestALargeFileIsRefusedAndTheNextIsRead(t *testing.T) {
 		assert.Equal(t, "text", string(data))
 	}
 	assert.NoError(t, s.Err())
+}
+
+func TestASubmoduleStandsForTheFilesThatItMayHold(t *testing.T) {
+	base := repotest.Files{
+		"vendor/tools": repotest.SubmoduleAt + strings.Repeat("a", 40),
+		"vendor/other": "",
+		"lint":         linkTo + "vendor/tools/lint",
+	}
+	head := base.With(repotest.Files{"vendor/tools": repotest.SubmoduleAt + strings.Repeat("b", 40)})
+	snapshots := snapshotsOf(t, base, head)
+
+	seesTheChange := func(pattern string) bool {
+		return !slices.Equal(snapshots[0].Glob(pattern).Files, snapshots[1].Glob(pattern).Files)
+	}
+
+	for _, pattern := range []string{
+		"vendor", "vendor/tools", "vendor/tools/lint/**", "vendor/tools/lint/run", "vendor/*/lint/run",
+		"**/*.sh", "*/t*/run", "{vendor/tools,other}/run", "lint/*.sh", "l*/run",
+	} {
+		assert.True(t, seesTheChange(pattern), pattern)
+	}
+	for _, pattern := range []string{"vendor/other", "vendor/o*/run", "*.md", "docs/**", "vendor/toolshed/**"} {
+		assert.False(t, seesTheChange(pattern), pattern)
+	}
+}
+
+func TestAGitLFSPointerIsNotTakenForItsFile(t *testing.T) {
+	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("1", 64) + "\nsize 53\n"
+	s := snapshotOf(t, repotest.Files{
+		"pointer": pointer,
+		"windows": strings.ReplaceAll(pointer, "\n", "\r\n"),
+		"manual":  "A pointer looks like this:\n" + pointer,
+		"notes":   "version 2\n",
+	})
+
+	for _, name := range []string{"pointer", "windows"} {
+		_, err := s.Folder(".", nil).ReadFile(name)
+		require.ErrorIs(t, err, snapshot.ErrLFSPointer, name)
+	}
+	for _, name := range []string{"manual", "notes"} {
+		_, err := s.ReadFile(name)
+		require.NoError(t, err, name)
+	}
+	assert.NoError(t, s.Err(), "the other files can still be trusted")
 }

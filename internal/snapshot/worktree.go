@@ -17,7 +17,8 @@ const ownerExecute = 0o100
 
 // WorkingTree lists what `git add --all` would commit: uncommitted and untracked
 // files count, ignored ones do not, and what a sparse checkout leaves out is
-// read from git. For a plain folder it lists every file.
+// read from git. Edits that git was told to overlook count too. For a plain folder
+// it lists every file.
 func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 	if !r.IsGit {
 		return r.listPlainFolder(ctx)
@@ -26,14 +27,14 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 	// Untracked files get a command of their own, because git status would look
 	// for them only after it has checked the others.
 	var (
-		untracked string
+		unchecked uncheckedFiles
 		edits     editSet
 		head      *Snapshot
 		group     errgroup.Group
 	)
 	group.Go(func() error {
 		var err error
-		untracked, err = r.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+		unchecked, err = r.listUnchecked(ctx)
 		return err
 	})
 	group.Go(func() error {
@@ -50,8 +51,9 @@ func (r *Repository) WorkingTree(ctx context.Context) (*Snapshot, error) {
 		return nil, err
 	}
 
-	// Untracked files come last, so that a file that was only removed from git's index is kept.
-	r.addUntracked(edits, untracked)
+	// Untracked files follow the tracked ones, so that a file that was only removed from git's index is kept.
+	r.addUntracked(edits, unchecked.untracked)
+	r.addOverlooked(edits, head, unchecked.overlooked)
 	if len(edits) == 0 {
 		return head, nil
 	}
@@ -78,26 +80,10 @@ func (r *Repository) dirtySnapshot(commit string, entries []entry) (*Snapshot, e
 	return tree, nil
 }
 
-// addUntracked adds to edits the paths in the output of git ls-files -z --others.
-func (r *Repository) addUntracked(edits editSet, untracked string) {
-	for path := range strings.SplitSeq(untracked, "\x00") {
-		if path == "" {
-			continue
-		}
-
-		// git lists a folder, with a final slash, only if it is a repository of its own.
-		if dir, isRepository := strings.CutSuffix(path, "/"); isRepository {
-			edits[dir] = new(unreadableEntry(dir, "", ErrSubmodule))
-		} else {
-			edits[path] = r.diskEntry(path)
-		}
-	}
-}
-
 // trackedEdits returns how the tracked files differ from the commit that is checked out.
 func (r *Repository) trackedEdits(ctx context.Context) (editSet, error) {
 	out, err := r.git(ctx, "status", "--porcelain=v2", "-z",
-		"--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
+		"--untracked-files=no", "--no-renames", "--ignore-submodules=none")
 	if err != nil {
 		return nil, err
 	}
@@ -143,11 +129,14 @@ func parseFileStatus(text string) fileStatus {
 }
 
 // editFor returns the new entry of a changed path, or nil if it is deleted. The
-// entry comes from git's index if the disk has no further change, and for a submodule.
+// entry comes from git's index if the disk has no further change.
 func (r *Repository) editFor(status fileStatus) *entry {
 	switch {
-	case status.diskChange == '.' || status.diskMode == gitModeSubmodule:
+	case status.diskChange == '.':
 		return gitEdit(status.path, status.indexMode, status.indexID)
+	case status.diskMode == gitModeSubmodule:
+		// It has moved on or has edits of its own. Without an id, it equals no commit.
+		return new(unreadableEntry(status.path, "", ErrSubmodule))
 	case status.diskChange == 'D':
 		return nil
 	default:

@@ -87,3 +87,67 @@ func TestAPlainFolderGivesTheIDsOfGit(t *testing.T) {
 	assert.False(t, repository.IsGit)
 	assert.Equal(t, committed.Folder(".", nil).Files, tree.Folder(".", nil).Files)
 }
+
+// changesInWorkingTree returns the paths in which the working tree differs from its commit.
+func changesInWorkingTree(t *testing.T, repo *repotest.Repo) (paths []string, dirty bool) {
+	repository := repo.Open()
+	tree, err := repository.WorkingTree(t.Context())
+	require.NoError(t, err)
+	base, err := repository.Commit(t.Context(), tree.Commit)
+	require.NoError(t, err)
+
+	return snapshot.Changed(base, tree), tree.Dirty
+}
+
+func TestEditsThatGitOverlooksCount(t *testing.T) {
+	repo := repotest.New(t)
+	repo.Commit(repotest.Files{
+		"assumed": "1", "assumed-same": "1", "assumed-gone": "1",
+		"skipped": "1", "skipped-same": "1", "skipped-gone": "1",
+		"both": "1", "moved/file": "1", "other/file": "1",
+	})
+	repo.Checkout()
+	repo.Git("", "update-index", "--assume-unchanged", "assumed", "assumed-same", "assumed-gone", "both", "moved/file")
+	repo.Git("", "update-index", "--skip-worktree", "skipped", "skipped-same", "skipped-gone", "both")
+
+	// This is what a sparse checkout does, and no edit.
+	require.NoError(t, os.Remove(filepath.Join(repo.Dir, "skipped-gone")))
+
+	_, dirty := changesInWorkingTree(t, repo)
+	assert.False(t, dirty)
+
+	for _, name := range []string{"assumed", "skipped", "both"} {
+		writeFile(t, repo.Dir, name, "2")
+	}
+	require.NoError(t, os.Remove(filepath.Join(repo.Dir, "assumed-gone")))
+	require.NoError(t, os.RemoveAll(filepath.Join(repo.Dir, "moved")))
+	require.NoError(t, os.Symlink("other", filepath.Join(repo.Dir, "moved")))
+
+	changed, dirty := changesInWorkingTree(t, repo)
+	assert.True(t, dirty)
+	assert.Equal(t, []string{"assumed", "assumed-gone", "both", "moved", "moved/file", "skipped"}, changed)
+}
+
+func TestWorkInsideASubmoduleCounts(t *testing.T) {
+	tools := repotest.New(t)
+	commits := tools.Commit(repotest.Files{"run": "1"}, repotest.Files{"run": "2"})
+	repo := repotest.New(t)
+	repo.Commit(repotest.Files{"tools": repotest.SubmoduleAt + commits[1]})
+	repo.Checkout()
+
+	changed, _ := changesInWorkingTree(t, repo)
+	assert.Empty(t, changed, "it is not cloned")
+
+	repo.Git("", "clone", "-q", tools.Dir, "tools")
+	changed, _ = changesInWorkingTree(t, repo)
+	assert.Empty(t, changed, "it is at its commit")
+
+	repo.Git("", "-C", "tools", "checkout", "-q", commits[0])
+	changed, _ = changesInWorkingTree(t, repo)
+	assert.Equal(t, []string{"tools"}, changed, "it is at another commit")
+
+	repo.Git("", "-C", "tools", "checkout", "-q", commits[1])
+	writeFile(t, repo.Dir, "tools/run", "3")
+	changed, _ = changesInWorkingTree(t, repo)
+	assert.Equal(t, []string{"tools"}, changed, "it has an edit")
+}

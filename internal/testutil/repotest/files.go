@@ -24,6 +24,9 @@ type Files map[string]string
 // LinkTo starts the content of a symbolic link in Files. The link's target follows it.
 const LinkTo = "link to "
 
+// SubmoduleAt starts the content of a submodule in Files. Its commit follows it.
+const SubmoduleAt = "submodule at "
+
 // Demo returns the files of testdata/repos/demo.
 func Demo(t require.TestingT) Files {
 	_, thisFile, _, _ := runtime.Caller(0)

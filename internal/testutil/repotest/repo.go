@@ -18,8 +18,9 @@ import (
 
 // Git's modes for the entries of a tree.
 const (
-	fileMode    = "100644"
-	symlinkMode = "120000"
+	fileMode      = "100644"
+	symlinkMode   = "120000"
+	submoduleMode = "160000"
 )
 
 // pathEscaper escapes a path for use between double quotes in git fast-import.
@@ -87,6 +88,11 @@ func (r *Repo) Commit(commits ...Files) []string {
 func writeTree(stream *strings.Builder, files Files) {
 	stream.WriteString("deleteall\n")
 	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if commit, isSubmodule := strings.CutPrefix(files[name], SubmoduleAt); isSubmodule {
+			fmt.Fprintf(stream, "M %s %s \"%s\"\n", submoduleMode, commit, pathEscaper.Replace(name))
+			continue
+		}
+
 		content, isLink := strings.CutPrefix(files[name], LinkTo)
 		mode := fileMode
 		if isLink {
@@ -96,6 +102,15 @@ func writeTree(stream *strings.Builder, files Files) {
 		fmt.Fprintf(stream, "M %s inline \"%s\"\n", mode, pathEscaper.Replace(name))
 		fmt.Fprintf(stream, "data %d\n%s\n", len(content), content)
 	}
+}
+
+// Graft makes a commit with the files of another and with these parents, on no branch.
+func (r *Repo) Graft(filesOf string, parents ...string) string {
+	args := []string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "commit-tree", "-m", "Graft"}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	return r.Git("", append(args, filesOf+"^{tree}")...)
 }
 
 // Checkout fills the working tree with the last commit.
