@@ -51,7 +51,13 @@ func describeSources(pair sourcePair) (reason Reason, differs bool) {
 		reason.Fields = fieldsOfChangedProblems(before.Problems, after.Problems)
 	}
 
-	return reason, valuesDiffer(oldValue, newValue) || problemsDiffer || before.Unparsed != after.Unparsed
+	differs = valuesDiffer(oldValue, newValue) || problemsDiffer || before.Unparsed != after.Unparsed
+	if !differs && onBothRevisions {
+		// Such a difference, as between 1 and 1.0, has no Edit to show it.
+		differs = graph.ExactDigest(before.Value) != graph.ExactDigest(after.Value)
+	}
+
+	return reason, differs
 }
 
 // valuesDiffer compares two values from throughJSON. An empty one equals a missing one.

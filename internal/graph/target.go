@@ -3,10 +3,6 @@ package graph
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 )
@@ -73,7 +69,7 @@ type Timeouts struct {
 }
 
 // Inputs is all that a target may know of the repository. Two values are equal
-// when their JSON is. So whatever can change the outcome must reach the JSON, and
+// when their ExactDigest is. So whatever can change the outcome must reach the JSON, and
 // what cannot, such as a line number, must not.
 type Inputs interface {
 	// Sources says where the inputs came from. It only explains a difference,
@@ -91,17 +87,7 @@ func (t Target) ChangesWorld() bool {
 }
 
 // Digest identifies a target's inputs, without the global files.
-func (t Target) Digest() string { return Digest(t.Inputs) }
-
-// Digest returns a hash of a value's JSON.
-func Digest(value any) string {
-	hash := sha256.New()
-	if err := json.NewEncoder(hash).Encode(value); err != nil {
-		panic(fmt.Sprintf("target: inputs of type %T are not JSON: %v", value, err))
-	}
-
-	return hex.EncodeToString(hash.Sum(nil)[:16])
-}
+func (t Target) Digest() string { return ExactDigest(t.Inputs) }
 
 // Compare orders targets by addon, then by kind and id. Those of no addon come last.
 func Compare(a, b Target) int {
