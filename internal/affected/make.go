@@ -33,7 +33,9 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 	if why := cmp.Or(origin.Everything, compared.fallback); why != "" {
 		targets = union(targets, everything(head, origin.Narrowing, why))
 	} else if earlier != nil {
-		targets, reused = reuse(targets, passedEarlier(ctx, origin.Bases, compared, earlier))
+		found := passedEarlier(ctx, origin, compared, earlier)
+		targets, reused = reuse(targets, found.passedIn)
+		origin.Bases = found.bases
 	}
 
 	migrations, err := requestedMigrations(head, origin.Migrate)
@@ -53,6 +55,7 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 		Uncommitted: head.Files.Dirty,
 		Why:         origin.Why,
 		Fallback:    compared.fallback,
+		Purpose:     origin.Purpose,
 		Coverage:    origin.Coverage,
 		Targets:     targets,
 		Hazards:     append([]graph.Hazard{}, impact.Hazards...),

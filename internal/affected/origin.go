@@ -21,8 +21,6 @@ type Origin struct {
 	Everything string `json:"everything,omitempty"`
 	// Migrate lists addons whose migrations are selected again.
 	Migrate []string `json:"migrate,omitempty"`
-	// AddonsDir overrides the configuration's.
-	AddonsDir string `json:"addonsDir,omitempty"`
 	Coverage
 }
 
@@ -40,7 +38,8 @@ const (
 // Base is a commit to compare with.
 type Base struct {
 	Commit string `json:"commit"`
-	// Pipeline ran for the commit and did not succeed as a whole. It is 0 otherwise.
+	// Pipeline ran for the commit, and may have done part of its work. It is 0 if
+	// there are no results to look for.
 	Pipeline int64 `json:"pipeline,omitempty"`
 }
 
@@ -49,15 +48,28 @@ type Coverage struct {
 	Narrowing
 	// Offline jobs publish and deploy nothing.
 	Offline bool `json:"offline,omitempty"`
+	// AddonsDir overrides the configuration's.
+	AddonsDir string `json:"addonsDir,omitempty"`
+	// BaseGiven says that --base chose the base, so that older changes were not looked at.
+	BaseGiven bool `json:"baseGiven,omitempty"`
 }
 
-// Covers reports whether a pipeline did at least what another is asked to.
-func (c Coverage) Covers(other Coverage) bool {
-	if c.Offline && !other.Offline {
-		return false
+// Shortfall says how a pipeline did less than another is asked to, or returns "".
+func (c Coverage) Shortfall(wanted Coverage) string {
+	switch {
+	case c.Offline && !wanted.Offline:
+		return "ran offline"
+	case c.AddonsDir != wanted.AddonsDir:
+		return "had another --addons-dir"
+	case c.BaseGiven:
+		return "was limited by --base"
+	case !keepsAll(c.Addons, wanted.Addons):
+		return "was limited to some addons"
+	case !keepsAll(c.Environments, wanted.Environments):
+		return "was limited to some environments"
+	default:
+		return ""
 	}
-
-	return keepsAll(c.Addons, other.Addons) && keepsAll(c.Environments, other.Environments)
 }
 
 // keepsAll reports whether one list of a Narrowing keeps all that another does.

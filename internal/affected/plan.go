@@ -24,6 +24,8 @@ type Plan struct {
 	Why string `json:"baseReason"`
 	// Fallback says why everything was selected, when nobody asked for that.
 	Fallback string `json:"fallback,omitempty"`
+	// Purpose and Coverage tell later pipelines what this one was given to do.
+	Purpose Purpose `json:"purpose"`
 	Coverage
 	// Targets are in the order of graph.Compare.
 	Targets []Selected     `json:"targets"`

@@ -17,6 +17,9 @@ const maxRecordsRead = 20
 type Record struct {
 	Version int    `json:"version"`
 	Commit  string `json:"commit"`
+	// Purpose and Coverage are the plan's. They say what passing proves.
+	Purpose Purpose `json:"purpose"`
+	Coverage
 	// Passed includes the targets that the pipeline itself reused.
 	Passed []graph.ID `json:"passed"`
 	// Pending are those that it planned and that did not pass.
@@ -35,10 +38,12 @@ type Reused struct {
 // Record returns the plan's record, given which of its targets have passed.
 func (p *Plan) Record(passed func(graph.ID) bool) Record {
 	record := Record{
-		Version: Version,
-		Commit:  p.Head,
-		Passed:  []graph.ID{},
-		Pending: []graph.ID{},
+		Version:  Version,
+		Commit:   p.Head,
+		Purpose:  p.Purpose,
+		Coverage: p.Coverage,
+		Passed:   []graph.ID{},
+		Pending:  []graph.ID{},
 	}
 
 	for _, reused := range p.Reused {
@@ -60,19 +65,40 @@ func (p *Plan) Record(passed func(graph.ID) bool) Record {
 	return record
 }
 
-// passedEarlier returns the pipeline in which each affected target has passed, if
-// its inputs have been head's in that pipeline and in every one since. Having
-// passed once is not enough: after A, B and A again, a shard may hold B.
-func passedEarlier(ctx context.Context, bases []Base, compared comparison, earlier Results) map[graph.ID]int64 {
+// proves reports whether the targets that have passed did the work that is wanted. A
+// review builds images without publishing them, and so does an offline pipeline.
+func (r Record) proves(base Base, wanted Coverage) bool {
+	isOfBase := r.Version == Version && r.Commit == base.Commit
+	didWholeTargets := r.Purpose == Release && (!r.Offline || wanted.Offline)
+
+	return isOfBase && didWholeTargets && r.AddonsDir == wanted.AddonsDir
+}
+
+// earlierWork is what the records of earlier pipelines show.
+type earlierWork struct {
+	// passedIn holds the pipeline in which each target has passed.
+	passedIn map[graph.ID]int64
+	// bases name only the pipelines whose records were used. Another may write its
+	// record later, and the plan must come out the same when it is made again.
+	bases []Base
+}
+
+// passedEarlier finds the affected targets that have passed in a pipeline, and whose
+// inputs have been head's in that one and in every one since. Having passed once is not
+// enough: after A, B and A again, a shard may hold B.
+func passedEarlier(ctx context.Context, origin Origin, compared comparison, earlier Results) earlierWork {
 	undecided := map[graph.ID]bool{}
 	for _, s := range compared.targets {
 		undecided[s.ID] = true
 	}
 
-	passedIn := map[graph.ID]int64{}
-	recordsRead := 0
+	found := earlierWork{passedIn: map[graph.ID]int64{}}
+	for _, base := range origin.Bases {
+		found.bases = append(found.bases, Base{Commit: base.Commit})
+	}
 
-	for _, base := range bases { // newest first
+	recordsRead := 0
+	for i, base := range origin.Bases { // newest first
 		for _, id := range compared.differing[base.Commit] {
 			delete(undecided, id)
 		}
@@ -86,22 +112,23 @@ func passedEarlier(ctx context.Context, bases []Base, compared comparison, earli
 
 		recordsRead++
 		record, err := earlier(ctx, base.Pipeline)
-		if err != nil || record.Version != Version || record.Commit != base.Commit {
+		if err != nil || !record.proves(base, origin.Coverage) {
 			continue
 		}
+		found.bases[i] = base
 
 		for _, id := range record.Pending {
 			delete(undecided, id)
 		}
 		for _, id := range record.Passed {
 			if undecided[id] {
-				passedIn[id] = base.Pipeline
+				found.passedIn[id] = base.Pipeline
 				delete(undecided, id)
 			}
 		}
 	}
 
-	return passedIn
+	return found
 }
 
 // reuse splits the targets into those that are still to do, and those that have passed.

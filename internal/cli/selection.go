@@ -38,7 +38,12 @@ func (a *app) makePlan(ctx context.Context, s selection) (*affected.Plan, error)
 		return nil, err
 	}
 
-	chooser := a.baseChooser(affected.Coverage{Narrowing: s.Narrowing, Offline: a.offline})
+	chooser := a.baseChooser(affected.Coverage{
+		Narrowing: s.Narrowing,
+		Offline:   a.offline,
+		AddonsDir: a.addonsDir,
+		BaseGiven: s.base != "",
+	})
 
 	// Both the base and head keep git busy, so the base is chosen and listed while head loads.
 	var (
@@ -139,7 +144,6 @@ func (a *app) chooseOrigin(ctx context.Context, s selection, chooser base.Choose
 	}
 
 	origin.Purpose = chooser.Purpose()
-	origin.AddonsDir = a.addonsDir
 	origin.Coverage = chooser.Coverage
 	origin.Migrate = slices.Concat(s.migrate, a.listVariable(migrateVariable))
 

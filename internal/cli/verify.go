@@ -115,7 +115,7 @@ func (a *app) revisionsToVerify(ctx context.Context, o verifyOptions) ([]string,
 // baseToVerify returns the oldest base that a plan of the commit head would have, or
 // "" for none. ref is --base. If it is given, there must be a base.
 func (a *app) baseToVerify(ctx context.Context, head, ref string) (string, error) {
-	origin, err := a.baseChooser(affected.Coverage{}).Choose(ctx, head, ref)
+	origin, err := a.baseChooser(affected.Coverage{AddonsDir: a.addonsDir}).Choose(ctx, head, ref)
 	if err != nil {
 		return "", err
 	}
@@ -213,8 +213,8 @@ func (a *app) planBetween(ctx context.Context, base, head string) (*affected.Pla
 	}
 
 	origin := affected.Origin{
-		Bases:     []affected.Base{{Commit: base}},
-		AddonsDir: a.addonsDir,
+		Bases:    []affected.Base{{Commit: base}},
+		Coverage: affected.Coverage{AddonsDir: a.addonsDir},
 	}
 
 	return affected.Make(ctx, tree, origin, a.repository.Commit, nil)

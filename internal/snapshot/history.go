@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,39 +19,62 @@ var (
 	ErrUnrelated = errors.New("the two commits share no history")
 )
 
-// MergeBase returns the best common ancestor of two commits, deepening a shallow
-// clone until the answer is certain. Of several, it takes the one that git does.
-func (r *Repository) MergeBase(ctx context.Context, a, b string) (string, error) {
-	base, certain, err := r.mergeBaseInClone(ctx, a, b)
+// MergeBases returns the best common ancestors of two commits, newest first. There
+// are several after a criss-cross merge. It deepens a shallow clone until the answer
+// is certain.
+func (r *Repository) MergeBases(ctx context.Context, a, b string) ([]string, error) {
+	bases, certain, err := r.mergeBasesInClone(ctx, a, b)
 	if certain {
-		return base, err
+		return bases, err
 	}
 
 	fetchErr := r.deepenUntil(ctx, []string{a, b}, func() bool {
-		base, certain, err = r.mergeBaseInClone(ctx, a, b)
+		bases, certain, err = r.mergeBasesInClone(ctx, a, b)
 		return certain
 	})
 	if fetchErr != nil {
-		return "", tooShallowError(fetchErr)
+		return nil, tooShallowError(fetchErr)
 	}
-	return base, err
+	return bases, err
 }
 
-// mergeBaseInClone is MergeBase without fetching. certain is false if more
-// history could change the answer, whether that is a commit or ErrUnrelated.
-func (r *Repository) mergeBaseInClone(ctx context.Context, a, b string) (base string, certain bool, err error) {
-	id, err := r.git(ctx, "merge-base", a, b)
+// mergeBasesInClone is MergeBases without fetching. certain is false if more
+// history could change the answer, whether that is commits or ErrUnrelated.
+func (r *Repository) mergeBasesInClone(ctx context.Context, a, b string) (bases []string, certain bool, err error) {
+	out, err := r.git(ctx, "merge-base", "--all", a, b)
+	bases = strings.Fields(out)
 
 	switch {
 	case gitAnsweredNo(err):
-		return "", r.hasAllCommits(ctx, a+"..."+b), ErrUnrelated
+		return nil, r.hasAllCommits(ctx, a+"..."+b), ErrUnrelated
 	case err != nil:
-		return id, true, err
-	case id == a || id == b:
-		return id, true, nil
+		return nil, true, err
+	case out == a || out == b:
+		return bases, true, nil
 	default:
-		return id, r.hasAllCommits(ctx, a+"..."+b), nil
+		return bases, r.hasAllCommits(ctx, a+"..."+b), nil
 	}
+}
+
+// HasMerges reports whether head has a merge commit that base has not. It deepens a
+// shallow clone until the answer is certain.
+func (r *Repository) HasMerges(ctx context.Context, base, head string) (bool, error) {
+	commits := base + ".." + head
+
+	var merge string
+	var err error
+	isCertain := func() bool {
+		merge, err = r.git(ctx, "rev-list", "--merges", "--max-count=1", commits, "--")
+		return err != nil || merge != "" || r.hasAllCommits(ctx, commits)
+	}
+	if isCertain() {
+		return merge != "", err
+	}
+
+	if fetchErr := r.deepenUntil(ctx, []string{head}, isCertain); fetchErr != nil {
+		return false, tooShallowError(fetchErr)
+	}
+	return merge != "", err
 }
 
 // IsAncestor reports whether descendant is, or descends from, ancestor. It
@@ -69,11 +93,11 @@ func (r *Repository) IsAncestor(ctx context.Context, ancestor, descendant string
 		return false, err
 	}
 
-	base, err := r.MergeBase(ctx, ancestorID, descendantID)
+	bases, err := r.MergeBases(ctx, ancestorID, descendantID)
 	if errors.Is(err, ErrUnrelated) {
 		return false, nil
 	}
-	return base == ancestorID, err
+	return slices.Contains(bases, ancestorID), err
 }
 
 // FirstParents returns head and its chain of first parents, oldest first. The

@@ -133,12 +133,11 @@ func (p *project) push(files repotest.Files, pipelineID int64) {
 	p.env["CI_PIPELINE_ID"] = strconv.FormatInt(pipelineID, 10)
 }
 
-// finish gives GitLab the pipeline of head, with its released artifacts. Its
-// source is not a push, because scoper trusts a push without reading its plan.
+// finish gives GitLab the pipeline of head, with its released artifacts.
 func (p *project) finish(ended pipeline) {
 	planJob := gitlabtest.Job{Name: "scoper-plan", Artifacts: map[string]string{"scoper-out/plan.json": ended.file(p.t, "plan.json")}}
 	p.gitlab.SetPipeline(gitlabtest.Pipeline{
-		ID: ended.id, Ref: "main", Commit: p.head, Status: ended.status, Source: "web", Jobs: []gitlabtest.Job{planJob},
+		ID: ended.id, Ref: "main", Commit: p.head, Status: ended.status, Jobs: []gitlabtest.Job{planJob},
 	})
 
 	// Only the record of a pipeline that failed is ever read.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
@@ -75,37 +76,6 @@ func (c Chooser) forJob(ctx context.Context, head string) affected.Origin {
 	}
 }
 
-// forMergeRequest uses the base that GitLab names, which spares fetching the history
-// between it and head. GitLab names it for the pipeline's own commit only, so any
-// other head needs a merge base.
-func (c Chooser) forMergeRequest(ctx context.Context, head string) affected.Origin {
-	why := describeDiffBase(c.Job.Kind)
-	if head != c.Job.Commit {
-		return c.mergeBaseOrFallback(ctx, c.Job.DiffBase, head, why)
-	}
-
-	commit, err := c.Repository.Resolve(ctx, c.Job.DiffBase)
-	if err != nil {
-		return unknownBase(err)
-	}
-
-	return singleBase(commit, why)
-}
-
-// describeDiffBase says what a Job's DiffBase is in a kind of pipeline.
-func describeDiffBase(kind gitlab.Kind) string {
-	switch kind {
-	case gitlab.Detached:
-		return "the merge request's diff base"
-	case gitlab.MergedResult:
-		return "the target branch of the merged result"
-	case gitlab.MergeTrain:
-		return "the merge train's previous entry"
-	default:
-		return ""
-	}
-}
-
 // forBranch uses the merge base with the branch that head is to be merged into: the
 // merge request's target if there is one, and otherwise the default branch.
 func (c Chooser) forBranch(ctx context.Context, head string) affected.Origin {
@@ -128,14 +98,10 @@ func (c Chooser) forBranch(ctx context.Context, head string) affected.Origin {
 	return c.mergeBaseOrFallback(ctx, defaultBranch, head, "the default branch")
 }
 
-// mergeBase uses the merge base of a revision and head. why says what the revision
+// mergeBase uses the merge bases of a revision and head. why says what the revision
 // is. Missing or unrelated history is no error, and gives a fallback.
 func (c Chooser) mergeBase(ctx context.Context, revision, head, why string) (affected.Origin, error) {
-	commit, err := c.Repository.Resolve(ctx, revision)
-	if err == nil {
-		commit, err = c.Repository.MergeBase(ctx, commit, head)
-	}
-
+	commits, err := c.mergeBases(ctx, revision, head)
 	if errors.Is(err, snapshot.ErrNoHistory) || errors.Is(err, snapshot.ErrUnrelated) {
 		return fallback(fmt.Sprintf("the merge base with %s is not known: %v", revision, err)), nil
 	}
@@ -143,7 +109,23 @@ func (c Chooser) mergeBase(ctx context.Context, revision, head, why string) (aff
 		return affected.Origin{}, err
 	}
 
-	return singleBase(commit, fmt.Sprintf("the merge base with %s, %s", revision, why)), nil
+	what := "the merge base"
+	if len(commits) > 1 {
+		what = fmt.Sprintf("the %d merge bases", len(commits))
+	}
+
+	return originOf(commits, fmt.Sprintf("%s with %s, %s", what, revision, why)), nil
+}
+
+// mergeBases returns the merge bases of a revision and head. A merge is made from all
+// of them, so one alone may hide what it changes.
+func (c Chooser) mergeBases(ctx context.Context, revision, head string) ([]string, error) {
+	commit, err := c.Repository.Resolve(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+
+	return c.Repository.MergeBases(ctx, commit, head)
 }
 
 // mergeBaseOrFallback is mergeBase for a revision that the user did not name, where
@@ -157,12 +139,15 @@ func (c Chooser) mergeBaseOrFallback(ctx context.Context, revision, head, why st
 	return origin
 }
 
-// singleBase returns an Origin that compares head with one commit.
-func singleBase(commit, why string) affected.Origin {
-	return affected.Origin{
-		Bases: []affected.Base{{Commit: commit}},
-		Why:   why,
+// originOf returns an Origin that compares head with the commits. The first is the
+// one that the plan names as its base.
+func originOf(commits []string, why string) affected.Origin {
+	origin := affected.Origin{Why: why}
+	for _, commit := range slices.Backward(commits) {
+		origin.Bases = append(origin.Bases, affected.Base{Commit: commit})
 	}
+
+	return origin
 }
 
 // fallback returns an Origin that selects everything.

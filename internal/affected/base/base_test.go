@@ -9,8 +9,6 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/graph"
-	"scoper/internal/run/artifact"
-	"scoper/internal/testutil/gitlabtest"
 )
 
 const (
@@ -21,7 +19,7 @@ const (
 
 func TestAFailedPipelinesWorkIsNotLost(t *testing.T) {
 	b := newBranch(t)
-	b.ran("success", "push")
+	b.succeeded()
 	lastSuccess := b.head
 	b.edit(ember, "Stands", "Sits")
 	b.ran("failed", "push")
@@ -30,7 +28,7 @@ func TestAFailedPipelinesWorkIsNotLost(t *testing.T) {
 	assert.Equal(t, []graph.ID{"check/beacon/stage", "check/ember/stage"}, b.selected())
 	assert.Equal(t, lastSuccess, b.plan().Base)
 
-	b.ran("success", "push")
+	b.succeeded()
 	b.edit(cedar, "Keeps", "Has")
 
 	assert.Equal(t, []graph.ID{"check/cedar/stage"}, b.selected())
@@ -39,7 +37,7 @@ func TestAFailedPipelinesWorkIsNotLost(t *testing.T) {
 func TestARevertStillRuns(t *testing.T) {
 	for _, status := range []string{"failed", "canceled", "running"} {
 		b := newBranch(t)
-		b.ran("success", "push")
+		b.succeeded()
 		b.edit(ember, "Stands", "Sits")
 		b.ran(status, "push")
 		b.edit(ember, "Sits", "Stands")
@@ -50,7 +48,7 @@ func TestARevertStillRuns(t *testing.T) {
 
 func TestOneFailingAddonDoesNotRerunTheOthers(t *testing.T) {
 	b := newBranch(t)
-	b.ran("success", "push")
+	b.succeeded()
 	b.edit(ember, "Stands", "Sits")
 	b.failed("check/ember/stage")
 	b.edit(beacon, "Requires", "Needs")
@@ -70,7 +68,7 @@ func TestOneFailingAddonDoesNotRerunTheOthers(t *testing.T) {
 
 func TestWhatAFailedPipelineMayHaveDeployedCounts(t *testing.T) {
 	b := newBranch(t)
-	b.ran("success", "push")
+	b.succeeded()
 	b.files = b.files.Edited(t, ember, "id: ember", "id: two")
 	b.edit(ember, "Stands", "Sits")
 	b.ran("failed", "push")
@@ -87,53 +85,6 @@ func TestWhatAFailedPipelineMayHaveDeployedCounts(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(plan.Hazards), "The id changes from two to three")
 }
 
-func TestOnlyACompleteRunOfAnAncestorCounts(t *testing.T) {
-	narrowed := affected.Narrowing{Addons: []string{"atlas"}}
-
-	// Each records a successful pipeline that must not count.
-	cases := map[string]func(*branch){
-		"narrowed by hand": func(b *branch) {
-			b.ran("success", "web", b.planJob(narrowed))
-		},
-		"narrowed by a push": func(b *branch) {
-			b.ran("success", "push", b.planJob(narrowed))
-		},
-		"by hand, without a plan": func(b *branch) {
-			b.ran("success", "web")
-		},
-		"a schedule": func(b *branch) {
-			b.ran("success", "schedule", b.planJob(affected.Narrowing{}))
-		},
-		"offline": func(b *branch) {
-			b.ran("success", "push", b.planJob(affected.Coverage{Offline: true}))
-		},
-		"a plan that fails to download": func(b *branch) {
-			b.ran("success", "push", b.planJob(narrowed))
-			b.server.Inject(gitlabtest.Fault{PathSuffix: artifact.PlanFile, Status: 400})
-		},
-		"undone by a force push": func(b *branch) {
-			b.ran("success", "push")
-			b.head = b.repo.Git("", "-c", "user.name=Test", "-c", "user.email=test@example.com",
-				"commit-tree", "-m", "Undo", "-p", "main~", "main~^{tree}")
-		},
-	}
-
-	for name, succeed := range cases {
-		b := newBranch(t)
-		b.ran("success", "push")
-		b.edit(ember, "Stands", "Sits")
-
-		succeed(b)
-
-		assert.Equal(t, []graph.ID{"check/ember/stage"}, b.selected(), name)
-	}
-
-	b := newBranch(t)
-	b.ran("success", "web", b.planJob(affected.Narrowing{}))
-
-	assert.Empty(t, b.selected(), "a complete run by hand counts")
-}
-
 func TestAnUnknownBaseSelectsEverything(t *testing.T) {
 	cases := []struct {
 		arrange      func(*branch)
@@ -145,22 +96,23 @@ func TestAnUnknownBaseSelectsEverything(t *testing.T) {
 		},
 		{
 			arrange: func(b *branch) {
-				b.ran("success", "push")
+				b.succeeded()
 				delete(b.env, "GITLAB_TOKEN")
 			},
 			wantFallback: "that may read pipelines",
 		},
 		{
 			arrange: func(b *branch) {
-				b.server.SetPipeline(gitlabtest.Pipeline{
-					ID:     1,
-					Ref:    "main",
-					Commit: strings.Repeat("a", 40),
-					Status: "success",
-				})
-				b.lastPipeline = 1
+				head := b.head
+				b.head = strings.Repeat("a", 40)
+				b.succeeded()
+				b.head = head
 			},
 			wantFallback: "history is missing",
+		},
+		{
+			arrange:      func(b *branch) { b.ran("success", "push") },
+			wantFallback: "#1 has no plan that can be read, as when artifacts have expired",
 		},
 	}
 
@@ -177,4 +129,25 @@ func TestAnUnknownBaseSelectsEverything(t *testing.T) {
 		assert.Equal(t, affected.Removed, plan.Find("render/ember/stage").Change,
 			"the push still shows what it removes")
 	}
+}
+
+func TestExpiredPlansAreNotSearchedForEver(t *testing.T) {
+	b := newBranch(t)
+	for range 100 {
+		b.ran("success", "push")
+	}
+
+	assert.Contains(t, b.plan().Fallback, "none of the last 20 counts")
+	assert.Less(t, len(b.server.Requests()), 50)
+}
+
+func TestARemovalShowsAlthoughEveryPlanHasExpired(t *testing.T) {
+	b := newBranch(t)
+	b.ran("success", "push")
+	b.files = b.files.Without("addons/ember")
+	b.edit(beacon, "Requires", "Needs")
+	b.ran("canceled", "push")
+	b.edit(cedar, "Keeps", "Has")
+
+	assert.Equal(t, []graph.Retired{{Environment: "stage", ID: "ember", Addon: "ember"}}, b.plan().Retired)
 }

@@ -2,165 +2,176 @@ package base
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
-	"scoper/internal/run/artifact"
 )
 
-// maxPipelines limits the search for a pipeline that succeeded.
-const maxPipelines = 500
+// These limit the search for a pipeline that did all its work.
+const (
+	maxPipelines = 500
+	// maxDoubts counts the successful ones that are passed over. Plans expire oldest
+	// first, so there is little hope beyond a few.
+	maxDoubts = 20
+)
 
-// forDefaultBranch compares with the last successful pipeline and those since. If
-// that pipeline cannot be found, it selects everything.
+// maxHints limits the bases of a plan that selects everything.
+const maxHints = 10
+
+// search is how far the default branch's pipelines were followed back.
+type search struct {
+	// success is the newest pipeline that provably did all its work, or nil.
+	success *gitlab.Pipeline
+	// since are the pipelines after it, newest first.
+	since []gitlab.Pipeline
+	// doubts say why the successful ones among those do not count.
+	doubts []string
+}
+
+// forDefaultBranch compares with the last pipeline that did all its work, and with
+// every pipeline since. Any of those may have deployed something, so a change that
+// head has reverted still counts. If that pipeline cannot be found, it selects everything.
 func (c Chooser) forDefaultBranch(ctx context.Context, head string) affected.Origin {
-	origin, err := c.sinceLastSuccess(ctx, head)
-	if err == nil {
-		return origin
+	found, err := c.searchPipelines(ctx, head)
+	if err != nil {
+		return c.withoutSuccess(ctx, found, err)
 	}
 
-	if isOutOfReach(err) {
-		err = fmt.Errorf("%w (give the job a %s that may read pipelines)", err, gitlab.TokenVariable)
-	}
-	origin = fallback(fmt.Sprintf("the last successful pipeline on %s is not known: %v", c.Job.Branch, err))
+	var bases []affected.Base
+	for _, pipeline := range found.since {
+		commit, err := c.Repository.Resolve(ctx, pipeline.Commit)
+		if err != nil {
+			return c.withoutSuccess(ctx, found, err)
+		}
 
-	// The push still shows what is removed and what will be destroyed.
-	if commit, ok := c.commitBeforePush(ctx); ok {
-		origin.Bases = []affected.Base{{Commit: commit}}
-		origin.Why = "the commit before this push"
+		bases = append(bases, affected.Base{Commit: commit, Pipeline: pipeline.ID})
 	}
+	bases = append(bases, affected.Base{Commit: found.success.Commit})
 
-	return origin
+	return affected.Origin{Bases: bases, Why: found.describe(c.Job.Branch)}
 }
 
-// commitBeforePush returns where the branch was before the push that started this
-// pipeline, and reports whether that is known.
-func (c Chooser) commitBeforePush(ctx context.Context) (string, bool) {
-	// GitLab gives all zeros where there is no such commit.
-	before := c.Getenv("CI_COMMIT_BEFORE_SHA")
-	if strings.Trim(before, "0") == "" {
-		return "", false
-	}
+// searchPipelines goes back to the last ancestor of head whose pipeline did all its
+// work. If it fails, it still returns what it has seen.
+func (c Chooser) searchPipelines(ctx context.Context, head string) (search, error) {
+	var found search
 
-	commit, err := c.Repository.Resolve(ctx, before)
-
-	return commit, err == nil
-}
-
-// sinceLastSuccess returns as bases the last ancestor whose pipeline succeeded, and
-// the commit of every pipeline since. Any of those may have deployed something, so
-// a change that head has reverted still counts.
-func (c Chooser) sinceLastSuccess(ctx context.Context, head string) (affected.Origin, error) {
 	client, err := gitlab.Connect(c.Getenv, c.Job.Project.ID)
 	if err != nil {
-		return affected.Origin{}, err
+		return found, err
 	}
-
-	var bases []affected.Base // newest first
 
 	for pipeline, err := range client.Pipelines(ctx, c.Job.Branch) {
 		if err != nil {
-			return affected.Origin{}, err
+			return found, err
 		}
-		if len(bases) == maxPipelines {
-			return affected.Origin{}, fmt.Errorf("none of the last %d succeeded", maxPipelines)
+		if len(found.since) == maxPipelines || len(found.doubts) == maxDoubts {
+			return found, fmt.Errorf("none of the last %d counts", len(found.since))
 		}
 		if !c.isEarlierRelease(pipeline) {
 			continue
 		}
 
-		commit, err := c.Repository.Resolve(ctx, pipeline.Commit)
-		if err != nil {
-			return affected.Origin{}, err
-		}
+		if pipeline.Status == gitlab.Success {
+			doubt := c.proveSuccess(ctx, client, pipeline, head)
+			if doubt == nil {
+				found.success = &pipeline
 
-		if pipeline.Status == gitlab.Success && c.coveredEnough(ctx, client, pipeline) {
-			isAncestor, err := c.Repository.IsAncestor(ctx, commit, head)
-			if err != nil {
-				return affected.Origin{}, err
+				return found, nil
 			}
 
-			if isAncestor {
-				why := describeLastSuccess(c.Job.Branch, pipeline.ID, len(bases))
-				bases = append(bases, affected.Base{Commit: commit})
-
-				return affected.Origin{Bases: bases, Why: why}, nil
-			}
+			found.doubts = append(found.doubts, fmt.Sprintf("#%d %v", pipeline.ID, doubt))
 		}
 
-		bases = append(bases, affected.Base{Commit: commit, Pipeline: pipeline.ID})
+		found.since = append(found.since, pipeline)
 	}
 
-	return affected.Origin{}, errors.New("there is none")
+	return found, errors.New("there is none")
 }
 
 // isEarlierRelease reports whether a pipeline is older than the running one, and may
 // have applied something. Of any other, neither the success nor the commit counts.
 func (c Chooser) isEarlierRelease(pipeline gitlab.Pipeline) bool {
 	isOlder := c.Job.TopPipelineID == 0 || pipeline.ID < c.Job.TopPipelineID
-	appliesNothing := pipeline.Source == "schedule" || pipeline.Source == "external"
+
+	// GitLab also lists the merge requests whose source is the branch.
+	appliesNothing := slices.Contains([]string{"schedule", "external", "merge_request_event"}, pipeline.Source)
 
 	return isOlder && !appliesNothing
 }
 
-// coveredEnough reports whether an earlier pipeline covered all that this one does,
-// as its plan tells. If the plan is gone or may not be read, only a pipeline that a
-// push started is trusted: the others take variables, which may have limited them.
-func (c Chooser) coveredEnough(ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline) bool {
-	var coverage affected.Coverage
-
-	err := readArtifact(ctx, client, pipeline.ID, artifact.PlanJob, artifact.PlanFile, &coverage)
-	if isOutOfReach(err) {
-		return pipeline.Source == "push"
+// withoutSuccess selects everything. The newest pipelines and the push are still its
+// bases, because they show what is removed and what will be destroyed.
+func (c Chooser) withoutSuccess(ctx context.Context, found search, cause error) affected.Origin {
+	if isOutOfReach(cause) {
+		cause = fmt.Errorf("%w (give the job a %s that may read pipelines)", cause, gitlab.TokenVariable)
 	}
 
-	return err == nil && coverage.Covers(c.Coverage)
+	origin := fallback(fmt.Sprintf("the last successful pipeline on %s is not known: %v%s",
+		c.Job.Branch, cause, found.describeDoubts()))
+
+	for _, revision := range c.hints(found) {
+		if commit, err := c.Repository.Resolve(ctx, revision); err == nil {
+			origin.Bases = append(origin.Bases, affected.Base{Commit: commit})
+		}
+	}
+
+	if len(origin.Bases) > 0 {
+		origin.Why = "the branch as it was before this pipeline"
+	}
+
+	return origin
 }
 
-// describeLastSuccess names the bases: a successful pipeline, and a count of later ones.
-func describeLastSuccess(branch string, pipeline int64, later int) string {
-	success := fmt.Sprintf("the last successful pipeline on %s, #%d", branch, pipeline)
+// hints returns the commit before this push, and those of the newest pipelines, each once.
+func (c Chooser) hints(found search) []string {
+	var commits []string
 
-	switch later {
+	// GitLab gives all zeros where there is no such commit.
+	if before := c.Getenv("CI_COMMIT_BEFORE_SHA"); strings.Trim(before, "0") != "" {
+		commits = append(commits, before)
+	}
+
+	for _, pipeline := range found.since[:min(len(found.since), maxHints)] {
+		if !slices.Contains(commits, pipeline.Commit) {
+			commits = append(commits, pipeline.Commit)
+		}
+	}
+
+	return commits
+}
+
+// describe names the bases: a successful pipeline, and a count of later ones.
+func (s search) describe(branch string) string {
+	text := fmt.Sprintf("the last successful pipeline on %s, #%d", branch, s.success.ID)
+
+	switch len(s.since) {
 	case 0:
-		return success
 	case 1:
-		return success + ", and the one since"
+		text += ", and the one since"
 	default:
-		return fmt.Sprintf("%s, and the %d since", success, later)
+		text += fmt.Sprintf(", and the %d since", len(s.since))
 	}
+
+	return text + s.describeDoubts()
 }
 
-// Results reads the records of earlier pipelines. It is nil without access to GitLab.
-func (c Chooser) Results() affected.Results {
-	client, err := gitlab.Connect(c.Getenv, c.Job.Project.ID)
-	if err != nil {
-		return nil
+// describeDoubts returns the first few doubts in brackets, after a space, or "".
+func (s search) describeDoubts() string {
+	const maxShown = 3
+
+	if len(s.doubts) == 0 {
+		return ""
 	}
 
-	return func(ctx context.Context, pipeline int64) (affected.Record, error) {
-		var record affected.Record
-		err := readArtifact(ctx, client, pipeline, artifact.ReportJob, artifact.RecordFile, &record)
-
-		return record, err
-	}
-}
-
-// readArtifact decodes a JSON file that a job of a pipeline has left in artifact.Dir.
-func readArtifact(ctx context.Context, client *gitlab.Client, pipeline int64, job, file string, into any) error {
-	data, err := client.Artifact(ctx, pipeline, job, artifact.Dir+"/"+file)
-	if err != nil {
-		return err
+	shown := strings.Join(s.doubts[:min(len(s.doubts), maxShown)], "; ")
+	if len(s.doubts) > maxShown {
+		shown += fmt.Sprintf("; and %d more", len(s.doubts)-maxShown)
 	}
 
-	return json.Unmarshal(data, into)
-}
-
-// isOutOfReach reports whether GitLab said that something is missing, or may not be read.
-func isOutOfReach(err error) bool {
-	return errors.Is(err, gitlab.ErrNotFound) || errors.Is(err, gitlab.ErrNotAllowed)
+	return " (green, but not counted: " + shown + ")"
 }

@@ -5,9 +5,10 @@
 // to compare with, which are called bases, and the reason for them.
 //
 //   - With --base, the base is the merge base with that revision.
-//   - A merge request's pipeline uses the base that GitLab names.
-//   - The default branch uses the commit of its last successful pipeline, and that
-//     of every pipeline since.
+//   - A merge request's pipeline uses the base that GitLab names, and any other
+//     merge base.
+//   - The default branch uses the commit of the last pipeline that provably did all
+//     its work, and that of every pipeline since.
 //   - Another branch, or a local checkout, uses the merge base with the default branch.
 //   - A schedule or a tag has no base, and selects everything.
 //

@@ -60,27 +60,39 @@ func (b *branch) edit(file, from, to string) {
 	b.head = b.repo.Commit(b.files)[0]
 }
 
-// plan returns the plan that the next pipeline makes for head.
-func (b *branch) plan() *affected.Plan {
+// chooser returns that of the next pipeline.
+func (b *branch) chooser() base.Chooser {
 	b.env["CI_PIPELINE_ID"] = fmt.Sprint(b.lastPipeline + 1)
 	getenv := func(name string) string { return b.env[name] }
-	repository := b.repo.Open()
-	chooser := base.Chooser{
-		Repository: repository,
+
+	return base.Chooser{
+		Repository: b.repo.Open(),
 		Job:        gitlab.ReadJob(getenv),
 		Getenv:     getenv,
 	}
+}
+
+// plan returns the plan that the next pipeline makes for head.
+func (b *branch) plan() *affected.Plan {
+	chooser := b.chooser()
 
 	origin, err := chooser.Choose(b.Context(), b.head, "")
 	require.NoError(b, err)
+	origin.Purpose = chooser.Purpose()
 
-	files, err := repository.Commit(b.Context(), b.head)
-	require.NoError(b, err)
-	settings, err := load.Config(files, "")
-	require.NoError(b, err)
-	tree := load.NewTree(files, settings, kinds.All())
+	return b.planFrom(origin)
+}
 
-	plan, err := affected.Make(b.Context(), tree, origin, repository.Commit, chooser.Results())
+// planFrom returns the plan of head against bases that are already chosen.
+func (b *branch) planFrom(origin affected.Origin) *affected.Plan {
+	chooser := b.chooser()
+
+	files, err := chooser.Repository.Commit(b.Context(), b.head)
+	require.NoError(b, err)
+	tree, err := load.Open(files, "", kinds.All())
+	require.NoError(b, err)
+
+	plan, err := affected.Make(b.Context(), tree, origin, chooser.Repository.Commit, chooser.Results())
 	require.NoError(b, err)
 
 	return plan
@@ -112,21 +124,34 @@ func (b *branch) ran(status, source string, jobs ...gitlabtest.Job) {
 	})
 }
 
+// succeeded records a pipeline for head that did all its work.
+func (b *branch) succeeded() {
+	b.ran("success", "push", b.planJob(affected.Release, affected.Coverage{}))
+}
+
 // failed records a pipeline for head in which all targets but one have passed.
 func (b *branch) failed(id graph.ID) {
 	record := b.plan().Record(func(other graph.ID) bool { return other != id })
-	report := b.jobWithArtifact(artifact.ReportJob, artifact.RecordFile, record)
 
 	b.ran("failed", "push")
+	b.reported(record)
+}
+
+// reported gives the last pipeline a child that has left a value as its record.
+func (b *branch) reported(record any) {
 	b.server.SetPipeline(gitlabtest.Pipeline{
-		ID:     1000 + b.lastPipeline,
 		Parent: b.lastPipeline,
-		Jobs:   []gitlabtest.Job{report},
+		Jobs:   []gitlabtest.Job{b.jobWithArtifact(artifact.ReportJob, artifact.RecordFile, record)},
 	})
 }
 
-// planJob returns a job that has left a value as its plan.
-func (b *branch) planJob(plan any) gitlabtest.Job {
+// planJob returns a job that has left a plan of head.
+func (b *branch) planJob(purpose affected.Purpose, coverage affected.Coverage) gitlabtest.Job {
+	return b.jobWithPlan(affected.Plan{Version: affected.Version, Head: b.head, Purpose: purpose, Coverage: coverage})
+}
+
+// jobWithPlan returns a job that has left a value as its plan.
+func (b *branch) jobWithPlan(plan any) gitlabtest.Job {
 	return b.jobWithArtifact(artifact.PlanJob, artifact.PlanFile, plan)
 }
 

@@ -17,6 +17,9 @@ type Pipeline struct {
 	ID int64
 	// Parent makes this a child pipeline.
 	Parent int64
+	// Trigger names the parent's job that started it.
+	Trigger string
+	// Ref is the branch, which for a merge request's pipeline is its source.
 	Ref    string
 	Commit string
 	Status string
@@ -115,6 +118,7 @@ func (s *Server) listBridges(w http.ResponseWriter, r *http.Request) {
 	for _, pipeline := range s.pipelines {
 		if pipeline.Parent == parent.ID {
 			found = append(found, api.Bridge{
+				Name:               pipeline.Trigger,
 				Pipeline:           s.apiPipeline(parent),
 				Status:             pipeline.Status,
 				DownstreamPipeline: new(s.apiPipeline(pipeline)),
