@@ -6,11 +6,15 @@ package kinds
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
+	"scoper/internal/finding"
 	"scoper/internal/format/shell"
 	"scoper/internal/graph"
+	"scoper/internal/kinds/script"
 	"scoper/internal/run/artifact"
 )
 
@@ -54,19 +58,26 @@ func singleTaskScript(target graph.Target) graph.Script {
 func taskLoopScript(targets []graph.Target) graph.Script {
 	in := taskOf(targets[0])
 
-	lines := []string{
+	var lines []string
+	limit := ""
+	if timeout := in.Task.Timeout.Or(0); timeout > 0 {
+		lines = append(lines, defineLimitCommand(timeout))
+		limit = "scoper_limit "
+	}
+
+	lines = append(lines,
 		`scoper_task() {`,
 		`  scoper_target="task/$SCOPER_TASK/$1${2:+/$2}"`,
 		`  SCOPER_ID=${3:-"\"$scoper_target\""}`,
-		`  export SCOPER_ADDON="$1" SCOPER_ENVIRONMENT="${2:-}" SCOPER_ADDON_DIR=` + shell.Quote(in.addonsDir) + `"/$1" ` +
-			`SCOPER_OUT="$PWD/` + artifact.Dir + `/$scoper_target"`,
-		`  mkdir -p "$SCOPER_OUT"; printf '%s\n' "$scoper_target"`,
-		`  if "$(command -v bash || echo sh)" -c "$SCOPER_SCRIPT" </dev/null; ` +
+		`  export SCOPER_ADDON="$1" SCOPER_ENVIRONMENT="${2:-}" SCOPER_ADDON_DIR=`+shell.Quote(in.addonsDir)+`"/$1" `+
+			`SCOPER_OUT="$PWD/`+artifact.Dir+`/$scoper_target"`,
+		`  mkdir -p "$SCOPER_OUT"; printf '%s\n' "${4:-$scoper_target}"`,
+		`  if `+limit+`"$(command -v bash || echo sh)" -c "$SCOPER_SCRIPT" </dev/null; `+
 			`then scoper_status=passed; else scoper_status=failed; scoper_exit=1; fi`,
-		`  ` + writeResultCommand,
+		`  `+writeResultCommand,
 		`}`,
 		`scoper_exit=0`,
-	}
+	)
 	for _, target := range targets {
 		lines = append(lines, taskLoopCall(target))
 	}
@@ -79,22 +90,42 @@ func taskLoopScript(targets []graph.Target) graph.Script {
 	}
 }
 
-// taskLoopCall returns `scoper_task ADDON [ENV [ID]]`. To save room, it passes the
-// id only where JSON has to escape it.
-func taskLoopCall(target graph.Target) string {
-	call := "scoper_task " + shell.Quote(target.Addon)
+// defineLimitCommand defines `scoper_limit COMMAND...`, which ends a command after the
+// timeout. That takes a timeout program with -k, as GNU's and recent BusyBox's are.
+func defineLimitCommand(timeout time.Duration) string {
+	limited := fmt.Sprintf(`timeout -k %.0f %.0f "$@"`, script.GracePeriod.Seconds(), math.Ceil(timeout.Seconds()))
 
-	id := jsonString(string(target.ID))
-	isEscaped := id != `"`+string(target.ID)+`"`
+	return strings.Join([]string{
+		`if timeout -k 1 60 true 2>/dev/null; then`,
+		`  scoper_limit() { ` + limited + ` || { echo "exit status $?; the timeout is ` + timeout.String() + `"; return 1; }; }`,
+		`else`,
+		`  echo "The image has no timeout -k, so only the job's own timeout applies."`,
+		`  scoper_limit() { "$@"; }`,
+		`fi`,
+	}, "\n")
+}
+
+// taskLoopCall returns `scoper_task ADDON [ENV [ID NAME]]`. To save room, it passes the
+// id as JSON and its name for the log only where one of them needs an escape.
+func taskLoopCall(target graph.Target) string {
+	plain := string(target.ID)
+	id := jsonString(plain)
+	name := finding.Printable(plain)
+
+	words := []string{"scoper_task", target.Addon}
 
 	switch {
-	case isEscaped:
-		return call + " " + shell.Quote(target.Environment) + " " + shell.Quote(id)
+	case id != `"`+plain+`"` || name != plain:
+		words = append(words, target.Environment, id, name)
 	case target.Environment != "":
-		return call + " " + shell.Quote(target.Environment)
-	default:
-		return call
+		words = append(words, target.Environment)
 	}
+
+	for i, word := range words {
+		words[i] = shell.Quote(word)
+	}
+
+	return strings.Join(words, " ")
 }
 
 func jsonString(text string) string {

@@ -8,7 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// Quote returns text as one word.
+// Quote returns text as one word. It holds no control character but the newline, since
+// a job's log repeats its commands.
 func Quote(word string) string {
 	if word != "" && !strings.ContainsFunc(word, needsQuotes) {
 		return word
@@ -22,9 +23,11 @@ func Quote(word string) string {
 		switch {
 		case r == '\'':
 			out.WriteString(`'\''`)
-		case isInvalidByte:
-			// The command is written into YAML, which cannot hold the byte itself.
-			fmt.Fprintf(&out, `'"$(printf '\%03o')"'`, word[0])
+		case r == '\n':
+			out.WriteRune(r) // $(...) would drop it
+		case isInvalidByte || !unicode.IsPrint(r):
+			// The command is written into YAML, which cannot hold an invalid byte.
+			out.WriteString(`'"$(printf '` + octal(word[:size]) + `')"'`)
 		default:
 			out.WriteRune(r)
 		}
@@ -33,6 +36,16 @@ func Quote(word string) string {
 	}
 
 	return "'" + out.String() + "'"
+}
+
+// octal writes each byte as an escape for printf.
+func octal(text string) string {
+	var out strings.Builder
+	for _, b := range []byte(text) {
+		fmt.Fprintf(&out, `\%03o`, b)
+	}
+
+	return out.String()
 }
 
 func needsQuotes(r rune) bool {
