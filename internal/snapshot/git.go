@@ -6,11 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"scoper/internal/format/cafile"
+	"scoper/internal/format/redact"
 )
 
 // gitError is the error of a git command that ran and failed.
@@ -31,9 +35,39 @@ func gitAnsweredNo(err error) bool {
 	return ok && gitErr.exitCode == 1
 }
 
+// retryWaits are the pauses before git is run again after a dropped connection.
+var retryWaits = []time.Duration{200 * time.Millisecond, time.Second}
+
+// droppedSigns are what git and curl say of a dropped connection.
+var droppedSigns = []string{
+	"Empty reply from server",
+	"Connection reset",
+	"transfer closed",
+	"bytes missing",
+	"non-properly terminated",
+	"unexpected eof",
+	"not closed cleanly",
+	"unexpected disconnect",
+	"early EOF",
+}
+
+func connectionDropped(err error) bool {
+	gitErr, ok := errors.AsType[*gitError](err)
+	return ok && slices.ContainsFunc(droppedSigns, func(sign string) bool {
+		return strings.Contains(gitErr.stderr, sign)
+	})
+}
+
 // git runs git in the repository, and returns its output without the last newline.
+// It tries again after a dropped connection, so the command must not push.
 func (r *Repository) git(ctx context.Context, args ...string) (string, error) {
-	return commandOutput(ctx, r.command(ctx, args...))
+	for attempt := 0; ; attempt++ {
+		out, err := commandOutput(ctx, r.command(ctx, args...))
+		if !connectionDropped(err) || attempt == len(retryWaits) {
+			return out, err
+		}
+		time.Sleep(retryWaits[attempt])
+	}
 }
 
 // command prepares a git command in the repository. It writes its messages in
@@ -42,6 +76,7 @@ func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Root
 	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
+	cmd.Env = append(cmd.Env, r.trustEnv(ctx)...)
 	cmd.WaitDelay = time.Second
 	return cmd
 }
@@ -66,6 +101,11 @@ func runCommand(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
 		return fmt.Errorf("git %s: %w", subcommand, context.Cause(ctx))
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		quotesServer := strings.Contains("\n"+stderr.String(), "\nremote: ")
+		if quotesServer {
+			redactRemoteLogin(ctx, cmd.Dir)
+		}
+
 		return &gitError{
 			subcommand: subcommand,
 			stderr:     cleanStderr(stderr.String()),
@@ -75,16 +115,39 @@ func runCommand(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
 	return err
 }
 
-// cleanStderr puts git's error output on one line. It leaves out the credentials
-// of any URL, and git's general advice about access rights.
+// redactRemoteLogin keeps the login in the URL of a clone's remote out of messages.
+func redactRemoteLogin(ctx context.Context, dir string) {
+	address, err := url.Parse(remoteAddress(ctx, dir))
+	if err == nil {
+		redact.AddLogin(address.User)
+	}
+}
+
+// remoteAddress returns the URL of a clone's remote, with its login, or "" if it has none.
+func remoteAddress(ctx context.Context, dir string) string {
+	plain := &Repository{Root: dir} // which has no trustEnv to wait for
+	address, _ := plain.git(ctx, "remote", "get-url", "--", plain.remote(ctx))
+	return address
+}
+
+// cleanStderr puts the start of git's error output on one line. It leaves out secrets,
+// which a server's error page may repeat, and git's general advice about access rights.
 func cleanStderr(stderr string) string {
 	if stderr == "" {
 		return ""
 	}
 
+	// A runner signs in with this token, whether or not it is in the remote's URL.
+	if token := os.Getenv("CI_JOB_TOKEN"); token != "" {
+		redact.AddLogin(url.UserPassword("gitlab-ci-token", token))
+	}
+
 	message, _, _ := strings.Cut(stderr, "\n\nPlease make sure")
-	credentials := regexp.MustCompile(`://[^/@\s]+@`)
-	message = credentials.ReplaceAllString(message, "://")
-	message = strings.ReplaceAll(message, "fatal: ", "")
-	return strings.Join(strings.Fields(message), " ")
+	message = redact.Excerpt(strings.ReplaceAll(message, "fatal: ", ""))
+
+	_, err := cafile.Read(os.Getenv)
+	if err != nil && strings.Contains(message, "certificate") {
+		message += "; " + err.Error()
+	}
+	return message
 }
