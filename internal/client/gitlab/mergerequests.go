@@ -3,6 +3,7 @@ package gitlab
 import (
 	"context"
 	"fmt"
+	"net/http"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
@@ -80,7 +81,7 @@ func (c *Client) MergeRequestsFrom(
 		TargetBranch: &target,
 	}
 	list := func(options ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
-		return c.api.MergeRequests.ListProjectMergeRequests(c.project, query, options...)
+		return c.listMergeRequests(query, options)
 	}
 	candidates, err := listAll(ctx, list)
 	if err != nil {
@@ -95,6 +96,22 @@ func (c *Client) MergeRequestsFrom(
 		}
 	}
 	return mergeRequests, nil
+}
+
+// listMergeRequests requests a page of the project's merge requests. The library's
+// function for that panics on a null item, and takes a null list for an empty one.
+func (c *Client) listMergeRequests(
+	query *api.ListProjectMergeRequestsOptions, options []api.RequestOptionFunc,
+) ([]*api.BasicMergeRequest, *api.Response, error) {
+	path := "projects/" + api.PathEscape(c.project) + "/merge_requests"
+	request, err := c.api.NewRequest(http.MethodGet, path, query, options)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	var page []*api.BasicMergeRequest
+	resp, err := c.api.Do(request, &page)
+	return page, resp, err
 }
 
 // SaveMergeRequest opens a merge request, whose branch is deleted when it is

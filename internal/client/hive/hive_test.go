@@ -59,6 +59,7 @@ func TestEntriesOfAnUnexpectedShape(t *testing.T) {
 		`{"name": "s", "observedGeneration": 2, "result": "Success", "resourcesToDelete": {"a": 1}}`,
 		`{"name": "s", "result": "Success"}`,
 		`{"name": "s", "observedGeneration": 2, "result": "Skipped"}`,
+		`{"name": "s", "observedGeneration": 2, "result": "Success", "resourcesToDelete": null}`,
 		valid + "," + valid,
 	}
 	for _, items := range malformed {
@@ -77,14 +78,19 @@ func fakeShard(t *testing.T, handler http.HandlerFunc) *Shard {
 		{"name": "selectorsyncsets/status", "kind": "SelectorSyncSet"},
 		{"name": "selectorsyncsets", "kind": "SelectorSyncSet"}
 	]}`
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return connectTo(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/apis/"+hiveAPI {
 			handler(w, r)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, discovery)
-	}))
+	})
+}
+
+// connectTo connects to a server that passes every request to handler.
+func connectTo(t *testing.T, handler http.HandlerFunc) *Shard {
+	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 
 	kubeconfig := fmt.Sprintf(`

@@ -90,6 +90,11 @@ func TestAPartialOrUnexpectedResponseIsAnError(t *testing.T) {
 		`{"status": "success", "data": {"resultType": "scalar", "result": [1, "1"]}}`,
 		`{"status": "error", "errorType": "bad_data", "error": "parse error"}`,
 		"<html>Sign in</html>",
+		`{"status": "success", "data": null}`,
+		`{"status": "success", "data": {"resultType": "vector", "result": null}}`,
+		vector("null"),
+		vector(`{"metric": null, "value": [10000, "1"]}`),
+		vector(`{"metric": {"_id": "c"}, "value": null}`),
 	}
 
 	for _, body := range bodies {

@@ -2,6 +2,7 @@ package oci
 
 import (
 	"context"
+	"errors"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -37,6 +38,9 @@ func (c *Client) Pull(ctx context.Context, ref name.Reference) (v1.Image, error)
 		return nil, Explain(ref, err)
 	}
 
+	if manifest.Config.Digest == (v1.Hash{}) {
+		return nil, Explain(ref, errors.New("the answer is no manifest of an image"))
+	}
 	if len(manifest.Layers) > maxLayers || downloadSize(manifest) > maxDownloadBytes {
 		return nil, Unusable(ref, "it is past the limit of %d layers or %d GiB",
 			maxLayers, maxDownloadBytes>>30)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"scoper/internal/testutil/servertest"
 )
 
 // Fault makes one request fail, or lets something else happen just before it.
@@ -18,6 +20,10 @@ type Fault struct {
 	Status int
 	// Applied carries the request out first, as when a proxy gives up waiting.
 	Applied bool
+	// Body, with Status, is sent in the place of GitLab's error.
+	Body string
+	// Drop carries the request out, and loses the connection.
+	Drop servertest.Drop
 	// Meanwhile runs before the request is served, and may call the server.
 	Meanwhile func()
 }
@@ -51,6 +57,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
+	if fault.Drop != nil {
+		fault.Drop(w, r, s.mux.ServeHTTP)
+		return
+	}
 	if fault.Status == 0 {
 		s.mux.ServeHTTP(w, r)
 		return
@@ -62,6 +72,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if fault.Status == http.StatusTooManyRequests {
 		s.rateLimitedUntil = time.Now().Add(time.Second)
 		w.Header().Set("Retry-After", "1")
+	}
+	if fault.Body != "" {
+		w.WriteHeader(fault.Status)
+		_, _ = w.Write([]byte(fault.Body)) // the client may have gone
+		return
 	}
 	writeError(w, fault.Status)
 }
