@@ -91,11 +91,15 @@ func (e editor) link(at, to string) {
 	e.put(at, repotest.LinkTo+relative)
 }
 
-// rewrite changes the text of a file. It ignores a link, and the name "".
+// rewrite changes the text of a file. It ignores a link, a submodule and the name "".
 func (e editor) rewrite(name string, change func(string) string) {
-	if name != "" && !strings.HasPrefix(e.files[name], repotest.LinkTo) {
+	if name != "" && isPlainFile(e.files[name]) {
 		e.put(name, change(e.files[name]))
 	}
+}
+
+func isPlainFile(content string) bool {
+	return !strings.HasPrefix(content, repotest.LinkTo) && !strings.HasPrefix(content, repotest.SubmoduleAt)
 }
 
 // replaceAll replaces each occurrence of a string in a file.

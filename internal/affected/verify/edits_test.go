@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"scoper/internal/snapshot"
+	"scoper/internal/testutil/proptest"
 	"scoper/internal/testutil/repotest"
 )
 
@@ -42,21 +43,15 @@ func edited(t *rapid.T, files repotest.Files, minEdits, maxEdits int) repotest.F
 		e.share,
 		e.linkAnywhere,
 		e.removeAnything,
+		e.editSubtly,
+		e.editSubtly,
 	}
 
 	for range rapid.IntRange(minEdits, maxEdits).Draw(t, "edits") {
-		index := spread(rapid.Uint64().Draw(t, "edit")) % uint64(len(edits))
-		edits[index]()
+		proptest.Pick(t, edits...)()
 	}
 
 	return e.files
-}
-
-// spread hashes a number. rapid favours small numbers, and no edit should be rare.
-func spread(n uint64) uint64 {
-	const fibonacciMultiplier = 0x9e3779b97f4a7c15
-
-	return (n * fibonacciMultiplier) >> 32
 }
 
 // imageSetChoices returns the keys of an image set, which an addon's metadata has too.

@@ -26,36 +26,33 @@ const ember = "addons/ember/metadata/stage/addon.yaml"
 
 func TestMain(m *testing.M) { proptest.Main(m, 100) }
 
-// planAndVerify commits two revisions and verifies their plan. The plan is nil if there
-// can be none, because a configuration is invalid or the addons directory is missing.
+// planAndVerify commits two revisions and verifies the plan that a scene gives for them.
+// The plan is nil if there can be none, because a configuration is invalid or the addons
+// directory is missing.
 func planAndVerify(
-	t require.TestingT, repo *repotest.Repo, finders []load.Finder, base, head repotest.Files,
+	t require.TestingT, repo *repotest.Repo, finders []load.Finder, base, head repotest.Files, stage scene,
 ) (*affected.Plan, verify.Verdict) {
 	ctx := context.Background()
 	commits := repo.Commit(base, head)
-	baseCommit := commits[0]
-	headCommit := commits[1]
+	change := revisions{base: base, head: head, baseCommit: commits[0], headCommit: commits[1]}
 
 	repository, err := snapshot.Open(ctx, repo.Dir)
 	require.NoError(t, err)
 	defer repository.Close()
 
-	before, ok := outputsOf(ctx, t, repository, baseCommit, finders)
+	before, ok := outputsOf(ctx, t, repository, change.baseCommit, finders)
 	if !ok {
 		return nil, verify.Verdict{}
 	}
-	after, ok := outputsOf(ctx, t, repository, headCommit, finders)
+	after, ok := outputsOf(ctx, t, repository, change.headCommit, finders)
 	if !ok {
 		return nil, verify.Verdict{}
 	}
 
-	files, err := repository.Commit(ctx, headCommit)
+	files, origin := stage(t, repo, repository, change)
+	tree, err := load.Open(files, "", finders)
 	require.NoError(t, err)
-	settings, err := load.Config(files, "")
-	require.NoError(t, err)
-	tree := load.NewTree(files, settings, finders)
 
-	origin := affected.Origin{Bases: []affected.Base{{Commit: baseCommit}}}
 	plan, err := affected.Make(ctx, tree, origin, repository.Commit, nil)
 	if err != nil {
 		require.ErrorContains(t, err, "addons directory")
@@ -63,7 +60,10 @@ func planAndVerify(
 		return nil, verify.Verdict{}
 	}
 
-	return plan, verify.Compare(plan, before, after)
+	verdict := verify.Compare(plan, before, after)
+	verdict.Missed = append(verdict.Missed, missedScripts(t, repo, repository, change, plan)...)
+
+	return plan, verdict
 }
 
 // outputsOf performs all the work of a commit. It reports false if the commit's
@@ -101,10 +101,17 @@ func TestPlannerMissesNothing(t *testing.T) {
 		if cases%casesPerRepo == 0 {
 			repo = repotest.New(t)
 		}
-		base := edited(r, demo, 0, 10)
-		head := edited(r, base, 1, 3)
 
-		plan, verdict := planAndVerify(r, repo, kinds.All(), base, head)
+		var base, head repotest.Files
+		if proptest.Pick(r, true, false, false) {
+			base = edited(r, withSubtleInputs(r, demo), 0, 3)
+			head = editedSubtly(r, base)
+		} else {
+			base = edited(r, demo, 0, 10)
+			head = edited(r, base, 1, 3)
+		}
+
+		plan, verdict := planAndVerify(r, repo, kinds.All(), base, head, drawScene(r))
 		if plan == nil {
 			return
 		}
@@ -168,7 +175,7 @@ func TestADroppedInputIsFound(t *testing.T) {
 	base := repotest.Demo(t)
 	head := base.Edited(t, ember, "namespaces:\n", "namespaces:\n  - more\n")
 
-	_, verdict := planAndVerify(t, repotest.New(t), finders, base, head)
+	_, verdict := planAndVerify(t, repotest.New(t), finders, base, head, twoCommits)
 
 	assert.Equal(t, []graph.ID{"render/ember/stage"}, verdict.Missed)
 }
@@ -179,7 +186,7 @@ func TestAnUntracedEdgeIsFound(t *testing.T) {
 	base := repotest.Demo(t)
 	head := base.Without("addons/atlas")
 
-	_, verdict := planAndVerify(t, repotest.New(t), finders, base, head)
+	_, verdict := planAndVerify(t, repotest.New(t), finders, base, head, twoCommits)
 
 	assert.Equal(t, []graph.ID{"check/beacon/stage"}, verdict.Missed)
 }
@@ -188,7 +195,7 @@ func TestASelectedTargetWithTheSameOutputIsCounted(t *testing.T) {
 	base := repotest.Demo(t)
 	head := base.Edited(t, ember, "Stands alone.", "Stands apart.")
 
-	_, verdict := planAndVerify(t, repotest.New(t), kinds.All(), base, head)
+	_, verdict := planAndVerify(t, repotest.New(t), kinds.All(), base, head, twoCommits)
 
 	assert.Equal(t, []graph.ID{"check/ember/stage"}, verdict.Needless)
 	assert.Empty(t, verdict.Missed)

@@ -6,6 +6,8 @@ import (
 	"log"
 	"strconv"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 // Main runs a package's tests from its TestMain. Each property gets the same cases
@@ -23,4 +25,14 @@ func Main(m *testing.M, cases int) {
 	}
 
 	m.Run()
+}
+
+// Pick draws one of the options, each about as often as any other. rapid's own choice
+// favours the first few, and so would make the others rare.
+func Pick[T any](t *rapid.T, options ...T) T {
+	const fibonacciMultiplier = 0x9e3779b97f4a7c15
+
+	spread := (rapid.Uint64().Draw(t, "pick") * fibonacciMultiplier) >> 32
+
+	return options[spread%uint64(len(options))]
 }

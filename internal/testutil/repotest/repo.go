@@ -79,7 +79,7 @@ func (r *Repo) Commit(commits ...Files) []string {
 		fmt.Fprintf(&stream, "get-mark :%d\n", mark) // prints the commit's id
 	}
 
-	ids := strings.Fields(r.Git(stream.String(), "fast-import", "--quiet"))
+	ids := strings.Fields(r.Git(stream.String(), "fast-import", "--quiet", "--force"))
 	r.lastCommit = ids[len(ids)-1]
 	return ids
 }
@@ -103,6 +103,9 @@ func writeTree(stream *strings.Builder, files Files) {
 		fmt.Fprintf(stream, "data %d\n%s\n", len(content), content)
 	}
 }
+
+// ResetTo makes a commit the parent of the next, as before a forced push.
+func (r *Repo) ResetTo(commit string) { r.lastCommit = commit }
 
 // Graft makes a commit with the files of another and with these parents, on no branch.
 func (r *Repo) Graft(filesOf string, parents ...string) string {

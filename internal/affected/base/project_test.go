@@ -1,0 +1,273 @@
+package base_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"scoper/internal/affected"
+	"scoper/internal/affected/base"
+	"scoper/internal/client/gitlab"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
+	"scoper/internal/memo"
+	"scoper/internal/run/artifact"
+	"scoper/internal/snapshot"
+	"scoper/internal/testutil/gitlabtest"
+	"scoper/internal/testutil/proptest"
+	"scoper/internal/testutil/repotest"
+)
+
+var (
+	addons       = []string{"ash", "birch", "cherry"}
+	environments = []string{"stage", "production"}
+)
+
+const projectConfig = `
+environments:
+  stage: {shards: [{name: a}]}
+  production: {shards: [{name: a}]}
+tasks:
+  - name: announce
+    scope: environment
+    inputs: ["addons/{addon}/metadata/{environment}"]
+    when: default-branch
+    script: [announce]
+`
+
+// place is an addon in one environment.
+type place struct{ addon, environment string }
+
+// effects returns the targets that leave something behind for a place.
+func (at place) effects() []graph.ID {
+	return []graph.ID{
+		graph.NewID(kinds.Deploy, at.addon, at.environment, "a"),
+		graph.NewID(kinds.Task, "announce", at.addon, at.environment),
+	}
+}
+
+// services are the repository and the GitLab that many cases share.
+type services struct {
+	repo       *repotest.Repo
+	repository *snapshot.Repository
+	server     *gitlabtest.Server
+	metadata   string
+	listings   memo.Map[string, *snapshot.Snapshot]
+}
+
+// list lists each commit once, which saves most of the git processes.
+func (s *services) list(ctx context.Context, commit string) (*snapshot.Snapshot, error) {
+	return s.listings.Get(commit, func() (*snapshot.Snapshot, error) { return s.repository.Commit(ctx, commit) })
+}
+
+// renewed returns empty services. The old ones may be nil.
+func (s *services) renewed(t *testing.T) *services {
+	if s != nil {
+		s.repository.Close()
+	}
+	repo := repotest.New(t)
+
+	return &services{repo: repo, repository: repo.Open(), server: gitlabtest.New(t), metadata: repotest.Demo(t)[ember]}
+}
+
+// project is a branch, its pipelines, and what their jobs have done to the world.
+type project struct {
+	*rapid.T
+	*services
+	branch string
+
+	commits []string
+	// releases holds the release of each place, for each of the commits.
+	releases  []map[place]string
+	pipelines []gitlabtest.Pipeline
+	// world holds the release that each target with an effect last applied.
+	world map[graph.ID]string
+}
+
+// newProject returns a branch with one commit, whose name is made from a number.
+func newProject(t *rapid.T, shared *services, number int) *project {
+	p := &project{T: t, services: shared, branch: fmt.Sprint("main-", number), world: map[graph.ID]string{}}
+
+	releases := map[place]string{}
+	for _, addon := range addons {
+		for _, environment := range environments {
+			releases[place{addon, environment}] = "one"
+		}
+	}
+	p.commit(releases)
+
+	return p
+}
+
+func (p *project) head() string                   { return p.commits[len(p.commits)-1] }
+func (p *project) headReleases() map[place]string { return p.releases[len(p.releases)-1] }
+
+func (p *project) commit(releases map[place]string) {
+	files := repotest.Files{".scoper.yaml": projectConfig}
+	for at, release := range releases {
+		metadata := strings.ReplaceAll(p.metadata, "ember", at.addon) + "commonLabels: {release: " + release + "}\n"
+		files["addons/"+at.addon+"/metadata/"+at.environment+"/addon.yaml"] = metadata
+	}
+
+	p.commits = append(p.commits, p.repo.Commit(files)[0])
+	p.releases = append(p.releases, releases)
+}
+
+// push changes a few places, reverts to an earlier commit, or forces the branch back to one.
+func (p *project) push() {
+	earlier := rapid.IntRange(0, len(p.commits)-1).Draw(p.T, "earlier")
+
+	switch proptest.Pick(p.T, "edit", "edit", "edit", "edit", "revert", "force") {
+	case "revert":
+		p.commit(p.releases[earlier])
+
+	case "force":
+		p.repo.ResetTo(p.commits[earlier])
+		p.commit(p.releases[earlier])
+
+	default:
+		releases := maps.Clone(p.headReleases())
+		for range proptest.Pick(p.T, 0, 1, 1, 2) {
+			at := place{proptest.Pick(p.T, addons...), proptest.Pick(p.T, environments...)}
+			releases[at] = proptest.Pick(p.T, "one", "two", "three")
+		}
+		p.commit(releases)
+	}
+}
+
+// plan returns the plan of the next pipeline.
+func (p *project) plan(run pipelineRun) *affected.Plan {
+	ctx := context.Background()
+
+	env := p.server.Env()
+	maps.Copy(env, map[string]string{
+		"GITLAB_TOKEN":       gitlabtest.ReadOnlyToken,
+		"CI_PIPELINE_SOURCE": run.source,
+		"CI_COMMIT_BRANCH":   p.branch,
+		"CI_DEFAULT_BRANCH":  p.branch,
+	})
+	if run.beforeDefault {
+		env["CI_DEFAULT_BRANCH"] = "master"
+	}
+	getenv := func(name string) string { return env[name] }
+	chooser := base.Chooser{Repository: p.repository, Job: gitlab.ReadJob(getenv), Getenv: getenv, Coverage: run.coverage}
+
+	givenBase := ""
+	if run.coverage.BaseGiven {
+		givenBase = p.head() + "~"
+	}
+	origin, err := chooser.Choose(ctx, p.head(), givenBase)
+	require.NoError(p, err)
+	origin.Purpose = chooser.Purpose()
+	origin.Coverage = run.coverage
+
+	files, err := p.list(ctx, p.head())
+	require.NoError(p, err)
+	tree, err := load.Open(files, "", kinds.All())
+	require.NoError(p, err)
+
+	plan, err := affected.Make(ctx, tree, origin, p.list, chooser.Results())
+	require.NoError(p, err)
+
+	return plan
+}
+
+// run plans a pipeline for head, performs its targets, and lists it in GitLab.
+func (p *project) run(run pipelineRun) *affected.Plan {
+	plan := p.plan(run)
+	applies := plan.Purpose == affected.Release && !run.coverage.Offline
+
+	passed := map[graph.ID]bool{}
+	for _, t := range plan.Work() {
+		passed[t.ID] = run.ending == green || rapid.Bool().Draw(p.T, "passes")
+		if applies {
+			p.apply(t, passed[t.ID])
+		}
+	}
+
+	pipeline := gitlabtest.Pipeline{
+		Ref:    p.branch,
+		Commit: p.head(),
+		Source: run.source,
+		Status: map[ending]string{green: "success", red: "failed", cancelled: "canceled"}[run.ending],
+		Jobs:   []gitlabtest.Job{p.jobLeaving(run, artifact.PlanJob, artifact.PlanFile, plan)},
+	}
+	if run.ending != cancelled || rapid.Bool().Draw(p.T, "reports") {
+		record := plan.Record(func(id graph.ID) bool { return passed[id] })
+		pipeline.Jobs = append(pipeline.Jobs, p.jobLeaving(run, artifact.ReportJob, artifact.RecordFile, record))
+	}
+
+	pipeline.ID = p.server.SetPipeline(pipeline)
+	p.pipelines = append(p.pipelines, pipeline)
+
+	return plan
+}
+
+// apply leaves a target's effect, if it has one. One that fails may stop halfway.
+func (p *project) apply(t graph.Target, passes bool) {
+	at := place{t.Addon, t.Environment}
+	release := p.headReleases()[at]
+	if !slices.Contains(at.effects(), t.ID) || p.world[t.ID] == release {
+		return
+	}
+
+	if passes {
+		p.world[t.ID] = release
+	} else {
+		p.world[t.ID] = proptest.Pick(p.T, p.world[t.ID], release, "half of "+release)
+	}
+}
+
+// jobLeaving returns a job that has left a value in a JSON file, as the run's release writes it.
+func (p *project) jobLeaving(run pipelineRun, name, file string, value any) gitlabtest.Job {
+	data, err := json.Marshal(value)
+	require.NoError(p, err)
+
+	if run.firstRelease {
+		var keys map[string]json.RawMessage
+		require.NoError(p, json.Unmarshal(data, &keys))
+
+		delete(keys, "purpose")
+		if file == artifact.RecordFile {
+			delete(keys, "offline")
+		}
+
+		data, err = json.Marshal(keys)
+		require.NoError(p, err)
+	}
+
+	return gitlabtest.Job{Name: name, Artifacts: map[string]string{artifact.Dir + "/" + file: string(data)}}
+}
+
+// expireSomething sometimes takes the artifacts from one job of any pipeline so far.
+func (p *project) expireSomething() {
+	if proptest.Pick(p.T, true, true, false) {
+		return
+	}
+
+	pipeline := proptest.Pick(p.T, p.pipelines...)
+	job := rapid.IntRange(0, len(pipeline.Jobs)-1).Draw(p.T, "job")
+
+	pipeline.Jobs[job].Artifacts = nil
+	p.server.SetPipeline(pipeline)
+}
+
+// wanted returns the release that head wants of each target with an effect.
+func (p *project) wanted() map[graph.ID]string {
+	wanted := map[graph.ID]string{}
+	for at, release := range p.headReleases() {
+		for _, id := range at.effects() {
+			wanted[id] = release
+		}
+	}
+
+	return wanted
+}
