@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/csv"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,6 +57,34 @@ func (v *formatValue) Set(format string) error {
 	return nil
 }
 
+// nameList is the pflag.Value of a flag that takes folder names, and may be repeated.
+type nameList []string
+
+func (l *nameList) String() string { return strings.Join(*l, ",") }
+
+func (l *nameList) Type() string { return "stringSlice" }
+
+func (l *nameList) Set(value string) error {
+	*l = append(*l, splitNames(value)...)
+
+	return nil
+}
+
+// splitNames splits at commas. CSV's quotes keep a name with a comma whole, and in a
+// value that is not one line of CSV, a quote is part of a name.
+func splitNames(value string) []string {
+	if value == "" {
+		return nil
+	}
+
+	names, err := csv.NewReader(strings.NewReader(value)).Read()
+	if err != nil || strings.ContainsAny(value, "\r\n") {
+		return strings.Split(value, ",")
+	}
+
+	return names
+}
+
 // addHeadFlag adds --head.
 func addHeadFlag(cmd *cobra.Command, head *string) {
 	cmd.Flags().StringVar(head, "head", "",
@@ -65,9 +94,9 @@ func addHeadFlag(cmd *cobra.Command, head *string) {
 // addNarrowingFlags adds --addon-name and --environment.
 func addNarrowingFlags(cmd *cobra.Command, narrowing *affected.Narrowing) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&narrowing.Addons, "addon-name", nil,
+	flags.Var((*nameList)(&narrowing.Addons), "addon-name",
 		"keep only the addon in the folder `NAME`; may be repeated")
-	flags.StringSliceVar(&narrowing.Environments, "environment", nil,
+	flags.Var((*nameList)(&narrowing.Environments), "environment",
 		"keep only the environment `NAME`; may be repeated")
 }
 
@@ -80,7 +109,7 @@ func addSelectionFlags(cmd *cobra.Command, s *selection) {
 	flags.StringVar(&s.base, "base", "", "compare with the merge base of `REF` and head "+
 		"(default: what the pipeline calls for, else the default branch)")
 	flags.BoolVar(&s.all, "all", false, "select every target")
-	flags.StringSliceVar(&s.migrate, "migrate", nil, "select the migration of the addon `NAME` again")
+	flags.Var((*nameList)(&s.migrate), "migrate", "select the migration of the addon `NAME` again")
 }
 
 // addIgnoredFlags accepts, and hides, selection flags that mean nothing to a

@@ -56,7 +56,7 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 	flags.BoolVar(&o.apply, "apply", false, "publish images, open merge requests and change shards")
 	flags.BoolVar(&o.checkTip, "check-tip", false,
 		"perform nothing, and fail if a newer commit of the default branch has superseded a target")
-	flags.StringSliceVar(&o.confirm, "confirm", nil,
+	flags.StringArrayVar(&o.confirm, "confirm", nil,
 		"accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
 	flags.StringArrayVar(&o.gate, "gate", nil,
 		"let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
@@ -214,7 +214,17 @@ func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Run
 }
 
 // confirmations sorts the values of --confirm, each of which is an addon's folder or a commit.
-func confirmations(head *load.Tree, names []string) graph.Confirmations {
+// A value that is not itself a folder may list several.
+func confirmations(head *load.Tree, values []string) graph.Confirmations {
+	var names []string
+	for _, value := range values {
+		if head.HasFolder(value) {
+			names = append(names, value)
+		} else {
+			names = append(names, splitNames(value)...)
+		}
+	}
+
 	var confirmed graph.Confirmations
 	for _, name := range names {
 		if head.HasFolder(name) {

@@ -23,6 +23,7 @@ type Fleet struct {
 type Environment struct {
 	Shards        []Shard       `json:"shards,omitempty" doc:"The Hive shards to deploy to."`
 	Manual        bool          `json:"manual,omitempty" doc:"A person starts each deploy."`
+	Tier          Tier          `json:"tier,omitempty" enum:"production|staging|testing|development|other" doc:"GitLab's deployment tier for its jobs. Default: what its name says, else production."`
 	Namespace     string        `json:"namespace,omitempty" doc:"The namespace on each shard for records, leases and backups. Default: scoper."`
 	Timeouts      Timeouts      `json:"timeouts,omitzero" doc:"How long jobs wait, such as 90s or 20m."`
 	Metrics       *Metrics      `json:"metrics,omitempty" doc:"The Prometheus-compatible API with addon-operator's metrics. Migrations need it."`

@@ -33,13 +33,15 @@ type Job struct {
 	Steps []Step
 	// ConfirmJob, if set, names a manual job that performs the targets again with
 	// --confirm. They read that in Work.Confirm, and ask for it through Kind.FollowUp.
+	// The automatic work that waits for them gets a second job, after that one.
 	ConfirmJob string
 
 	// Independent says that the targets do not use what their prerequisites
 	// produce, so that the job runs even when those have failed. It has no effect
 	// on a job with a target that changes the world.
 	Independent bool
-	// Deployment lets GitLab refuse to start the job once that of a newer pipeline has run.
+	// Deployment makes the job a deployment to GitLab even outside an environment, so
+	// that approvals apply. Inside one, it takes the plain name ENV/SHARD/ADDON.
 	Deployment bool
 	// OneAtATime keeps all jobs of this Name, in all pipelines, from running at once.
 	OneAtATime bool
@@ -53,6 +55,7 @@ type Job struct {
 	LargeFolders []string
 
 	// Image runs the job there, and not in scoper's image. Script must then be set.
+	// If its targets check the tip, a job in scoper's image does that just before it.
 	Image string
 	// Script returns what performs the targets in an Image, where scoper is not installed.
 	Script func(targets []Target) Script

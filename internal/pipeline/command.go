@@ -7,15 +7,14 @@ import (
 	"strconv"
 	"strings"
 
+	"scoper/internal/finding"
 	"scoper/internal/format/shell"
-	"scoper/internal/graph"
 	"scoper/internal/run/artifact"
 )
 
 // The variables of the child and of its manual jobs.
 const (
-	originVariable  = "SCOPER_ORIGIN"
-	confirmVariable = "SCOPER_CONFIRM"
+	originVariable = "SCOPER_ORIGIN"
 	// AddonsVariable names addons, for a whole pipeline or for one manual job.
 	AddonsVariable = "SCOPER_ADDONS"
 )
@@ -32,6 +31,8 @@ func (p *Pipeline) commands(job *Job) []string {
 		return []string{p.statusCommand(job)}
 	case removeAddons:
 		return p.removeCommands(job)
+	case checkTip:
+		return []string{p.tipCommand(job)}
 	default:
 		return []string{p.runCommand(job)}
 	}
@@ -75,8 +76,26 @@ func (p *Pipeline) reportCommand() string {
 
 func (p *Pipeline) statusCommand(job *Job) string {
 	return commandLine(
-		[]string{"scoper", "status", "--refresh", "--environment", shell.Quote(job.group.environment)},
+		[]string{"scoper", "status", "--refresh", "--environment", shell.Quote(listItem(job.group.environment))},
 		p.workFlags(),
+	)
+}
+
+// listItem returns a name as one item of a flag that takes a list, which is read as CSV.
+func listItem(name string) string {
+	if !strings.ContainsAny(name, `,"`) {
+		return name
+	}
+
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+func (p *Pipeline) tipCommand(job *Job) string {
+	return commandLine(
+		[]string{"scoper", "run", "--check-tip"},
+		p.workFlags(),
+		[]string{"--job", strconv.Itoa(job.number)},
+		p.targetNames(job.Guards),
 	)
 }
 
@@ -86,6 +105,7 @@ func (p *Pipeline) removeCommands(job *Job) []string {
 	remove := commandLine(
 		[]string{"scoper", "remove", "--apply"},
 		p.workFlags(),
+		confirmFlags(job),
 		[]string{"--environment", shell.Quote(job.group.environment), "--"},
 	)
 
@@ -98,12 +118,12 @@ func (p *Pipeline) removeCommands(job *Job) []string {
 		units = units[:min(len(units), maxListed)]
 	}
 
-	list := []string{"echo", "Removed from git:"}
+	list := []string{"printf", `'Removed from git: %s\n'`}
 	for _, u := range units {
-		list = append(list, shell.Quote(u.addon))
+		list = append(list, shell.Quote(finding.Printable(u.addon)))
 	}
 
-	return []string{commandLine(list), remove + " " + requiredAddons("the id of one addon")}
+	return []string{commandLine(list), remove + " " + requiredAddons(job)}
 }
 
 func (p *Pipeline) runCommand(job *Job) string {
@@ -120,89 +140,15 @@ func (p *Pipeline) runCommand(job *Job) string {
 	)
 }
 
-// applyFlags allow changes on the default branch, and only to a job that declares a use for that.
-func (p *Pipeline) applyFlags(job *Job) []string {
-	if p.isRelease() && (job.changesWorld || job.group.job.PassesApply) {
-		return []string{"--apply"}
-	}
-
-	return nil
-}
-
-// afterFlags name the jobs whose statuses the job reads.
-func afterFlags(job *Job) []string {
-	if !job.readsStatuses() {
-		return nil
-	}
-
-	numbers := make([]string, len(job.prerequisites))
-	for i, earlier := range job.prerequisites {
-		numbers[i] = strconv.Itoa(earlier.number)
-	}
-
-	return []string{"--after", strings.Join(numbers, ",")}
-}
-
-// gateFlags name the targets that may fail the job.
-func (p *Pipeline) gateFlags(job *Job) []string {
-	if !job.group.job.PassesGate {
-		return nil
-	}
-
-	gate := p.plan.Gate(job.Targets)
-	if p.Ranged && len(gate) > maxListed {
-		gate = []string{graph.GateNewest}
-	}
-
-	var flags []string
-	for _, word := range gate {
-		flags = append(flags, "--gate", shell.Quote(word))
-	}
-
-	return flags
-}
-
-// addonFlags say for which addons a manual job is started. In a packed job a person
-// may choose, and has to where one start would be too much to do to them all.
-func addonFlags(job *Job) []string {
-	confirms := job.group.action == confirmTargets
-	required := requiredAddons("folder names, with commas between")
-
-	switch {
-	case confirms && job.packed():
-		return []string{"--confirm", required, "--addon-name", required}
-	case confirms:
-		return []string{"--confirm", shell.Quote(job.units[0].addon)}
-	case !job.Manual || !job.packed():
-		return nil
-	case job.step().Optional:
-		return []string{"--addon-name", required}
-	default:
-		return []string{"--addon-name", `"${` + AddonsVariable + `:-}"`}
-	}
-}
-
-// requiredAddons expands to AddonsVariable, and ends the job if that is not set.
-func requiredAddons(what string) string {
-	return fmt.Sprintf(`"${%s:?start this job with the variable %[1]s set to %s}"`, AddonsVariable, what)
-}
-
-// confirmFlags let a person accept what a job has refused, and named in its log.
-func confirmFlags(job *Job) []string {
-	if job.group.action == confirmTargets || job.step().Undoes {
-		return []string{"--confirm", `"${` + confirmVariable + `:-}"`}
-	}
-
-	return nil
-}
-
 // manualJobGuards do in the shell what --after does in scoper. To GitLab, a manual
 // job that has failed is one that has succeeded.
 func manualJobGuards(job *Job) []string {
 	var guards []string
 
 	for _, earlier := range job.prerequisites {
-		if !earlier.Manual {
+		// A late job with many prerequisites becomes manual, and so does its tip job.
+		mayBeManual := earlier.Manual || (earlier.Guards != nil && earlier.Late)
+		if !mayBeManual {
 			continue
 		}
 

@@ -16,6 +16,8 @@ type action int
 const (
 	performTargets action = iota
 	confirmTargets        // perform them again, with --confirm
+	resumeTargets         // perform them again, once what held them back is confirmed
+	checkTip              // see that they are not superseded, for a job without scoper
 	removeAddons
 	refreshStatus
 	writeReport
@@ -27,11 +29,6 @@ var (
 	reportJob = graph.Job{Name: "report", Stage: "report", Position: graph.ReportPosition}
 	removeJob = graph.Job{Name: "remove", Stage: "remove", Position: graph.ReportPosition + 2}
 )
-
-// confirmJobOf returns the job that performs the targets of another again.
-func confirmJobOf(job graph.Job) graph.Job {
-	return graph.Job{Name: job.ConfirmJob, Stage: "confirm", Position: graph.ReportPosition + 1}
-}
 
 // groupKey is what the units of one job must have in common.
 type groupKey struct {
@@ -48,6 +45,9 @@ type groupKey struct {
 	manual bool
 	// late is set for work that waits for a manual job.
 	late bool
+
+	// resumption is set for resumeTargets.
+	resumption
 }
 
 // group is units that may share a job.
@@ -55,11 +55,14 @@ type group struct {
 	groupKey
 	job   graph.Job
 	units []unit
+	// needsTipJob is set if each of its jobs comes after one that checks the tip.
+	needsTipJob bool
 }
 
 // unit is the work that one job does while nothing is packed.
 type unit struct {
 	// addon is a folder's name or, for a removal, an id. It is empty for work across addons.
+	// For resumed work, it is the addon that is confirmed.
 	addon   string
 	targets []graph.Target
 }
@@ -72,6 +75,8 @@ func (g *group) stage() string {
 	}
 
 	switch {
+	case g.action == resumeTargets:
+		return "confirmed-" + cmp.Or(g.job.Variant, g.job.Name)
 	case g.action == performTargets && g.manual:
 		return stage + "-by-hand"
 	case g.wave > 0:
@@ -115,23 +120,38 @@ func gather(plan *affected.Plan) ([]*group, error) {
 
 	waitsForManual := waitingForManual(work)
 
+	// Offline, no shard is contacted. A person could start such jobs only to see them do nothing, or fail.
+	if plan.Offline {
+		work = slices.DeleteFunc(work, func(t graph.Target) bool {
+			return t.Manual || waitsForManual[t.ID] || t.Step != graph.Step{}
+		})
+	}
+
 	c := grouping{byKey: map[groupKey]*group{}}
 
 	for _, t := range work {
 		job := t.Job()
-		key := keyOf(t, job, waitsForManual[t.ID])
-		c.add(key, job, t.Addon, t)
-
-		if job.ConfirmJob != "" {
-			confirmKey := groupKey{action: confirmTargets, name: job.Name, environment: key.environment, manual: true}
-			c.add(confirmKey, confirmJobOf(job), t.Addon, t)
-		}
+		c.add(keyOf(t, job, waitsForManual[t.ID]), job, t.Addon, t)
 	}
 
+	if !plan.Offline {
+		c.addConfirmations(work)
+		c.addShardUpkeep(plan)
+	}
+
+	for _, g := range c.groups {
+		g.needsTipJob = purpose == affected.Release && g.job.Image != "" && g.units[0].targets[0].ChecksTip()
+	}
+
+	return c.groups, nil
+}
+
+// addShardUpkeep adds the jobs that have no targets: removals, and a schedule's refresh.
+func (c *grouping) addShardUpkeep(plan *affected.Plan) {
 	environments := plan.Tree.Config.Environments
 	hasShards := func(environment string) bool { return len(environments[environment].Shards) > 0 }
 
-	switch purpose {
+	switch plan.Origin.Purpose {
 	case affected.Release:
 		for _, retired := range plan.Retired {
 			if hasShards(retired.Environment) {
@@ -147,8 +167,6 @@ func gather(plan *affected.Plan) ([]*group, error) {
 			}
 		}
 	}
-
-	return c.groups, nil
 }
 
 // getsJob reports whether a pipeline with this purpose gives a target a job.

@@ -43,7 +43,7 @@ type pipelineFile struct {
 type job struct {
 	Stage        string
 	When         string
-	Image        string
+	Image        any
 	Timeout      string
 	AllowFailure *bool `yaml:"allow_failure"`
 	// Needs is nil without the keyword, which is not the same as an empty list.
@@ -60,6 +60,7 @@ type job struct {
 type environment struct {
 	Name   string
 	Action string
+	Tier   string `yaml:"deployment_tier"`
 }
 
 // needs returns the names of the jobs in Needs, where each is a name or a mapping.
@@ -90,7 +91,11 @@ type child struct {
 // generate returns the child for a change, or for everything if base is nil,
 // once it is known to obey GitLab's rules.
 func generate(t *testing.T, purpose affected.Purpose, base, head repotest.Files) child {
-	plan := makePlan(t, purpose, base, head)
+	return layOut(t, makePlan(t, purpose, base, head))
+}
+
+// layOut returns the child of a plan, once it is known to obey GitLab's rules.
+func layOut(t *testing.T, plan *affected.Plan) child {
 	options := pipeline.Options{
 		Image:        "scoper:1",
 		Tags:         []string{"linux"},
@@ -156,6 +161,7 @@ func requireValidJobs(t *testing.T, stages []string, jobs map[string]job) {
 		require.LessOrEqual(t, len(name), maxNameLength)
 		require.LessOrEqual(t, len(j.needs()), maxNeeds, name)
 		require.Regexp(t, `^[\w./-]*$`, j.Environment.Name+j.ResourceGroup, name)
+		require.Equal(t, j.Environment.Name == "", j.Environment.Tier == "", name)
 
 		for _, need := range j.needs() {
 			require.Contains(t, jobs, need)
@@ -187,14 +193,14 @@ func (c child) requireAllWorkPerformed(t *testing.T) {
 	}
 }
 
-// performed returns the targets that the jobs name, apart from the jobs that confirm.
+// performed returns the targets that the jobs name, apart from those that repeat or check them.
 // It reads each job's command as a shell and scoper would.
 func (c child) performed(t *testing.T) map[graph.ID]bool {
 	performed := map[graph.ID]bool{}
 
 	for _, planned := range c.Jobs {
 		args := arguments(t, c.jobs[planned.Name])
-		if args[0] != "run" || strings.HasPrefix(planned.Name, "confirm") {
+		if args[0] != "run" || strings.Contains(planned.Name, "confirm") || planned.Guards != nil {
 			continue
 		}
 
@@ -265,6 +271,10 @@ var hostileNames = []string{
 	"größe",
 	"latin\xe9",
 	"-rf",
+	"a,b",
+	`"both"`,
+	"esc\x1b[2J\r\n",
+	":name",
 	"*",
 	"a...b",
 	strings.Repeat("long", 60),

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"slices"
 
+	"scoper/internal/client/gitlab"
 	"scoper/internal/graph"
 )
 
@@ -14,6 +15,9 @@ type Job struct {
 	Manual bool
 	// Late jobs come after the report: manual ones, and those that wait for one.
 	Late bool
+	// Guards is set for a job that has no Targets, and checks that those of another
+	// are not superseded. That one runs in an image without scoper.
+	Guards *Job
 
 	group *group
 	units []unit
@@ -36,6 +40,35 @@ func newJob(g *group, units []unit, targets []graph.Target) *Job {
 		units:        units,
 		changesWorld: slices.ContainsFunc(targets, graph.Target.ChangesWorld),
 		stage:        g.stage(),
+	}
+}
+
+// newTipJob returns the job that checks the tip for one that has its own image.
+func newTipJob(guarded *Job) *Job {
+	g := &group{
+		groupKey: groupKey{action: checkTip, wave: guarded.group.wave},
+		job:      graph.Job{Position: guarded.group.job.Position},
+	}
+
+	return &Job{
+		Late:   guarded.Late,
+		Guards: guarded,
+		group:  g,
+		stage:  guarded.stage + "-tip",
+	}
+}
+
+// HowToStart says what a person must give a manual job to start it, or is "".
+func (j *Job) HowToStart() string {
+	switch {
+	case !j.packed():
+		return ""
+	case j.group.action == removeAddons:
+		return gitlab.HowToSetVariable("this job", AddonsVariable, "the id of one addon")
+	case j.group.action == confirmTargets || j.step().Optional:
+		return gitlab.HowToSetVariable("this job", AddonsVariable, "folder names, with commas between")
+	default:
+		return ""
 	}
 }
 
@@ -67,7 +100,7 @@ func (j *Job) hasOwnImage() bool { return j.group.job.Image != "" }
 // its prerequisites allow. GitLab would hold back a whole packed job for one
 // addon's failure, and lets everything through after a manual job that failed.
 func (j *Job) readsStatuses() bool {
-	if len(j.prerequisites) == 0 || j.isLateStep() {
+	if len(j.prerequisites) == 0 || j.isLateStep() || j.Guards != nil {
 		return false
 	}
 

@@ -2,6 +2,14 @@ package pipeline
 
 // This file holds the parts of GitLab's CI syntax that a child pipeline uses.
 
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"scoper/internal/config"
+)
+
 // header is the keywords that come before the jobs.
 type header struct {
 	Include   []include           `yaml:"include,omitempty"`
@@ -39,7 +47,7 @@ const (
 type jobSpec struct {
 	Extends       []string            `yaml:"extends,omitempty,flow"`
 	Stage         string              `yaml:"stage"`
-	Image         string              `yaml:"image,omitempty"`
+	Image         *image              `yaml:"image,omitempty"`
 	Tags          []string            `yaml:"tags,omitempty,flow"`
 	Needs         *[]need             `yaml:"needs,omitempty"`
 	When          string              `yaml:"when,omitempty"`
@@ -54,8 +62,17 @@ type jobSpec struct {
 	Artifacts     *artifacts          `yaml:"artifacts,omitempty"`
 }
 
+type image struct {
+	Name       string   `yaml:"name"`
+	Entrypoint []string `yaml:"entrypoint,flow"`
+}
+
+// actionAccess gives a job an environment's variables, and makes it no deployment.
+const actionAccess = "access"
+
 type environment struct {
-	Name string `yaml:"name"`
+	Name string      `yaml:"name"`
+	Tier config.Tier `yaml:"deployment_tier"`
 	// Action is empty for a deployment.
 	Action string `yaml:"action,omitempty"`
 }
@@ -103,15 +120,21 @@ type variable struct {
 // MarshalYAML writes the short form where it is enough.
 func (v variable) MarshalYAML() (any, error) {
 	type longForm struct {
-		Value  string `yaml:"value"`
-		Expand bool   `yaml:"expand"`
+		Value  yaml.Node `yaml:"value"`
+		Expand bool      `yaml:"expand"`
+	}
+
+	// GitLab's parser takes more plain text for something else than ours does, such as :name and 1,000.
+	text := yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: v.value}
+	if !strings.Contains(v.value, "\n") {
+		text.Style = yaml.SingleQuotedStyle
 	}
 
 	if v.literal {
-		return longForm{Value: v.value, Expand: false}, nil
+		return longForm{Value: text, Expand: false}, nil
 	}
 
-	return v.value, nil
+	return text, nil
 }
 
 // expanded returns variables in which GitLab expands others.

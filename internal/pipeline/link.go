@@ -13,9 +13,7 @@ import (
 // order, numbers and names.
 func layOut(plan *affected.Plan, options Options, jobs []*Job) (*Pipeline, error) {
 	byID := jobsByTarget(jobs)
-	for _, job := range jobs {
-		job.prerequisites = prerequisitesOf(job, byID)
-	}
+	link(jobs, byID)
 
 	slices.SortStableFunc(jobs, func(a, b *Job) int {
 		return cmp.Or(
@@ -64,8 +62,28 @@ func jobsByTarget(jobs []*Job) map[graph.ID]*Job {
 	return byID
 }
 
-// prerequisitesOf returns the other jobs that a job waits for, each once.
-func prerequisitesOf(job *Job, byID map[graph.ID]*Job) []*Job {
+// link gives each job its prerequisites.
+func link(jobs []*Job, byID map[graph.ID]*Job) {
+	repeaters := repeatersByJob(jobs)
+
+	for _, job := range jobs {
+		if job.Guards == nil {
+			job.prerequisites = prerequisitesOf(job, repeaters[job], byID)
+		}
+	}
+
+	// The tip is checked as late as can be, when only the guarded job is left to run.
+	for _, job := range jobs {
+		if guarded := job.Guards; guarded != nil {
+			job.prerequisites = slices.Clone(guarded.prerequisites)
+			guarded.prerequisites = append(guarded.prerequisites, job)
+		}
+	}
+}
+
+// prerequisitesOf returns the other jobs that a job waits for, each once. It prefers
+// a job that repeats a target to the one that performs it first.
+func prerequisitesOf(job *Job, repeaters, byID map[graph.ID]*Job) []*Job {
 	own := map[graph.ID]bool{}
 	for _, t := range job.Targets {
 		own[t.ID] = true
@@ -76,7 +94,7 @@ func prerequisitesOf(job *Job, byID map[graph.ID]*Job) []*Job {
 
 	for _, t := range job.Targets {
 		for _, id := range t.Prerequisites() {
-			earlier := byID[id]
+			earlier := cmp.Or(repeaters[id], byID[id])
 			if earlier == nil || own[id] || seen[earlier] {
 				continue
 			}

@@ -36,12 +36,22 @@ func nameOf(job *Job) string {
 		return artifact.ReportJob
 	}
 
+	if job.Guards != nil {
+		_, guarded, _ := strings.Cut(nameOf(job.Guards), ": ")
+
+		return "tip: " + guarded
+	}
+
 	steps := job.step().Name
 	if len(job.steps) > 1 {
 		steps += " to " + job.steps[len(job.steps)-1].Name
 	}
 
 	parts := []string{g.job.Variant, subjectOf(job), slug(g.environment), g.shard, steps}
+	if g.action == resumeTargets {
+		parts = append(parts, "after", confirmedSubject(job))
+	}
+
 	withoutEmptyParts := strings.Fields(strings.Join(parts, " "))
 	name := g.job.Name + ": " + strings.Join(withoutEmptyParts, " ")
 
@@ -53,6 +63,12 @@ func subjectOf(job *Job) string {
 	first := slug(job.units[0].addon)
 
 	switch {
+	case job.group.action == resumeTargets && job.Targets[0].Addon == "":
+		return ""
+
+	case job.packed() && job.group.action == resumeTargets:
+		return fmt.Sprintf("%d addons %s", len(job.units), slug(job.Targets[0].Environment))
+
 	case job.packed() && (job.Manual || len(job.steps) > 0):
 		return fmt.Sprintf("%d addons", len(job.units))
 
@@ -70,6 +86,21 @@ func subjectOf(job *Job) string {
 	default:
 		return first
 	}
+}
+
+// confirmedSubject says which confirm job a resuming one follows, where its name does not yet.
+func confirmedSubject(job *Job) string {
+	target := job.Targets[0]
+	parts := []string{"confirm"}
+
+	if target.Addon == "" && !job.packed() {
+		parts = append(parts, slug(job.units[0].addon))
+	}
+	if target.Environment != job.group.confirmedEnvironment {
+		parts = append(parts, slug(job.group.confirmedEnvironment))
+	}
+
+	return strings.Join(parts, " ")
 }
 
 // slug makes a name fit for a job, an environment and a resource group. One that

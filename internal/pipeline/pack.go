@@ -37,6 +37,10 @@ func countJobs(groups []*group, width int) int {
 			jobsPerShare = len(stepsByJob(g.job.Steps, isPacked))
 		}
 
+		if g.needsTipJob {
+			jobsPerShare *= 2
+		}
+
 		count += g.shares(width) * jobsPerShare
 	}
 
@@ -49,8 +53,9 @@ func (g *group) shares(width int) int {
 		return len(g.units)
 	}
 
-	// A person should not have to find an addon among several manual jobs.
-	if g.manual || len(g.job.Steps) > 0 {
+	// A person should not have to find an addon among several manual jobs. Resumed
+	// work follows one such job.
+	if g.manual || len(g.job.Steps) > 0 || g.action == resumeTargets {
 		return 1
 	}
 
@@ -78,15 +83,29 @@ func pack(groups []*group, width int) []*Job {
 		}
 	}
 
+	for _, job := range slices.Clone(jobs) {
+		if job.group.needsTipJob {
+			jobs = append(jobs, newTipJob(job))
+		}
+	}
+
 	report := &group{groupKey: groupKey{action: writeReport}, job: reportJob}
 
 	return append(jobs, newJob(report, nil, nil))
 }
 
+// targetsOf returns the targets of some units, each once.
 func targetsOf(units []unit) []graph.Target {
 	var targets []graph.Target
+	seen := map[graph.ID]bool{}
+
 	for _, u := range units {
-		targets = append(targets, u.targets...)
+		for _, t := range u.targets {
+			if !seen[t.ID] {
+				seen[t.ID] = true
+				targets = append(targets, t)
+			}
+		}
 	}
 
 	return targets

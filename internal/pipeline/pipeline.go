@@ -4,14 +4,15 @@
 // [New] works in four steps, each in a file:
 //
 //   - group.go gathers targets into units, such as the checks and renders of one
-//     addon, and units into groups whose jobs would be alike.
+//     addon, and units into groups whose jobs would be alike. confirm.go adds those
+//     that repeat work once a person has confirmed it.
 //   - pack.go gives each unit a [Job] while GitLab's limits allow it. Beyond them,
 //     the units of a group share jobs, which are then called packed. No work is
 //     ever dropped to fit.
 //   - link.go finds each job's prerequisites and puts the stages in order, and
 //     name.go names the jobs.
 //   - spec.go and command.go turn a job into GitLab's keywords and a command line,
-//     which yaml.go writes.
+//     which yaml.go writes. environment.go holds what protects a job.
 //
 // Every pipeline has one report job. It comes after all the automatic work. Manual
 // jobs, and those that wait for one, come after it and are called late.

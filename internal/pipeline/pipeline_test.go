@@ -224,7 +224,7 @@ tasks:
       - 'true'`
 	c := generate(t, affected.Review, nil, hostileFleet(t, config))
 	j := c.jobs[c.JobOf("task/t/a b").Name]
-	require.Equal(t, "alpine", j.Image)
+	require.Equal(t, map[string]any{"name": "alpine", "entrypoint": []any{""}}, j.Image)
 
 	script := j.Variables["SCOPER_SCRIPT"].(map[string]any)["value"].(string)
 	shell := exec.Command("sh", "-ec", strings.Join(j.Script, "\n"))

@@ -1,18 +1,15 @@
 package pipeline
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
+	"unicode/utf8"
 
 	"scoper/internal/affected"
 	"scoper/internal/config"
-	"scoper/internal/run"
+	"scoper/internal/format/shell"
 	"scoper/internal/run/artifact"
 )
 
@@ -24,13 +21,12 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 	spec := jobSpec{
 		Extends:       slices.Concat(p.settings().Extends, extras.Extends),
 		Stage:         job.stage,
-		Image:         job.group.job.Image,
 		Needs:         needs,
 		When:          whenOf(job, needs != nil),
 		Interruptible: p.plan.Origin.Purpose == affected.Review,
 		Timeout:       timeoutOf(job),
-		Environment:   environmentOf(job),
-		ResourceGroup: resourceGroupOf(job),
+		Environment:   p.environmentOf(job),
+		ResourceGroup: p.resourceGroupOf(job),
 		Variables:     map[string]variable{},
 		Artifacts:     artifactsOf(job),
 	}
@@ -52,9 +48,11 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 
 	spec.Script = p.commands(job)
 
-	// The report has long ended when a person starts a deploy or confirms one.
-	updatesComment := job.Late && (job.group.job.ConfirmJob != "" || job.group.action == confirmTargets)
-	if updatesComment && p.options.AfterScripts {
+	// The report has long ended when a person starts a deploy or confirms one. A
+	// packed job that resumes work would report the addons that were not confirmed as held back.
+	deploysLate := job.Late && (job.group.job.ConfirmJob != "" || job.group.action == confirmTargets)
+	resumesOne := job.group.action == resumeTargets && !job.packed()
+	if (deploysLate || resumesOne) && p.options.AfterScripts {
 		spec.AfterScript = &[]string{p.reportCommand()}
 	}
 
@@ -65,15 +63,26 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 func (p *Pipeline) withOwnScript(spec jobSpec, job *Job) jobSpec {
 	script := job.group.job.Script(job.Targets)
 
-	spec.Script = slices.Concat(manualJobGuards(job), script.Commands)
+	// The Docker executor keeps an image's entrypoint, which may be no shell.
+	spec.Image = &image{Name: job.group.job.Image, Entrypoint: []string{""}}
 	spec.AfterScript = &[]string{} // the default one calls scoper
 
 	spec.Variables["SCOPER_APPLY"] = variable{value: strconv.FormatBool(p.isRelease() && job.changesWorld)}
 	spec.Variables["SCOPER_OFFLINE"] = variable{value: strconv.FormatBool(p.plan.Offline)}
 	maps.Copy(spec.Variables, expanded(script.Variables))
-	for name, value := range script.Literals {
-		spec.Variables[name] = variable{value: value, literal: true}
+
+	// GitLab holds variables as UTF-8, so the shell has to set one with other bytes.
+	var exports []string
+	for _, name := range slices.Sorted(maps.Keys(script.Literals)) {
+		value := script.Literals[name]
+		if utf8.ValidString(value) {
+			spec.Variables[name] = variable{value: value, literal: true}
+		} else {
+			exports = append(exports, name+"="+shell.Quote(value)+"; export "+name)
+		}
 	}
+
+	spec.Script = slices.Concat(manualJobGuards(job), exports, script.Commands)
 
 	return spec
 }
@@ -85,8 +94,8 @@ func (p *Pipeline) extrasOf(job *Job) config.JobExtras {
 	jobs := p.settings().Jobs
 
 	switch job.group.action {
-	case writeReport:
-		return jobs.Report
+	case writeReport, checkTip:
+		return jobs.Report // a task's settings may be meant for its own image
 	case removeAddons, refreshStatus:
 		return jobs.Deploy // they need the same access to the shards
 	default:
@@ -117,18 +126,20 @@ func (p *Pipeline) needsOf(job *Job) *[]need {
 
 	// The report job passes on the results of all the automatic jobs.
 	followsReport := job.Late && !job.isLateStep()
+	readsReport := followsReport && job.readsStatuses()
+
+	// Weeks may pass before a person starts a job, and GitLab fails one whose artifacts have expired.
+	needsNoFiles := job.isLateStep() || (job.Manual && len(job.prerequisites) == 0)
 	if followsReport {
-		needs = append(needs, need{job: artifact.ReportJob})
+		needs = append(needs, need{job: artifact.ReportJob, withoutArtifacts: needsNoFiles})
 	}
 
-	readsReport := followsReport && job.readsStatuses()
 	for _, earlier := range job.prerequisites {
 		if readsReport && !earlier.Late {
 			continue
 		}
 
-		// Weeks may pass before a late step, and GitLab fails a job whose artifacts have expired.
-		needs = append(needs, need{job: earlier.Name, withoutArtifacts: job.isLateStep()})
+		needs = append(needs, need{job: earlier.Name, withoutArtifacts: needsNoFiles})
 	}
 
 	// Stages cannot order two jobs of one stage.
@@ -161,91 +172,6 @@ func whenOf(job *Job, hasNeeds bool) string {
 	default:
 		return ""
 	}
-}
-
-// environmentOf returns the job's GitLab environment, or nil. It gives protection
-// and scoped variables.
-func environmentOf(job *Job) *environment {
-	isDeployment := job.group.job.Deployment && !job.Manual && !job.packed()
-
-	switch {
-	case isDeployment:
-		return &environment{Name: placeOf(job)}
-	case job.group.environment != "":
-		// GitLab refuses to start a deployment that a newer one has overtaken. That
-		// would lock a manual job out after each release.
-		return &environment{Name: placeOf(job), Action: "access"}
-	default:
-		return nil
-	}
-}
-
-// resourceGroupOf keeps the jobs of one place from running at once. It may return "".
-func resourceGroupOf(job *Job) string {
-	g := job.group
-
-	switch {
-	case g.job.OneAtATime:
-		return "scoper/" + g.job.Name
-	case g.environment != "" && (job.packed() || job.step().Undoes):
-		// One would queue behind every addon, and the other behind the step that it undoes.
-		return ""
-	case g.environment != "" || g.job.Deployment:
-		return "scoper/" + placeOf(job)
-	default:
-		return ""
-	}
-}
-
-// placeOf names what a job changes: ENV/SHARD/ADDON for work in an environment, with
-// "all" for a part that has several, and otherwise JOB/VARIANT/ADDON/ENV.
-func placeOf(job *Job) string {
-	const all = "all"
-
-	g := job.group
-
-	if g.environment == "" {
-		place := path.Join(g.job.Name, g.job.Variant)
-		if job.packed() {
-			return place
-		}
-
-		return path.Join(place, slug(job.Targets[0].Addon), slug(job.Targets[0].Environment))
-	}
-
-	addon := all
-	if !job.packed() {
-		addon = cmp.Or(slug(job.units[0].addon), all)
-	}
-
-	return strings.Join([]string{slug(g.environment), cmp.Or(g.shard, all), addon}, "/")
-}
-
-// timeoutOf outlasts what the job's targets may wait for, so that scoper names the
-// lagging clusters before GitLab ends the job. It is "" where the usual hour is enough.
-func timeoutOf(job *Job) string {
-	const (
-		usual   = time.Hour
-		margin  = 10 * time.Minute
-		longest = 24 * time.Hour
-	)
-
-	// The targets of one addon follow each other. Addons run side by side, in rounds.
-	var lease, work time.Duration
-	for _, t := range job.Targets {
-		if t.Addon == job.Targets[0].Addon {
-			lease = t.Timeouts.Lease
-			work += t.Timeouts.Work
-		}
-	}
-	rounds := (len(job.units) + run.MaxWaitingOnShards - 1) / run.MaxWaitingOnShards
-
-	total := min(lease+work*time.Duration(rounds)+margin, longest)
-	if total <= usual {
-		return ""
-	}
-
-	return fmt.Sprintf("%d minutes", total/time.Minute)
 }
 
 // artifactsOf returns what a job keeps, or nil for one that writes nothing.

@@ -80,10 +80,10 @@ func (d deployment) checkHeadKnowsDeploys(ctx context.Context) error {
 
 		isAncestor, err := d.repository.IsAncestor(ctx, recorded, d.Commit)
 		if err != nil {
-			return refuseUnknownHistory(recorded, err)
+			return refuseUnknownHistory(d.Job, recorded, err)
 		}
 		if !isAncestor {
-			return refuseUnknownHistory(recorded, errors.New("head does not descend from it"))
+			return refuseUnknownHistory(d.Job, recorded, errors.New("head does not descend from it"))
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func (r Repository) isOutdated(
 
 	outdated, err := r.IsAncestor(ctx, job.Commit, status.Commit)
 	if err != nil {
-		return false, refuseUnknownHistory(status.Commit, err)
+		return false, refuseUnknownHistory(job, status.Commit, err)
 	}
 	return outdated, nil
 }
@@ -40,8 +40,9 @@ func needsHistory(job rollout.Job, recorded string) bool {
 	return job.Commit != "" && recorded != "" && !slices.Contains(job.Superseded, recorded)
 }
 
-func refuseUnknownHistory(recorded string, cause error) error {
+func refuseUnknownHistory(job rollout.Job, recorded string, cause error) error {
 	return rollout.Refuse(rollout.UnknownHistory,
 		"the shard has a commit that may be newer than this one (%v); "+
-			"if history was rewritten, pass --confirm %s", cause, recorded)
+			"if history was rewritten, pass --confirm %s%s",
+		cause, recorded, job.HowToConfirm("the confirm or remove job", "that commit"))
 }

@@ -124,7 +124,11 @@ func (m *migration) listAddonsToOrphan() {
 
 	m.Report.Summary = fmt.Sprintf(
 		"partly rolled back: an Addon still owns the resources on %d clusters. "+
-			"Run the command for each, then this rollback again with --confirm", len(clusters))
+			"Run the command for each, then this rollback again with --confirm%s", len(clusters), m.howToConfirmRollback())
+}
+
+func (m *migration) howToConfirmRollback() string {
+	return m.HowToConfirm("the rollback job", "the addon's folder")
 }
 
 // awaitRestored waits until every selected cluster has the restored legacy set.
@@ -145,7 +149,7 @@ func (m *migration) awaitRestored(ctx context.Context, legacy hive.SyncSet, skip
 		}
 		return rollout.Refuse(rollout.NotSynced,
 			"%s is back, and stays in Upsert until every cluster has it; "+
-				"--confirm leaves out those that sleep", legacy.GetName()).IfAny(waitingFor)
+				"--confirm leaves out those that sleep%s", legacy.GetName(), m.howToConfirmRollback()).IfAny(waitingFor)
 	})
 }
 

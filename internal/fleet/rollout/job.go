@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"scoper/internal/client/gitlab"
 	"scoper/internal/client/hive"
 	"scoper/internal/config"
 )
@@ -67,6 +68,19 @@ type Job struct {
 	LeaseWait time.Duration
 	// Progress prints a line to the job's log.
 	Progress func(format string, args ...any)
+}
+
+// ConfirmVariable is the value of --confirm in a pipeline's manual jobs.
+const ConfirmVariable = "SCOPER_CONFIRM"
+
+// HowToConfirm continues a message that asks for --confirm. In a pipeline it says
+// how to give a job that value, and elsewhere it is empty.
+func (j Job) HowToConfirm(job, value string) string {
+	if j.PipelineURL == "" {
+		return ""
+	}
+
+	return ". In a pipeline, " + gitlab.HowToSetVariable(job, ConfirmVariable, value)
 }
 
 // Work is what a job does once it has the lease and the record.

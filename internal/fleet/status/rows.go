@@ -3,10 +3,10 @@ package status
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/shell"
 )
 
 // rows returns a row for each of head's addons that has no record, and then one
@@ -78,7 +78,7 @@ func (s Shard) recordRow(record *rollout.Record, view rollout.View) Row {
 	row.Drift = s.drift(addon, status, view)
 	if row.Drift == NotInGit {
 		row.Remove = fmt.Sprintf("scoper remove %s --environment %s --shard %s --apply",
-			shellQuote(addon.ID), shellQuote(s.Environment), shellQuote(s.Shard.Name))
+			shell.Quote(addon.ID), shell.Quote(s.Environment), shell.Quote(s.Shard.Name))
 	}
 	return row
 }
@@ -138,15 +138,4 @@ func editedOnShard(id string, status rollout.Status, view rollout.View) bool {
 
 	_, hasLegacySet := view.Sets[hive.LegacySetName(id)]
 	return hasLegacySet && status.Phase.Reached(rollout.Adopted)
-}
-
-// shellQuote quotes a word for a shell, if it needs that.
-func shellQuote(word string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-
-	onlySafeCharacters := strings.Trim(word, safe) == ""
-	if word != "" && onlySafeCharacters {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -125,7 +125,7 @@ func TestTextFromAShardStaysText(t *testing.T) {
 
 	require.Len(t, report.Rows, 1)
 	assert.Equal(t,
-		"scoper remove 'x'\\''; rm|\x1b[2J\n/close' --environment stage --shard a --apply",
+		"scoper remove 'x'\\''; rm|'\"$(printf '\\033')\"'[2J\n/close' --environment stage --shard a --apply",
 		report.Rows[0].Remove)
 	for _, text := range []string{report.Text(), report.Markdown()} {
 		assert.NotContains(t, text, "\x1b")

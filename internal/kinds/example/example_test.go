@@ -105,10 +105,10 @@ func TestANewKindGetsTheJobThatItDeclares(t *testing.T) {
 
 	second := jobs["banner: cedar stage b"]
 	assert.Equal(t, "notify-wave-2", second.Stage)
-	assert.Equal(t, []string{"index: cedar", "banner: cedar stage a"}, second.Needs)
+	assert.Equal(t, []any{"index: cedar", "banner: cedar stage a"}, second.Needs)
 	assert.Empty(t, second.When, "it must not start after a failure")
 	assert.Equal(t, "stage/b/cedar", second.Environment.Name)
-	assert.Equal(t, "scoper/stage/b/cedar", second.ResourceGroup)
+	assert.Equal(t, "scoper/banner/stage", second.ResourceGroup, "it checks the tip, and may be packed elsewhere")
 	assert.Regexp(t, `--apply banner/cedar/stage/b$`, second.Script[0])
 
 	confirm := jobs["confirm-banner: cedar stage"]
@@ -126,17 +126,17 @@ func TestEachEnvironmentIsChangedByAJobOfItsOwn(t *testing.T) {
 	jobs := p.pipeline(onMain).Jobs
 
 	stage := jobs["listing: delta stage"]
-	assert.Equal(t, []string{"check: delta"}, stage.Needs)
+	assert.Equal(t, []any{"check: delta"}, stage.Needs)
 	assert.Empty(t, stage.When)
-	assert.Equal(t, "stage/all/delta", stage.Environment.Name)
+	assert.Equal(t, "stage/all/delta/listing", stage.Environment.Name)
 	assert.Regexp(t, `--apply listing/delta/stage$`, stage.Script[0])
 
 	production := jobs["listing: delta production"]
 	assert.Equal(t, "manual", production.When)
-	assert.Equal(t, "production/all/delta", production.Environment.Name)
+	assert.Equal(t, "production/all/delta/listing", production.Environment.Name)
 
 	confirm := jobs["confirm-listing: delta production"]
-	assert.Equal(t, "scoper/production/all/delta", confirm.ResourceGroup)
+	assert.Equal(t, "scoper/listing/production", confirm.ResourceGroup)
 	assert.Equal(t, confirm.ResourceGroup, production.ResourceGroup, "the two could run at once")
 }
 
@@ -150,11 +150,11 @@ func TestNothingIsAppliedAfterTheIndexHasFailed(t *testing.T) {
 	}
 
 	harmless := checkJobWith("addons/cedar/spelling.txt")
-	assert.Equal(t, []string{"index: cedar"}, harmless.Needs)
+	assert.Equal(t, []any{"index: cedar"}, harmless.Needs)
 	assert.Equal(t, "always", harmless.When)
 
 	applying := checkJobWith("addons/cedar/upload.txt")
-	assert.Equal(t, []string{"index: cedar"}, applying.Needs)
+	assert.Equal(t, []any{"index: cedar"}, applying.Needs)
 	assert.Empty(t, applying.When)
 }
 

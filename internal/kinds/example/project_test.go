@@ -80,7 +80,7 @@ type child struct {
 type job struct {
 	Stage         string
 	When          string
-	Needs         []string
+	Needs         []any
 	Script        []string
 	ResourceGroup string `yaml:"resource_group"`
 	Environment   struct{ Name string }

@@ -1,0 +1,90 @@
+package pipeline
+
+// This file holds the flags that differ from one `scoper run` job to the next.
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/shell"
+	"scoper/internal/graph"
+)
+
+// applyFlags allow changes on the default branch, and only to a job that declares a use for that.
+func (p *Pipeline) applyFlags(job *Job) []string {
+	if p.isRelease() && (job.changesWorld || job.group.job.PassesApply) {
+		return []string{"--apply"}
+	}
+
+	return nil
+}
+
+// afterFlags name the jobs whose statuses the job reads. The first to have a target's counts.
+func afterFlags(job *Job) []string {
+	if !job.readsStatuses() {
+		return nil
+	}
+
+	numbers := make([]string, len(job.prerequisites))
+	for i, earlier := range repeatersFirst(job.prerequisites) {
+		numbers[i] = strconv.Itoa(earlier.number)
+	}
+
+	return []string{"--after", strings.Join(numbers, ",")}
+}
+
+// gateFlags name the targets that may fail the job.
+func (p *Pipeline) gateFlags(job *Job) []string {
+	if !job.group.job.PassesGate {
+		return nil
+	}
+
+	gate := p.plan.Gate(job.Targets)
+	if p.Ranged && len(gate) > maxListed {
+		gate = []string{graph.GateNewest}
+	}
+
+	var flags []string
+	for _, word := range gate {
+		flags = append(flags, "--gate", shell.Quote(word))
+	}
+
+	return flags
+}
+
+// addonFlags say for which addons a manual job is started. In a packed job a person
+// may choose, and has to where one start would be too much to do to them all.
+func addonFlags(job *Job) []string {
+	confirms := job.group.action == confirmTargets
+	required := requiredAddons(job)
+
+	switch {
+	case confirms && job.packed():
+		return []string{"--confirm", required, "--addon-name", required}
+	case confirms:
+		return []string{"--confirm", shell.Quote(job.units[0].addon)}
+	case !job.Manual || !job.packed():
+		return nil
+	case job.step().Optional:
+		return []string{"--addon-name", required}
+	default:
+		return []string{"--addon-name", `"${` + AddonsVariable + `:-}"`}
+	}
+}
+
+// requiredAddons expands to AddonsVariable, and ends the job if that is not set.
+func requiredAddons(job *Job) string {
+	return fmt.Sprintf(`"${%s:?%s}"`, AddonsVariable, job.HowToStart())
+}
+
+// confirmFlags let a person accept what a job has refused, and named in its log.
+func confirmFlags(job *Job) []string {
+	action := job.group.action
+	if action == confirmTargets || action == removeAddons || job.step().Undoes {
+		return []string{"--confirm", `"${` + rollout.ConfirmVariable + `:-}"`}
+	}
+
+	return nil
+}
