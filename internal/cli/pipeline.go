@@ -135,7 +135,7 @@ func (a *app) inheritedTags(files fs.FS) []string {
 	}
 
 	tags, err := setup.Project{Files: files, PipelineFile: a.getenv("CI_CONFIG_PATH")}.InheritedTags()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && a.job.InCI && !errors.Is(err, fs.ErrNotExist) {
 		a.warnf("the jobs get no default tags, as the project's pipeline cannot be read: %v", err)
 	}
 

@@ -166,6 +166,7 @@ func TestTagsAreFoundHoweverTheyAreWritten(t *testing.T) {
 		"inputs":       project("include: {local: a.yml, inputs: {more: ig}}", "a.yml", withHeader),
 		"the job's":    project(included + "default: {tags: [other]}\nscoper-plan: {tags: [docker, big]}"),
 		"the input":    project("include: [{local: ci/scoper.yml, inputs: {tags: [docker, big]}}]\ndefault: {tags: [other]}"),
+		"optional":     project("include: {local: a.yml, rules: [{exists: [a.yml]}]}\n" + plain),
 		"cycles":       project(plain + "a: {extends: b, x: !reference [a, x]}\nb: {extends: a}"),
 	}
 

@@ -63,9 +63,15 @@ func (r *reader) include(entry *yaml.Node) error {
 		return fmt.Errorf("the include %s: %w", location.Value, err)
 	}
 
-	inputs := yamlfile.Get(entry, "inputs")
+	// The rules may well say that the file must exist.
+	isOptional := yamlfile.Get(entry, "rules") != nil
+
 	for _, name := range names {
-		if err := r.includeFile(name, inputs); err != nil {
+		if _, err := fs.Stat(r.files, name); err != nil && isOptional {
+			continue
+		}
+
+		if err := r.includeFile(name, yamlfile.Get(entry, "inputs")); err != nil {
 			return err
 		}
 	}
