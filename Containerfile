@@ -8,6 +8,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY ci ci
 COPY cmd cmd
+COPY deploy deploy
 COPY internal internal
 ARG VERSION=unknown
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X scoper/internal/cli.version=$VERSION" -o /scoper ./cmd/scoper

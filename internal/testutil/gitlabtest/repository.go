@@ -113,8 +113,9 @@ func (s *Server) getBranch(w http.ResponseWriter, r *http.Request) {
 	}
 
 	writeJSON(w, http.StatusOK, api.Branch{
-		Name:   name,
-		Commit: &api.Commit{ID: tip.id, Message: tip.message},
+		Name:      name,
+		Commit:    &api.Commit{ID: tip.id, Message: tip.message},
+		Protected: slices.Contains(s.settings.ProtectedBranches, name),
 	})
 }
 

@@ -8,7 +8,10 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 )
 
-const apiRoot = "/api/v4"
+const (
+	apiRoot      = "/api/v4"
+	ownTokenPath = "/personal_access_tokens/self"
+)
 
 // jobTokenAccess says whether a job token may use an endpoint.
 type jobTokenAccess int
@@ -23,6 +26,15 @@ const (
 // addRoutes lists every endpoint, with the access that a job token has to it.
 func (s *Server) addRoutes() {
 	s.handle("GET /user", denied, getUser)
+	s.handle("GET /metadata", denied, s.getMetadata)
+	s.handle("GET "+ownTokenPath, denied, s.getOwnToken)
+	s.handle("GET ~/members/all/{id}", denied, s.getMember)
+
+	s.handle("POST ~/ci/lint", denied, s.takes(api.DeveloperPermissions, s.lint))
+	s.handle("GET ~/variables", denied, s.takes(api.MaintainerPermissions, s.listVariables))
+	s.handle("GET ~/protected_environments", denied, s.takes(api.MaintainerPermissions, s.listProtectedEnvironments))
+	s.handle("GET /groups/"+Group+"/variables", denied, s.takes(api.OwnerPermissions, s.listGroupVariables))
+	s.handle("GET /groups/"+Group+"/protected_environments", denied, s.takes(api.OwnerPermissions, s.listProtectedTiers))
 
 	s.handle("GET ~/pipelines", allowedIfLenient, s.listPipelines)
 	s.handle("GET ~/pipelines/{id}/jobs", allowedIfLenient, s.listJobs)
@@ -40,7 +52,7 @@ func (s *Server) addRoutes() {
 	s.handle("PUT ~/merge_requests/{iid}/notes/{id}", denied, s.updateNote)
 	s.handle("DELETE ~/merge_requests/{iid}/notes/{id}", denied, s.deleteNote)
 
-	s.handle("GET ~", denied, getProject)
+	s.handle("GET ~", denied, s.getProject)
 	s.handle("GET ~/repository/branches/{name}", denied, s.getBranch)
 	s.handle("GET ~/repository/files/{path}/raw", denied, s.getFile)
 	s.handle("GET ~/repository/tree", denied, s.listTree)
@@ -54,8 +66,8 @@ func (s *Server) handle(pattern string, access jobTokenAccess, handler http.Hand
 	path = apiRoot + strings.Replace(path, "~", "/projects/{project}", 1)
 
 	s.mux.HandleFunc(method+" "+path, func(w http.ResponseWriter, r *http.Request) {
-		token := r.Header.Get("Private-Token")
-		authenticated := token == Token || token == ReadOnlyToken || s.acceptsJobToken(r, access)
+		token, hasToken := s.tokenOf(r)
+		authenticated := hasToken || s.acceptsJobToken(r, access)
 
 		project := r.PathValue("project")
 		otherProject := project != "" && project != ProjectPath && project != strconv.Itoa(ProjectID)
@@ -63,7 +75,7 @@ func (s *Server) handle(pattern string, access jobTokenAccess, handler http.Hand
 		switch {
 		case !authenticated:
 			writeError(w, http.StatusUnauthorized)
-		case token == ReadOnlyToken && r.Method != http.MethodGet:
+		case hasToken && !token.hasScopeFor(r):
 			writeError(w, http.StatusForbidden)
 		case otherProject:
 			writeError(w, http.StatusNotFound)
@@ -83,12 +95,4 @@ func (s *Server) acceptsJobToken(r *http.Request, access jobTokenAccess) bool {
 		return s.jobTokenReadsPipelines
 	}
 	return access == allowed
-}
-
-func getUser(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusOK, api.User{ID: BotID})
-}
-
-func getProject(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusOK, api.Project{ID: ProjectID, DefaultBranch: defaultBranch})
 }

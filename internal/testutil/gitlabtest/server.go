@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// The tokens that the server knows.
+// The tokens that a new server knows.
 const (
 	Token         = "glpat-writer"
 	ReadOnlyToken = "glpat-reader"
@@ -48,8 +48,11 @@ type Server struct {
 	mergeRequests          []*MergeRequest // oldest first
 	notes                  []*Note         // oldest first
 	quickActions           []string
-	branches               map[string]*commit // by name
-	commits                map[string]*commit // by id
+	branches               map[string]*commit     // by name
+	commits                map[string]*commit     // by id
+	tokens                 map[string]AccessToken // by value
+	settings               Settings
+	linted                 []string
 }
 
 // New starts a server on loopback, which stops when the test ends.
@@ -60,6 +63,8 @@ func New(t testing.TB) *Server {
 		lastID:   idsStartAfter,
 		branches: map[string]*commit{},
 		commits:  map[string]*commit{},
+		tokens:   usualTokens(),
+		settings: usualSettings(),
 	}
 	s.addRoutes()
 

@@ -1,0 +1,9 @@
+// Package deploy holds what an administrator installs on each shard.
+package deploy
+
+import _ "embed" // for the roles
+
+// Roles is the namespace, the service accounts and their roles.
+//
+//go:embed roles.yaml
+var Roles []byte
