@@ -109,7 +109,7 @@ func TestTheAddonSchemaAgreesWithTheLoader(t *testing.T) {
 	for _, test := range examples {
 		files := bundlestest.Files{file: test.text}.Snapshot(t)
 
-		loaded := addon.NewRepository(files, "addons").Load("ember", "stage")
+		loaded := addon.NewRepository(t.Context(), files, "addons").Load("ember", "stage")
 		schemaErr := validate(t, "addon", test.text)
 
 		assert.Equal(t, test.valid, !loaded.AllFindings().Failed(), test.text)

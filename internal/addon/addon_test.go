@@ -49,7 +49,7 @@ type files = bundlestest.Files
 // moreMetadata. moreFiles adds or replaces files.
 func load(t testing.TB, moreMetadata string, moreFiles files) *addon.Addon {
 	all := files{metadataDir + "addon.yaml": baseMetadata + moreMetadata}.With(moreFiles)
-	return addon.NewRepository(all.Snapshot(t), "addons").Load("oak", "stage")
+	return addon.NewRepository(t.Context(), all.Snapshot(t), "addons").Load("oak", "stage")
 }
 
 // imageset returns a valid imageset whose index image has the version as its tag.
@@ -251,7 +251,7 @@ func TestRequires(t *testing.T) {
 
 func TestFeed(t *testing.T) {
 	loadFeed := func(text string) *addon.Feed {
-		return addon.NewRepository(files{feedFile: text}.Snapshot(t), "addons").Feed("oak")
+		return addon.NewRepository(t.Context(), files{feedFile: text}.Snapshot(t), "addons").Feed("oak")
 	}
 
 	const currentForm = "addons: [{name: oak, environments: [stage]}]"
@@ -281,7 +281,7 @@ func TestALinkThatLeavesTheRepositoryIsAFinding(t *testing.T) {
 	require.NoError(t, os.MkdirAll(dir, 0o755))
 	require.NoError(t, os.Symlink(filepath.Join(outside, "addon.yaml"), filepath.Join(dir, "addon.yaml")))
 
-	repository := addon.NewRepository(bundlestest.Open(t, root), "addons")
+	repository := addon.NewRepository(t.Context(), bundlestest.Open(t, root), "addons")
 	require.Equal(t, []string{"stage"}, repository.Environments("oak"))
 	a := repository.Load("oak", "stage")
 

@@ -2,6 +2,7 @@ package addon
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -36,7 +37,7 @@ type Resource struct {
 // expandExtras expands the templates that extraResources lists. folder is the
 // path of the addon's folder, and metadata is the root node of addon.yaml. An
 // item that is not a usable file name gives a problem of addon.yaml, and no Extra.
-func (a *Addon) expandExtras(files *snapshot.Snapshot, folder string, metadata *yaml.Node) []Extra {
+func (a *Addon) expandExtras(ctx context.Context, files *snapshot.Snapshot, folder string, metadata *yaml.Node) []Extra {
 	dir := path.Dir(a.Path)
 
 	// Templates see addon.yaml as ADDON.metadata.
@@ -45,6 +46,7 @@ func (a *Addon) expandExtras(files *snapshot.Snapshot, folder string, metadata *
 		Content: []*yaml.Node{{Value: "metadata"}, metadata},
 	}
 	variables := map[string]any{"ADDON": addonVariable}
+	budget := &jinja.Budget{}
 
 	var extras []Extra
 	for i, name := range a.Metadata.ExtraResources {
@@ -67,8 +69,9 @@ func (a *Addon) expandExtras(files *snapshot.Snapshot, folder string, metadata *
 				Dir:       dir,
 				Within:    folder,
 				Variables: variables,
+				Budget:    budget,
 			}
-			extras = append(extras, a.expandExtra(template, field))
+			extras = append(extras, a.expandExtra(ctx, template, field))
 		}
 	}
 	return extras
@@ -84,8 +87,8 @@ func (f File) hasSchemaError(field string) bool {
 
 // expandExtra expands the template that a field of addon.yaml names. Any failure
 // becomes a problem of the Extra.
-func (a *Addon) expandExtra(template jinja.Template, field string) Extra {
-	expansion, err := template.Expand()
+func (a *Addon) expandExtra(ctx context.Context, template jinja.Template, field string) Extra {
+	expansion, err := template.Expand(ctx)
 	extra := Extra{File: fileAt(template.Path), Included: expansion.Included}
 
 	templateErr, isTemplateErr := errors.AsType[*jinja.Error](err)

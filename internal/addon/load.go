@@ -21,6 +21,11 @@ const (
 // load reads an addon's addon.yaml, imagesets and extra resources, without the cache.
 func (r *Repository) load(folder, environment string) *Addon {
 	a := &Addon{Folder: folder, Environment: environment}
+	if err := r.ctx.Err(); err != nil {
+		a.File = unreadableFile(r.metadataPath(folder, environment), err)
+		return a
+	}
+
 	file, root := decodeFile(r.files, r.metadataPath(folder, environment), &a.Metadata)
 	a.File = file
 	if path.Base(a.Path) != metadataFile {
@@ -45,7 +50,7 @@ func (r *Repository) load(folder, environment string) *Addon {
 	a.report(checkRequirementData(a.Origin, "", root)...)
 	a.checkStackResources()
 	a.chooseCatalog(imagesetsPath)
-	a.Extras = a.expandExtras(r.files, r.Path(folder), root)
+	a.Extras = a.expandExtras(r.ctx, r.files, r.Path(folder), root)
 	return a
 }
 

@@ -1,6 +1,7 @@
 package addon
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -23,6 +24,7 @@ const (
 // Repository reads the addons of one revision, each once and only when asked.
 // It is safe for concurrent use. What it returns is shared and must not be changed.
 type Repository struct {
+	ctx   context.Context
 	files *snapshot.Snapshot
 	dir   string // the folder that holds the addon folders
 
@@ -37,9 +39,9 @@ type Repository struct {
 
 type addonKey struct{ folder, environment string }
 
-// NewRepository returns the addons below dir.
-func NewRepository(files *snapshot.Snapshot, dir string) *Repository {
-	return &Repository{files: files, dir: dir}
+// NewRepository returns the addons below dir. Once ctx ends, an addon loads as unreadable.
+func NewRepository(ctx context.Context, files *snapshot.Snapshot, dir string) *Repository {
+	return &Repository{ctx: ctx, files: files, dir: dir}
 }
 
 // ReuseUnchanged makes r take from the Repository of another revision the folders that

@@ -43,7 +43,7 @@ func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) di
 
 	baseConfig, validConfig := configOfBase(baseFiles, head, changed, addonsDir)
 	r := revisions{
-		base:    load.NewTree(baseFiles, baseConfig, head.Finders),
+		base:    load.NewTree(head.Context(), baseFiles, baseConfig, head.Finders),
 		head:    head,
 		changed: changed,
 	}

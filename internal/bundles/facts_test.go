@@ -2,6 +2,7 @@ package bundles_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -82,11 +83,11 @@ func TestLegacyFactsComeFromExpandedTemplates(t *testing.T) {
 	snap := Files{"a/bundles/1.0.0/operator.j2": template}.Snapshot(t)
 	folders := bundles.Discover(snap, "a").Legacy
 
-	withParameter := bundles.Templates(snap, map[string]string{"everywhere": "true"})
+	withParameter := bundles.Templates(t.Context(), snap, map[string]string{"everywhere": "true"})
 	facts := bundles.ReadLegacyFacts(snap, folders, withParameter)
 	assert.Equal(t, []string{"AllNamespaces", "OwnNamespace"}, facts[0].InstallModes)
 
-	withoutParameter := bundles.Templates(snap, nil)
+	withoutParameter := bundles.Templates(t.Context(), snap, nil)
 	problems := bundles.ReadLegacyFacts(snap, folders, withoutParameter)[0].Problems
 	require.Len(t, problems, 1)
 	assert.Equal(t, bundles.RuleTemplate, problems[0].Check)
@@ -104,4 +105,21 @@ func TestVersionInName(t *testing.T) {
 	for name, want := range versionByName {
 		assert.Equal(t, want, bundles.VersionInName(name), name)
 	}
+}
+
+func TestAPanicIsAProblemOfItsOwnBundle(t *testing.T) {
+	snap := Files{
+		"a/bundles/1.0.0/csv.yaml.j2": "",
+		"a/bundles/2.0.0/csv.yaml":    "kind: ClusterServiceVersion\nspec: {version: 2.0.0}\n",
+	}.Snapshot(t)
+	expand := func(string) ([]byte, error) { panic("index out of range") }
+
+	problems := map[string]string{}
+	for _, facts := range bundles.ReadLegacyFacts(snap, bundles.Discover(snap, "a").Legacy, expand) {
+		problems[facts.Folder] = fmt.Sprint(facts.Problems)
+	}
+
+	require.Len(t, problems, 2)
+	assert.Contains(t, problems["a/bundles/1.0.0"], "a fault in scoper: index out of range")
+	assert.NotContains(t, problems["a/bundles/2.0.0"], "a fault in scoper")
 }

@@ -22,6 +22,12 @@ func Unreadable(file string, err error) finding.Finding {
 	return finding.Errorf(RuleLayout, file, 1, "cannot be read: %v", err)
 }
 
+// Panicked is the finding for a bundle that made a library, or scoper, panic.
+func Panicked(folder string, cause any) finding.Finding {
+	return finding.Errorf(RuleLayout, folder, 1,
+		"scoper could not handle this bundle, which is a fault in scoper: %v", cause)
+}
+
 // NoCSV is the finding for a folder of manifests without a ClusterServiceVersion.
 func NoCSV(dir string) finding.Finding {
 	return finding.Errorf(RuleLayout, dir, 1,

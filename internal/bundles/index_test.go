@@ -99,7 +99,7 @@ func TestLegacyTagFollowsExpandedText(t *testing.T) {
 			Repository:  "images.example/oak",
 			Channels:    []bundles.Channel{{Name: "stable", CurrentCSV: currentCSV}},
 		}
-		legacy.Load(snap, bundles.Discover(snap, "a").Legacy, bundles.Templates(snap, parameters))
+		legacy.Load(snap, bundles.Discover(snap, "a").Legacy, bundles.Templates(t.Context(), snap, parameters))
 		return legacy.Image()
 	}
 

@@ -17,14 +17,15 @@ import (
 func ReadFacts(fsys fs.FS, folders []string) []Facts {
 	all := make([]Facts, len(folders))
 	for i, folder := range folders {
-		facts := readCSVFacts(fsys, path.Join(folder, ManifestsDir), nil)
-		facts.Folder = folder
+		all[i] = factsOfFolder(folder, func() Facts {
+			facts := readCSVFacts(fsys, path.Join(folder, ManifestsDir), nil)
 
-		annotations, problems := readAnnotations(fsys, path.Join(folder, MetadataDir))
-		facts.Annotations = annotations
-		facts.Problems = append(facts.Problems, problems...)
+			annotations, problems := readAnnotations(fsys, path.Join(folder, MetadataDir))
+			facts.Annotations = annotations
+			facts.Problems = append(facts.Problems, problems...)
 
-		all[i] = facts
+			return facts
+		})
 	}
 	return SortFacts(all)
 }
@@ -34,17 +35,31 @@ func ReadFacts(fsys fs.FS, folders []string) []Facts {
 func ReadLegacyFacts(fsys fs.FS, folders []string, expand Expand) []Facts {
 	all := make([]Facts, len(folders))
 	for i, folder := range folders {
-		facts := readCSVFacts(fsys, folder, expand)
-		facts.Folder = folder
+		all[i] = factsOfFolder(folder, func() Facts {
+			facts := readCSVFacts(fsys, folder, expand)
 
-		if facts.CSV.Path != "" {
-			problems := checkLegacyLayout(fsys, facts.CSV.Path, expand)
-			facts.Problems = append(facts.Problems, problems...)
-		}
+			if facts.CSV.Path != "" {
+				problems := checkLegacyLayout(fsys, facts.CSV.Path, expand)
+				facts.Problems = append(facts.Problems, problems...)
+			}
 
-		all[i] = facts
+			return facts
+		})
 	}
 	return SortFacts(all)
+}
+
+// factsOfFolder returns what read finds in a bundle's folder. Planning reads
+// bundles, so a panic becomes a problem of that bundle and stops no other addon.
+func factsOfFolder(folder string, read func() Facts) (facts Facts) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			facts = Facts{Problems: yamlfile.Problems{Panicked(folder, cause)}}
+		}
+		facts.Folder = folder
+	}()
+
+	return read()
 }
 
 // readCSVFacts returns the facts of the first CSV that it finds in dir. If it

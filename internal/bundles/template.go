@@ -1,6 +1,7 @@
 package bundles
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -14,12 +15,15 @@ type Expand func(path string) ([]byte, error)
 
 // Templates returns the Expand for the .j2 manifests of legacy bundles, with an
 // environment's bundleParameters as variables. A template may include only files
-// of its own bundle, whose folder is all that a release may depend on.
-func Templates(fsys fs.FS, parameters map[string]string) Expand {
+// of its own bundle, whose folder is all that a release may depend on. The
+// templates share one jinja.Budget, so the Expand is not for concurrent use.
+func Templates(ctx context.Context, fsys fs.FS, parameters map[string]string) Expand {
 	variables := make(map[string]any, len(parameters))
 	for name, value := range parameters {
 		variables[name] = value
 	}
+
+	budget := &jinja.Budget{}
 
 	return func(file string) ([]byte, error) {
 		bundleDir := path.Dir(file)
@@ -29,8 +33,9 @@ func Templates(fsys fs.FS, parameters map[string]string) Expand {
 			Dir:       bundleDir,
 			Within:    bundleDir,
 			Variables: variables,
+			Budget:    budget,
 		}
-		expansion, err := template.Expand()
+		expansion, err := template.Expand(ctx)
 		return expansion.Text, err
 	}
 }

@@ -14,7 +14,7 @@ import (
 func BenchmarkRunOffline(b *testing.B) {
 	root := b.TempDir()
 	require.NoError(b, os.CopyFS(root, os.DirFS("../../testdata/repos/demo")))
-	repository := addon.NewRepository(bundlestest.Open(b, root), "addons")
+	repository := addon.NewRepository(b.Context(), bundlestest.Open(b, root), "addons")
 	subject := checks.Subject{Addon: repository.Load("atlas", "stage")}
 
 	for b.Loop() {

@@ -136,7 +136,7 @@ func targetsOf(t *testing.T, files *snapshot.Snapshot) []graph.Target {
 	settings, err := load.Config(files, "")
 	require.NoError(t, err)
 
-	tree := load.NewTree(files, settings, kinds.All())
+	tree := load.NewTree(t.Context(), files, settings, kinds.All())
 	finders := tree.FindersWhere(func(kind *graph.Kind) bool {
 		return kind.Name == kinds.Check || kind.Name == kinds.Unique
 	})

@@ -77,7 +77,7 @@ func (a *app) findSuperseded(ctx context.Context, work runWork) (results []run.R
 		}
 	}
 
-	if err := work.head.Files.Err(); err != nil {
+	if err := work.head.Err(); err != nil {
 		return nil, "", err
 	}
 	if len(results) > 0 {

@@ -26,7 +26,7 @@ func TestAConfirmationIsForTheFolderThatItNames(t *testing.T) {
 	require.NoError(t, err)
 	settings, err := load.Config(files, "")
 	require.NoError(t, err)
-	head := load.NewTree(files, settings, kinds.All())
+	head := load.NewTree(t.Context(), files, settings, kinds.All())
 
 	for _, folder := range folders {
 		assert.Equal(t, graph.Confirmations{Addons: []string{folder}}, confirmations(head, []string{folder, ""}))

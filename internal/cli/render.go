@@ -65,9 +65,9 @@ func (a *app) render(ctx context.Context, o renderOptions, name string) error {
 		return err
 	}
 
-	// A file that git could not read would look like a mistake in the addon, so that comes first.
+	// An interruption, or a file that git could not read, would look like a mistake in the addon.
 	objects, renderErr := kinds.LoadRender(tree, tree.Addons.Load(folder, environment)).Objects()
-	if err := tree.Files.Err(); err != nil {
+	if err := tree.Err(); err != nil {
 		return err
 	}
 	if renderErr != nil {

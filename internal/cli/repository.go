@@ -114,7 +114,7 @@ func (a *app) loadRevisionWith(ctx context.Context, revision string, list affect
 		return nil, err
 	}
 
-	return load.Open(files, a.addonsDir, kinds.All())
+	return load.Open(ctx, files, a.addonsDir, kinds.All())
 }
 
 // loadHead returns head for a command that compares nothing. ref is --head, or "".

@@ -109,7 +109,7 @@ func (a *app) shardsToRead(head *load.Tree, environments []string) ([]status.Sha
 	}
 
 	// Rendering does not fail when git cannot read a file, so that shows only here.
-	if err := head.Files.Err(); err != nil {
+	if err := head.Err(); err != nil {
 		return nil, err
 	}
 

@@ -97,7 +97,7 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 	}
 
 	if a.Legacy {
-		templates := bundles.Templates(t.Files, a.Metadata.BundleParameters)
+		templates := bundles.Templates(t.Context(), t.Files, a.Metadata.BundleParameters)
 		in.Bundles = bundles.ReadLegacyFacts(t.Files, layoutOf(t, a.Folder).Legacy, templates)
 		in.Templates = legacyBundleProblems(t, a)
 	} else {

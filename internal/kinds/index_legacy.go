@@ -104,7 +104,7 @@ func loadLegacyIndex(t *load.Tree, a *addon.Addon) legacyIndex {
 		for _, channel := range a.Metadata.Channels {
 			index.Channels = append(index.Channels, bundles.Channel(channel))
 		}
-		index.Load(t.Files, layout.Legacy, bundles.Templates(t.Files, a.Metadata.BundleParameters))
+		index.Load(t.Files, layout.Legacy, bundles.Templates(t.Context(), t.Files, a.Metadata.BundleParameters))
 
 		return legacyIndex{
 			Legacy:     index,

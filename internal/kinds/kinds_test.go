@@ -38,7 +38,7 @@ func TestCountAgreesWithEveryKind(t *testing.T) {
 	require.NoError(t, err)
 	settings, err := load.Config(files, "")
 	require.NoError(t, err)
-	tree := load.NewTree(files, settings, kinds.All())
+	tree := load.NewTree(t.Context(), files, settings, kinds.All())
 
 	for _, finder := range kinds.All() {
 		targets := tree.Targets(tree.Folders(), finder)

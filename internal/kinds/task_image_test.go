@@ -41,7 +41,7 @@ func runPackedJob(t *testing.T, task, path string, addons ...string) packedJob {
 	commit := repo.Commit(files)[0]
 	snapshot, err := repo.Open().Commit(t.Context(), commit)
 	require.NoError(t, err)
-	tree, err := load.Open(snapshot, "", kinds.All())
+	tree, err := load.Open(t.Context(), snapshot, "", kinds.All())
 	require.NoError(t, err)
 	targets, err := tree.Named([]string{"task/t"})
 	require.NoError(t, err)

@@ -134,7 +134,7 @@ func makePlan(t *testing.T, purpose affected.Purpose, base, head repotest.Files)
 	require.NoError(t, err)
 	settings, err := load.Config(files, "")
 	require.NoError(t, err)
-	tree := load.NewTree(files, settings, kinds.All())
+	tree := load.NewTree(t.Context(), files, settings, kinds.All())
 
 	origin := affected.Origin{Purpose: purpose}
 	if base == nil {

@@ -26,7 +26,7 @@ func renderAddon(t testing.TB, files repotest.Files, folder, environment string)
 	snapshot, err := repo.Open().Commit(t.Context(), commit)
 	require.NoError(t, err)
 
-	loaded := addon.NewRepository(snapshot, "addons").Load(folder, environment)
+	loaded := addon.NewRepository(t.Context(), snapshot, "addons").Load(folder, environment)
 	return render.SpecOf(loaded).Objects()
 }
 

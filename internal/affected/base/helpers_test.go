@@ -89,7 +89,7 @@ func (b *branch) planFrom(origin affected.Origin) *affected.Plan {
 
 	files, err := chooser.Repository.Commit(b.Context(), b.head)
 	require.NoError(b, err)
-	tree, err := load.Open(files, "", kinds.All())
+	tree, err := load.Open(b.Context(), files, "", kinds.All())
 	require.NoError(b, err)
 
 	plan, err := affected.Make(b.Context(), tree, origin, chooser.Repository.Commit, chooser.Results())

@@ -171,7 +171,7 @@ func (p *project) plan(run pipelineRun) *affected.Plan {
 
 	files, err := p.list(ctx, p.head())
 	require.NoError(p, err)
-	tree, err := load.Open(files, "", kinds.All())
+	tree, err := load.Open(context.Background(), files, "", kinds.All())
 	require.NoError(p, err)
 
 	plan, err := affected.Make(ctx, tree, origin, p.list, chooser.Results())

@@ -69,7 +69,7 @@ func tasksOf(tree *load.Tree) []graph.Target {
 func surroundings(t require.TestingT, repository *snapshot.Repository, commit string) map[graph.ID]string {
 	files, err := repository.Commit(context.Background(), commit)
 	require.NoError(t, err)
-	tree, err := load.Open(files, "", kinds.All())
+	tree, err := load.Open(context.Background(), files, "", kinds.All())
 	require.NoError(t, err)
 
 	shared := fmt.Sprintf("%#v %s", tree.Global().Files, includedText(files, tree.Config.Pipeline.Include))

@@ -50,7 +50,7 @@ func planAndVerify(
 	}
 
 	files, origin := stage(t, repo, repository, change)
-	tree, err := load.Open(files, "", finders)
+	tree, err := load.Open(ctx, files, "", finders)
 	require.NoError(t, err)
 
 	plan, err := affected.Make(ctx, tree, origin, repository.Commit, nil)
@@ -74,7 +74,7 @@ func outputsOf(
 	files, err := repository.ListInFull(ctx, commit)
 	require.NoError(t, err)
 
-	tree, err := load.Open(files, "", finders)
+	tree, err := load.Open(ctx, files, "", finders)
 	if err != nil {
 		_, isConfigError := errors.AsType[*config.Error](err)
 		require.True(t, isConfigError, "%v", err)

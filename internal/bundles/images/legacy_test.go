@@ -47,7 +47,7 @@ func legacyOf(t *testing.T, files Files, channels ...string) bundles.Legacy {
 	}
 
 	snap := files.Snapshot(t)
-	expand := bundles.Templates(snap, map[string]string{"address": "team@example.com"})
+	expand := bundles.Templates(t.Context(), snap, map[string]string{"address": "team@example.com"})
 	legacy.Load(snap, bundles.Discover(snap, "a").Legacy, expand)
 	return legacy
 }

@@ -28,6 +28,13 @@ type reader struct {
 // read fills in the bundle and its findings. It stops early if the bundle turns
 // out to be unusable.
 func (r *reader) read() error {
+	// Bundles are read in goroutines of their own, where a library's panic would end the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.reject(bundles.Panicked(r.Folder, cause))
+		}
+	}()
+
 	files, findings := r.source.Read()
 	r.report(findings...)
 	for _, file := range files {

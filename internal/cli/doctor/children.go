@@ -128,7 +128,7 @@ func sampleTree(project *load.Tree) *load.Tree {
 		dir+"/main/1.0.0/metadata/annotations.yaml",
 	)
 
-	return load.NewTree(files, settings, project.Finders)
+	return load.NewTree(project.Context(), files, settings, project.Finders)
 }
 
 // sampleTasks returns a task with and without an image, for each kind of pipeline.

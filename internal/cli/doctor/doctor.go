@@ -92,7 +92,7 @@ func Run(ctx context.Context, options Options) (checklist.List, error) {
 	d.site = d.locate(options.Repository.RemoteURL(ctx))
 	d.access = d.signInOnTime(ctx)
 	d.ci = d.readCIFile()
-	d.tree, d.configErr = d.loadTree()
+	d.tree, d.configErr = d.loadTree(ctx)
 	if d.tree != nil {
 		d.children = d.generateChildren(ctx)
 		d.registries = pushRegistries(d.tree)

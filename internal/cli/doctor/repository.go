@@ -80,8 +80,8 @@ func (d *doctor) checkCheckout(ctx context.Context) checklist.Line {
 }
 
 // loadTree loads the configuration as the plan job will.
-func (d *doctor) loadTree() (*load.Tree, error) {
-	return load.Open(d.files, cmp.Or(d.AddonsDir, d.ci.addonsDir()), kinds.All())
+func (d *doctor) loadTree(ctx context.Context) (*load.Tree, error) {
+	return load.Open(ctx, d.files, cmp.Or(d.AddonsDir, d.ci.addonsDir()), kinds.All())
 }
 
 func (d *doctor) checkConfiguration() checklist.Line {

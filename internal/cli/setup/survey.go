@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"io/fs"
 	"maps"
 	"path"
@@ -44,7 +45,7 @@ func Inspect(files *snapshot.Snapshot, addonsDir string) Survey {
 
 // inspectAddons fills in what the addons in s.AddonsDir tell.
 func (s *Survey) inspectAddons(files *snapshot.Snapshot) {
-	repository := addon.NewRepository(files, s.AddonsDir)
+	repository := addon.NewRepository(context.Background(), files, s.AddonsDir)
 	folders := addonFolders(files, s.AddonsDir)
 
 	var environments []string
@@ -113,7 +114,7 @@ func findAddonsDir(files *snapshot.Snapshot) string {
 // addonFolders lists the folders in dir that look like addons: they have bundles
 // in one of the known layouts, or metadata for some environment.
 func addonFolders(files *snapshot.Snapshot, dir string) []string {
-	repository := addon.NewRepository(files, dir)
+	repository := addon.NewRepository(context.Background(), files, dir)
 	folders := repository.Folders()
 
 	// The folders of one addon's operators would be mistaken for the addons of an operator catalog.

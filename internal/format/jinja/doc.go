@@ -4,13 +4,13 @@
 // Fill in a [Template] and call its Expand method, which returns an [Expansion]
 // or an [*Error] with a file and a line.
 //
-// The template engine is gonja, and this package adapts it in two ways. First,
-// planning runs templates, so they are held to limits, are deterministic, and
-// read nothing but the files they are given. Second, where gonja would give
-// other text than Python's Jinja, it is corrected.
+// It makes two promises. A template gives the text that Python's Jinja 3.1 gives,
+// or is refused; e2e/jinja holds it to that. And since planning runs templates,
+// each is deterministic, reads only the files that it is given, and is stopped
+// after a number of steps and bytes.
 //
-// Both are done mostly by replacing gonja's tags, filters and methods. Where gonja
-// has no hook, as for operators, the template's text is rewritten before gonja
-// parses it, so that it calls filters of this package. An expander holds the
-// state of one expansion, and ends it with a panic when a limit is exceeded.
+// Package syntax parses a template, python has the values and the meter that
+// charges for them, and filters has what Jinja adds to Python. This package runs
+// the statements: an expander holds the state of one expansion, and a frame the
+// variables of one scope. A failure is a panic, which Expand recovers.
 package jinja

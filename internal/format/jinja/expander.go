@@ -1,33 +1,28 @@
 package jinja
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"strings"
 
-	"github.com/nikolalohinski/gonja/v2/config"
-	"github.com/nikolalohinski/gonja/v2/exec"
+	"go.yaml.in/yaml/v3"
+
+	"scoper/internal/format/jinja/python"
 )
 
-// expander holds the state of one expansion. gonja uses it as its loader of
-// files and as the writer of its output.
+// expander holds the state of one expansion.
 type expander struct {
-	Template
+	*python.Meter
+	template Template
 
-	sources  map[string]string // the text of each file that was read, by path
-	prepared map[string]string // the rewritten text that gonja parses, by path
+	// files has each file that was asked for by its path, and nil for one that is missing.
+	files    map[string]*file
 	included []string
-	output   bytes.Buffer
 
-	steps int // loop rounds, macro calls and files read so far
-	depth int // the current nesting of includes, macro calls and loops
-
-	// position is that of the statement that began last. An abort is reported there.
+	// position is that of the statement that is running. A failure is reported there.
 	position position
-	// firstErr is the error of the innermost file that failed. The files that
-	// include it fail with the same error.
-	firstErr *Error
+	// nesting counts the expressions that are being evaluated.
+	nesting    int
+	autoescape bool
 }
 
 // position is a line of a file.
@@ -36,88 +31,84 @@ type position struct {
 	line int
 }
 
-// newExpander returns an expander for a template whose text is already read.
-func newExpander(t Template, text string) *expander {
+func newExpander(t Template, meter *python.Meter) *expander {
 	return &expander{
-		Template: t,
-		sources:  map[string]string{t.Path: text},
-		prepared: map[string]string{},
+		Meter:    meter,
+		template: t,
+		files:    map[string]*file{},
 		position: position{path: t.Path, line: 1},
 	}
 }
 
-// run expands the template into x.output. Its error is an *Error.
-func (x *expander) run() (err error) {
+// run expands the template, whose text is source.
+func (x *expander) run(source string) (_ string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = x.errorFromPanic(cause)
 		}
 	}()
 
-	settings := config.New()
-	settings.StrictUndefined = true
-	settings.TrimBlocks = true
-	settings.LeftStripBlocks = true
+	main := x.parse(x.template.Path, source)
+	out := x.NewBuilder()
+	x.render(main, newRendering(x.variables()), out)
 
-	return x.render(x.Path, settings, x.environment(), x)
+	x.position = position{path: x.template.Path, line: 1}
+	x.chargeReading(source, out.String())
+
+	return out.String(), nil
 }
 
-// errorFromPanic returns the error for a recovered panic. That comes from abort,
-// or from gonja itself, which panics on some input such as x % 0.
-func (x *expander) errorFromPanic(cause any) *Error {
-	if aborted, ok := cause.(*Error); ok {
-		return aborted
+func (x *expander) errorFromPanic(cause any) error {
+	var message string
+
+	switch cause := cause.(type) {
+	case python.Interrupted:
+		return cause.Err
+	case python.Failure:
+		message = cause.Message
+	default:
+		message = fmt.Sprintf("scoper could not handle this template, which is a fault in scoper: %v", cause)
 	}
-	return x.errorf("the template cannot be evaluated: %v", cause)
+
+	return &Error{Path: x.position.path, Line: x.position.line, Message: message}
 }
 
-// abort ends the expansion with an error at the current position, and does not
-// return. It panics, so that gonja can neither ignore nor reword the error.
-func (x *expander) abort(format string, args ...any) {
-	panic(x.errorf(format, args...))
+func (x *expander) variables() map[string]python.Value {
+	values := make(map[string]python.Value, len(x.template.Variables))
+	reader := yamlReader{Meter: x.Meter, anchored: map[*yaml.Node]python.Value{}}
+
+	for name, value := range x.template.Variables {
+		x.Step(1)
+
+		switch value := value.(type) {
+		case *yaml.Node:
+			values[name] = reader.value(value)
+		case string:
+			values[name] = python.Str(value)
+		}
+	}
+
+	return values
 }
 
-// errorf returns an error at the current position.
-func (x *expander) errorf(format string, args ...any) *Error {
-	return &Error{
-		Path:    x.position.path,
-		Line:    x.position.line,
-		Message: fmt.Sprintf(format, args...),
-	}
+// chargeReading charges what the caller will spend on reading the output as YAML,
+// beyond what the source would have cost. That can be hundreds of times its size.
+func (x *expander) chargeReading(source, output string) {
+	const (
+		copiesOfText = 4
+		valueSize    = 1024
+	)
+
+	x.Alloc(max(len(output)-len(source), 0), copiesOfText)
+	x.Alloc(max(countValues(output)-countValues(source), 0), valueSize)
 }
 
-// render parses and runs the template or a file that it includes. Its error is an *Error.
-func (x *expander) render(name string, settings *config.Config, env *exec.Environment, output io.Writer) error {
-	outer := x.position
-	x.position = position{path: name, line: 1}
-
-	template, err := exec.NewTemplate(name, settings, x, env)
-	if err != nil {
-		return x.recordError(name, err)
-	}
-	if err := exec.NewRenderer(env, output, settings, x, template).Execute(); err != nil {
-		return x.recordError(name, err)
+// countValues counts the characters that can start a value in YAML.
+func countValues(text string) int {
+	count := 0
+	for _, sign := range "-:,[{?" {
+		count += strings.Count(text, string(sign))
 	}
 
-	x.position = outer
-	return nil
-}
-
-// recordError translates gonja's error for a file, and returns it. If an error
-// is recorded already, it returns that one, which is closer to the cause.
-func (x *expander) recordError(name string, err error) *Error {
-	if x.firstErr == nil {
-		// gonja's message may quote the entire template, which must not be searched for a cause.
-		message := strings.ReplaceAll(err.Error(), x.prepare(name), "")
-		x.firstErr = translateError(name, x.sources[name], message, err)
-	}
-	return x.firstErr
-}
-
-// Write adds to the output, and aborts if that would exceed MaxOutput.
-func (x *expander) Write(text []byte) (int, error) {
-	if x.output.Len()+len(text) > MaxOutput {
-		x.abort("the output is larger than the limit of %d MiB", MaxOutput>>20)
-	}
-	return x.output.Write(text)
+	return count
 }

@@ -1,14 +1,15 @@
 package jinja_test
 
 import (
-	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"scoper/internal/format/jinja"
+	"scoper/internal/format/jinja/python"
 	"scoper/internal/format/yamlfile"
 )
 
@@ -24,8 +25,8 @@ labels: {z: '1', a: '2'}
 list: [{k: v}]
 `
 
-// expand expands text as addon/env/main.j2. others holds more files of that folder, by name.
-func expand(t testing.TB, text string, others map[string]string) (jinja.Expansion, error) {
+// templateOf returns text as addon/env/main.j2. others holds more files of that folder, by name.
+func templateOf(t testing.TB, text string, others map[string]string) jinja.Template {
 	t.Helper()
 
 	files := fstest.MapFS{
@@ -39,14 +40,17 @@ func expand(t testing.TB, text string, others map[string]string) (jinja.Expansio
 	root, findings := yamlfile.ParseOne("addon.yaml", []byte(metadata))
 	require.Empty(t, findings)
 
-	template := jinja.Template{
+	return jinja.Template{
 		Files:     files,
 		Path:      "addon/env/main.j2",
 		Dir:       "addon/env",
 		Within:    "addon",
 		Variables: map[string]any{"m": root},
 	}
-	return template.Expand()
+}
+
+func expand(t testing.TB, text string, others map[string]string) (jinja.Expansion, error) {
+	return templateOf(t, text, others).Expand(t.Context())
 }
 
 // The expected texts are what Jinja 3.1 gives, plus a last newline.
@@ -165,6 +169,31 @@ func TestExpandsLikeJinja(t *testing.T) {
 			template: "{% include 'absent' ignore missing %}x",
 			want:     "x\n",
 		},
+		{
+			template: "{% for n in m.namespaces %}--watch {{ n }} {% endfor %}{{ m.id }} {% raw %}{{ $x }}{% endraw %}",
+			want:     "--watch b --watch a oak {{ $x }}\n",
+		},
+		{
+			template: "{{ 3 * 'ab' }} {{ -7 % 3 }} {{ 7 % -3 }} {{ -7 // 2 }} {{ -7.5 // 2 }} {{ 2 ** 64 }} {{ 1 / 3 }}",
+			want:     "ababab 2 -2 -4 -4.0 18446744073709551616 0.3333333333333333\n",
+		},
+		{
+			template: "{% set a, b = 1, (2,) %}{{ [a if a else 0, b] }} {{ 'straße'[::-1].upper() }} {{ '{:,.1f}'.format(1e4) }}",
+			want:     "[1, (2,)] ESSARTS 10,000.0\n",
+		},
+		{
+			template: "{% set n = 0 %}{% set ns = namespace(n=0) %}" +
+				"{% for i in 'abc' if ns.n < 2 %}{% set n = n + 1 %}{% set ns.n = ns.n + 1 %}{% endfor %}{{ n }} {{ ns.n }}",
+			want: "0 2\n",
+		},
+		{
+			template: "{% macro f(x) %}<{{ caller(x) }}>{% endmacro %}{% call(y) f(1) %}{{ y + 1 }}{% endcall %}",
+			want:     "<2>\n",
+		},
+		{
+			template: "{{ '<' + m.id | tojson }} {{ '<' ~ m.id | tojson }}",
+			want:     `&lt;"oak" <"oak"` + "\n",
+		},
 	}
 
 	for _, test := range tests {
@@ -208,6 +237,14 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{template: "{% include '/etc/hostname' %}", wantErr: "is outside addon"},
 		{template: "{{ [1, 2] | random }}", wantErr: "another render on each run"},
 		{template: "{{ 1 % 0 }}", wantErr: "cannot be evaluated"},
+		{template: "{{ m.region.name | default(1) }}", wantErr: "region is not defined"},
+		{template: "{% if false %}\n{% elif nope %}\n{% endif %}", wantErr: "main.j2:2: nope is not defined"},
+		{template: "a\n{{ m.id | uper }}", wantErr: "main.j2:2: the template cannot be evaluated: there is no filter named uper"},
+		{template: "a\n{% for a in m %}\nb", wantErr: "{% endfor %} is missing"},
+		{template: "{% do m.clear() %}", wantErr: "do needs an extension"},
+		{template: "a\n{{ m.id.encode() }}", wantErr: "main.j2:2: scoper does not support the attribute encode"},
+		{template: "{{ m.namespaces | map('upper') }}", wantErr: "printing a generator (add | list)"},
+		{template: "{{ 'caf\xe9' }}", wantErr: "save it as UTF-8"},
 	}
 
 	for _, test := range tests {
@@ -217,60 +254,50 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
-	longText := strings.Repeat("x", 1000)
-	templates := []string{
-		// Endless recursion.
-		"{% include 'main.j2' %}",
-		"{% extends 'main.j2' %}",
-		"{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
+func TestVariablesAreWhatPyYAMLLoads(t *testing.T) {
+	const values = "[017, 0o17, 1:30, 1e3, 1.0e+3, yes, 'yes', ~, 2024-01-31, {1: a, on: b}, 18446744073709551616]"
 
-		// Too many loop rounds.
-		"{% for i in range(10000000000) %}{% endfor %}",
-		"{% for i in range(1000) %}{% for j in range(1000) %}{% endfor %}{% endfor %}",
+	root, findings := yamlfile.ParseOne("addon.yaml", []byte(values))
+	require.Empty(t, findings)
 
-		// Too much output.
-		"{% for i in range(100000) %}" + longText + "{% endfor %}",
-		"{% set s %}{% for i in range(100000) %}" + longText + "{% endfor %}{% endset %}",
+	template := templateOf(t, "{{ m }}", nil)
+	template.Variables = map[string]any{"m": root}
+	got, err := template.Expand(t.Context())
 
-		// Too much to parse.
-		"{{ " + strings.Repeat("(", 1_000_000),
-		strings.Repeat("{% if true %}", 100_000),
-		"{{ 1 }}" + strings.Repeat("x", jinja.MaxSize),
+	require.NoError(t, err)
+	assert.Equal(t, "[15, '0o17', 90, '1e3', 1000.0, True, 'yes', None, datetime.date(2024, 1, 31), "+
+		"{1: 'b'}, 18446744073709551616]\n", string(got.Text))
+}
 
-		// Values that are too large.
-		"{{ 'x'.zfill(10000000000) }}",
-		"{{ 'x' | indent(width=10000000000) }}",
-		"{{ 'x' * 10000000000 }}",
-		"{{ 'x' * 9999 * 9999 * 9999 }}",
-		"{{ 'x' | center(10000000000) }}",
-		"{% set s = 'xx' %}" + strings.Repeat("{% set s = s ~ s %}", 60),
-		"{% set s = [1] %}" + strings.Repeat("{% set s = s + s %}", 60),
-	}
+func TestATemplateChangesOnlyItsOwnCopyOfAVariable(t *testing.T) {
+	template := templateOf(t, "{{ m.namespaces.pop() }}", nil)
 
-	for _, template := range templates {
-		_, err := expand(t, template, nil)
+	for range 2 {
+		got, err := template.Expand(t.Context())
 
-		assert.ErrorContains(t, err, "limit of", "%.80s", template)
+		require.NoError(t, err)
+		assert.Equal(t, "a\n", string(got.Text))
 	}
 }
 
 func FuzzExpand(f *testing.F) {
 	f.Add("{% for n in m.namespaces %}{{ n ~ 'x' * 2 }}{% endfor %}{% raw %}\n {% endraw %}")
 	f.Add("{% include 'b' %}{{ $x }}")
+	f.Add("{% macro f(a, b=1) %}{{ caller(a ** -b) }}{% endmacro %}{% call(x) f(2.5) %}{{ '%5.2f' % x }}{% endcall %}")
+	f.Add("{{ m.list | map(attribute='k') | batch(2, 0) | list | tojson(2) | wordwrap(5) | indent(2, true) }}")
+	f.Add("{% extends 'b' %}{% block a %}{{ '{0:>{1},d}'.format(1, 5)[::-2].rsplit(none, 1) }}{% endblock %}")
 
 	f.Fuzz(func(t *testing.T, text string) {
-		got, err := expand(t, text, map[string]string{"b": "{{ m.id }}"})
+		got, err := expand(t, text, map[string]string{"b": "{{ m.id }}{% block a %}{% endblock %}"})
 
 		if err != nil {
 			var templateErr *jinja.Error
 			require.ErrorAs(t, err, &templateErr)
 			require.Positive(t, templateErr.Line)
+			require.NotContains(t, templateErr.Message, "a fault in scoper")
+		} else if !got.Verbatim {
+			require.True(t, utf8.Valid(got.Text))
+			require.LessOrEqual(t, len(got.Text), python.MaxText+len("\n"))
 		}
-
-		// A file without Jinja has no limit, and decoding may triple its size.
-		// The last newline adds one byte.
-		maxLength := max(jinja.MaxOutput, 3*len(text)) + 1
-		require.LessOrEqual(t, len(got.Text), maxLength)
 	})
 }

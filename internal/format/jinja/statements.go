@@ -1,159 +1,129 @@
 package jinja
 
 import (
-	"github.com/nikolalohinski/gonja/v2/builtins"
-	controls "github.com/nikolalohinski/gonja/v2/builtins/control_structures"
-	"github.com/nikolalohinski/gonja/v2/exec"
-	"github.com/nikolalohinski/gonja/v2/nodes"
-	"github.com/nikolalohinski/gonja/v2/parser"
-	"github.com/nikolalohinski/gonja/v2/tokens"
+	"scoper/internal/format/jinja/python"
+	"scoper/internal/format/jinja/syntax"
 )
 
-// statement is a parsed tag, which gonja calls a control structure, that runs a function.
-type statement struct {
-	token *tokens.Token
-	run   func(*exec.Renderer) error
-}
+// execute runs statements, and then returns to the position of the caller.
+func (x *expander) execute(f *frame, statements []syntax.Statement) {
+	caller := x.position
 
-func (s statement) Position() *tokens.Token { return s.token }
-func (s statement) String() string          { return "statement" }
-
-func (s statement) Execute(renderer *exec.Renderer, _ *nodes.ControlStructureBlock) error {
-	return s.run(renderer)
-}
-
-// statements returns the parsers of all tags. They are gonja's, except that raw
-// and include are replaced, and those that can repeat or recurse are limited.
-func (x *expander) statements() *exec.ControlStructureSet {
-	overrides := map[string]parser.ControlStructureParser{
-		"raw":     parseRaw,
-		"include": x.parseInclude,
-		"for":     x.limitedParser("for"),
-		"macro":   x.limitedParser("macro"),
-		"extends": x.limitedParser("extends"),
+	for _, statement := range statements {
+		x.position = position{path: f.file.path, line: statement.Line}
+		x.Step(1)
+		x.executeNode(f, statement.Node)
 	}
 
-	all := exec.NewControlStructureSet(map[string]parser.ControlStructureParser{})
-	all.Update(builtins.ControlStructures)
-	all.Update(exec.NewControlStructureSet(overrides))
-	return all
+	x.position = caller
 }
 
-// limitedParser returns gonja's parser of a tag, changed so that the tag's
-// nesting and every run of its body count towards the limits.
-func (x *expander) limitedParser(tag string) parser.ControlStructureParser {
-	parse, _ := builtins.ControlStructures.Get(tag)
-
-	return func(p, args *parser.Parser) (nodes.ControlStructure, error) {
-		// extends reads its parent while it is parsed, so parsing can recurse too.
-		x.enterLevel()
-		defer x.leaveLevel()
-
-		parsed, err := parse(p, args)
-		switch parsed := parsed.(type) {
-		case *controls.ForControlStructure:
-			x.limitBody(parsed.BodyWrapper)
-		case *controls.MacroControlStructure:
-			x.limitBody(parsed.Wrapper)
+func (x *expander) executeNode(f *frame, node any) {
+	switch node := node.(type) {
+	case syntax.Text:
+		if f.out != nil {
+			f.out.Write(string(node))
 		}
-		return parsed, err
+	case *syntax.Print:
+		x.print(f, node)
+	case *syntax.If:
+		x.runIf(f, node)
+	case *syntax.For:
+		x.runLoop(f, node, x.eval(f, node.Items), f.out, 0)
+	case *syntax.Set:
+		x.assign(f, node.Target, x.eval(f, node.Value))
+	case *syntax.Capture:
+		x.capture(f, node)
+	case *syntax.With:
+		x.runWith(f, node)
+	case *syntax.Autoescape:
+		before := x.autoescape
+		x.autoescape = node.On
+		x.runBody(f, node.Body, f.out)
+		x.autoescape = before
+	case *syntax.Macro:
+		f.set(node.Name, &macro{Macro: node, expander: x, definedIn: f})
+	case *syntax.CallBlock:
+		caller := python.Keyword{Name: "caller", Value: &macro{Macro: node.Caller, expander: x, definedIn: f}}
+		f.output().Write(python.ToText(x.call(f, node.Call, caller)))
+	case *syntax.Block:
+		x.placeBlock(f, node)
+	case *syntax.Extends:
+		x.extend(f, node)
+	case *syntax.Include:
+		x.include(f, node)
+	case *syntax.Import:
+		f.setImported(node.Name, x.importFile(f, x.require(x.eval(f, node.File)), node.WithContext))
+	case *syntax.From:
+		imported := x.importFile(f, x.require(x.eval(f, node.File)), node.WithContext)
+		for _, alias := range node.Names {
+			f.setImported(alias.As, x.OwnAttribute(imported, alias.Name))
+		}
 	}
 }
 
-// limitBody replaces the nodes of a loop's or macro's body with one statement,
-// which runs them under the limits on steps, depth and size.
-func (x *expander) limitBody(body *nodes.Wrapper) {
-	original := &nodes.Wrapper{Location: body.Location, Nodes: body.Nodes}
-	start := position{path: x.position.path, line: body.Location.Line}
-
-	run := func(renderer *exec.Renderer) error {
-		x.position = start
-		x.countStep()
-		x.enterLevel()
-		defer x.leaveLevel()
-
-		// The text that a macro or a set block collects never passes through x.Write.
-		output := renderer.Output
-		renderer.Output = &limitedWriter{expander: x, dest: output}
-		defer func() { renderer.Output = output }()
-
-		return nodes.Walk(renderer, original)
+// output returns where a tag writes. After extends, Jinja drops some of that text and keeps some.
+func (f *frame) output() *python.Builder {
+	if f.out == nil {
+		python.Unsupported("this tag after extends and outside a block")
 	}
 
-	body.Nodes = []nodes.Node{&nodes.ControlStructureBlock{
-		Location:         body.Location,
-		ControlStructure: statement{token: body.Location, run: run},
-	}}
+	return f.out
 }
 
-// parseRaw parses a raw block. Unlike gonja's parser, it handles {%- and -%},
-// and an empty block.
-func parseRaw(p, args *parser.Parser) (nodes.ControlStructure, error) {
-	if !args.End() {
-		return nil, args.Error("raw takes no arguments", args.Current())
-	}
-
-	token := p.Current()
-	body, _, err := p.WrapUntil("endraw")
-	run := func(renderer *exec.Renderer) error { return nodes.Walk(renderer, body) }
-	return statement{token: token, run: run}, err
+func (x *expander) runBody(f *frame, body syntax.Body, out *python.Builder) {
+	x.inside(f, body.Scope, out, func(inner *frame) { x.execute(inner, body.Statements) })
 }
 
-// includeTag is a parsed {% include %}.
-type includeTag struct {
-	position      position
-	name          nodes.Expression
-	ignoreMissing bool
+func (x *expander) print(f *frame, tag *syntax.Print) {
+	if f.out == nil {
+		return
+	}
+
+	value := x.eval(f, tag.Value)
+	if x.autoescape {
+		value = x.Escape(value)
+	}
+	f.out.Write(x.String(value))
 }
 
-// parseInclude parses an include tag. Unlike gonja's, the tag keeps track of which
-// file is running, so that an error names it, and `ignore missing` ignores nothing
-// but a missing file.
-func (x *expander) parseInclude(_, args *parser.Parser) (nodes.ControlStructure, error) {
-	token := args.Current()
-	name, err := args.ParseExpression()
-	if err != nil {
-		return nil, err
-	}
+func (x *expander) runIf(f *frame, tag *syntax.If) {
+	for _, branch := range tag.Branches {
+		x.position.line = branch.Line
 
-	// MatchName consumes the next word if it matches. `with context` and
-	// `without context` are accepted and have no effect.
-	ignoreMissing := args.MatchName("ignore") != nil && args.MatchName("missing") != nil
-	contextClause := args.MatchName("with", "without")
-	if contextClause != nil {
-		args.MatchName("context")
+		if branch.Condition == nil || python.Truth(x.eval(f, branch.Condition)) {
+			x.execute(f, branch.Statements)
+			return
+		}
 	}
-	if !args.End() {
-		return nil, args.Error("include takes a file name, then perhaps `ignore missing`", args.Current())
-	}
-
-	tag := includeTag{
-		position:      position{path: x.position.path, line: token.Line},
-		name:          name,
-		ignoreMissing: ignoreMissing,
-	}
-	run := func(renderer *exec.Renderer) error { return x.include(renderer, tag) }
-	return statement{token: token, run: run}, nil
 }
 
-// include renders the file that an include tag names into the renderer's output.
-func (x *expander) include(renderer *exec.Renderer, tag includeTag) error {
-	x.position = tag.position
-	x.enterLevel()
-	defer x.leaveLevel()
+func (x *expander) runWith(f *frame, tag *syntax.With) {
+	x.inside(f, tag.Body.Scope, f.out, func(inner *frame) {
+		for _, set := range tag.Sets {
+			x.assign(inner, set.Target, x.eval(f, set.Value))
+		}
 
-	name := renderer.Eval(tag.name)
-	if name.IsError() {
-		return name
-	}
+		x.execute(inner, tag.Body.Statements)
+	})
+}
 
-	// Resolve returns an error only for a missing file.
-	fullPath, err := x.Resolve(name.String())
-	if err != nil && !tag.ignoreMissing {
-		x.abort("%v", err)
+// capture runs a set block or a filter block.
+func (x *expander) capture(f *frame, tag *syntax.Capture) {
+	var value python.Value
+
+	x.inside(f, tag.Body.Scope, x.NewBuilder(), func(inner *frame) {
+		x.execute(inner, tag.Body.Statements)
+
+		value = inner.out.Str()
+		for _, filter := range tag.Filters {
+			value = x.applyFilter(inner, filter, value)
+		}
+	})
+
+	if tag.Target != nil {
+		x.assign(f, *tag.Target, value)
+	} else {
+		f.output().Write(python.ToText(value))
 	}
-	if fullPath == "" {
-		return nil
-	}
-	return x.render(fullPath, renderer.Config, renderer.Inherit().Environment, renderer.Output)
 }

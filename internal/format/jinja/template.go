@@ -2,12 +2,16 @@ package jinja
 
 import (
 	"bytes"
+	"context"
 	"io/fs"
 	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"scoper/internal/format/jinja/python"
+	"scoper/internal/format/jinja/syntax"
 )
 
 // Template is a file to expand.
@@ -20,7 +24,14 @@ type Template struct {
 	Within string
 	// Variables holds strings, or YAML nodes, whose mappings keep their order.
 	Variables map[string]any
+	// Budget is shared with other templates. It may be nil.
+	Budget *Budget
 }
+
+// Budget holds the templates of one owner, together, to twice the limits of one.
+// So a template that runs away leaves enough for the others, and a thousand that
+// do cost no more than two. Expand them one by one, in a fixed order.
+type Budget struct{ used python.Usage }
 
 // Expansion is the result of expanding a template.
 type Expansion struct {
@@ -32,25 +43,40 @@ type Expansion struct {
 	Included []string
 }
 
-// Expand runs the template. Its error is an *Error, or the *fs.PathError of
-// reading the template itself.
-func (t Template) Expand() (Expansion, error) {
-	text, err := readText(t.Files, t.Path)
+// Expand runs the template. Its error is an *Error, the *fs.PathError of reading
+// the template itself, or that of ctx.
+func (t Template) Expand(ctx context.Context) (Expansion, error) {
+	source, err := readText(t.Files, t.Path)
 	if err != nil {
 		return Expansion{}, err
 	}
-	if !hasJinja(text) {
-		return Expansion{Text: withFinalNewline([]byte(text)), Verbatim: true}, nil
+	if !syntax.HasTags(source) {
+		return Expansion{Text: withFinalNewline([]byte(source)), Verbatim: true}, nil
 	}
 
-	x := newExpander(t, text)
-	err = x.run()
-	return Expansion{Text: withFinalNewline(x.output.Bytes()), Included: x.included}, err
-}
+	budget := t.Budget
+	if budget == nil {
+		budget = &Budget{}
+	}
 
-// hasJinja reports whether text opens an expression, a block tag or a comment.
-func hasJinja(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
+	meter := python.NewMeter(ctx, python.Usage{
+		Steps: 2*python.MaxSteps - budget.used.Steps,
+		Bytes: 2*python.MaxBytes - budget.used.Bytes,
+	})
+	defer meter.Close()
+
+	x := newExpander(t, meter)
+	text, err := x.run(source)
+
+	// Passing its own text through costs a template nothing of what it shares.
+	budget.used.Steps += meter.Used.Steps
+	budget.used.Bytes += max(meter.Used.Bytes-len(source), 0)
+
+	if err != nil {
+		return Expansion{Included: x.included}, err
+	}
+
+	return Expansion{Text: withFinalNewline([]byte(text)), Included: x.included}, nil
 }
 
 // withFinalNewline restores the newline that Jinja drops, which a block scalar at

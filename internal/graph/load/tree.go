@@ -1,6 +1,8 @@
 package load
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -19,6 +21,9 @@ type Tree struct {
 	Addons *addon.Repository
 	// Finders holds every kind, in the order of their Positions.
 	Finders []Finder
+
+	// ctx is the command's. Loading happens on demand, so the tree has to hold it.
+	ctx context.Context
 
 	folders []string
 	cache   *memo.Map[any, any] // shared with the trees that Narrow makes
@@ -41,30 +46,40 @@ func Config(files *snapshot.Snapshot, addonsDir string) (*config.Config, error) 
 	return settings, checks.ResolveRules(settings)
 }
 
-// Open returns the tree of a revision under its own configuration. addonsDir is as for Config.
-func Open(files *snapshot.Snapshot, addonsDir string, finders []Finder) (*Tree, error) {
+// Open returns the tree of a revision under its own configuration. addonsDir is
+// as for Config, and ctx as for NewTree.
+func Open(ctx context.Context, files *snapshot.Snapshot, addonsDir string, finders []Finder) (*Tree, error) {
 	settings, err := Config(files, addonsDir)
 	if err != nil {
 		return nil, err
 	}
 
-	return NewTree(files, settings, finders), nil
+	return NewTree(ctx, files, settings, finders), nil
 }
 
-// NewTree returns the tree of a revision under the given configuration.
-func NewTree(files *snapshot.Snapshot, settings *config.Config, finders []Finder) *Tree {
-	addons := addon.NewRepository(files, settings.AddonsDir)
+// NewTree returns the tree of a revision under the given configuration. Once ctx
+// ends, the addons that are not yet loaded come with an error instead; see Err.
+func NewTree(ctx context.Context, files *snapshot.Snapshot, settings *config.Config, finders []Finder) *Tree {
+	addons := addon.NewRepository(ctx, files, settings.AddonsDir)
 	t := &Tree{
 		Files:   files,
 		Config:  settings,
 		Addons:  addons,
 		Finders: finders,
+		ctx:     ctx,
 		folders: addons.Folders(),
 		cache:   new(memo.Map[any, any]),
 	}
 
 	return t.Narrow(t.folders)
 }
+
+// Context returns the context that ends loading.
+func (t *Tree) Context() context.Context { return t.ctx }
+
+// Err reports an interruption, or a failure to read a file that exists. After
+// either, what was loaded says nothing about the revision.
+func (t *Tree) Err() error { return cmp.Or(t.ctx.Err(), t.Files.Err()) }
 
 // NoAddonsError explains why the addons directory cannot be listed.
 func NoAddonsError(dir string, err error) error {

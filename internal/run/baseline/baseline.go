@@ -38,7 +38,7 @@ func (r Recorder) Record(ctx context.Context) (config.Baseline, []run.Result, er
 	for round := 1; ; round++ {
 		settings := *r.Tree.Config
 		settings.Baseline = current
-		tree := load.NewTree(r.Tree.Files, &settings, r.Tree.Finders)
+		tree := load.NewTree(ctx, r.Tree.Files, &settings, r.Tree.Finders)
 
 		results, err := r.Perform(ctx, tree.Targets(tree.Folders(), finders...))
 		if err != nil {

@@ -108,7 +108,7 @@ func (c *Check) load(ctx context.Context, commit string) (*Tip, error) {
 
 	tip := &Tip{Commit: commit, branch: c.Branch}
 
-	tree, err := load.Open(files, c.AddonsDir, c.Head.Finders)
+	tree, err := load.Open(c.Head.Context(), files, c.AddonsDir, c.Head.Finders)
 	if readErr := files.Err(); readErr != nil {
 		return nil, readErr
 	}
@@ -138,7 +138,7 @@ func (t *Tip) Guard(target graph.Target) error {
 	}
 
 	difference := t.difference(target)
-	if err := t.tree.Files.Err(); err != nil {
+	if err := t.tree.Err(); err != nil {
 		return fmt.Errorf("reading the tip of %s: %w", t.branch, err)
 	}
 	if difference != "" {

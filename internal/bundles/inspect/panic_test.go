@@ -1,0 +1,38 @@
+package inspect
+
+import (
+	"crypto/sha256"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"scoper/internal/bundles"
+	"scoper/internal/testutil/bundlestest"
+)
+
+func TestAPanicFailsOnlyItsOwnBundle(t *testing.T) {
+	const poison = "kind: Poison\n"
+
+	snap := bundlestest.In("a/main",
+		bundlestest.Bundle{Package: "oak", Version: "1.0.0"},
+		bundlestest.Bundle{Package: "oak", Version: "1.1.0", Replaces: "1.0.0"},
+	).With(bundlestest.Files{"a/main/1.0.0/manifests/poison.yaml": poison}).Snapshot(t)
+	sources := bundles.LoadIndex(snap, "a", bundles.Discover(snap, "a"), "", "").BundleSources()
+
+	// No manifest is known to make a library panic. The cache repeats this panic for whoever parses the file.
+	library := new(Library)
+	require.Panics(t, func() {
+		_, _ = library.cacheFor(sources[0]).manifests.Get(sha256.Sum256([]byte(poison)), func() (manifest, error) {
+			panic("index out of range")
+		})
+	})
+
+	all, err := library.ReadAll(t.Context(), sources, "")
+
+	require.NoError(t, err)
+	require.NotNil(t, all[0].Unusable)
+	assert.Contains(t, all[0].Unusable.Message, "a fault in scoper: index out of range")
+	assert.True(t, all[0].Findings.Failed())
+	assert.Empty(t, all[1].Findings.Errors())
+}
