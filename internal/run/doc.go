@@ -7,7 +7,10 @@
 // An [Output] is the folder of a run. Each target works in a scratch folder, which
 // then moves to the path that is the target's id, together with its result. One id
 // can lie within another, and so can their folders: index/cedar/stage is inside
-// index/cedar.
+// index/cedar. Targets take turns at that move, even those of different runs.
+//
+// Before a target that changes the world, a Runner can ask whether a newer commit
+// has taken the work over. Package tip answers that with a [SupersededError].
 //
 // In a pipeline, each job is a run of its own. A job records its statuses with
 // [Output.FinishJob], and later jobs read them with [Output.Earlier] to learn which
