@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"scoper/internal/run/artifact"
 	"scoper/internal/testutil/gitlabtest"
 	"scoper/internal/testutil/repotest"
 )
@@ -32,6 +34,8 @@ type project struct {
 
 	// files are those that the project starts with. Later commits do not change them.
 	files repotest.Files
+	// advice is what `scoper init` has printed.
+	advice string
 	// head is the id of the last commit.
 	head string
 	// variables are the project's CI/CD variables.
@@ -43,6 +47,13 @@ type project struct {
 // newProject commits the demo repository with extraConfig added to its .scoper.yaml.
 // The mock GitLab reports that this commit's pipeline has succeeded.
 func newProject(t *testing.T, extraConfig string) *project {
+	const settings = "pipeline: {include: [ci/jobs.yml], extends: [.ours], tags: [linux]}\n"
+
+	return newProjectWith(t, repotest.Files{"ci/jobs.yml": ".ours: {variables: {TEAM: sre}}\n"}, settings+extraConfig)
+}
+
+// newProjectWith is newProject for a repository that has these files before `scoper init`.
+func newProjectWith(t *testing.T, own repotest.Files, extraConfig string) *project {
 	p := &project{
 		Server: gitlabtest.New(t),
 		t:      t,
@@ -51,27 +62,51 @@ func newProject(t *testing.T, extraConfig string) *project {
 	}
 	p.variables = p.Env()
 	p.variables["GITLAB_TOKEN"] = gitlabtest.Token
-	p.repo.Git("", "remote", "add", "origin", p.variables["CI_PROJECT_URL"]+".git")
 
-	p.files = repotest.Demo(t).Without(".gitlab-ci.yml").Without("ci")
+	// The mock serves no git, so a job's fetch goes to the repository's folder.
+	origin := p.variables["CI_PROJECT_URL"] + ".git"
+	p.repo.Git("", "remote", "add", "origin", origin)
+	p.variables["GIT_CONFIG_COUNT"] = "1"
+	p.variables["GIT_CONFIG_KEY_0"] = "url." + p.repo.Dir + ".insteadOf"
+	p.variables["GIT_CONFIG_VALUE_0"] = origin
+
+	p.files = repotest.Demo(t).Without(".gitlab-ci.yml").Without("ci").With(own)
 	p.commit(p.files)
 	p.files = p.files.With(p.scoperInit())
 
 	// These rules would contact the registries that the demo names.
 	p.files[".scoper.yaml"] += "checks: {severity: {index-image: 'off', test-harness: 'off'}}\n"
-
-	p.files["ci/jobs.yml"] = ".ours: {variables: {TEAM: sre}}\n"
-	p.files[".scoper.yaml"] += "pipeline: {include: [ci/jobs.yml], extends: [.ours], tags: [linux]}\n"
 	p.files[".scoper.yaml"] += extraConfig
 
-	commit := p.commit(p.files)
-	p.SetPipeline(gitlabtest.Pipeline{Ref: "main", Commit: commit, Status: "success"})
+	p.commit(p.files)
+	p.recordGreenPipeline()
 	return p
+}
+
+// recordGreenPipeline gives the last commit a pipeline that has succeeded, with a real plan.
+func (p *project) recordGreenPipeline() {
+	out := p.t.TempDir()
+	p.mustRun(onDefaultBranch("push"), requireEnv(p.t, "SCOPER_BIN"), "pipeline", "--head", "HEAD", "--all", "--out", out)
+
+	plan, err := os.ReadFile(filepath.Join(out, artifact.PlanFile))
+	require.NoError(p.t, err)
+
+	planJob := gitlabtest.Job{
+		Name:      artifact.PlanJob,
+		Status:    "success",
+		Artifacts: map[string]string{path.Join(artifact.Dir, artifact.PlanFile): string(plan)},
+	}
+	p.SetPipeline(gitlabtest.Pipeline{Ref: "main", Commit: p.head, Status: "success", Jobs: []gitlabtest.Job{planJob}})
+}
+
+// onDefaultBranch returns the variables of a pipeline of the default branch.
+func onDefaultBranch(source string) []string {
+	return []string{"CI_PIPELINE_SOURCE=" + source, "CI_COMMIT_BRANCH=main", "CI_DEFAULT_BRANCH=main"}
 }
 
 // scoperInit runs `scoper init`, and returns the files that it sets up.
 func (p *project) scoperInit() repotest.Files {
-	p.mustRun(nil, requireEnv(p.t, "SCOPER_BIN"), "init", "--image", "scoper")
+	p.advice = p.mustRun(nil, requireEnv(p.t, "SCOPER_BIN"), "init", "--image", "scoper")
 
 	files := repotest.Files{}
 	for _, name := range []string{".scoper.yaml", ".gitlab-ci.yml", "ci/scoper.yml"} {

@@ -28,17 +28,13 @@ migrations: [{addon: ember, environment: stage}, {addon: atlas, environment: sta
 tasks:
   - {name: lint, image: lint, script: [lint]}
   - {name: announce, scope: environment, after: [deploy], when: default-branch, script: [announce]}
+  - {name: publish, image: ocm, timeout: 5m, after: [deploy], when: default-branch, script: [publish]}
 `
 
 // generateChild returns the child pipeline for all targets of the last commit, as scoper
 // generates it in a pipeline with this source.
 func (p *project) generateChild(source, base string) string {
-	env := []string{
-		"CI_PIPELINE_SOURCE=" + source,
-		"CI_COMMIT_BRANCH=main",
-		"CI_DEFAULT_BRANCH=main",
-	}
-	return p.mustRun(env, requireEnv(p.t, "SCOPER_BIN"),
+	return p.mustRun(onDefaultBranch(source), requireEnv(p.t, "SCOPER_BIN"),
 		"pipeline", "--head", "HEAD", "--base", base, "--all", "--image", "scoper")
 }
 
@@ -63,7 +59,7 @@ func TestChildrenFitGitLabsSchema(t *testing.T) {
 	}
 	rolesBySource := map[string][]string{
 		"merge_request_event": {"index", "check", "task"},
-		"push":                {"promote", "deploy", "confirm", "remove", "migrate"},
+		"push":                {"promote", "deploy", "confirm", "remove", "migrate", "tip"},
 		"schedule":            {"status"},
 	}
 
@@ -80,10 +76,21 @@ func TestChildrenFitGitLabsSchema(t *testing.T) {
 		}
 	}
 
-	// As a control, the validation must reject an unknown key.
+	// As a control, the validation must reject a mistake in each of these places.
+	p.commit(small)
 	child := p.generateChild("push", base)
-	output, err := p.validateChild(strings.Replace(child, "resource_group:", "resource_grope:", 1))
 
-	assert.Error(t, err, "the schema is not applied")
-	assert.Contains(t, output, "resource_grope")
+	mistakes := []struct{ right, wrong, named string }{
+		{right: "resource_group:", wrong: "resource_grope:", named: "resource_grope"},
+		{right: "deployment_tier:", wrong: "deployment_tear:", named: "environment"},
+		{right: `entrypoint: [""]`, wrong: "entrypoint: 1", named: "image"},
+	}
+
+	for _, mistake := range mistakes {
+		require.Contains(t, child, mistake.right)
+		output, err := p.validateChild(strings.Replace(child, mistake.right, mistake.wrong, 1))
+
+		assert.Error(t, err, "the schema lets %s pass", mistake.wrong)
+		assert.Contains(t, output, mistake.named)
+	}
 }
