@@ -53,6 +53,15 @@ func TestWhatFollowsADeployFollowsItsConfirmation(t *testing.T) {
 
 	assert.Equal(t, []string{"confirm: addon-00000 production"},
 		c.confirmJobsBefore("task: close after confirm addon-00000 production"))
+
+	// The first status of a target counts, and the deploy's own job has left a failed one.
+	valueOf := func(name, flag string) string {
+		args := arguments(t, c.jobs[name])
+
+		return args[slices.Index(args, flag)+1]
+	}
+	assert.Regexp(t, "^"+valueOf("confirm: addon-00001 stage", "--job")+",",
+		valueOf("task: close after confirm addon-00001 stage", "--after"))
 }
 
 func TestEachConfirmationResumesEachTaskAtAnyWidth(t *testing.T) {
