@@ -215,7 +215,7 @@ func TestAnswersThatAreNotGitLabsPassNothingAndShowNoToken(t *testing.T) {
 		for _, body := range []string{"null", "{}", "[null]", "<html>Private-Token: " + ownToken} {
 			server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 				w.WriteHeader(status)
-				io.WriteString(w, body)
+				_, _ = io.WriteString(w, body)
 			})
 
 			r := p.doctor("--gitlab-url", server)

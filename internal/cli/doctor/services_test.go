@@ -90,7 +90,7 @@ func TestMetrics(t *testing.T) {
 		}
 
 		assert.Equal(t, `count(count by (_id) (addon_operator_paused{_id!=""}))`, r.FormValue("query"))
-		io.WriteString(w, `{"status": "success", "data": {"resultType": "vector", "result": `+samples+`}}`)
+		_, _ = io.WriteString(w, `{"status": "success", "data": {"resultType": "vector", "result": `+samples+`}}`)
 	})
 	settings := withShards + "    metrics: {url: " + url + "}\n"
 	p.write(".scoper.yaml", settings)

@@ -37,7 +37,7 @@ func (s *shard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewDecoder(r.Body).Decode(&review)
 		fmt.Fprintf(w, `{"status": {"allowed": %t}}`, !s.denies(review.Spec.ResourceAttributes))
 	case r.URL.Path == "/apis":
-		io.WriteString(w, `{"groups": [{"versions": [{"groupVersion": "hive.openshift.io/v1"}]}]}`)
+		_, _ = io.WriteString(w, `{"groups": [{"versions": [{"groupVersion": "hive.openshift.io/v1"}]}]}`)
 	case r.URL.Path == "/api/v1":
 		writeKinds(w, "Namespace")
 	case r.URL.Path == "/apis/hive.openshift.io/v1":

@@ -124,7 +124,7 @@ func (c *Client) getJSON(ctx context.Context, path string, into any) error {
 		return err
 	}
 
-	_, err = c.api.Do(request, into) //nolint:bodyclose // Do closes it
+	_, err = c.api.Do(request, into)
 
 	return err
 }

@@ -33,7 +33,7 @@ func TestSettingsOfEachRelease(t *testing.T) {
 
 	for fields, want := range tests {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			io.WriteString(w, `{"path_with_namespace": "a/b/c", `+fields+`}`)
+			_, _ = io.WriteString(w, `{"path_with_namespace": "a/b/c", `+fields+`}`)
 		}))
 		t.Cleanup(server.Close)
 
