@@ -50,7 +50,6 @@ func drawRun(t *rapid.T) pipelineRun {
 
 	sorts := []func(){
 		func() {},
-		func() {},
 		func() { run.source = "web" },
 		func() { run.source = "schedule" },
 		func() { run.source = "merge_request_event" },
@@ -64,7 +63,7 @@ func drawRun(t *rapid.T) pipelineRun {
 
 	// The first release's artifacts cannot show these two, and are trusted all the same.
 	if !run.beforeDefault && !run.coverage.BaseGiven {
-		run.firstRelease = proptest.Pick(t, false, false, false, true)
+		run.firstRelease = proptest.Pick(t, false, false, true)
 	}
 
 	return run
@@ -86,7 +85,7 @@ func TestTheNextGreenPipelineDeploysEveryChange(t *testing.T) {
 		p := newProject(r, shared, cases)
 		p.run(wholeRelease)
 
-		for range proptest.Pick(r, 1, 2, 3, 4, 5, 6) {
+		for range proptest.Pick(r, 3, 1, 2, 4, 5) {
 			p.push()
 			p.run(drawRun(r))
 			p.expireSomething()

@@ -135,7 +135,7 @@ func (p *project) push() {
 
 	default:
 		releases := maps.Clone(p.headReleases())
-		for range proptest.Pick(p.T, 0, 1, 1, 2) {
+		for range proptest.Pick(p.T, 2, 1, 3, 0) {
 			at := place{proptest.Pick(p.T, addons...), proptest.Pick(p.T, environments...)}
 			releases[at] = proptest.Pick(p.T, "one", "two", "three")
 		}
@@ -162,7 +162,7 @@ func (p *project) plan(run pipelineRun) *affected.Plan {
 
 	givenBase := ""
 	if run.coverage.BaseGiven {
-		givenBase = p.head() + "~"
+		givenBase = p.head()
 	}
 	origin, err := chooser.Choose(ctx, p.head(), givenBase)
 	require.NoError(p, err)
@@ -253,7 +253,8 @@ func (p *project) expireSomething() {
 		return
 	}
 
-	pipeline := proptest.Pick(p.T, p.pipelines...)
+	newest := p.pipelines[len(p.pipelines)-1]
+	pipeline := proptest.Pick(p.T, newest, proptest.Pick(p.T, p.pipelines...))
 	job := rapid.IntRange(0, len(pipeline.Jobs)-1).Draw(p.T, "job")
 
 	pipeline.Jobs[job].Artifacts = nil

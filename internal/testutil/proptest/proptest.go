@@ -27,8 +27,8 @@ func Main(m *testing.M, cases int) {
 	m.Run()
 }
 
-// Pick draws one of the options, each about as often as any other. rapid's own choice
-// favours the first few, and so would make the others rare.
+// Pick draws one of the options. rapid's own choice favours the first few, and would
+// make the others rare; this one favours only the first, and not by much.
 func Pick[T any](t *rapid.T, options ...T) T {
 	const fibonacciMultiplier = 0x9e3779b97f4a7c15
 
