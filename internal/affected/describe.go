@@ -54,7 +54,7 @@ func describeSources(pair sourcePair) (reason Reason, differs bool) {
 	differs = valuesDiffer(oldValue, newValue) || problemsDiffer || before.Unparsed != after.Unparsed
 	if !differs && onBothRevisions {
 		// Such a difference, as between 1 and 1.0, has no Edit to show it.
-		differs = graph.ExactDigest(before.Value) != graph.ExactDigest(after.Value)
+		differs = graph.Digest(before.Value) != graph.Digest(after.Value)
 	}
 
 	return reason, differs

@@ -14,18 +14,19 @@ import (
 	"scoper/internal/memo"
 )
 
-// Digest returns a hash of a value's JSON. It is the same in every release, and so may be stored.
+// Digest returns a hash of a value's JSON, and of what JSON writes alike: 1 and 1.0,
+// and texts that differ in bytes which are not UTF-8. It serves to compare.
 func Digest(value any) string {
-	return shortSum(hashJSON(value))
-}
-
-// ExactDigest is like Digest, and also tells apart the values that JSON writes alike:
-// 1 and 1.0, and texts that differ in bytes which are not UTF-8.
-func ExactDigest(value any) string {
 	sum := hashJSON(value)
 	writeWhatJSONLoses(sum, reflect.ValueOf(value))
 
 	return shortSum(sum)
+}
+
+// JSONDigest returns a hash of a value's JSON alone. It is the same in every release,
+// and so may be stored.
+func JSONDigest(value any) string {
+	return shortSum(hashJSON(value))
 }
 
 func hashJSON(value any) hash.Hash {

@@ -19,7 +19,7 @@ type inputs struct {
 	cache string
 }
 
-func TestExactDigestSeesWhatJSONLoses(t *testing.T) {
+func TestDigestSeesWhatJSONLoses(t *testing.T) {
 	object := func(key string, value any) inputs { return inputs{Object: map[string]any{key: value, "z": 1}} }
 
 	pairs := map[string][2]inputs{
@@ -32,16 +32,16 @@ func TestExactDigestSeesWhatJSONLoses(t *testing.T) {
 	}
 
 	for name, pair := range pairs {
-		assert.Equal(t, graph.Digest(pair[0]), graph.Digest(pair[1]), name)
-		assert.NotEqual(t, graph.ExactDigest(pair[0]), graph.ExactDigest(pair[1]), name)
+		assert.Equal(t, graph.JSONDigest(pair[0]), graph.JSONDigest(pair[1]), name)
+		assert.NotEqual(t, graph.Digest(pair[0]), graph.Digest(pair[1]), name)
 	}
 }
 
-func TestExactDigestIgnoresWhatJSONLeavesOut(t *testing.T) {
+func TestDigestIgnoresWhatJSONLeavesOut(t *testing.T) {
 	object := map[string]any{"a": 1, "b": 1.0, "c": 2, "d": 2.0, "e": "\xff"}
 
 	plain := inputs{Object: object}
 	annotated := inputs{Object: object, Comment: "\xfe", cache: "\xfe"}
 
-	assert.Equal(t, graph.ExactDigest(plain), graph.ExactDigest(annotated))
+	assert.Equal(t, graph.Digest(plain), graph.Digest(annotated))
 }

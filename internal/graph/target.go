@@ -69,7 +69,7 @@ type Timeouts struct {
 }
 
 // Inputs is all that a target may know of the repository. Two values are equal
-// when their ExactDigest is. So whatever can change the outcome must reach the JSON, and
+// when their Digest is. So whatever can change the outcome must reach the JSON, and
 // what cannot, such as a line number, must not.
 type Inputs interface {
 	// Sources says where the inputs came from. It only explains a difference,
@@ -87,7 +87,7 @@ func (t Target) ChangesWorld() bool {
 }
 
 // Digest identifies a target's inputs, without the global files.
-func (t Target) Digest() string { return ExactDigest(t.Inputs) }
+func (t Target) Digest() string { return Digest(t.Inputs) }
 
 // Compare orders targets by addon, then by kind and id. Those of no addon come last.
 func Compare(a, b Target) int {

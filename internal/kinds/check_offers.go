@@ -149,5 +149,5 @@ func offeredRefs(t *load.Tree) []addonRef {
 
 // offerDigest identifies all that the tree's scope offers about an addon.
 func offerDigest(t *load.Tree, at addonRef) string {
-	return graph.ExactDigest([]any{providersOf(t, at), feedsOf(t, at)})
+	return graph.Digest([]any{providersOf(t, at), feedsOf(t, at)})
 }

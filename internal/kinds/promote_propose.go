@@ -35,7 +35,7 @@ func (in promoteInputs) release(ctx context.Context, w *graph.Work) (promote.Rel
 
 	// Another base image alone does not make another release.
 	index.Base = ""
-	content := graph.Digest([]any{index.Image(), index.PackageImage(), in.Overrides})
+	content := graph.JSONDigest([]any{index.Image(), index.PackageImage(), in.Overrides})
 
 	return promote.Release{
 		Source:       in.Index.folder,

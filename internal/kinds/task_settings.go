@@ -49,7 +49,7 @@ func loadTaskSettings(t *load.Tree) *taskSettings {
 			included: include.Find(t.Files, config.FileName, t.Config.Pipeline.Include),
 		}
 		if folders := settings.included.Folders; len(folders) > 0 {
-			settings.Included = graph.ExactDigest(folders)
+			settings.Included = graph.Digest(folders)
 		}
 
 		return settings

@@ -40,8 +40,12 @@ type Result struct {
 	// target, or that of a target that it needs.
 	SupersededBy string `json:"supersededBy,omitempty"`
 	graph.Outcome
-	Commit string `json:"commit,omitempty"`
-	JobURL string `json:"jobUrl,omitempty"`
+	// Offline and DryRun say that the run kept the target from doing all its work. DryRun
+	// is set only for one that changes the world, and had no --apply.
+	Offline bool   `json:"offline,omitempty"`
+	DryRun  bool   `json:"dryRun,omitempty"`
+	Commit  string `json:"commit,omitempty"`
+	JobURL  string `json:"jobUrl,omitempty"`
 }
 
 // NewResult returns the result of a target, with no outcome yet.

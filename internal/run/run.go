@@ -120,6 +120,8 @@ func (r Runner) runTarget(ctx context.Context, t graph.Target, obstacle obstacle
 	}
 
 	result := r.resultOf(ctx, t, work, obstacle).In(r.Run.Options)
+	result.Offline = work.Offline
+	result.DryRun = t.ChangesWorld() && !work.Apply
 
 	// After an interruption or a read error, the result may be wrong and is not kept.
 	if ctx.Err() != nil {

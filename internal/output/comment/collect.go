@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 
+	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
 	"scoper/internal/graph"
 	"scoper/internal/pipeline"
@@ -110,5 +111,13 @@ func resultIn(artifacts fs.FS, id graph.ID) (result run.Result, found bool) {
 	return result, err == nil
 }
 
-// Passed reports whether a target has a passing result.
-func (r *Report) Passed(id graph.ID) bool { return r.results[id].Status == run.Passed }
+// Passed reports whether a target has a passing result for all the work that the plan
+// asks of it. Another pipeline of the commit may have left one for less, as in a cache.
+func (r *Report) Passed(id graph.ID) bool {
+	result := r.results[id]
+
+	lacksNetwork := result.Offline && !r.Plan.Offline
+	lacksApply := result.DryRun && r.Plan.Purpose == affected.Release
+
+	return result.Status == run.Passed && !lacksNetwork && !lacksApply
+}
