@@ -29,7 +29,7 @@ func isComplete[T any](object *T) bool {
 		return o.ID != 0 && o.Name != ""
 	case *api.Bridge:
 		// A trigger job has no pipeline until it has started.
-		return o.DownstreamPipeline == nil || o.DownstreamPipeline.ID != 0
+		return o.Name != "" && (o.DownstreamPipeline == nil || o.DownstreamPipeline.ID != 0)
 	case *api.BasicMergeRequest:
 		return o.IID != 0 && o.State != ""
 	case *api.MergeRequest:

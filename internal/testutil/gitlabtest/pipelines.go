@@ -114,11 +114,11 @@ func (s *Server) listBridges(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	found := []api.Bridge{{Pipeline: s.apiPipeline(parent), Status: "created"}}
+	found := []api.Bridge{{Name: "later", Pipeline: s.apiPipeline(parent), Status: "created"}}
 	for _, pipeline := range s.pipelines {
 		if pipeline.Parent == parent.ID {
 			found = append(found, api.Bridge{
-				Name:               pipeline.Trigger,
+				Name:               cmp.Or(pipeline.Trigger, "trigger"),
 				Pipeline:           s.apiPipeline(parent),
 				Status:             pipeline.Status,
 				DownstreamPipeline: new(s.apiPipeline(pipeline)),
