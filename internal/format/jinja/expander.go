@@ -53,7 +53,7 @@ func (x *expander) run(source string) (_ string, err error) {
 	x.render(main, newRendering(x.variables()), out)
 
 	x.position = position{path: x.template.Path, line: 1}
-	x.chargeReading(source, out.String())
+	x.chargeReading(out.String())
 
 	return out.String(), nil
 }
@@ -92,15 +92,24 @@ func (x *expander) variables() map[string]python.Value {
 }
 
 // chargeReading charges what the caller will spend on reading the output as YAML,
-// beyond what the source would have cost. That can be hundreds of times its size.
-func (x *expander) chargeReading(source, output string) {
+// beyond what the sources would have cost. That can be hundreds of times its size.
+func (x *expander) chargeReading(output string) {
 	const (
 		copiesOfText = 4
 		valueSize    = 1024
 	)
 
-	x.Alloc(max(len(output)-len(source), 0), copiesOfText)
-	x.Alloc(max(countValues(output)-countValues(source), 0), valueSize)
+	moreBytes := len(output)
+	moreValues := countValues(output)
+	for _, file := range x.files {
+		if file != nil {
+			moreBytes -= len(file.source)
+			moreValues -= countValues(file.source)
+		}
+	}
+
+	x.Alloc(max(moreBytes, 0), copiesOfText)
+	x.Alloc(max(moreValues, 0), valueSize)
 }
 
 // countValues counts the characters that can start a value in YAML.

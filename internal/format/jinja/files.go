@@ -28,7 +28,8 @@ const (
 // file is a parsed template.
 type file struct {
 	*syntax.File
-	path string
+	path   string
+	source string
 	// module is the result of running it without context, which all its users share.
 	module *module
 }
@@ -60,7 +61,7 @@ func (x *expander) parse(filePath, source string) *file {
 	}
 
 	x.position = caller
-	x.files[filePath] = &file{File: parsed, path: filePath}
+	x.files[filePath] = &file{File: parsed, path: filePath, source: source}
 
 	return x.files[filePath]
 }

@@ -89,12 +89,28 @@ const (
 
 // Upper is Python's upper.
 func (m *Meter) Upper(text string) string {
+	if m.copiesAsASCII(text) {
+		return strings.ToUpper(text)
+	}
+
 	return m.changeCase(text, func(_, _ rune) letterCase { return upperCase })
 }
 
 // Lower is Python's lower.
 func (m *Meter) Lower(text string) string {
+	if m.copiesAsASCII(text) {
+		return strings.ToLower(text)
+	}
+
 	return m.changeCase(text, func(_, _ rune) letterCase { return lowerCase })
+}
+
+// copiesAsASCII charges a copy of a text, and reports whether that is all ASCII.
+func (m *Meter) copiesAsASCII(text string) bool {
+	m.read(Str(text))
+	m.Alloc(len(text), 1)
+
+	return utf8.RuneCountInString(text) == len(text)
 }
 
 func (m *Meter) fold(text string) string {
