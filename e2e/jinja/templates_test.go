@@ -146,3 +146,19 @@ func TestCharactersHavePythonsClassesAndCases(t *testing.T) {
 
 	assert.Len(t, examples, compare(t, examples).equal)
 }
+
+// Each line of the file is a template that the grammars do not make.
+func TestCorners(t *testing.T) {
+	values := readFile(t, "values.yaml")
+
+	var examples []example
+	for line := range strings.Lines(readFile(t, "corners.txt")) {
+		examples = append(examples, example{Files: map[string]string{"main": line}, YAML: values})
+	}
+
+	counts := compare(t, examples)
+	if *showRefusals {
+		t.Log(strings.Join(counts.refusedByScoper, "\n"))
+	}
+	assert.Greater(t, counts.equal, len(examples)/3)
+}

@@ -121,7 +121,7 @@ func (r yamlReader) unquoted(text string) python.Value {
 		python.Unsupported("templates whose variables hold %s; quote it", text)
 	}
 
-	if !strings.Contains("0123456789+-.", text[:1]) {
+	if !strings.ContainsAny(text[:1], "0123456789+-.") {
 		return python.Str(text)
 	}
 	r.Step(len(text))

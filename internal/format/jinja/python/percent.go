@@ -123,7 +123,7 @@ func (s *scanner) percentSpec() spec {
 	switch {
 	case strings.Contains(flags, "-"):
 		f.align = '<'
-	case strings.Contains(flags, "0") && !strings.Contains("src", kind):
+	case strings.Contains(flags, "0") && !strings.ContainsAny(kind, "src"):
 		f.fill = "0"
 		f.align = '='
 	}

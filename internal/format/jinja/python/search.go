@@ -171,25 +171,23 @@ func splitFromRight(c *Call) Value {
 }
 
 func partition(c *Call) Value {
-	sep := separator(c)
+	before, after, found := strings.Cut(c.text(), separator(c))
 
-	before, after, found := strings.Cut(c.text(), sep)
-	if !found {
-		sep = ""
-	}
-
-	return c.NewList(Tuple, Str(before), Str(sep), Str(after))
+	return threeParts(c, before, after, found)
 }
 
 func partitionFromRight(c *Call) Value {
-	sep := separator(c)
+	after, before, found := cutLast(c.text(), separator(c))
 
-	after, before, found := cutLast(c.text(), sep)
+	return threeParts(c, before, after, found)
+}
+
+func threeParts(c *Call, before, after string, found bool) Value {
 	if !found {
-		sep = ""
+		return c.NewList(Tuple, Str(before), Str(""), Str(after))
 	}
 
-	return c.NewList(Tuple, Str(before), Str(sep), Str(after))
+	return c.NewList(Tuple, Str(before), c.Arg("sep"), Str(after))
 }
 
 func isLineBreak(r rune) bool {

@@ -48,8 +48,9 @@ func (p *parser) params(macro *Macro) {
 		switch {
 		case isTaken[param.Name]:
 			wrongAt(p.line(), "there are two parameters named %s", param.Name)
-		case param.Name == "caller":
-			p.unsupported("a parameter named caller")
+		case param.Name == "caller",
+			macro.Name == "caller" && (param.Name == "varargs" || param.Name == "kwargs"):
+			p.unsupported("a parameter named " + param.Name + " here")
 		}
 		isTaken[param.Name] = true
 		scope.addParameter(param.Name)
@@ -71,6 +72,11 @@ func (p *parser) macroBody(macro *Macro, end string) {
 		isDeclared := slices.ContainsFunc(macro.Params, func(param Param) bool { return param.Name == name })
 		if isDeclared || !readsFirst(p.mentions[mentionsBefore:], name) {
 			return false
+		}
+
+		// Jinja looks at the parts of some tags in another order than they are written in.
+		if slices.Contains(p.mentions[mentionsBefore:], mention{name: name}) {
+			p.unsupported("assigning " + name + " in a macro that is given it")
 		}
 		macro.Body.Scope.addParameter(name)
 
