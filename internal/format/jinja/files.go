@@ -60,6 +60,11 @@ func (x *expander) parse(filePath, source string) *file {
 		filters.Find(use.Name, use.IsTest)
 	}
 
+	for _, operand := range parsed.Operands {
+		x.position.line = operand.Line
+		x.checkConstant(operand)
+	}
+
 	x.position = caller
 	x.files[filePath] = &file{File: parsed, path: filePath, source: source}
 

@@ -124,7 +124,11 @@ func (x *expander) find(f *frame, name string) (value python.Value, isKnown bool
 	return nil, false
 }
 
+// read returns the value of a variable. f is nil while a constant is computed.
 func (x *expander) read(f *frame, name string) python.Value {
+	if f == nil {
+		python.Fail("%s is no constant", name)
+	}
 	value, _ := x.find(f, name)
 
 	switch value.(type) {

@@ -27,6 +27,7 @@ func (p *parser) expression() Expr {
 		p.nest(operatorWeight)
 
 		conditional := &Conditional{Then: expr, Condition: p.or()}
+		p.recordOperand(conditional.Condition, false)
 		if p.accept("else") {
 			conditional.Else = p.expression()
 		}
@@ -45,6 +46,10 @@ func (p *parser) binary(operand func() Expr, operators ...string) Expr {
 	left := operand()
 	for p.is(operators...) {
 		p.nest(operatorWeight)
+		if p.is("and", "or") {
+			p.recordOperand(left, false)
+		}
+
 		operator := p.next().text
 		left = &Binary{Operator: operator, Left: left, Right: operand()}
 	}
@@ -102,7 +107,17 @@ func (p *parser) concat() Expr {
 		concat.Parts = append(concat.Parts, p.product())
 	}
 
+	for _, part := range concat.Parts {
+		p.recordOperand(part, false)
+	}
+
 	return concat
+}
+
+func (p *parser) recordOperand(expr Expr, isKey bool) {
+	if _, isLiteral := expr.(*Literal); !isLiteral {
+		p.file.Operands = append(p.file.Operands, Operand{Expr: expr, IsKey: isKey, Line: p.line()})
+	}
 }
 
 func (p *parser) product() Expr { return p.binary(p.power, "*", "/", "//", "%") }

@@ -129,7 +129,10 @@ func (p *parser) parenthesized() Expr {
 func (p *parser) dict() Expr {
 	dict := &Dict{}
 	p.commaSeparated("}", func() {
-		dict.Keys = append(dict.Keys, p.expression())
+		key := p.expression()
+		p.recordOperand(key, true)
+		dict.Keys = append(dict.Keys, key)
+
 		p.expect(":")
 		dict.Values = append(dict.Values, p.expression())
 	})
