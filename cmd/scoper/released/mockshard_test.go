@@ -64,7 +64,7 @@ func (s *mockShard) list(kind string) []*object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
-	var found []*object
+	found := []*object{} // an API server never lists null
 	for key, o := range s.objects {
 		if key.kind == kind {
 			found = append(found, o.DeepCopy())
