@@ -137,6 +137,15 @@ func (r *reporter) finish(jobs ...gitlabtest.Job) string {
 
 func passing(id graph.ID) run.Result { return run.Result{ID: id, Status: run.Passed} }
 
+func stoppedForConfirmation(deploy graph.ID) run.Result {
+	return run.Result{
+		ID:      deploy,
+		Status:  run.Failed,
+		Error:   "it differs",
+		Outcome: graph.Outcome{Details: json.RawMessage(`{"refusal": {"reason": "NeedsConfirmation"}}`)},
+	}
+}
+
 func TestReportExplainsEveryTargetWithoutAResult(t *testing.T) {
 	r := newReporterOfChecks(t, "atlas", "beacon", "cedar", "delta", "ember")
 
@@ -210,12 +219,7 @@ func TestReportAddsTheDeploymentAndItsConfirmation(t *testing.T) {
 	// On the default branch, the deploy stops for a confirmation.
 	r.env["CI_MERGE_REQUEST_IID"] = ""
 	r.env["CI_COMMIT_BRANCH"] = "main"
-	stopped := r.job(2, "deploy: ember stage hive-a", "failed", run.Result{
-		ID:      deploy,
-		Status:  run.Failed,
-		Error:   "it differs",
-		Outcome: graph.Outcome{Details: json.RawMessage(`{"refusal": {"reason": "NeedsConfirmation"}}`)},
-	})
+	stopped := r.job(2, "deploy: ember stage hive-a", "failed", stoppedForConfirmation(deploy))
 	comment := r.finish(checked, stopped, r.job(3, "confirm: ember stage", "manual"))
 
 	assert.Contains(t, comment, "### ✋ scoper, after the merge: 1 of 3 targets stopped for confirmation")
@@ -227,6 +231,42 @@ func TestReportAddsTheDeploymentAndItsConfirmation(t *testing.T) {
 	assert.Contains(t, comment, "### ✅ scoper, after the merge: 3 targets passed")
 	assert.NotContains(t, comment, "Start the job")
 	assert.Contains(t, comment, "### ✅ scoper: 2 targets passed", "the review's section stays")
+}
+
+// newReporterOfRelease returns a job on the default branch, which has just got the demo's addons.
+func newReporterOfRelease(t *testing.T, config string) *reporter {
+	before := repotest.Files{".scoper.yaml": config, "addons/README.md": ""}
+	r := newReporter(t, before, repotest.Demo(t).With(before))
+
+	r.env["CI_MERGE_REQUEST_IID"] = ""
+	r.env["CI_COMMIT_BRANCH"] = "main"
+
+	return r
+}
+
+func TestReportNamesACheckOfTheTipThatCouldNotFetch(t *testing.T) {
+	r := newReporterOfRelease(t, "tasks: [{name: publish, when: default-branch, scope: repository, image: ocm, script: [x]}]")
+
+	comment := r.finish(r.job(1, "tip: publish", "failed"), r.job(2, "task: publish", "skipped"))
+
+	assert.Contains(t, comment, "Job [`tip: publish`]("+r.jobURL(1)+"): failed")
+}
+
+func TestReportSaysWhatAPackedManualJobAsksFor(t *testing.T) {
+	r := newReporterOfRelease(t, "environments: {stage: {shards: [{name: hive-a}]}}\npipeline: {maxJobs: 8}")
+
+	stopped := stoppedForConfirmation("deploy/ember/stage/hive-a")
+	comment := r.finish(r.job(1, "deploy: cedar-edge to ember stage hive-a", "failed", stopped))
+
+	assert.Regexp(t, "Start the job `confirm: 6 addons stage`.*SCOPER_ADDONS.*Minimum role", comment)
+}
+
+func TestReportOfAnOfflineReleaseSaysWhatHasNoJob(t *testing.T) {
+	r := newReporterOfRelease(t, "environments: {stage: {manual: true, shards: [{name: hive-a}]}}")
+
+	r.report("--offline")
+
+	assert.Contains(t, r.comment(), "without a job here, offline")
 }
 
 func TestReportIsPrintedWhenItCannotBePosted(t *testing.T) {

@@ -49,6 +49,9 @@ func (s state) isTrouble() bool { return s <= blocked }
 
 // label describes a state in words that read well after a number.
 func (r *Report) label(s state) string {
+	if s == elsewhere && r.isAfterMerge() && r.Plan.Offline {
+		return "without a job here, offline or for merge requests only"
+	}
 	if s == elsewhere && r.isAfterMerge() {
 		return "for merge requests only"
 	}

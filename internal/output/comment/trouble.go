@@ -62,7 +62,16 @@ func (w *writer) brokenJobs() []gitlab.PipelineJob {
 	var broken []gitlab.PipelineJob
 	for _, planned := range w.Pipeline.Jobs {
 		job := w.jobs[planned.Name]
-		if job.Status != gitlab.Failed || planned.Late || len(planned.Targets) == 0 {
+		if job.Status != gitlab.Failed || planned.Late {
+			continue
+		}
+
+		// A check of the tip that has left no result could not fetch it.
+		hasResult := func(t graph.Target) bool { return w.results[t.ID].JobURL == job.URL }
+		if planned.Guards != nil && !slices.ContainsFunc(planned.Guards.Targets, hasResult) {
+			broken = append(broken, job)
+		}
+		if len(planned.Targets) == 0 {
 			continue
 		}
 
@@ -96,7 +105,11 @@ func (w *writer) waitingForPeople() string {
 
 	for _, planned := range w.Pipeline.Jobs {
 		if planned.Manual && w.isDue(planned, needsPerson) {
-			lines = append(lines, "Start the job "+markdown.Link(w.page.Code(planned.Name), w.jobs[planned.Name].URL))
+			line := "Start the job " + markdown.Link(w.page.Code(planned.Name), w.jobs[planned.Name].URL)
+			if how := planned.HowToStart(); how != "" {
+				line += ". It is for several addons: " + how
+			}
+			lines = append(lines, line)
 		}
 	}
 
