@@ -175,11 +175,17 @@ func chooseBases(ctx context.Context, s selection, chooser base.Chooser, head st
 	return chooser.Choose(ctx, head, s.base)
 }
 
-// listVariable splits an environment variable at commas and spaces.
+// listVariable splits an environment variable at commas and spaces. One that has quotes,
+// as around a name that holds either, is split like the value of --addon-name.
 func (a *app) listVariable(name string) []string {
+	value := a.getenv(name)
+	if strings.Contains(value, `"`) {
+		return splitNames(value)
+	}
+
 	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
 
-	return strings.FieldsFunc(a.getenv(name), isSeparator)
+	return strings.FieldsFunc(value, isSeparator)
 }
 
 // boolVariable reads an environment variable as true or false. One that is not set is false.
