@@ -18,9 +18,6 @@ import (
 	"scoper/internal/run/artifact"
 )
 
-// triggerJob is the job of the CI template that starts the child pipeline.
-const triggerJob = "scoper-run"
-
 var errNoPlan = errors.New("has no plan that can be read")
 
 // earlierPlan is what a pipeline's plan says of the work that it was given.
@@ -75,8 +72,8 @@ func proveChildPassed(ctx context.Context, client *gitlab.Client, pipeline int64
 	}
 
 	for _, trigger := range triggers {
-		if trigger.Name == triggerJob && trigger.Status != gitlab.Success {
-			return fmt.Errorf("did not pass its job %s", triggerJob)
+		if trigger.Name == artifact.TriggerJob && trigger.Status != gitlab.Success {
+			return fmt.Errorf("did not pass its job %s", artifact.TriggerJob)
 		}
 	}
 

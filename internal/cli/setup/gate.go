@@ -110,7 +110,7 @@ func (r reviewer) replacedWorkflow() (Concern, bool) {
 // gatingJobs returns the project's own jobs whose failure would fail a pipeline.
 func (r reviewer) gatingJobs() []string {
 	return slices.DeleteFunc(r.config.Jobs(), func(job string) bool {
-		isScopers := job == artifact.PlanJob || job == triggerJob
+		isScopers := job == artifact.PlanJob || job == artifact.TriggerJob
 		isManual := slices.Contains(ciconfig.Texts(r.config.Get(job, "when")), "manual")
 		mayFail := slices.Contains(ciconfig.Texts(r.config.Get(job, "allow_failure")), "true")
 

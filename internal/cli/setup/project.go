@@ -20,9 +20,6 @@ import (
 // jobs use. The newest of those are `spec:inputs`, and `after_script` in a cancelled job.
 const OldestGitLab = "17.0"
 
-// triggerJob is the template's job that starts the child.
-const triggerJob = "scoper-run"
-
 // Project is a GitLab project that has, or is about to get, scoper's include.
 // Only Files is required.
 type Project struct {

@@ -192,8 +192,8 @@ var choiceVariables = []string{"SCOPER_ADDONS", "SCOPER_CONFIRM"}
 
 // variables looks for top-level variables that would override those of the child's jobs.
 func (r reviewer) variables() Concern {
-	forwarded := r.config.InheritedVariables(triggerJob)
-	guardsCheckout := r.config.SetsInRules(triggerJob, "GIT_STRATEGY")
+	forwarded := r.config.InheritedVariables(artifact.TriggerJob)
+	guardsCheckout := r.config.SetsInRules(artifact.TriggerJob, "GIT_STRATEGY")
 
 	var harmful []string
 	for _, name := range slices.Sorted(maps.Keys(forwarded)) {

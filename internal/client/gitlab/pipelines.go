@@ -124,12 +124,16 @@ func (c *Client) walkJobs(ctx context.Context, root int64) iter.Seq2[PipelineJob
 				}
 			}
 
-			children, err := c.childPipelines(ctx, pipeline)
+			triggers, err := c.Triggers(ctx, pipeline)
 			if err != nil {
 				yield(PipelineJob{}, err)
 				return
 			}
-			queue = append(queue, children...)
+			for _, trigger := range triggers {
+				if trigger.Child != 0 {
+					queue = append(queue, trigger.Child)
+				}
+			}
 		}
 	}
 }
@@ -141,27 +145,4 @@ func (c *Client) directJobs(ctx context.Context, pipeline int64) iter.Seq2[*api.
 		return c.api.Jobs.ListPipelineJobs(c.project, pipeline, query, options...)
 	}
 	return listLazily(ctx, list)
-}
-
-// childPipelines returns the ids of the pipelines that a pipeline's trigger jobs,
-// which the API calls bridges, have started in the same project.
-func (c *Client) childPipelines(ctx context.Context, pipeline int64) ([]int64, error) {
-	query := &api.ListJobsOptions{ListOptions: api.ListOptions{PerPage: perPage}}
-	list := func(options ...api.RequestOptionFunc) ([]*api.Bridge, *api.Response, error) {
-		//nolint:staticcheck // Its successor, trigger_jobs, needs GitLab 19.2.
-		return c.api.Jobs.ListPipelineBridges(c.project, pipeline, query, options...)
-	}
-	bridges, err := listAll(ctx, list)
-	if err != nil {
-		return nil, c.wrapError(err, "listing the trigger jobs of pipeline %d", pipeline)
-	}
-
-	var ids []int64
-	for _, bridge := range bridges {
-		child := bridge.DownstreamPipeline
-		if child != nil && child.ProjectID == bridge.Pipeline.ProjectID {
-			ids = append(ids, child.ID)
-		}
-	}
-	return ids, nil
 }

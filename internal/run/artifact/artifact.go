@@ -23,6 +23,9 @@ const (
 	OriginFile = "origin.json"
 )
 
+// TriggerJob is the job that starts the child pipeline.
+const TriggerJob = "scoper-run"
+
 // The job that reports the results, and its files.
 const (
 	ReportJob  = "scoper-report"
