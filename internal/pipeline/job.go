@@ -93,10 +93,6 @@ func (j *Job) isLateStep() bool { return len(j.steps) > 0 && j.Late }
 // independent reports whether the job should run even when its prerequisites have failed.
 func (j *Job) independent() bool { return j.group.job.Independent && !j.changesWorld }
 
-// mustPass reports whether the job's failure leaves a change unmade. Its pipeline must then
-// fail, or it would become the next one's base and the change would never be made.
-func (j *Job) mustPass() bool { return j.changesWorld || j.Guards != nil }
-
 // hasOwnImage reports whether the job runs where scoper is not installed.
 func (j *Job) hasOwnImage() bool { return j.group.job.Image != "" }
 

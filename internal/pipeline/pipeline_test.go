@@ -162,19 +162,6 @@ func TestUsersAddToJobs(t *testing.T) {
 	assert.Equal(t, []string{".all"}, c.jobs["check: cedar"].Extends)
 }
 
-func TestAnExtendedJobCannotExcuseAFailedRelease(t *testing.T) {
-	const config = `
-pipeline: {extends: [.may-fail]}
-tasks: [{name: publish, when: default-branch, scope: repository, image: ocm, script: [x]}]`
-
-	c := generate(t, affected.Release, nil, demoWithShards(t, config))
-
-	for _, name := range []string{"index: cedar", "deploy: ember stage hive-0", "tip: publish", "task: publish"} {
-		assert.Equal(t, new(false), c.jobs[name].AllowFailure, name)
-	}
-	assert.Nil(t, c.jobs["check: ember"].AllowFailure)
-}
-
 func TestAFleetIsPackedByShard(t *testing.T) {
 	const addons = 60
 	config := stageAndProduction(8) + "migrations:\n"

@@ -37,8 +37,6 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 	}
 	if spec.When == whenManual {
 		spec.AllowFailure = new(true) // or it would block the pipeline
-	} else if len(spec.Extends) > 0 && p.isRelease() && job.mustPass() {
-		spec.AllowFailure = new(false) // whatever the extended jobs say
 	}
 
 	maps.Copy(spec.Variables, expanded(p.settings().Variables))
