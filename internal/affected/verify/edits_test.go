@@ -307,7 +307,8 @@ func (e editor) linkAnywhere() {
 	at := e.pickPath()
 	name := path.Base(at)
 
-	match := e.pickFile("/" + regexp.QuoteMeta(name) + "(/|$)")
+	// An expression reads a byte that is not UTF-8 as U+FFFD, and cannot hold one.
+	match := e.pickFile("/" + regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")) + "(/|$)")
 	parent, _, _ := strings.Cut(match+"/", "/"+name+"/")
 	sameName := path.Join(parent, name)
 	anything := e.pickPath()
