@@ -65,7 +65,11 @@ func (r *Repository) addOverlooked(edits editSet, head *Snapshot, files []overlo
 		if !isStaged {
 			inGit = head.findEntry(file.path)
 		}
-		if inGit == nil || inGit.kind == kindUnreadable {
+		if inGit == nil {
+			continue
+		}
+		if inGit.kind == kindUnreadable {
+			r.addOverlookedSubmodule(edits, file.path)
 			continue
 		}
 
@@ -76,6 +80,13 @@ func (r *Repository) addOverlooked(edits editSet, head *Snapshot, files []overlo
 		if onDisk == nil || !r.isUnedited(*onDisk, *inGit) {
 			edits[file.path] = onDisk
 		}
+	}
+}
+
+// addOverlookedSubmodule takes a submodule for edited if it is cloned, since git says nothing of it.
+func (r *Repository) addOverlookedSubmodule(edits editSet, dir string) {
+	if _, err := r.store.root.Lstat(dir + "/.git"); err == nil {
+		edits[dir] = new(unreadableEntry(dir, "", ErrSubmodule))
 	}
 }
 

@@ -150,4 +150,8 @@ func TestWorkInsideASubmoduleCounts(t *testing.T) {
 	writeFile(t, repo.Dir, "tools/run", "3")
 	changed, _ = changesInWorkingTree(t, repo)
 	assert.Equal(t, []string{"tools"}, changed, "it has an edit")
+
+	repo.Git("", "update-index", "--assume-unchanged", "tools")
+	changed, _ = changesInWorkingTree(t, repo)
+	assert.Equal(t, []string{"tools"}, changed, "git is told to overlook it")
 }
