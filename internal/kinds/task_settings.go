@@ -44,12 +44,13 @@ func loadTaskSettings(t *load.Tree) *taskSettings {
 	type settingsKey struct{}
 
 	return load.Cached(t, settingsKey{}, func() *taskSettings {
-		settings := &taskSettings{
-			Pipeline: taskPipelineOf(t.Config.Pipeline),
-			included: include.Find(t.Files, config.FileName, t.Config.Pipeline.Include),
-		}
-		if folders := settings.included.Folders; len(folders) > 0 {
-			settings.Included = graph.Digest(folders)
+		// The project's own pipeline file is among the global ones.
+		included := include.Find(t.Files, config.FileName, t.Config.Pipeline.Include)
+		included.Folders = append(included.Folders, include.OfParent(t.Files, t.Global())...)
+
+		settings := &taskSettings{Pipeline: taskPipelineOf(t.Config.Pipeline), included: included}
+		if len(included.Folders) > 0 {
+			settings.Included = graph.Digest(included.Folders)
 		}
 
 		return settings

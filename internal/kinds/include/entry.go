@@ -73,13 +73,18 @@ func (f *finder) takeTested(patterns *yaml.Node) {
 	}
 }
 
-// itemsOf returns the items of a list, or else the one value. Null has none.
+// itemsOf returns the items of a list and of the lists in it, or else the one value. Null has none.
 func itemsOf(value *yaml.Node) []*yaml.Node {
 	switch {
 	case value == nil || value.Tag == "!!null":
 		return nil
 	case value.Kind == yaml.SequenceNode:
-		return value.Content
+		var items []*yaml.Node
+		for _, item := range value.Content {
+			items = append(items, itemsOf(item)...)
+		}
+
+		return items
 	default:
 		return []*yaml.Node{value}
 	}

@@ -31,7 +31,7 @@ type Guess struct {
 
 // Find follows the local includes that the file from names.
 func Find(files *snapshot.Snapshot, from string, locations []string) Files {
-	f := finder{files: files, followed: map[string]bool{}, read: map[string]bool{}}
+	f := newFinder(files)
 	for _, location := range locations {
 		f.follow(from, location)
 	}
@@ -53,6 +53,10 @@ type finder struct {
 	followed map[string]bool // patterns
 	read     map[string]bool // paths
 	found    Files
+}
+
+func newFinder(files *snapshot.Snapshot) *finder {
+	return &finder{files: files, followed: map[string]bool{}, read: map[string]bool{}}
 }
 
 // follow takes the files at a location, and whatever they include.
