@@ -49,6 +49,9 @@ type Job struct {
 	// PassesApply puts --apply on the command line on the default branch, as a
 	// target that changes the world does anyway. The other targets still do not see it.
 	PassesApply bool
+	// AppliesOnlyOnline keeps --apply off the command line in an offline pipeline, where
+	// it would fail the job.
+	AppliesOnlyOnline bool
 	// PassesGate puts --gate on the command line. See Kind.Gated.
 	PassesGate bool
 	// LargeFolders names the folders of a target's output that are kept out of the artifacts.

@@ -24,6 +24,7 @@ func indexJob(graph.Target) graph.Job {
 		Position:           10,
 		Pipelines:          graph.EveryPipeline,
 		AcrossEnvironments: true,
+		AppliesOnlyOnline:  true,
 		PassesGate:         true,
 		LargeFolders:       []string{"image", "package-image", "catalog"},
 	}

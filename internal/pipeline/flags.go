@@ -14,6 +14,10 @@ import (
 
 // applyFlags allow changes on the default branch, and only to a job that declares a use for that.
 func (p *Pipeline) applyFlags(job *Job) []string {
+	if p.plan.Offline && job.group.job.AppliesOnlyOnline {
+		return nil
+	}
+
 	if p.isRelease() && (job.changesWorld || job.group.job.PassesApply) {
 		return []string{"--apply"}
 	}

@@ -144,6 +144,7 @@ func TestOfflineNoJobWaitsForAShard(t *testing.T) {
 		c := layOut(t, plan)
 
 		require.Contains(t, c.jobs, "check: atlas")
+		assert.NotContains(t, c.jobs["index: cedar"].Script[0], "--apply", "publishing would fail")
 		for _, j := range c.Jobs {
 			assert.False(t, j.Late, j.Name)
 			assert.NotRegexp(t, `^(status|migrate):|task: tell .* production`, j.Name)
