@@ -52,6 +52,9 @@ type Coverage struct {
 	AddonsDir string `json:"addonsDir,omitempty"`
 	// BaseGiven says that --base chose the base, so that older changes were not looked at.
 	BaseGiven bool `json:"baseGiven,omitempty"`
+	// Outdated says that an earlier pipeline ran for a descendant of the commit. What that
+	// one deployed stays, since a shard refuses an older commit.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // Shortfall says how a pipeline did less than another is asked to, or returns "".
@@ -63,6 +66,8 @@ func (c Coverage) Shortfall(wanted Coverage) string {
 		return "had another --addons-dir"
 	case c.BaseGiven:
 		return "was limited by --base"
+	case c.Outdated:
+		return "ran after the pipeline of a newer commit"
 	case !keepsAll(c.Addons, wanted.Addons):
 		return "was limited to some addons"
 	case !keepsAll(c.Environments, wanted.Environments):

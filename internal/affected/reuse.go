@@ -24,6 +24,10 @@ type Record struct {
 	Passed []graph.ID `json:"passed"`
 	// Pending are those that it planned and that did not pass.
 	Pending []graph.ID `json:"pending"`
+	// Undone are those of Pending that should have changed the world without waiting for
+	// a person. The pipeline may be green all the same, if the project lets their jobs
+	// fail or has rules that leave them out.
+	Undone []graph.ID `json:"undone,omitempty"`
 }
 
 // Results returns the Record of an earlier pipeline.
@@ -69,9 +73,22 @@ func (p *Plan) Record(passed func(graph.ID) bool) Record {
 // review builds images without publishing them, and so does an offline pipeline.
 func (r Record) proves(base Base, wanted Coverage) bool {
 	isOfBase := r.Version == Version && r.Commit == base.Commit
-	didWholeTargets := r.Purpose == Release && (!r.Offline || wanted.Offline)
+	didWholeTargets := r.Purpose == Release && !r.Outdated && (!r.Offline || wanted.Offline)
 
 	return isOfBase && didWholeTargets && r.AddonsDir == wanted.AddonsDir
+}
+
+// ranAfterAll reports whether the pipeline had all that a target follows. A limited one
+// may have run a task for an addon after only one of its environments.
+func (r Record) ranAfterAll(t graph.Target, wanted Coverage) bool {
+	if len(t.Follows) == 0 || r.Shortfall(wanted) == "" {
+		return true
+	}
+
+	lackedAddons := t.Addon == "" && len(r.Addons) > 0
+	lackedEnvironments := t.Environment == "" && len(r.Environments) > 0
+
+	return !r.BaseGiven && !lackedAddons && !lackedEnvironments
 }
 
 // earlierWork is what the records of earlier pipelines show.
@@ -87,10 +104,7 @@ type earlierWork struct {
 // inputs have been head's in that one and in every one since. Having passed once is not
 // enough: after A, B and A again, a shard may hold B.
 func passedEarlier(ctx context.Context, origin Origin, compared comparison, earlier Results) earlierWork {
-	undecided := map[graph.ID]bool{}
-	for _, s := range compared.targets {
-		undecided[s.ID] = true
-	}
+	undecided := indexByID(compared.targets)
 
 	found := earlierWork{passedIn: map[graph.ID]int64{}}
 	for _, base := range origin.Bases {
@@ -121,7 +135,8 @@ func passedEarlier(ctx context.Context, origin Origin, compared comparison, earl
 			delete(undecided, id)
 		}
 		for _, id := range record.Passed {
-			if undecided[id] {
+			s := undecided[id]
+			if s != nil && record.ranAfterAll(s.Target(), origin.Coverage) {
 				found.passedIn[id] = base.Pipeline
 				delete(undecided, id)
 			}

@@ -208,7 +208,7 @@ func (a *app) saveReport(report *comment.Report, full, out string) error {
 
 	var recordErr error
 	if report.Final {
-		recordErr = output.WriteJSON(artifact.RecordFile, report.Plan.Record(report.Passed))
+		recordErr = output.WriteJSON(artifact.RecordFile, report.Record())
 	}
 	reportErr := output.WriteFile(artifact.ReportFile, []byte(full))
 

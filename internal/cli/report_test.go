@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"scoper/internal/affected"
 	"scoper/internal/cli"
 	"scoper/internal/client/gitlab"
 	"scoper/internal/graph"
@@ -242,6 +243,35 @@ func newReporterOfRelease(t *testing.T, config string) *reporter {
 	r.env["CI_COMMIT_BRANCH"] = "main"
 
 	return r
+}
+
+func TestTheRecordNamesTheChangesThatWereNotMade(t *testing.T) {
+	const config = `
+environments:
+  stage: {shards: [{name: a}]}
+  production: {manual: true, shards: [{name: a}]}
+tasks: [{name: lint, scope: repository, script: [x]}]`
+
+	r := newReporterOfRelease(t, config)
+
+	// The project's rules have left out the other jobs.
+	r.finish(
+		r.job(1, "deploy: atlas stage a", "success", passing("deploy/atlas/stage/a")),
+		r.job(2, "deploy: beacon stage a", "failed"),
+		r.job(3, "task: lint", "failed"),
+	)
+
+	data, err := os.ReadFile(filepath.Join(r.dir, "scoper-out/record.json"))
+	require.NoError(t, err)
+	var record affected.Record
+	require.NoError(t, json.Unmarshal(data, &record))
+
+	assert.Subset(t, record.Undone, []graph.ID{"deploy/beacon/stage/a", "deploy/ember/stage/a", "index/cedar"})
+	for _, id := range []graph.ID{"deploy/atlas/production/a", "check/ember/stage", "task/lint"} {
+		assert.Contains(t, record.Pending, id)
+		assert.NotContains(t, record.Undone, id)
+	}
+	assert.NotContains(t, record.Undone, graph.ID("deploy/atlas/stage/a"))
 }
 
 func TestReportNamesACheckOfTheTipThatCouldNotFetch(t *testing.T) {

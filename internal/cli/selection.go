@@ -143,8 +143,7 @@ func (a *app) chooseOrigin(ctx context.Context, s selection, chooser base.Choose
 		return affected.Origin{}, err
 	}
 
-	origin.Purpose = chooser.Purpose()
-	origin.Coverage = chooser.Coverage
+	origin = chooser.Complete(ctx, origin, head)
 	origin.Migrate = slices.Concat(s.migrate, a.listVariable(migrateVariable))
 
 	allIsSet, err := a.boolVariable(allVariable)

@@ -42,8 +42,31 @@ func (c Chooser) Choose(ctx context.Context, head, revision string) (affected.Or
 	return origin, nil
 }
 
-// Purpose returns what the running pipeline is for.
-func (c Chooser) Purpose() affected.Purpose {
+// Complete adds to an Origin what later pipelines must know of the one for head.
+func (c Chooser) Complete(ctx context.Context, origin affected.Origin, head string) affected.Origin {
+	origin.Purpose = c.purpose()
+	origin.Coverage = c.Coverage
+	origin.Outdated = origin.Purpose == affected.Release && c.mayDescend(ctx, origin.Bases, head)
+
+	return origin
+}
+
+// mayDescend reports whether one of the bases may be a descendant of head, as when two
+// pushes get their pipelines out of order, or the branch is reset.
+func (c Chooser) mayDescend(ctx context.Context, bases []affected.Base, head string) bool {
+	return slices.ContainsFunc(bases, func(base affected.Base) bool {
+		if base.Commit == head {
+			return false
+		}
+
+		descends, err := c.Repository.IsAncestor(ctx, head, base.Commit)
+
+		return descends || err != nil
+	})
+}
+
+// purpose returns what the running pipeline is for.
+func (c Chooser) purpose() affected.Purpose {
 	switch c.Job.Kind {
 	case gitlab.DefaultBranch:
 		return affected.Release

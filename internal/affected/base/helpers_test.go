@@ -78,9 +78,8 @@ func (b *branch) plan() *affected.Plan {
 
 	origin, err := chooser.Choose(b.Context(), b.head, "")
 	require.NoError(b, err)
-	origin.Purpose = chooser.Purpose()
 
-	return b.planFrom(origin)
+	return b.planFrom(chooser.Complete(b.Context(), origin, b.head))
 }
 
 // planFrom returns the plan of head against bases that are already chosen.

@@ -26,6 +26,8 @@ const (
 	red
 	// cancelled stops after some targets, and may or may not leave a record.
 	cancelled
+	// excused fails some targets, and is green because the project allows that.
+	excused
 )
 
 // pipelineRun is what one pipeline is asked to do, and how it ends.
@@ -46,7 +48,7 @@ var wholeRelease = pipelineRun{ending: green, source: "push"}
 // drawRun returns a pipeline of any sort.
 func drawRun(t *rapid.T) pipelineRun {
 	run := wholeRelease
-	run.ending = proptest.Pick(t, green, green, red, cancelled)
+	run.ending = proptest.Pick(t, green, green, green, red, cancelled, excused)
 
 	sorts := []func(){
 		func() {},
@@ -86,7 +88,7 @@ func TestTheNextGreenPipelineDeploysEveryChange(t *testing.T) {
 		p.run(wholeRelease)
 
 		for range proptest.Pick(r, 3, 1, 2, 4, 5) {
-			p.push()
+			proptest.Pick(r, p.push, p.push, p.push, p.reset)()
 			p.run(drawRun(r))
 			p.expireSomething()
 		}

@@ -88,13 +88,26 @@ type project struct {
 	// releases holds the release of each place, for each of the commits.
 	releases  []map[place]string
 	pipelines []gitlabtest.Pipeline
+	excused   map[int64]bool
+	// parents holds the parent of each of the commits but the first.
+	parents map[string]string
 	// world holds the release that each target with an effect last applied.
 	world map[graph.ID]string
+	// deployed holds the commit that each deploy last ran for.
+	deployed map[graph.ID]string
 }
 
 // newProject returns a branch with one commit, whose name is made from a number.
 func newProject(t *rapid.T, shared *services, number int) *project {
-	p := &project{T: t, services: shared, branch: fmt.Sprint("main-", number), world: map[graph.ID]string{}}
+	p := &project{
+		T:        t,
+		services: shared,
+		branch:   fmt.Sprint("main-", number),
+		excused:  map[int64]bool{},
+		parents:  map[string]string{},
+		world:    map[graph.ID]string{},
+		deployed: map[graph.ID]string{},
+	}
 
 	releases := map[place]string{}
 	for _, addon := range addons {
@@ -111,27 +124,53 @@ func (p *project) head() string                   { return p.commits[len(p.commi
 func (p *project) headReleases() map[place]string { return p.releases[len(p.releases)-1] }
 
 func (p *project) commit(releases map[place]string) {
-	files := repotest.Files{".scoper.yaml": projectConfig}
+	// The README keeps a commit from being one that the branch has had before.
+	files := repotest.Files{".scoper.yaml": projectConfig, "README.md": fmt.Sprint(len(p.commits))}
 	for at, release := range releases {
 		metadata := strings.ReplaceAll(p.metadata, "ember", at.addon) + "commonLabels: {release: " + release + "}\n"
 		files["addons/"+at.addon+"/metadata/"+at.environment+"/addon.yaml"] = metadata
 	}
 
-	p.commits = append(p.commits, p.repo.Commit(files)[0])
+	commit := p.repo.Commit(files)[0]
+	if len(p.commits) > 0 {
+		p.parents[commit] = p.head()
+	}
+
+	p.commits = append(p.commits, commit)
 	p.releases = append(p.releases, releases)
 }
 
-// push changes a few places, reverts to an earlier commit, or forces the branch back to one.
-func (p *project) push() {
+// reset forces the branch back to an earlier commit. To the pipelines, that is the same as
+// two pushes that get theirs out of order.
+func (p *project) reset() {
 	earlier := rapid.IntRange(0, len(p.commits)-1).Draw(p.T, "earlier")
 
+	p.repo.ResetTo(p.commits[earlier])
+	p.commits = append(p.commits, p.commits[earlier])
+	p.releases = append(p.releases, p.releases[earlier])
+}
+
+// isNewer reports whether a commit descends from head. It may be "".
+func (p *project) isNewer(commit string) bool {
+	for commit != "" {
+		commit = p.parents[commit]
+		if commit == p.head() {
+			return true
+		}
+	}
+
+	return false
+}
+
+// push makes a commit that changes a few places, reverts to an earlier commit, or follows a reset.
+func (p *project) push() {
 	switch proptest.Pick(p.T, "edit", "edit", "edit", "edit", "revert", "force") {
 	case "revert":
-		p.commit(p.releases[earlier])
+		p.commit(proptest.Pick(p.T, p.releases...))
 
 	case "force":
-		p.repo.ResetTo(p.commits[earlier])
-		p.commit(p.releases[earlier])
+		p.reset()
+		p.commit(p.headReleases())
 
 	default:
 		releases := maps.Clone(p.headReleases())
@@ -166,8 +205,7 @@ func (p *project) plan(run pipelineRun) *affected.Plan {
 	}
 	origin, err := chooser.Choose(ctx, p.head(), givenBase)
 	require.NoError(p, err)
-	origin.Purpose = chooser.Purpose()
-	origin.Coverage = run.coverage
+	origin = chooser.Complete(ctx, origin, p.head())
 
 	files, err := p.list(ctx, p.head())
 	require.NoError(p, err)
@@ -185,11 +223,20 @@ func (p *project) run(run pipelineRun) *affected.Plan {
 	plan := p.plan(run)
 	applies := plan.Purpose == affected.Release && !run.coverage.Offline
 
+	// The first release's artifacts cannot show these two, and are trusted all the same.
+	if plan.Outdated || run.ending == excused {
+		run.firstRelease = false
+	}
+
 	passed := map[graph.ID]bool{}
+	var undone []graph.ID
 	for _, t := range plan.Work() {
 		passed[t.ID] = run.ending == green || rapid.Bool().Draw(p.T, "passes")
 		if applies {
 			p.apply(t, passed[t.ID])
+		}
+		if t.ChangesWorld() && !passed[t.ID] {
+			undone = append(undone, t.ID)
 		}
 	}
 
@@ -197,16 +244,20 @@ func (p *project) run(run pipelineRun) *affected.Plan {
 		Ref:    p.branch,
 		Commit: p.head(),
 		Source: run.source,
-		Status: map[ending]string{green: "success", red: "failed", cancelled: "canceled"}[run.ending],
+		Status: map[ending]string{green: "success", excused: "success", red: "failed", cancelled: "canceled"}[run.ending],
 		Jobs:   []gitlabtest.Job{p.jobLeaving(run, artifact.PlanJob, artifact.PlanFile, plan)},
 	}
 	if run.ending != cancelled || rapid.Bool().Draw(p.T, "reports") {
 		record := plan.Record(func(id graph.ID) bool { return passed[id] })
+		if !run.firstRelease {
+			record.Undone = undone
+		}
 		pipeline.Jobs = append(pipeline.Jobs, p.jobLeaving(run, artifact.ReportJob, artifact.RecordFile, record))
 	}
 
 	pipeline.ID = p.server.SetPipeline(pipeline)
 	p.pipelines = append(p.pipelines, pipeline)
+	p.excused[pipeline.ID] = run.ending == excused
 
 	return plan
 }
@@ -215,11 +266,19 @@ func (p *project) run(run pipelineRun) *affected.Plan {
 func (p *project) apply(t graph.Target, passes bool) {
 	at := place{t.Addon, t.Environment}
 	release := p.headReleases()[at]
-	if !slices.Contains(at.effects(), t.ID) || p.world[t.ID] == release {
+	if !slices.Contains(at.effects(), t.ID) {
 		return
 	}
 
-	if passes {
+	// A shard keeps a newer commit, and the deploy succeeds.
+	if t.Kind.Name == kinds.Deploy {
+		if p.isNewer(p.deployed[t.ID]) {
+			return
+		}
+		p.deployed[t.ID] = p.head()
+	}
+
+	if passes || p.world[t.ID] == release {
 		p.world[t.ID] = release
 	} else {
 		p.world[t.ID] = proptest.Pick(p.T, p.world[t.ID], release, "half of "+release)
@@ -256,6 +315,11 @@ func (p *project) expireSomething() {
 	newest := p.pipelines[len(p.pipelines)-1]
 	pipeline := proptest.Pick(p.T, newest, proptest.Pick(p.T, p.pipelines...))
 	job := rapid.IntRange(0, len(pipeline.Jobs)-1).Draw(p.T, "job")
+
+	// Only its record tells an excused pipeline from a green one.
+	if p.excused[pipeline.ID] {
+		job = 0
+	}
 
 	pipeline.Jobs[job].Artifacts = nil
 	p.server.SetPipeline(pipeline)

@@ -51,6 +51,9 @@ func (c Chooser) proveSuccess(ctx context.Context, client *gitlab.Client, pipeli
 	if err := proveChildPassed(ctx, client, pipeline.ID); err != nil {
 		return err
 	}
+	if err := proveNothingUndone(ctx, client, pipeline.ID); err != nil {
+		return err
+	}
 
 	isAncestor, err := c.Repository.IsAncestor(ctx, pipeline.Commit, head)
 	if err != nil {
@@ -78,6 +81,24 @@ func proveChildPassed(ctx context.Context, client *gitlab.Client, pipeline int64
 	}
 
 	return nil
+}
+
+// proveNothingUndone fails if a pipeline's record shows that a change was not made. The
+// record expires long before the plan, so it need not exist.
+func proveNothingUndone(ctx context.Context, client *gitlab.Client, pipeline int64) error {
+	var record affected.Record
+
+	err := readArtifact(ctx, client, pipeline, artifact.ReportJob, artifact.RecordFile, &record)
+	switch {
+	case errors.Is(err, gitlab.ErrNotFound):
+		return nil
+	case err != nil:
+		return fmt.Errorf("has a record that cannot be read: %w", err)
+	case len(record.Undone) > 0:
+		return fmt.Errorf("left %s undone", record.Undone[0])
+	default:
+		return nil
+	}
 }
 
 // readPlan returns the plan that a pipeline made for a commit.

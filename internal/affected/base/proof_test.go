@@ -9,6 +9,7 @@ import (
 	"scoper/internal/graph"
 	"scoper/internal/run/artifact"
 	"scoper/internal/testutil/gitlabtest"
+	"scoper/internal/testutil/repotest"
 )
 
 const emberCheck = graph.ID("check/ember/stage")
@@ -91,6 +92,24 @@ func TestOnlyACompleteRunOfAnAncestorCounts(t *testing.T) {
 				b.server.SetPipeline(gitlabtest.Pipeline{Parent: b.lastPipeline, Trigger: "scoper-run", Status: "failed"})
 			},
 			wantWhy: "#2 did not pass its job scoper-run",
+		},
+		{
+			succeed: func(b *branch) {
+				b.succeeded()
+				b.reported(affected.Record{Undone: []graph.ID{"deploy/ember/stage/a"}})
+			},
+			wantWhy: "#2 left deploy/ember/stage/a undone",
+		},
+		{
+			succeed: func(b *branch) {
+				b.succeeded()
+				b.reported("no record")
+			},
+			wantWhy: "#2 has a record that cannot be read",
+		},
+		{
+			succeed: pushedWith(affected.Coverage{Outdated: true}),
+			wantWhy: "#2 ran after the pipeline of a newer commit",
 		},
 		{
 			succeed: func(b *branch) {
@@ -183,6 +202,34 @@ func TestAResultIsReusedOnlyIfItsWorkWasDone(t *testing.T) {
 		b.reported(c.record)
 
 		assert.Equal(t, c.wantReused, len(b.selected()) == 0, c.name)
+	}
+}
+
+func TestATaskIsReusedOnlyIfItRanAfterAllThatItFollows(t *testing.T) {
+	const announce = graph.ID("task/announce/ember")
+
+	cases := []struct {
+		coverage   affected.Coverage
+		wantReused bool
+	}{
+		{wantReused: true},
+		{coverage: affected.Coverage{Narrowing: affected.Narrowing{Addons: []string{"ember"}}}, wantReused: true},
+		{coverage: affected.Coverage{Narrowing: affected.Narrowing{Environments: []string{"stage"}}}},
+		{coverage: affected.Coverage{BaseGiven: true}},
+	}
+
+	for _, c := range cases {
+		b := newBranch(t)
+		b.succeeded()
+		b.files = b.files.With(repotest.Files{".scoper.yaml": "tasks: [{name: announce, after: [check], script: [x]}]"})
+		b.edit(ember, "Stands", "Sits")
+
+		record := b.plan().Record(func(graph.ID) bool { return true })
+		record.Coverage = c.coverage
+		b.ran("failed", "push")
+		b.reported(record)
+
+		assert.Equal(t, c.wantReused, b.plan().Find(announce) == nil, "%+v", c.coverage)
 	}
 }
 

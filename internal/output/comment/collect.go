@@ -111,13 +111,39 @@ func resultIn(artifacts fs.FS, id graph.ID) (result run.Result, found bool) {
 	return result, err == nil
 }
 
-// Passed reports whether a target has a passing result for all the work that the plan
+// Record returns what a final report leaves for later pipelines.
+func (r *Report) Record() affected.Record {
+	record := r.Plan.Record(r.passed)
+
+	for _, it := range r.items() {
+		if r.isLeftUndone(it) {
+			record.Undone = append(record.Undone, it.ID)
+		}
+	}
+
+	return record
+}
+
+// isLeftUndone reports whether an automatic job has not made the change that it was to
+// make. A project may let a job fail that merge requests run too, as it would a test.
+func (r *Report) isLeftUndone(it item) bool {
+	if !it.state.isTrouble() || !it.After.ChangesWorld() {
+		return false
+	}
+
+	job := r.Pipeline.JobOf(it.ID)
+	isFailedTest := it.state == failed && it.After.Job().Pipelines == graph.EveryPipeline
+
+	return job != nil && !job.Late && !isFailedTest
+}
+
+// passed reports whether a target has a passing result for all the work that the plan
 // asks of it. Another pipeline of the commit may have left one for less, as in a cache.
-func (r *Report) Passed(id graph.ID) bool {
+func (r *Report) passed(id graph.ID) bool {
 	result := r.results[id]
 
 	lacksNetwork := result.Offline && !r.Plan.Offline
-	lacksApply := result.DryRun && r.Plan.Purpose == affected.Release
+	lacksApply := result.DryRun && r.Plan.Purpose == affected.Release && !r.Plan.Offline
 
 	return result.Status == run.Passed && !lacksNetwork && !lacksApply
 }
