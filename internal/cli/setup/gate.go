@@ -20,6 +20,12 @@ const onePipelineWorkflow = `workflow:
     - when: always
 `
 
+const mergeRequestRule = `- if: $CI_PIPELINE_SOURCE == "merge_request_event"` + "\n"
+
+// joinMergeRequests is the fix that ends in mergeRequestRule.
+const joinMergeRequests = "For each that must pass before a merge, add `merge_requests` to the refs of its `only` " +
+	"(`branches` and `tags`, if it names none), or this to its `rules`:"
+
 // admits says whether the workflow lets a kind of pipeline run.
 func (r reviewer) admits(pipelineOf func(defaultBranch string) ciconfig.Pipeline) ciconfig.Answer {
 	if r.DefaultBranch != "" {
@@ -40,7 +46,7 @@ func (r reviewer) workflow() Concern {
 
 	var lines string
 	if mergeRequests != ciconfig.Yes {
-		lines += `- if: $CI_PIPELINE_SOURCE == "merge_request_event"` + "\n"
+		lines += mergeRequestRule
 	}
 	if defaultBranch != ciconfig.Yes {
 		lines += "- if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH\n"
@@ -129,7 +135,7 @@ func (r reviewer) mergeGate() Concern {
 	hasMergeRequestJobs := false
 
 	for _, job := range jobs {
-		hasConditions := r.config.Get(job, "rules") != nil || r.config.Get(job, "only") != nil
+		hasConditions := r.config.Has(job, "rules") || r.config.Has(job, "only")
 		onBranch := r.config.Runs(job, ciconfig.TopicPush(defaultBranch))
 		inMergeRequest := r.config.Runs(job, ciconfig.MergeRequest(defaultBranch))
 
@@ -160,8 +166,8 @@ func (r reviewer) mergeGate() Concern {
 		concern := Concern{
 			Verdict: Broken,
 			Message: fmt.Sprintf(consequence, list(missing)),
-			Fix:     "For each that must pass before a merge, add `merge_requests` to its `only`, or this to its `rules`:",
-			Lines:   `- if: $CI_PIPELINE_SOURCE == "merge_request_event"` + "\n",
+			Fix:     joinMergeRequests,
+			Lines:   mergeRequestRule,
 		}
 		if hasMergeRequestJobs {
 			concern.Verdict = Unsure // the project has such pipelines without scoper, and may mean it

@@ -35,6 +35,12 @@ func (c *Config) Jobs() []string {
 // Get follows keys from the top of the merged configuration. It returns nil if one is missing.
 func (c *Config) Get(keys ...string) *yaml.Node { return yamlfile.Get(c.root, keys...) }
 
+// Has reports whether keys lead to a value. A null is how a job drops a key that it
+// would get from elsewhere, so it counts as none.
+func (c *Config) Has(keys ...string) bool { return isSet(c.Get(keys...)) }
+
+func isSet(n *yaml.Node) bool { return n != nil && n.ShortTag() != "!!null" }
+
 // Stages returns the stages, without the built-in .pre and .post.
 func (c *Config) Stages() []string {
 	if c.Get("stages") == nil {

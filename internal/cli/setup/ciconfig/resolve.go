@@ -83,7 +83,7 @@ func dereference(root, n *yaml.Node, chain []*yaml.Node) *yaml.Node {
 // items returns the items of a list, with nested lists flattened. GitLab takes a
 // single value for a list of one.
 func items(n *yaml.Node) []*yaml.Node {
-	if n == nil || n.ShortTag() == "!!null" {
+	if !isSet(n) {
 		return nil
 	}
 	if n.Kind != yaml.SequenceNode {

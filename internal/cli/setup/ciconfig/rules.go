@@ -100,25 +100,11 @@ func (c *Config) Admits(p Pipeline) Answer {
 // Runs says whether a job is in a pipeline, if that is made. It takes `changes` and
 // `exists` to match.
 func (c *Config) Runs(job string, p Pipeline) Answer {
-	if rules := c.Get(job, "rules"); rules != nil {
-		return c.follow(items(rules), p)
+	if c.Has(job, "rules") {
+		return c.follow(items(c.Get(job, "rules")), p)
 	}
 
-	// Without any rules, GitLab gives a job `only: [branches, tags]`.
-	only := c.Get(job, "only")
-	if only == nil && !c.HasWorkflow() && p.isMergeRequest() {
-		return No
-	}
-
-	runs := Yes
-	if only != nil {
-		runs = c.matchesPolicy(only, p)
-	}
-	if except := c.Get(job, "except"); except != nil {
-		runs = min(runs, c.matchesPolicy(except, p).not())
-	}
-
-	return runs
+	return min(c.matchesOnly(job, p), c.matchesExcept(job, p).not())
 }
 
 // follow gives the verdict of the first rule that matches.
@@ -153,37 +139,73 @@ func (c *Config) follow(rules []*yaml.Node, p Pipeline) Answer {
 	return Maybe
 }
 
-// matchesPolicy reads `only` or `except`: a list of refs, or a mapping with `refs` and `variables`.
-func (c *Config) matchesPolicy(policy *yaml.Node, p Pipeline) Answer {
-	refs := policy
-	if policy.Kind == yaml.MappingNode {
-		refs = yamlfile.Get(policy, "refs")
+// defaultRefs are the refs of an `only` that names none.
+var defaultRefs = []string{"branches", "tags"}
+
+// matchesOnly says whether every key of a job's `only` matches. Workflow rules take the
+// default refs from a job without `only`, but not from one whose `only` lacks `refs`.
+func (c *Config) matchesOnly(job string, p Pipeline) Answer {
+	if !c.Has(job, "only") && c.HasWorkflow() {
+		return Yes
 	}
 
-	matches := Yes
-	if refs != nil {
-		matches = answerOf(slices.ContainsFunc(Texts(refs), p.matchesRef))
+	only := c.Get(job, "only")
+	refs := refsOf(only)
+	if len(refs) == 0 {
+		refs = defaultRefs
 	}
 
-	if expressions := yamlfile.Get(policy, "variables"); expressions != nil {
-		anyHolds := No
-		for _, expression := range Texts(expressions) {
-			anyHolds = max(anyHolds, evaluate(expression, c.lookup(p)))
-		}
-		matches = min(matches, anyHolds)
+	matches := p.matchesAnyRef(refs)
+	if expressions := yamlfile.Get(only, "variables"); expressions != nil {
+		matches = min(matches, c.anyHolds(expressions, p))
 	}
 
 	return matches
 }
 
-func (p Pipeline) matchesRef(ref string) bool {
+// matchesExcept says whether any key of a job's `except` matches. Its `changes` leave
+// the job in for other files.
+func (c *Config) matchesExcept(job string, p Pipeline) Answer {
+	except := c.Get(job, "except")
+
+	return max(p.matchesAnyRef(refsOf(except)), c.anyHolds(yamlfile.Get(except, "variables"), p))
+}
+
+// refsOf reads `only` or `except`: a list of refs, or a mapping that may have `refs`.
+func refsOf(policy *yaml.Node) []string {
+	if refs := yamlfile.Get(policy, "refs"); refs != nil {
+		return Texts(refs)
+	}
+
+	return Texts(policy)
+}
+
+func (c *Config) anyHolds(expressions *yaml.Node, p Pipeline) Answer {
+	holds := No
+	for _, expression := range Texts(expressions) {
+		holds = max(holds, evaluate(expression, c.lookup(p)))
+	}
+
+	return holds
+}
+
+func (p Pipeline) matchesAnyRef(refs []string) Answer {
+	matches := No
+	for _, ref := range refs {
+		matches = max(matches, p.matchesRef(ref))
+	}
+
+	return matches
+}
+
+func (p Pipeline) matchesRef(ref string) Answer {
 	switch {
 	case p.isMergeRequest():
-		return ref == "merge_requests"
+		return answerOf(ref == "merge_requests")
 	case strings.HasPrefix(ref, "/"):
-		return matchesPattern(p["CI_COMMIT_BRANCH"], ref) == Yes
+		return matchesPattern(p["CI_COMMIT_BRANCH"], ref)
 	default:
-		return ref == "branches" || ref == "pushes" || ref == p["CI_COMMIT_BRANCH"]
+		return answerOf(ref == "branches" || ref == "pushes" || ref == p["CI_COMMIT_BRANCH"])
 	}
 }
 
@@ -197,9 +219,9 @@ func (c *Config) lookup(p Pipeline) func(name string) operand {
 			return operand{text: value, isNull: value == ""}
 		}
 
-		value, isSet := topLevel[name]
+		value, isDefined := topLevel[name]
 		isGitLabs := strings.HasPrefix(name, "CI_") || strings.HasPrefix(name, "GITLAB_")
 
-		return operand{text: value, isNull: !isSet, isUnknown: !isSet && isGitLabs}
+		return operand{text: value, isNull: !isDefined, isUnknown: !isDefined && isGitLabs}
 	}
 }

@@ -1,0 +1,46 @@
+package setup_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"scoper/internal/cli/setup"
+)
+
+const ownWorkflow = "workflow: {rules: [{when: always}]}\n"
+
+// assertTrouble checks that a project's only trouble is the named one, and what it says.
+func assertTrouble(t *testing.T, pipeline, name string, verdict setup.Verdict, says string) {
+	t.Helper()
+
+	found := troubles(t, project(pipeline))
+	concern := found[name]
+
+	assert.Len(t, found, 1, pipeline)
+	assert.Equal(t, verdict, concern.Verdict, pipeline)
+	assert.Contains(t, concern.Message+concern.Fix+concern.Lines, says, pipeline)
+}
+
+func TestOnlyWithoutRefsIsForBranchesWhateverTheWorkflow(t *testing.T) {
+	leftOut := []string{
+		`unit: {only: {changes: ["src/**/*"]}}`,
+		`unit: {only: {variables: [$SKIP == null]}}`,
+		`unit: {only: [branches], except: {changes: ["*.md"]}}`,
+		`unit: {except: {refs: [merge_requests], variables: [$SKIP]}}`,
+	}
+	kept := []string{
+		`unit: {only: {refs: [branches, merge_requests], changes: ["src/**/*"]}}`,
+		`unit: {except: {variables: [$SKIP]}}`,
+		`unit: {only: null, rules: null}`,
+	}
+
+	for _, workflow := range []string{"", ownWorkflow} {
+		for _, job := range leftOut {
+			assertTrouble(t, included+workflow+job, "merge gate", setup.Broken, "not in it: unit.")
+		}
+		for _, job := range kept {
+			assert.Empty(t, troubles(t, project(included+workflow+job)), job)
+		}
+	}
+}
