@@ -124,9 +124,59 @@ func (r reviewer) gatingJobs() []string {
 	})
 }
 
-// mergeGate looks for jobs that run for a branch and not for its merge request. Once
-// that has a pipeline, GitLab merges on its word alone.
+// mergeGate looks at which of the project's jobs are in a merge request's pipeline.
 func (r reviewer) mergeGate() Concern {
+	leftOut := r.leftOutJobs()
+
+	drawnIn := r.drawnInJobs()
+	if len(drawnIn) == 0 {
+		return leftOut
+	}
+
+	concern := Concern{
+		Verdict: Broken,
+		Message: "With the template's workflow:rules, these jobs run in every merge request, " +
+			"though they do not run for its branch: " + list(drawnIn) + ".",
+		Fix: "Give each `only: [tags]` if it is for tags, and otherwise `only: [branches, tags]`.",
+	}
+	if leftOut.Verdict != Fine {
+		concern.Message += " " + leftOut.Message
+		concern.Fix += " Then see to the jobs that are left out. " + leftOut.Fix
+		concern.Lines = leftOut.Lines
+	}
+
+	return concern
+}
+
+// drawnInJobs returns the jobs that ran for neither a topic branch nor its merge request
+// until the template's workflow rules took away their default `only`. Manual jobs and
+// those that may fail count too, since either can publish what is not merged.
+func (r reviewer) drawnInJobs() []string {
+	hadNoWorkflow := r.usesTemplateWorkflow() && len(r.workflowFiles()) == 1
+	if !hadNoWorkflow {
+		return nil
+	}
+
+	defaultBranch := cmp.Or(r.DefaultBranch, "main")
+	topic := ciconfig.TopicPush(defaultBranch)
+	mergeRequest := ciconfig.MergeRequest(defaultBranch)
+	before := r.config.WithoutWorkflow()
+
+	var jobs []string
+	for _, job := range r.config.Jobs() {
+		ranBefore := max(before.Runs(job, topic), before.Runs(job, mergeRequest)) != ciconfig.No
+		runsNow := r.config.Runs(job, mergeRequest) != ciconfig.No
+		if runsNow && !ranBefore {
+			jobs = append(jobs, job)
+		}
+	}
+
+	return jobs
+}
+
+// leftOutJobs looks for jobs that run for a branch and not for its merge request. Once
+// that has a pipeline, GitLab merges on its word alone.
+func (r reviewer) leftOutJobs() Concern {
 	defaultBranch := cmp.Or(r.DefaultBranch, "main")
 	jobs := r.gatingJobs()
 

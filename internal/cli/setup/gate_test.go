@@ -44,3 +44,36 @@ func TestOnlyWithoutRefsIsForBranchesWhateverTheWorkflow(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTemplateMustNotBringAReleaseJobIntoMergeRequests(t *testing.T) {
+	const release = "release: {script: [npm publish], except: [branches]}\n"
+
+	drawnIn := []string{
+		release,
+		"release: {except: [branches], when: manual}",
+		"release: {except: [branches], allow_failure: true}",
+		"release: {except: [pushes]}",
+		"release: {except: {variables: [$CI_COMMIT_BRANCH]}}",
+	}
+	for _, job := range drawnIn {
+		assertTrouble(t, included+job, "merge gate", setup.Broken, "branch: release.Give each `only: [tags]`")
+	}
+
+	both := included + release + "unit: {only: [branches]}"
+	assertTrouble(t, both, "merge gate", setup.Broken, "branch: release.")
+	assertTrouble(t, both, "merge gate", setup.Broken, "not in it: unit.")
+
+	assert.Contains(t, troubles(t, project(release)), "merge gate", "before the include is added")
+
+	unchanged := []string{
+		ownWorkflow + release,
+		"release: {except: [branches], only: [tags]}",
+		"release: {except: [branches], only: [branches, tags]}",
+		"release: {except: [branches, merge_requests]}",
+		"review: {only: [merge_requests]}",
+		"unit: {except: [main]}",
+	}
+	for _, pipeline := range unchanged {
+		assert.Empty(t, troubles(t, project(included+pipeline)), pipeline)
+	}
+}

@@ -88,6 +88,19 @@ func (p Pipeline) isMergeRequest() bool { return p["CI_MERGE_REQUEST_IID"] != ""
 // HasWorkflow reports whether there are workflow:rules.
 func (c *Config) HasWorkflow() bool { return len(items(c.Get("workflow", "rules"))) > 0 }
 
+// WithoutWorkflow returns the configuration as it would be with no workflow:rules.
+func (c *Config) WithoutWorkflow() *Config {
+	noWorkflow := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
+		{Kind: yaml.ScalarNode, Value: "workflow"},
+		{Kind: yaml.ScalarNode, Tag: "!!null"},
+	}}
+
+	without := *c
+	without.root = merge(c.root, noWorkflow)
+
+	return &without
+}
+
 // Admits says whether workflow:rules let GitLab make a pipeline.
 func (c *Config) Admits(p Pipeline) Answer {
 	if !c.HasWorkflow() {
