@@ -181,7 +181,7 @@ func (r reviewer) leftOutJobs() Concern {
 	jobs := r.gatingJobs()
 
 	// plain holds those of the missing jobs that workflow rules would bring in.
-	var missing, plain []string
+	var missing, plain, byName []string
 	hasMergeRequestJobs := false
 
 	for _, job := range jobs {
@@ -193,7 +193,9 @@ func (r reviewer) leftOutJobs() Concern {
 		case inMergeRequest != ciconfig.No:
 			hasMergeRequestJobs = hasMergeRequestJobs || (hasConditions && onBranch == ciconfig.No)
 		case onBranch == ciconfig.No:
-			continue
+			if r.isLeftOutByBranchName(job, defaultBranch) {
+				byName = append(byName, job)
+			}
 		case !hasConditions && !r.config.HasWorkflow():
 			plain = append(plain, job)
 		default:
@@ -225,6 +227,14 @@ func (r reviewer) leftOutJobs() Concern {
 
 		return concern
 
+	case len(byName) > 0:
+		return Concern{
+			Verdict: Unsure,
+			Message: fmt.Sprintf("These jobs run for some branches, and not for their merge requests: %s.", list(byName)),
+			Fix:     joinMergeRequests,
+			Lines:   mergeRequestRule,
+		}
+
 	case len(jobs) > 0 && r.usesTemplateWorkflow():
 		return Concern{
 			Verdict: Fine,
@@ -236,4 +246,13 @@ func (r reviewer) leftOutJobs() Concern {
 	default:
 		return fine("No job of this repository runs for a branch and not for its merge request.")
 	}
+}
+
+// isLeftOutByBranchName reports whether a job may run for a branch with the right name,
+// and not for its merge request. Only the project knows if such branches are merged.
+func (r reviewer) isLeftOutByBranchName(job, defaultBranch string) bool {
+	onBranch := r.config.Runs(job, ciconfig.TopicPush(defaultBranch).OnUnknownBranch())
+	inMergeRequest := r.config.Runs(job, ciconfig.MergeRequest(defaultBranch).OnUnknownBranch())
+
+	return onBranch != ciconfig.No && inMergeRequest == ciconfig.No
 }

@@ -77,3 +77,24 @@ func TestTheTemplateMustNotBringAReleaseJobIntoMergeRequests(t *testing.T) {
 		assert.Empty(t, troubles(t, project(included+pipeline)), pipeline)
 	}
 }
+
+func TestAJobForSomeBranchesLeavesDoubt(t *testing.T) {
+	leftOut := []string{
+		"unit: {rules: [{if: $CI_COMMIT_BRANCH =~ /^feature/}]}",
+		"unit: {only: ['/^feature-.*$/']}",
+	}
+	for _, job := range leftOut {
+		assertTrouble(t, included+job, "merge gate", setup.Unsure, "not for their merge requests: unit.")
+	}
+
+	others := []string{
+		"unit: {rules: [{if: $CI_COMMIT_REF_NAME =~ /^feature/}]}",
+		"ship: {rules: [{if: $CI_COMMIT_BRANCH =~ /^(main|master)$/}]}",
+		"ship: {rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]}",
+		"ship: {rules: [{if: $CI_COMMIT_TAG =~ /^v/}]}",
+		"ship: {only: [/^v/], except: [branches]}",
+	}
+	for _, job := range others {
+		assert.Empty(t, troubles(t, project(included+job)), job)
+	}
+}

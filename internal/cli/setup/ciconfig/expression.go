@@ -144,6 +144,12 @@ func matchesPattern(text, pattern string) Answer {
 		return Maybe
 	}
 
+	// A pattern such as /^(main|master)$/ names its branches, as == does.
+	isListOfNames := strings.HasSuffix(pattern[:end], "$") && !strings.ContainsAny(pattern, "*+{[")
+	if text == unknownBranch && !isListOfNames {
+		return Maybe
+	}
+
 	flags := pattern[end+1:]
 	compiled, err := regexp.Compile("(?" + flags + ":" + pattern[1:end] + ")")
 	if err != nil {

@@ -36,6 +36,9 @@ type Pipeline map[string]string
 // topicBranch stands for any branch but the default one.
 const topicBranch = "topic"
 
+// unknownBranch is no valid name. It equals no other, and may match a pattern.
+const unknownBranch = "unknown branch"
+
 // Push returns the pipeline of a push to the default branch.
 func Push(defaultBranch string) Pipeline {
 	return Pipeline{
@@ -81,6 +84,19 @@ func MergeRequest(defaultBranch string) Pipeline {
 	})
 
 	return p
+}
+
+// OnUnknownBranch returns the pipeline of a topic branch whose name may match any
+// pattern that is more than a list of names.
+func (p Pipeline) OnUnknownBranch() Pipeline {
+	renamed := maps.Clone(p)
+	for name, value := range p {
+		if value == topicBranch {
+			renamed[name] = unknownBranch
+		}
+	}
+
+	return renamed
 }
 
 func (p Pipeline) isMergeRequest() bool { return p["CI_MERGE_REQUEST_IID"] != "" }
