@@ -32,6 +32,7 @@ func TestTheProjectsOwnPipeline(t *testing.T) {
 
 	p.write(".gitlab-ci.yml", "include: ci/scoper.yml\n")
 	p.doctor().has("lint of the template", failed, "`image` input: required")
+	p.doctor("--offline").has("include", failed, "`image` is required")
 
 	p.write(".gitlab-ci.yml", "include: [")
 	p.doctor().has("include", failed, ".gitlab-ci.yml:1")

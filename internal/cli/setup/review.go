@@ -10,6 +10,7 @@ import (
 	"scoper/internal/cli/setup/ciconfig"
 	"scoper/internal/config"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/run/artifact"
 )
 
@@ -80,7 +81,7 @@ func list(names []string) string { return strings.Join(names, ", ") }
 
 func (r reviewer) include() Concern {
 	if r.isIncluded {
-		return fine("%s includes scoper's jobs.", r.pipelineFile())
+		return r.inputs()
 	}
 
 	concern := Concern{
@@ -94,6 +95,26 @@ func (r reviewer) include() Concern {
 	}
 
 	return concern
+}
+
+// inputs looks at what the include passes to the template. Of one that is outside the
+// repository, it cannot know what that takes.
+func (r reviewer) inputs() Concern {
+	// The last file is the pipeline's own, which no include gives inputs.
+	for _, file := range r.config.Files[:len(r.config.Files)-1] {
+		isTemplate := !r.isAssumed && yamlfile.Get(file.Body, artifact.PlanJob, "script") != nil
+		if !isTemplate || len(file.InputFaults) == 0 {
+			continue
+		}
+
+		return Concern{
+			Verdict: Broken,
+			Message: fmt.Sprintf("GitLab refuses the inputs of %s: %s.", file.Path, list(file.InputFaults)),
+			Fix:     "Correct the include's `inputs`. The top of that file describes them.",
+		}
+	}
+
+	return fine("%s includes scoper's jobs.", r.pipelineFile())
 }
 
 func (r reviewer) stage() Concern {

@@ -15,11 +15,14 @@ import (
 )
 
 const (
-	included = "include: [{local: ci/scoper.yml, inputs: {image: scoper}}]\n"
+	entry    = "{local: ci/scoper.yml, inputs: {image: scoper}}"
+	included = "include: [" + entry + "]\n"
 	unitJob  = "unit: {script: [make]}\n"
 
 	// bareTemplate defines scoper's jobs without guarding them against the project.
-	bareTemplate = `scoper-plan: {stage: test, script: [scoper], rules: [{when: on_success}]}
+	bareTemplate = `spec: {inputs: {image: {}}}
+---
+scoper-plan: {stage: test, script: [scoper], rules: [{when: on_success}]}
 scoper-run: {stage: test, trigger: {}, rules: [{when: on_success}]}`
 )
 
@@ -99,7 +102,7 @@ func TestEachTroubleIsFoundWithItsFix(t *testing.T) {
 		},
 		{project(included + `workflow: {rules: [{if: $CI_PROJECT_PATH == "a/b"}]}`), "workflow", setup.Unsure, "only GitLab"},
 		{
-			project("include: [a.yml, ci/scoper.yml]", "a.yml", "workflow: {rules: [{when: always}]}"),
+			project("include: [a.yml, "+entry+"]", "a.yml", "workflow: {rules: [{when: always}]}"),
 			"workflow", setup.Broken, "replaces the workflow:rules of a.yml",
 		},
 		{project(included + "unit: {script: [x], only: [branches]}"), "merge gate", setup.Broken, "not in it: unit."},
@@ -138,8 +141,26 @@ func TestEachTroubleIsFoundWithItsFix(t *testing.T) {
 	}
 }
 
+func TestInputsThatGitLabRefuses(t *testing.T) {
+	withInputs := func(inputs string) string { return "include: {local: ci/scoper.yml, inputs: " + inputs + "}" }
+
+	faults := map[string]string{
+		"include: ci/scoper.yml":                "`image` is required",
+		withInputs("{image: null}"):             "`image` is required",
+		withInputs("{image: [a]}"):              "`image` must be a single value",
+		withInputs("{image: a, tags: docker}"):  "`tags` must be a list",
+		withInputs("{image: a, tag: [docker]}"): "`tag` is unknown",
+		withInputs("{imag: a}"):                 "`image` is required, `imag` is unknown",
+	}
+	for pipeline, says := range faults {
+		assertTrouble(t, pipeline, "include", setup.Broken, says)
+	}
+
+	assert.Empty(t, troubles(t, project(withInputs("{image: a, tags: [docker], stage: build, args: --all}"))))
+}
+
 func TestAnIncludeFromElsewhereLeavesDoubtAndShowsNoToken(t *testing.T) {
-	found := troubles(t, project("include: ['https://me:secret@example.com/a.yml?token=secret', ci/scoper.yml]"))
+	found := troubles(t, project("include: ['https://me:secret@example.com/a.yml?token=secret', "+entry+"]"))
 
 	assert.Len(t, found, 3)
 	for _, name := range []string{"stage", "workflow", "runner tags"} {

@@ -29,6 +29,8 @@ type File struct {
 	Body *yaml.Node
 	// Overrides names the unread includes that GitLab merges before this file.
 	Overrides []string
+	// InputFaults says, in phrases, why GitLab would refuse the inputs that the file is given.
+	InputFaults []string
 }
 
 // Config is a whole configuration.
@@ -97,7 +99,45 @@ func Parse(name string, data []byte, inputs *yaml.Node) (File, error) {
 		return yamlfile.Get(declared, input, "default")
 	})
 
-	return File{Path: name, Body: withoutRepeatedKeys(body)}, nil
+	return File{Path: name, Body: withoutRepeatedKeys(body), InputFaults: inputFaults(declared, inputs)}, nil
+}
+
+// inputFaults compares the inputs that a file is given with those that it declares.
+func inputFaults(declared, given *yaml.Node) []string {
+	var faults []string
+
+	for key, declaration := range yamlfile.Pairs(declared) {
+		if fault := inputFault(declaration, yamlfile.Get(given, key.Value)); fault != "" {
+			faults = append(faults, fmt.Sprintf("`%s` %s", key.Value, fault))
+		}
+	}
+
+	for key := range yamlfile.Pairs(given) {
+		if yamlfile.Get(declared, key.Value) == nil {
+			faults = append(faults, fmt.Sprintf("`%s` is unknown", key.Value))
+		}
+	}
+
+	return faults
+}
+
+// inputFault says what is wrong with the value of one input, or returns "".
+func inputFault(declaration, value *yaml.Node) string {
+	isRequired := yamlfile.Get(declaration, "default") == nil
+	wantsList := slices.Contains(Texts(yamlfile.Get(declaration, "type")), "array")
+
+	switch {
+	case !isSet(value) && isRequired:
+		return "is required"
+	case !isSet(value) || inputPattern().MatchString(value.Value):
+		return "" // the default applies, or only GitLab knows the value
+	case wantsList && value.Kind != yaml.SequenceNode:
+		return "must be a list"
+	case !wantsList && value.Kind != yaml.ScalarNode:
+		return "must be a single value"
+	default:
+		return ""
+	}
 }
 
 // withoutRepeatedKeys keeps the last of the keys that inputs have made equal.
