@@ -26,13 +26,23 @@ const mergeRequestRule = `- if: $CI_PIPELINE_SOURCE == "merge_request_event"` + 
 const joinMergeRequests = "For each that must pass before a merge, add `merge_requests` to the refs of its `only` " +
 	"(`branches` and `tags`, if it names none), or this to its `rules`:"
 
-// admits says whether the workflow lets a kind of pipeline run.
-func (r reviewer) admits(pipelineOf func(defaultBranch string) ciconfig.Pipeline) ciconfig.Answer {
+// defaultBranches returns the names that the default branch may have.
+func (r reviewer) defaultBranches() []string {
 	if r.DefaultBranch != "" {
-		return r.config.Admits(pipelineOf(r.DefaultBranch))
+		return []string{r.DefaultBranch}
 	}
 
-	return max(r.config.Admits(pipelineOf("main")), r.config.Admits(pipelineOf("master")))
+	return []string{"main", "master"}
+}
+
+// admits says whether the workflow lets a kind of pipeline run.
+func (r reviewer) admits(pipelineOf func(defaultBranch string) ciconfig.Pipeline) ciconfig.Answer {
+	answer := ciconfig.No
+	for _, branch := range r.defaultBranches() {
+		answer = max(answer, r.config.Admits(pipelineOf(branch)))
+	}
+
+	return answer
 }
 
 // workflow looks at whether scoper's pipelines run, and at whose rules decide that.

@@ -98,3 +98,41 @@ func TestAJobForSomeBranchesLeavesDoubt(t *testing.T) {
 		assert.Empty(t, troubles(t, project(included+job)), job)
 	}
 }
+
+func TestOverridesThatDisarmScopersJobs(t *testing.T) {
+	faults := map[string]string{
+		"{rules: [{when: never}]}":               "does not run for merge requests",
+		"{rules: [{if: $CI_COMMIT_BRANCH}]}":     "does not run for merge requests",
+		"{rules: [{if: $CI_MERGE_REQUEST_IID}]}": "does not run for the default branch",
+		"{rules: null, only: [branches]}":        "does not run for merge requests",
+		"{only: [main]}":                         "has `only` or `except`",
+		"{when: manual}":                         "is manual",
+		"{rules: [{when: manual}]}":              "is manual",
+		"{allow_failure: true}":                  "has `allow_failure`",
+		"{allow_failure: {exit_codes: 2}}":       "has `allow_failure`",
+		"{rules: [{allow_failure: true}]}":       "has `allow_failure`",
+	}
+	doubtful := []string{
+		`{rules: [{if: $CI_PROJECT_PATH == "a/b"}]}`,
+		"{rules: [!reference [.elsewhere, rules]]}",
+	}
+	harmless := []string{
+		"{allow_failure: false, interruptible: true}",
+		"{rules: [{if: $CI_COMMIT_TAG, when: manual, allow_failure: true}, {when: on_success}]}",
+		`{rules: [{if: $CI_MERGE_REQUEST_IID}, {if: $CI_COMMIT_BRANCH == "master"}]}`,
+	}
+
+	for _, job := range []string{"scoper-plan", "scoper-run"} {
+		start := included + job + ": "
+
+		for override, says := range faults {
+			assertTrouble(t, start+override, "overrides", setup.Broken, job+" "+says)
+		}
+		for _, override := range doubtful {
+			assertTrouble(t, start+override, "overrides", setup.Unsure, job)
+		}
+		for _, override := range harmless {
+			assert.Empty(t, troubles(t, project(start+override)), override)
+		}
+	}
+}

@@ -53,6 +53,7 @@ func Review(project Project) ([]Concern, error) {
 	}{
 		{"include", r.include},
 		{"stage", r.stage},
+		{"overrides", r.overrides},
 		{"workflow", r.workflow},
 		{"merge gate", r.mergeGate},
 		{"inherited defaults", r.defaults},

@@ -67,7 +67,7 @@ func (e *evaluator) conjunction() Answer {
 
 func (e *evaluator) condition() Answer {
 	if e.accept("!") {
-		return e.condition().not()
+		return e.condition().Not()
 	}
 
 	if e.accept("(") {
@@ -85,11 +85,11 @@ func (e *evaluator) condition() Answer {
 	case e.accept("=="):
 		return equals(left, e.operand())
 	case e.accept("!="):
-		return equals(left, e.operand()).not()
+		return equals(left, e.operand()).Not()
 	case e.accept("=~"):
 		return matches(left, e.operand())
 	case e.accept("!~"):
-		return matches(left, e.operand()).not()
+		return matches(left, e.operand()).Not()
 	case left.isUnknown:
 		return Maybe
 	default:

@@ -60,12 +60,13 @@ func extend(root *yaml.Node, name string, chain []string) *yaml.Node {
 	return merge(inherited, job)
 }
 
-// dereference returns a copy of n without references. chain holds those that led to it.
+// dereference returns a copy of n with its references replaced. One that leads nowhere
+// stays, as an empty list. chain holds those that led to n.
 func dereference(root, n *yaml.Node, chain []*yaml.Node) *yaml.Node {
 	if n.Tag == referenceTag {
 		target := yamlfile.Get(root, Texts(n)...)
 		if target == nil || slices.Contains(chain, n) {
-			return &yaml.Node{Kind: yaml.SequenceNode}
+			return &yaml.Node{Kind: yaml.SequenceNode, Tag: referenceTag}
 		}
 
 		return dereference(root, target, append(chain, n))
@@ -78,6 +79,11 @@ func dereference(root, n *yaml.Node, chain []*yaml.Node) *yaml.Node {
 	}
 
 	return &copied
+}
+
+// IsPartial reports whether a value has a reference that leads nowhere, as into an unread include.
+func IsPartial(n *yaml.Node) bool {
+	return n != nil && (n.Tag == referenceTag || slices.ContainsFunc(n.Content, IsPartial))
 }
 
 // items returns the items of a list, with nested lists flattened. GitLab takes a

@@ -1,6 +1,7 @@
 package ciconfig
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +29,8 @@ func answerOf(condition bool) Answer {
 	return No
 }
 
-func (a Answer) not() Answer { return Yes - a }
+// Not returns the opposite answer. That of Maybe is Maybe.
+func (a Answer) Not() Answer { return Yes - a }
 
 // Pipeline is the predefined variables of an ordinary pipeline. An empty one is not set.
 type Pipeline map[string]string
@@ -123,27 +125,46 @@ func (c *Config) Admits(p Pipeline) Answer {
 		return Yes
 	}
 
-	return c.follow(items(c.Get("workflow", "rules")), p)
+	return c.follow(items(c.Get("workflow", "rules")), p, anyRule)
 }
 
 // Runs says whether a job is in a pipeline, if that is made. It takes `changes` and
 // `exists` to match.
 func (c *Config) Runs(job string, p Pipeline) Answer {
 	if c.Has(job, "rules") {
-		return c.follow(items(c.Get(job, "rules")), p)
+		return c.follow(items(c.Get(job, "rules")), p, anyRule)
 	}
 
-	return min(c.matchesOnly(job, p), c.matchesExcept(job, p).not())
+	return min(c.matchesOnly(job, p), c.matchesExcept(job, p).Not())
 }
 
-// follow gives the verdict of the first rule that matches.
-func (c *Config) follow(rules []*yaml.Node, p Pipeline) Answer {
+// RunsWith says whether a job is in a pipeline with this value for a keyword, such as
+// `when`. The value in the rule that admits it wins over the job's own.
+func (c *Config) RunsWith(job string, p Pipeline, keyword, value string) Answer {
+	hasValue := func(rule *yaml.Node) bool {
+		setting := cmp.Or(yamlfile.Get(rule, keyword), c.Get(job, keyword))
+
+		return slices.Contains(Texts(setting), value)
+	}
+
+	if c.Has(job, "rules") {
+		return c.follow(items(c.Get(job, "rules")), p, hasValue)
+	}
+
+	return min(c.Runs(job, p), answerOf(hasValue(nil)))
+}
+
+func anyRule(*yaml.Node) bool { return true }
+
+// follow says whether the first rule that matches admits, and is a wanted one.
+func (c *Config) follow(rules []*yaml.Node, p Pipeline, isWanted func(rule *yaml.Node) bool) Answer {
 	if len(rules) == 0 {
 		return No
 	}
 
 	rule := rules[0]
-	verdict := answerOf(!slices.Contains(Texts(yamlfile.Get(rule, "when")), "never"))
+	excludes := slices.Contains(Texts(yamlfile.Get(rule, "when")), "never")
+	verdict := answerOf(!excludes && isWanted(rule))
 
 	matches := Yes
 	if condition := yamlfile.Get(rule, "if"); condition != nil {
@@ -152,7 +173,7 @@ func (c *Config) follow(rules []*yaml.Node, p Pipeline) Answer {
 
 	// A rule that excludes some files leaves the others to the rules after it.
 	dependsOnFiles := yamlfile.Get(rule, "changes") != nil || yamlfile.Get(rule, "exists") != nil
-	if dependsOnFiles && verdict == No {
+	if dependsOnFiles && excludes {
 		matches = No
 	}
 
@@ -160,7 +181,7 @@ func (c *Config) follow(rules []*yaml.Node, p Pipeline) Answer {
 		return verdict
 	}
 
-	otherwise := c.follow(rules[1:], p)
+	otherwise := c.follow(rules[1:], p, isWanted)
 	if matches == No || otherwise == verdict {
 		return otherwise
 	}
