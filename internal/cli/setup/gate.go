@@ -77,9 +77,25 @@ func (r reviewer) workflow() Concern {
 			Fix:     "If they do not, add this at their top:",
 			Lines:   lines,
 		}
-	default:
-		return fine("Merge requests and the default branch get pipelines.")
 	}
+
+	if unread := r.unreadWorkflows(); len(unread) > 0 {
+		return unseen("Which pipelines run may be decided by workflow:rules in %s.", unread)
+	}
+
+	return fine("Merge requests and the default branch get pipelines.")
+}
+
+// unreadWorkflows returns the unread includes that can change the workflow rules that were read.
+func (r reviewer) unreadWorkflows() []string {
+	files := r.workflowFiles()
+	if len(files) == 0 || ciconfig.IsPartial(r.config.Get("workflow", "rules")) {
+		return r.foreign(r.config.Unread)
+	}
+
+	overridden := files[len(files)-1].Overrides
+
+	return r.foreign(r.config.Unread[len(overridden):])
 }
 
 // workflowFiles returns the files that have workflow:rules. Only the last one's count.
@@ -213,6 +229,8 @@ func (r reviewer) leftOutJobs() Concern {
 		}
 	}
 
+	unread := r.foreign(r.config.Unread)
+
 	const consequence = "GitLab merges on the word of the merge request pipeline alone, and these jobs are not in it: %s."
 
 	switch {
@@ -244,6 +262,9 @@ func (r reviewer) leftOutJobs() Concern {
 			Fix:     joinMergeRequests,
 			Lines:   mergeRequestRule,
 		}
+
+	case len(unread) > 0:
+		return unseen("Jobs in %s may be left out of merge request pipelines, or brought into them.", unread)
 
 	case len(jobs) > 0 && r.usesTemplateWorkflow():
 		return Concern{

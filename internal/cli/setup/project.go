@@ -92,14 +92,24 @@ func (p Project) read() (reviewer, error) {
 		return reviewer{}, err
 	}
 
-	namesScoper := func(include string) bool { return strings.Contains(include, "scoper") }
-
 	return reviewer{
 		Project:    p,
 		config:     withTemplate,
 		isIncluded: slices.ContainsFunc(own.Unread, namesScoper),
 		isAssumed:  true,
 	}, nil
+}
+
+// namesScoper reports whether an unread include is taken to be scoper's template.
+func namesScoper(include string) bool { return strings.Contains(include, "scoper") }
+
+// foreign returns those of the unread includes that are not scoper's template.
+func (r reviewer) foreign(unread []string) []string {
+	if !r.isAssumed {
+		return unread
+	}
+
+	return slices.DeleteFunc(slices.Clone(unread), namesScoper)
 }
 
 // template returns the repository's copy of the template, or else this release's.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"scoper/internal/cli/setup/ciconfig"
 	"scoper/internal/config"
 	"scoper/internal/finding"
@@ -76,6 +78,12 @@ func Review(project Project) ([]Concern, error) {
 
 func fine(format string, args ...any) Concern {
 	return Concern{Verdict: Fine, Message: fmt.Sprintf(format, args...)}
+}
+
+// unseen is for what would be fine, unless an unread include says otherwise. format takes
+// their names. It has no Fix, so that `scoper init` does not repeat them in every step.
+func unseen(format string, includes []string) Concern {
+	return Concern{Verdict: Unsure, Message: fmt.Sprintf(format, list(includes))}
 }
 
 func list(names []string) string { return strings.Join(names, ", ") }
@@ -182,6 +190,7 @@ func (r reviewer) defaults() Concern {
 // tags follows the order in which `scoper pipeline` looks for them.
 func (r reviewer) tags() Concern {
 	inherited := planTags(r.config)
+	unread := r.foreign(r.config.Unread)
 
 	switch {
 	case len(r.Settings.Tags) > 0:
@@ -190,10 +199,10 @@ func (r reviewer) tags() Concern {
 	case len(inherited) > 0:
 		return fine("The generated jobs get the tags %s.", list(inherited))
 
-	case len(r.config.Unread) > 0:
+	case len(unread) > 0:
 		return Concern{
 			Verdict: Unsure,
-			Message: fmt.Sprintf("Before GitLab 19.3, `default: tags` in %s would not reach the generated jobs.", list(r.config.Unread)),
+			Message: fmt.Sprintf("Before GitLab 19.3, `default: tags` in %s would not reach the generated jobs.", list(unread)),
 			Fix:     "If there are any, repeat them in the include's input `tags`.",
 		}
 
@@ -228,15 +237,39 @@ func (r reviewer) variables() Concern {
 		}
 	}
 
-	if len(harmful) == 0 {
+	unread := r.foreign(r.config.Unread)
+
+	switch {
+	case len(harmful) > 0:
+		return Concern{
+			Verdict: Broken,
+			Message: fmt.Sprintf("These top-level variables override those of every generated job: %s.", list(harmful)),
+			Fix:     "Move them to the jobs of your own that use them.",
+		}
+
+	case len(unread) > 0 && !r.forwardsOnlyOwnVariables():
+		return unseen("Top-level variables in %s would override those of the generated jobs.", unread)
+
+	default:
 		return fine("No top-level variable overrides one of the generated jobs.")
 	}
+}
 
-	return Concern{
-		Verdict: Broken,
-		Message: fmt.Sprintf("These top-level variables override those of every generated job: %s.", list(harmful)),
-		Fix:     "Move them to the jobs of your own that use them.",
+// forwardsOnlyOwnVariables reports whether the trigger job inherits no variable but those
+// that the pipeline's own file sets, which no include can change.
+func (r reviewer) forwardsOnlyOwnVariables() bool {
+	setting := r.config.Get(artifact.TriggerJob, "inherit", "variables")
+	if setting == nil {
+		return false
 	}
+	if setting.Kind != yaml.SequenceNode {
+		return yamlfile.Plain(setting) == false
+	}
+
+	own := r.config.Files[len(r.config.Files)-1]
+	isSetElsewhere := func(name string) bool { return yamlfile.Get(own.Body, "variables", name) == nil }
+
+	return !slices.ContainsFunc(ciconfig.Texts(setting), isSetElsewhere)
 }
 
 func stopsCheckout(name, value string) bool {

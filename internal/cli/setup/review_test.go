@@ -162,14 +162,48 @@ func TestInputsThatGitLabRefuses(t *testing.T) {
 func TestAnIncludeFromElsewhereLeavesDoubtAndShowsNoToken(t *testing.T) {
 	found := troubles(t, project("include: ['https://me:secret@example.com/a.yml?token=secret', "+entry+"]"))
 
-	assert.Len(t, found, 3)
-	for _, name := range []string{"stage", "workflow", "runner tags"} {
+	assert.Len(t, found, 5)
+	for _, name := range []string{"stage", "workflow", "merge gate", "runner tags", "top-level variables"} {
 		assert.Equal(t, setup.Unsure, found[name].Verdict, name)
 		assert.Contains(t, found[name].Message, " https://example.com/a.yml")
 		assert.NotContains(t, found[name].Message, "secret")
 	}
 
 	assert.NotContains(t, troubles(t, project("include: [{component: example.com/tools/scoper@1}]")), "include")
+}
+
+func TestWhatAnUnreadIncludeLeavesUnknown(t *testing.T) {
+	const (
+		other     = "{project: group/ci, file: jobs.yml}"
+		component = "{component: example.com/tools/scoper@1}"
+		unread    = "include: [" + entry + ", " + other + "]\n"
+		inherits  = "scoper-run: {inherit: {variables: [A]}}\n"
+	)
+
+	tests := []struct {
+		pipeline                  string
+		workflow, gate, variables setup.Verdict
+	}{
+		{unread + unitJob, setup.Unsure, setup.Unsure, setup.Unsure},
+		{"include: [" + other + "]", setup.Unsure, setup.Unsure, setup.Unsure},
+		{"include: [" + component + ", " + other + "]", setup.Unsure, setup.Unsure, setup.Unsure},
+		{"include: [" + component + "]", setup.Fine, setup.Fine, setup.Fine},
+		{unread + ownWorkflow, setup.Fine, setup.Unsure, setup.Unsure},
+		{unread + "workflow: {rules: [!reference [.a, rules], {when: always}]}", setup.Unsure, setup.Unsure, setup.Unsure},
+		{unread + "scoper-run: {inherit: {variables: false}}", setup.Unsure, setup.Unsure, setup.Fine},
+		{unread + inherits, setup.Unsure, setup.Unsure, setup.Unsure},
+		{unread + inherits + "variables: {A: b}", setup.Unsure, setup.Unsure, setup.Fine},
+		{unread + "workflow: {rules: [{if: $CI_COMMIT_TAG}]}", setup.Broken, setup.Unsure, setup.Unsure},
+		{unread + "unit: {only: [branches]}\nvariables: {SCOPER_APPLY: x}", setup.Unsure, setup.Broken, setup.Broken},
+	}
+
+	for _, test := range tests {
+		found := troubles(t, project(test.pipeline))
+
+		assert.Equal(t, test.workflow, found["workflow"].Verdict, test.pipeline)
+		assert.Equal(t, test.gate, found["merge gate"].Verdict, test.pipeline)
+		assert.Equal(t, test.variables, found["top-level variables"].Verdict, test.pipeline)
+	}
 }
 
 func TestTagsAreFoundHoweverTheyAreWritten(t *testing.T) {

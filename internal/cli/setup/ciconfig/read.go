@@ -27,7 +27,8 @@ var inputPattern = sync.OnceValue(func() *regexp.Regexp {
 type File struct {
 	Path string
 	Body *yaml.Node
-	// Overrides names the unread includes that GitLab merges before this file.
+	// Overrides names the unread includes that GitLab merges before this file. They
+	// are the first of Config.Unread.
 	Overrides []string
 	// InputFaults says, in phrases, why GitLab would refuse the inputs that the file is given.
 	InputFaults []string
