@@ -10,6 +10,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/config"
 	"scoper/internal/snapshot"
 )
 
@@ -27,6 +28,9 @@ type Survey struct {
 	Registry string
 	// HasBundles says that there are images to build.
 	HasBundles bool
+	// HasLegacyBundles says that some index is published to an addon's quayRepo, with or
+	// without a configured registry.
+	HasLegacyBundles bool
 	// HasFeeds says that some main/config.yaml names the addons that an index goes to.
 	HasFeeds bool
 }
@@ -43,6 +47,16 @@ func Inspect(files *snapshot.Snapshot, addonsDir string) Survey {
 	return s
 }
 
+// SettingSteps lists what must be added to these settings before the default branch can pass.
+func (s Survey) SettingSteps(settings *config.Config) []string {
+	if !s.HasLegacyBundles || settings.IndexBaseImage != "" {
+		return nil
+	}
+
+	return []string{"Set indexBaseImage in " + config.FileName + " to an opm image, pinned by digest. " +
+		"It is required: without it, the default branch fails to publish the indexes of legacy bundles."}
+}
+
 // inspectAddons fills in what the addons in s.AddonsDir tell.
 func (s *Survey) inspectAddons(files *snapshot.Snapshot) {
 	repository := addon.NewRepository(context.Background(), files, s.AddonsDir)
@@ -54,6 +68,9 @@ func (s *Survey) inspectAddons(files *snapshot.Snapshot) {
 		layout := bundles.Discover(files, repository.Path(folder))
 		if len(layout.Operators) > 0 || len(layout.Legacy) > 0 {
 			s.HasBundles = true
+		}
+		if len(layout.Legacy) > 0 {
+			s.HasLegacyBundles = true
 		}
 		if !s.HasFeeds {
 			s.HasFeeds = repository.Feed(folder) != nil
