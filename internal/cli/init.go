@@ -70,7 +70,7 @@ func (a *app) setUp(ctx context.Context, o initOptions) error {
 
 	project := setup.Project{Files: root.FS(), Image: o.image, Settings: settings.Pipeline}
 
-	return a.print("\nNext:\n" + numbered(nextSteps(survey, project)))
+	return a.print("\nNext:\n" + numbered(nextSteps(survey, settings, project)))
 }
 
 // survey inspects the working tree. It takes the addons directory from --addons-dir
@@ -126,13 +126,14 @@ func (a *app) createFiles(root *os.Root, files []setup.File) error {
 }
 
 // nextSteps lists what is left for the user to do.
-func nextSteps(survey setup.Survey, project setup.Project) []string {
+func nextSteps(survey setup.Survey, settings *config.Config, project setup.Project) []string {
 	var steps []string
 
 	if survey.Addons == 0 {
 		steps = append(steps, "Add addons, or set addonsDir in "+config.FileName+" to the folder that holds them.")
 	}
 
+	steps = append(steps, survey.SettingSteps(settings)...)
 	steps = append(steps, pipelineSteps(project)...)
 
 	if project.UsesDefaultImage() {
