@@ -79,9 +79,8 @@ func TestOnlyTheFirstPageCanSayThatAFolderIsMissing(t *testing.T) {
 	tip, err := client.Tip(t.Context(), "main")
 	require.NoError(t, err)
 
-	entries, err := client.ReadDir(t.Context(), tip.ID, "missing")
-	require.NoError(t, err)
-	assert.Empty(t, entries)
+	_, err = client.ReadDir(t.Context(), tip.ID, "missing")
+	assert.ErrorIs(t, err, gitlab.ErrNotFound)
 
 	server.Inject(gitlabtest.Fault{}, gitlabtest.Fault{Status: http.StatusNotFound})
 	_, err = client.ReadDir(t.Context(), tip.ID, ".")

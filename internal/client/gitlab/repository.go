@@ -66,7 +66,8 @@ func (c *Client) ReadFile(ctx context.Context, commit, path string) ([]byte, err
 	return content, nil
 }
 
-// ReadDir lists a folder of a commit, or its root for ".". A missing folder is empty.
+// ReadDir lists a folder of a commit, or its root for ".". Git has no empty
+// folders, so an empty list is an error, as a 404 is.
 func (c *Client) ReadDir(ctx context.Context, commit, folder string) ([]Entry, error) {
 	query := &api.ListTreeOptions{ListOptions: api.ListOptions{PerPage: perPage}, Ref: &commit}
 	if folder != "." {
@@ -77,12 +78,11 @@ func (c *Client) ReadDir(ctx context.Context, commit, folder string) ([]Entry, e
 	}
 
 	nodes, err := listAll(ctx, list)
+	if err == nil && len(nodes) == 0 {
+		err = errors.New("the answer names no files")
+	}
 	if err != nil {
-		err = c.wrapError(err, "listing %s", folder)
-		// For a missing folder, older servers send an empty list and newer ones 404.
-		if !errors.Is(err, ErrNotFound) {
-			return nil, err
-		}
+		return nil, c.wrapError(err, "listing %s", folder)
 	}
 
 	entries := make([]Entry, len(nodes))

@@ -119,11 +119,11 @@ func (d *destination) readAddon(ctx context.Context, folder, environment string)
 		metadataPath: path.Join(d.addonsDir, folder, "metadata", environment, "addon.yaml"),
 	}
 
-	exists, err := d.exists(ctx, addon.metadataPath)
+	entry, err := d.find(ctx, addon.metadataPath)
 	if err != nil {
 		return consumer{}, err
 	}
-	if !exists {
+	if entry.Name == "" || entry.IsFolder {
 		return addon, nil
 	}
 
@@ -175,7 +175,7 @@ func (d *destination) findImageSet(
 	return imageSet{}, nil
 }
 
-// list returns a folder's entries, or none if it does not exist. It is an
+// list returns a folder's entries, or none if there is no such folder. It is an
 // addonError if the folder, or one above it, is a symbolic link.
 func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, error) {
 	if entries, ok := d.listings[folder]; ok {
@@ -184,11 +184,11 @@ func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, 
 
 	// This lists the parent in turn, and so checks every folder up to the root.
 	if folder != "." {
-		exists, err := d.exists(ctx, folder)
+		entry, err := d.find(ctx, folder)
 		if err != nil {
 			return nil, err
 		}
-		if !exists {
+		if !entry.IsFolder {
 			return nil, nil
 		}
 	}
@@ -201,13 +201,13 @@ func (d *destination) list(ctx context.Context, folder string) ([]gitlab.Entry, 
 	return entries, nil
 }
 
-// exists reports whether there is a file or folder of that name. A symbolic link
-// anywhere in the path is an addonError: GitLab does not follow links, and what
-// they share is not one addon's to change.
-func (d *destination) exists(ctx context.Context, name string) (bool, error) {
+// find returns the entry of a file or folder, or a zero one if there is none. A
+// symbolic link anywhere in the path is an addonError: GitLab does not follow links,
+// and what they share is not one addon's to change.
+func (d *destination) find(ctx context.Context, name string) (gitlab.Entry, error) {
 	entries, err := d.list(ctx, path.Dir(name))
 	if err != nil {
-		return false, err
+		return gitlab.Entry{}, err
 	}
 
 	for _, entry := range entries {
@@ -215,12 +215,12 @@ func (d *destination) exists(ctx context.Context, name string) (bool, error) {
 			continue
 		}
 		if entry.IsLink {
-			return false, addonErrorf("%s is a symbolic link, which a promotion does not follow; "+
+			return gitlab.Entry{}, addonErrorf("%s is a symbolic link, which a promotion does not follow; "+
 				"replace it with a copy", name)
 		}
-		return true, nil
+		return entry, nil
 	}
-	return false, nil
+	return gitlab.Entry{}, nil
 }
 
 // scalarAt returns the value of a key as text, or "" if the mapping lacks the key

@@ -2,12 +2,15 @@ package promote
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 
 	"scoper/internal/client/gitlab"
 )
 
-// tree is the files of one revision of the destination.
+// tree is the files of one revision of the destination. Below the root, ask it only
+// for a name that its folder's listing has.
 type tree interface {
 	readFile(ctx context.Context, name string) ([]byte, error)
 	readDir(ctx context.Context, folder string) ([]gitlab.Entry, error)
@@ -21,11 +24,25 @@ type remoteTree struct {
 }
 
 func (t remoteTree) readFile(ctx context.Context, name string) ([]byte, error) {
-	return t.client.ReadFile(ctx, t.commit, name)
+	content, err := t.client.ReadFile(ctx, t.commit, name)
+	if errors.Is(err, gitlab.ErrNotFound) {
+		return nil, listedButNotFound(name)
+	}
+	return content, err
 }
 
 func (t remoteTree) readDir(ctx context.Context, folder string) ([]gitlab.Entry, error) {
-	return t.client.ReadDir(ctx, t.commit, folder)
+	entries, err := t.client.ReadDir(ctx, t.commit, folder)
+	if folder != "." && errors.Is(err, gitlab.ErrNotFound) {
+		return nil, listedButNotFound(folder)
+	}
+	return entries, err
+}
+
+// listedButNotFound is no gitlab.ErrNotFound, which callers take for a lack of
+// access. The listing has shown that the token may read this commit.
+func listedButNotFound(name string) error {
+	return fmt.Errorf("the destination lists %s, but a request for it is answered with 404; try again", name)
 }
 
 // localTree is a checkout on disk.
