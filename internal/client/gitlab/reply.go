@@ -15,6 +15,9 @@ import (
 // a value. It must not pass for a fact, such as that there are no pipelines.
 var errIncomplete = errors.New("the answer is incomplete")
 
+// errPagesRepeat is for a list that would never end.
+var errPagesRepeat = errors.New("the next page of the list is one that was already read")
+
 // isComplete reports whether a decoded object is there, and has the fields on
 // which scoper's decisions rest.
 func isComplete[T any](object *T) bool {
@@ -70,14 +73,25 @@ func listAll[T any](ctx context.Context, list listFunc[T]) ([]*T, error) {
 	return api.ScanAndCollect(readPage(ctx, list))
 }
 
+// nextPage is how a reply names the page that follows it. It is zero for the last.
+type nextPage struct {
+	link   string
+	number int64
+}
+
 // readPage returns a function that requests one page, the first for nil, and
-// accepts it only if every item is complete.
+// accepts it only if every item is complete and the list advances.
 func readPage[T any](
 	ctx context.Context, list listFunc[T],
 ) func(api.PaginationOptionFunc) ([]*T, *api.Response, error) {
 	isIncomplete := func(item *T) bool { return !isComplete(item) }
+	followed := map[nextPage]bool{}
 
 	return func(page api.PaginationOptionFunc) ([]*T, *api.Response, error) {
+		if page == nil {
+			clear(followed)
+		}
+
 		items, resp, err := list(api.WithContext(ctx), page)
 
 		switch {
@@ -88,8 +102,14 @@ func readPage[T any](
 			return nil, resp, err
 		case items == nil || slices.ContainsFunc(items, isIncomplete):
 			return nil, resp, errIncomplete
-		default:
-			return items, resp, nil
 		}
+
+		next := nextPage{link: resp.NextLink, number: resp.NextPage}
+		if followed[next] {
+			return nil, resp, errPagesRepeat
+		}
+		followed[next] = true
+
+		return items, resp, nil
 	}
 }
