@@ -33,8 +33,8 @@ type Script struct {
 	grace time.Duration
 }
 
-// Run runs the program with bash, or with sh where there is none, in a process group
-// of its own. The group ends with the program, its Timeout, ctx or scoper.
+// Run runs the program with bash, or with sh where there is none, in a session of
+// its own, which has no terminal. The session ends with the program, its Timeout, ctx or scoper.
 func (s Script) Run(ctx context.Context) error {
 	grace := cmp.Or(s.grace, GracePeriod)
 
@@ -52,7 +52,7 @@ func (s Script) Run(ctx context.Context) error {
 	defer output.Close()
 
 	cmd := s.command(input)
-	group, err := startGroup(cmd, grace)
+	session, err := startSession(cmd, grace)
 	input.Close()
 	if err != nil {
 		return err
@@ -71,15 +71,15 @@ func (s Script) Run(ctx context.Context) error {
 	case err = <-exited:
 		// A child such as tee may have more to write.
 		waitFor(ctx, logged, grace)
-		group.end()
+		session.end()
 
 	case <-ctx.Done():
 		err = context.Cause(ctx)
-		group.end()
+		session.end()
 		<-exited
 	}
 
-	// Only a process that has left the group can still hold the pipe.
+	// Only a process that has left the session can still hold the pipe.
 	waitFor(context.WithoutCancel(ctx), logged, grace)
 	output.Close()
 	<-logged
@@ -92,7 +92,7 @@ func (s Script) command(output *os.File) *exec.Cmd {
 	cmd.Dir = s.Dir
 	cmd.Stdout = output
 	cmd.Stderr = output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 
 	cmd.Env = os.Environ()
 	for name, value := range s.Variables {

@@ -127,5 +127,5 @@ func TestADaemonThatHoldsTheOutputDoesNotHoldTheRun(t *testing.T) {
 	require.NoError(t, err)
 	pid, err := strconv.Atoi(string(text))
 	require.NoError(t, err)
-	assert.NoError(t, syscall.Kill(pid, syscall.SIGKILL), "the daemon has left the group, and lives on")
+	assert.NoError(t, syscall.Kill(pid, syscall.SIGKILL), "the daemon has left the session, and lives on")
 }
