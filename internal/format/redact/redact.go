@@ -25,6 +25,9 @@ const (
 	pieceBytes = 12
 	// minSecretBytes is the length below which a value would match ordinary words.
 	minSecretBytes = 4
+	// minTokenBytes is the length from which a user's name may be a token. GitLab's
+	// shortest tokens have it.
+	minTokenBytes = 20
 )
 
 // known holds every piece of every secret. A short secret is its own only piece.
@@ -80,15 +83,20 @@ func addPieces(secret string) {
 	}
 }
 
-// AddLogin registers both parts of a login, and the form in which HTTP sends them.
-// Some services take a token as the user's name.
+// AddLogin registers a login's password, and the form in which HTTP sends the login.
+// It registers the user's name only if that may be a token, as some services allow.
+// An ordinary name is often part of an address too, which must stay readable.
 func AddLogin(login *url.Userinfo) {
 	if login == nil {
 		return
 	}
 	password, _ := login.Password()
 
-	Add(login.Username())
+	nameMayBeToken := password == "" || len(login.Username()) >= minTokenBytes
+	if nameMayBeToken {
+		Add(login.Username())
+	}
+
 	Add(password)
 	Add(base64.StdEncoding.EncodeToString([]byte(login.Username() + ":" + password)))
 }

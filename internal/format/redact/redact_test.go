@@ -64,7 +64,14 @@ func TestALoginIsHiddenWholeAndInParts(t *testing.T) {
 
 	hidden := redact.Hide("b3JnK2JvdDpzZXNhbWU= is org+bot:sesame")
 
-	assert.Equal(t, "[redacted] is [redacted]:[redacted]", hidden)
+	assert.Equal(t, "[redacted] is org+bot:[redacted]", hidden)
+}
+
+func TestAUserNameIsHiddenIfItMayBeAToken(t *testing.T) {
+	redact.AddLogin(url.User("k3y-alone"))
+	redact.AddLogin(url.UserPassword("Zq8mW2xLp0Rt5vYb7NcD", "x-oauth-basic"))
+
+	assert.Equal(t, "[redacted] and [redacted]", redact.Hide("k3y-alone and Zq8mW2xLp0Rt5vYb7NcD"))
 }
 
 func TestACutLeavesNoPartOfASecret(t *testing.T) {
