@@ -80,8 +80,22 @@ func Explain(ref name.Reference, err error) error {
 		return reword(err, "%s denies access to %s; check the name, and sign in with docker login or podman login, "+
 			"or set %s", host, ref, AuthVariable)
 	default:
-		return fmt.Errorf("could not ask %s about %s: %w", host, ref, redact.Error(err))
+		return fmt.Errorf("could not ask %s about %s: %w", host, ref, quote(err))
 	}
+}
+
+// quote makes an error that repeats a registry's answer fit for a message. It adds
+// the status to a list of errors, for which the library leaves it out, unless the
+// list starts with a code that says more.
+func quote(err error) error {
+	response, ok := errors.AsType[*transport.Error](err)
+	lacksCause := ok && len(response.Errors) > 0 && response.Errors[0].Code == ""
+	if !lacksCause {
+		return redact.Error(err)
+	}
+
+	status := response.StatusCode
+	return fmt.Errorf("unexpected status code %d %s: %w", status, http.StatusText(status), redact.Error(err))
 }
 
 // reword returns an error that wraps cause, and leaves cause's text out of its own.

@@ -9,8 +9,6 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
-
-	"scoper/internal/format/redact"
 )
 
 // Publish uploads image unless its tag exists. It returns the digest that the tag
@@ -69,7 +67,7 @@ func (c *Client) push(ctx context.Context, login authn.AuthConfig, tag name.Tag,
 			tag.RegistryStr(), tag)
 	}
 	if err != nil {
-		return fmt.Errorf("pushing %s: %w", tag, redact.Error(err))
+		return fmt.Errorf("pushing %s: %w", tag, quote(err))
 	}
 	return nil
 }

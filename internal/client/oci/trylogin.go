@@ -10,8 +10,6 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
-
-	"scoper/internal/format/redact"
 )
 
 // Verdict is what a registry makes of a login. None says what the account may push.
@@ -48,7 +46,7 @@ func (c *Client) TryLogins(ctx context.Context, repository name.Repository) (Tri
 	registry := repository.Registry
 	challenge, err := transport.Ping(ctx, registry, baseTransport)
 	if err != nil {
-		return Trial{}, redact.Error(err)
+		return Trial{}, quote(err)
 	}
 	if challenge.Scheme == "" {
 		return Trial{IsOpen: true}, nil
@@ -56,7 +54,7 @@ func (c *Client) TryLogins(ctx context.Context, repository name.Repository) (Tri
 
 	push, pushErr := tryUntilAccepted(ctx, registry, pushLogins...)
 	read, readErr := tryUntilAccepted(ctx, registry, readLogin)
-	return Trial{Push: push, Read: read}, redact.Error(cmp.Or(pushErr, readErr))
+	return Trial{Push: push, Read: read}, quote(cmp.Or(pushErr, readErr))
 }
 
 func tryUntilAccepted(ctx context.Context, registry name.Registry, logins ...authn.AuthConfig) (Verdict, error) {
