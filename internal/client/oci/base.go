@@ -24,6 +24,10 @@ func (c *Client) Base(ctx context.Context, ref name.Reference, store *spool.Spoo
 		if err != nil {
 			return nil, err
 		}
+		if err := checkConfig(ref, image); err != nil {
+			return nil, err
+		}
+
 		downloaded, err := downloadImage(ref, image, store)
 		if err != nil {
 			return nil, Explain(ref, err)
@@ -32,13 +36,27 @@ func (c *Client) Base(ctx context.Context, ref name.Reference, store *spool.Spoo
 	})
 }
 
-// downloadImage returns a copy of a remote image that can be read without the registry.
-func downloadImage(ref name.Reference, image v1.Image, store *spool.Spool) (v1.Image, error) {
-	// The image remembers its configuration once it has been asked for it.
-	if _, err := image.ConfigFile(); err != nil {
-		return nil, err
+// checkConfig downloads an image's configuration, which the image then remembers. It
+// requires a diff ID for each layer, or no node could unpack what is built on it.
+func checkConfig(ref name.Reference, image v1.Image) error {
+	config, err := image.ConfigFile()
+	if err != nil {
+		return Explain(ref, err)
+	}
+	manifest, err := image.Manifest()
+	if err != nil {
+		return Explain(ref, err)
 	}
 
+	if len(config.RootFS.DiffIDs) != len(manifest.Layers) {
+		return Unusable(ref, "the diff_ids of its configuration (%d) do not match its layers (%d)",
+			len(config.RootFS.DiffIDs), len(manifest.Layers))
+	}
+	return nil
+}
+
+// downloadImage returns a copy of a remote image whose layers can be read without the registry.
+func downloadImage(ref name.Reference, image v1.Image, store *spool.Spool) (v1.Image, error) {
 	layers, err := image.Layers()
 	if err != nil {
 		return nil, err
