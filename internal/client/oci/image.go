@@ -120,6 +120,13 @@ func (l compressedLayer) Compressed() (io.ReadCloser, error) {
 
 // WriteLayout creates in dir an OCI layout that holds image under tag.
 func WriteLayout(dir, tag string, image v1.Image) error {
+	// The library would create these as executable. It keeps the mode of a file that exists.
+	for _, file := range []string{"oci-layout", "index.json"} {
+		if err := layout.Path(dir).WriteFile(file, nil, 0o666); err != nil {
+			return err
+		}
+	}
+
 	out, err := layout.Write(dir, empty.Index)
 	if err != nil {
 		return err
