@@ -46,9 +46,13 @@ func (x *expander) parse(filePath, source string) *file {
 		python.Refuse("the file is not UTF-8; save it as UTF-8")
 	}
 
-	parsed, err := syntax.Parse(source, func() {
+	parsed, err := syntax.Parse(source, func(text string, value any) {
 		x.Step(tokenSteps)
 		x.Alloc(1, tokenSize)
+
+		if f, isFloat := value.(float64); isFloat {
+			x.ChargeFloatParsing(text, f)
+		}
 	})
 	if syntaxErr, failed := errors.AsType[*syntax.Error](err); failed {
 		x.position.line = syntaxErr.Line

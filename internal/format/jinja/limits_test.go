@@ -145,6 +145,33 @@ func TestEveryFunctionIsBounded(t *testing.T) {
 	}
 }
 
+// An extreme float takes a hundred times as long to convert as an ordinary one.
+func TestExtremeFloatsCostMore(t *testing.T) {
+	const count = 20_000
+
+	looped := func(expression string) string {
+		return fmt.Sprintf("{%% for i in range(%d) %%}{%% set _ = %s %%}{%% endfor %%}", count, expression)
+	}
+
+	tests := []struct {
+		template string
+		extreme  string
+	}{
+		{looped("'NUMBER' | float"), "5e-324"},
+		{looped("'NUMBER' | int"), "1e-330"},
+		{looped("NUMBER | filesizeformat"), "1e305"},
+		{"{% set _ = [" + strings.Repeat("NUMBER,", count) + "] %}", "5e-324"},
+	}
+
+	for _, test := range tests {
+		_, err := expand(t, strings.ReplaceAll(test.template, "NUMBER", "1500.5"), nil)
+		assert.NoError(t, err, "%.80s", test.template)
+
+		_, err = expand(t, strings.ReplaceAll(test.template, "NUMBER", test.extreme), nil)
+		assert.ErrorContains(t, err, "steps", "%.80s", test.template)
+	}
+}
+
 func TestLargeTemplatesWithinTheLimitsWork(t *testing.T) {
 	templates := []string{
 		"{% for i in range(200000) %}{{ i + 1 }} {% endfor %}",

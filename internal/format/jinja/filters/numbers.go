@@ -3,7 +3,6 @@ package filters
 import (
 	"math"
 	"math/big"
-	"strconv"
 	"strings"
 
 	"scoper/internal/format/jinja/python"
@@ -126,5 +125,5 @@ func fileSize(c *python.Call) python.Value {
 	}
 	amount := c.Binary("/", c.Binary("*", base, size), nextUnit)
 
-	return python.Str(strconv.FormatFloat(python.ToFloat(amount), 'f', 1, 64) + " " + units[0])
+	return python.Str(c.FloatDigits(python.ToFloat(amount), 'f', 1) + " " + units[0])
 }

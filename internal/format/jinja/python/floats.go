@@ -10,6 +10,13 @@ import (
 // slowSteps is charged for one operation on fractions or long floats.
 const slowSteps = 32
 
+// exponentSteps is charged for converting a float exactly, to or from decimal digits.
+func exponentSteps(f float64) int {
+	_, exponent := math.Frexp(f)
+
+	return max(exponent, -exponent)
+}
+
 // power is ** for floats. Python leaves it to the C library, which is nearly
 // always right to the last digit, while math.Pow often is not. So the power is
 // computed with more digits, and refused where the library might round either way.
@@ -114,8 +121,8 @@ func floatRepr(f float64) string {
 	return text
 }
 
-// floatDigits writes a float without its sign, for one of the types e E f F g G.
-func (m *Meter) floatDigits(f float64, kind byte, precision int) string {
+// FloatDigits writes a float without its sign, for one of the types e E f F g G.
+func (m *Meter) FloatDigits(f float64, kind byte, precision int) string {
 	const maxPrecision = 300
 
 	if precision < 0 {
@@ -126,8 +133,7 @@ func (m *Meter) floatDigits(f float64, kind byte, precision int) string {
 	}
 
 	f = math.Abs(f)
-	_, exponent := math.Frexp(f)
-	m.Step(slowSteps + precision + max(exponent, -exponent))
+	m.Step(slowSteps + precision + exponentSteps(f))
 
 	switch kind {
 	case 'f', 'F':

@@ -117,9 +117,9 @@ func (m *Meter) writeFloat(out *Builder, f spec, number float64) {
 		digits = floatRepr(math.Abs(number))
 	case '%':
 		Float(number * 100).requireFinite()
-		digits = m.floatDigits(number*100, 'f', f.precision) + "%"
+		digits = m.FloatDigits(number*100, 'f', f.precision) + "%"
 	default:
-		digits = m.floatDigits(number, f.kind, f.precision)
+		digits = m.FloatDigits(number, f.kind, f.precision)
 	}
 
 	if math.Signbit(number) {

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -49,8 +50,20 @@ func (m *Meter) ParseFloat(text string) (Float, bool) {
 
 	f, _ := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64) // too large a number gives infinity
 	Float(f).requireFinite()
+	m.ChargeFloatParsing(text, f)
 
 	return Float(f), true
+}
+
+// ChargeFloatParsing charges for having read f from text. Where strconv cannot take
+// its shortcuts, it shifts hundreds of digits, more often the farther f is from 1.
+func (m *Meter) ChargeFloatParsing(text string, f float64) {
+	mayBeUnderflow := f == 0 && strings.ContainsAny(text, "123456789")
+	if mayBeUnderflow {
+		f = math.SmallestNonzeroFloat64
+	}
+
+	m.Step(exponentSteps(f))
 }
 
 // ParseInt is Python's int of a string. It reports whether the text is a number in that base.

@@ -54,10 +54,10 @@ type lexer struct {
 	atLineStart bool
 
 	tokens  []token
-	onToken func()
+	onToken func(text string, value any)
 }
 
-func tokenize(source string, onToken func()) []token {
+func tokenize(source string, onToken func(text string, value any)) []token {
 	// Jinja drops the last newline of a file.
 	l := lexer{rest: strings.TrimSuffix(source, "\n"), line: 1, atLineStart: true, onToken: onToken}
 
@@ -118,7 +118,7 @@ func (l *lexer) emit(kind tokenKind, length int, value any) {
 		return
 	}
 
-	l.onToken()
+	l.onToken(l.rest[:length], value)
 	l.tokens = append(l.tokens, token{kind: kind, text: l.rest[:length], value: value, line: l.line})
 	l.skip(length)
 }

@@ -31,8 +31,9 @@ type parser struct {
 }
 
 // Parse parses a template whose lines end in "\n". It calls onToken for each
-// token, which lets the caller bound the work. Its error is an *Error.
-func Parse(source string, onToken func()) (_ *File, err error) {
+// token, with its text and the value of a literal, which lets the caller bound the
+// work. Its error is an *Error.
+func Parse(source string, onToken func(text string, value any)) (_ *File, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
