@@ -49,13 +49,14 @@ var (
 )
 
 var families = []family{
-	{name: "expressions", percent: 50, files: expressionFiles, maxRefused: 5},
+	{name: "expressions", percent: 48, files: expressionFiles, maxRefused: 5},
 	{name: "white space", percent: 12, files: map[string]string{"main": "spacing", "text": "piece0"}, maxRefused: 1},
 	{name: "scopes", percent: 15, files: programFiles, maxRefused: 4},
 	{name: "inheritance", percent: 5, files: childFiles, maxRefused: 8},
 	{name: "YAML", percent: 5, files: map[string]string{"main": "printYAML"}, yaml: "yaml", maxRefused: 14},
 	{name: "damaged expressions", percent: 7, files: expressionFiles, isDamaged: true, maxRefused: 8},
 	{name: "damaged tags", percent: 6, files: programFiles, isDamaged: true, maxRefused: 8},
+	{name: "merge keys", percent: 2, files: map[string]string{"main": "printOrder"}, yaml: "merges"},
 }
 
 func (f family) generate(g generator, values string) example {

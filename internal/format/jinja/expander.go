@@ -82,7 +82,7 @@ func (x *expander) variables() map[string]python.Value {
 
 		switch value := value.(type) {
 		case *yaml.Node:
-			values[name] = reader.value(value)
+			values[name] = python.RequireReadable(reader.value(value))
 		case string:
 			values[name] = python.Str(value)
 		}

@@ -37,6 +37,8 @@ var forms = sync.OnceValue(func() scalarForms {
 	}
 })
 
+// value returns a python.Unreadable for a collection with a tag of its own, so that
+// only the templates that use it are refused.
 func (r yamlReader) value(node *yaml.Node) python.Value {
 	if value, isRead := r.anchored[node]; isRead {
 		return value
@@ -45,17 +47,9 @@ func (r yamlReader) value(node *yaml.Node) python.Value {
 	var value python.Value
 	switch node.Kind {
 	case yaml.MappingNode:
-		dict := r.NewDict()
-		for key, item := range yamlfile.Pairs(node) {
-			dict.Set(r.Meter, r.scalar(key), r.value(item))
-		}
-		value = dict
+		value = r.mapping(node)
 	case yaml.SequenceNode:
-		list := r.NewList(python.Mutable)
-		for _, item := range node.Content {
-			list.Append(r.Meter, r.value(item))
-		}
-		value = list
+		value = r.sequence(node)
 	default:
 		value = r.scalar(node)
 	}
@@ -65,6 +59,43 @@ func (r yamlReader) value(node *yaml.Node) python.Value {
 	}
 
 	return value
+}
+
+func (r yamlReader) mapping(node *yaml.Node) python.Value {
+	if node.ShortTag() != "!!map" {
+		return unreadableTag(node)
+	}
+
+	dict := r.NewDict()
+	for key, item := range yamlfile.Pairs(node) {
+		dict.Set(r.Meter, r.scalar(key), r.value(item))
+	}
+
+	return dict
+}
+
+// sequence is unreadable as a whole if one of its items is.
+func (r yamlReader) sequence(node *yaml.Node) python.Value {
+	if node.ShortTag() != "!!seq" {
+		return unreadableTag(node)
+	}
+
+	list := r.NewList(python.Mutable)
+	for _, item := range node.Content {
+		value := r.value(item)
+		if _, isUnreadable := value.(python.Unreadable); isUnreadable {
+			return value
+		}
+		list.Append(r.Meter, value)
+	}
+
+	return list
+}
+
+func unreadableTag(node *yaml.Node) python.Unreadable {
+	return python.Unreadable{
+		What: fmt.Sprintf("using a list or a mapping that has the tag %.40s, as on line %d", node.Tag, node.Line),
+	}
 }
 
 func (r yamlReader) scalar(node *yaml.Node) python.Value {

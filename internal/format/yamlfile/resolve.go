@@ -1,6 +1,8 @@
 package yamlfile
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/finding"
@@ -79,8 +81,8 @@ func (r *resolver) resolveSequence(n *yaml.Node, field string, depth int) {
 // resolveMapping leaves each key in the mapping once. Of a repeated key the last value
 // is kept, and the mapping's own keys win over those that << merges in.
 func (r *resolver) resolveMapping(n *yaml.Node, field string, depth int) {
-	var content []*yaml.Node // keys and values in turn, as in yaml.Node
-	var mergeSources []*yaml.Node
+	var content []*yaml.Node                           // keys and values in turn, as in yaml.Node
+	var mergeSources []*yaml.Node                      // the later wins
 	keyIndex := make(map[string]int, len(n.Content)/2) // where each key is in content
 
 	for i := 0; i < len(n.Content); i += 2 {
@@ -92,7 +94,10 @@ func (r *resolver) resolveMapping(n *yaml.Node, field string, depth int) {
 		case key.Kind != yaml.ScalarNode:
 			r.fail(key, "a key must be text; quote a value that starts with {{")
 		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
-			mergeSources = append(mergeSources, value.Content...)
+			// Within one list, the earlier wins.
+			for _, source := range slices.Backward(value.Content) {
+				mergeSources = append(mergeSources, source)
+			}
 		case key.Tag == "!!merge":
 			mergeSources = append(mergeSources, value)
 		case isDuplicate:
@@ -109,20 +114,38 @@ func (r *resolver) resolveMapping(n *yaml.Node, field string, depth int) {
 		}
 	}
 
-	for _, source := range mergeSources {
-		if source.Kind != yaml.MappingNode {
-			r.fail(source, "<< merges mappings only")
-			return
+	n.Content = content
+	if len(mergeSources) > 0 {
+		n.Content = r.merge(append(mergeSources, n))
+	}
+}
+
+// merge returns the keys and values of mappings in the order that PyYAML gives them,
+// which templates can see: a key stays where it first appears, and has its last value.
+// The key's node is the one beside that value, so that findings point at its line.
+func (r *resolver) merge(mappings []*yaml.Node) []*yaml.Node {
+	var content []*yaml.Node
+	keyIndex := map[string]int{}
+
+	for _, mapping := range mappings {
+		if mapping.Kind != yaml.MappingNode {
+			r.fail(mapping, "<< merges mappings only")
+			return nil
 		}
-		for key, value := range Pairs(source) {
-			if _, isSet := keyIndex[key.Value]; !isSet {
-				keyIndex[key.Value] = len(content)
-				content = append(content, key, value)
+
+		for key, value := range Pairs(mapping) {
+			index, isSet := keyIndex[key.Value]
+			if isSet {
+				content[index] = key
+				content[index+1] = value
+				continue
 			}
+
+			keyIndex[key.Value] = len(content)
+			content = append(content, key, value)
 		}
 	}
-
-	n.Content = content
+	return content
 }
 
 func (r *resolver) reportDuplicate(key *yaml.Node, parent string) {

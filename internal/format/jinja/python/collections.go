@@ -69,6 +69,25 @@ type entry struct {
 	hash  hash
 }
 
+// Unreadable stands for a value that scoper cannot give as Python would. It may only
+// be the value of a key in a Dict, which refuses the template that reads it.
+type Unreadable struct {
+	// What completes "scoper does not support".
+	What string
+}
+
+// Type implements Value.
+func (Unreadable) Type() string { return "an unsupported value" }
+
+// RequireReadable returns v, and refuses the template if that is Unreadable.
+func RequireReadable(v Value) Value {
+	if unreadable, ok := v.(Unreadable); ok {
+		Unsupported("%s", unreadable.What)
+	}
+
+	return v
+}
+
 // hash is equal for the keys that Python takes for equal, such as 1, 1.0 and true.
 type hash struct {
 	kind string
@@ -92,7 +111,7 @@ func (d *Dict) Get(m *Meter, key Value) (Value, bool) {
 		return nil, false
 	}
 
-	return d.entries[i].value, true
+	return RequireReadable(d.entries[i].value), true
 }
 
 // Set gives a key a value.
@@ -117,7 +136,7 @@ func (d *Dict) Pop(m *Meter, key Value) (Value, bool) {
 		return nil, false
 	}
 
-	value := d.entries[at].value
+	value := RequireReadable(d.entries[at].value)
 	delete(d.index, h)
 	d.entries = slices.Delete(d.entries, at, at+1)
 	d.changes++
@@ -223,8 +242,8 @@ func (v View) at(m *Meter, i int) Value {
 	case "keys":
 		return e.key
 	case "values":
-		return e.value
+		return RequireReadable(e.value)
 	default:
-		return m.NewList(Tuple, e.key, e.value)
+		return m.NewList(Tuple, e.key, RequireReadable(e.value))
 	}
 }

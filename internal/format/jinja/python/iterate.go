@@ -169,7 +169,7 @@ func (d *Dict) All(m *Meter) iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
 		for _, e := range d.entries {
 			m.Step(1)
-			if !yield(e.key, e.value) {
+			if !yield(e.key, RequireReadable(e.value)) {
 				return
 			}
 		}
