@@ -61,7 +61,7 @@ func (b *longBody) Read(into []byte) (int, error) {
 func (b *longBody) resume() error {
 	b.body.Close()
 
-	response, err := b.exchange.send()
+	response, err := b.exchange.send() //nolint:bodyclose // Close closes it, as b.body.
 	if err != nil {
 		return err
 	}
