@@ -88,7 +88,7 @@ func (s Script) Run(ctx context.Context) error {
 }
 
 func (s Script) command(output *os.File) *exec.Cmd {
-	cmd := exec.Command(shellName(), "-c", s.Program)
+	cmd := exec.Command(shellName(), "-c", untilWatched+s.Program)
 	cmd.Dir = s.Dir
 	cmd.Stdout = output
 	cmd.Stderr = output

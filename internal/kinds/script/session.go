@@ -61,6 +61,10 @@ fi
 signal KILL && signal KILL
 `
 
+// untilWatched holds a program back until the watcher knows its session, and ends it if
+// scoper dies before that. It has no line break, so that line numbers stay the same.
+const untilWatched = `read -r scoper_watched || exit; exec </dev/null; `
+
 // session is the processes of a script. Commands such as timeout and set -m make
 // process groups of their own, but stay in the session.
 type session struct {
@@ -72,7 +76,8 @@ type session struct {
 	toWatcher io.Writer
 }
 
-// startSession starts a command that leads a new session. The caller must end the session.
+// startSession starts a command that leads a new session, and gives it a line of input
+// once it is watched. The caller must end the session.
 func startSession(leader *exec.Cmd, grace time.Duration) (*session, error) {
 	seconds := strconv.Itoa(int(grace.Seconds()))
 
@@ -81,6 +86,12 @@ func startSession(leader *exec.Cmd, grace time.Duration) (*session, error) {
 	watcher.Dir = "/"
 	watcher.Env = []string{"PATH=" + os.Getenv("PATH")}
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+
+	toLeader, err := leader.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	defer toLeader.Close()
 
 	toWatcher, err := watcher.StdinPipe()
 	if err != nil {
@@ -99,6 +110,7 @@ func startSession(leader *exec.Cmd, grace time.Duration) (*session, error) {
 
 	s.id = leader.Process.Pid
 	fmt.Fprintln(toWatcher, s.id)
+	fmt.Fprintln(toLeader, "watched")
 
 	return s, nil
 }

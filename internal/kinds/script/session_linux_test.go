@@ -90,3 +90,13 @@ func leaveOnlyInPath(t *testing.T, programs ...string) {
 
 	t.Setenv("PATH", dir)
 }
+
+func TestAScriptDoesNotStartIfScoperDiesBeforeItIsWatched(t *testing.T) {
+	dir := t.TempDir()
+
+	// Without startSession, its input ends at once.
+	err := Script{Program: "touch started", Dir: dir}.command(os.Stderr).Run()
+
+	require.Error(t, err)
+	assert.NoFileExists(t, filepath.Join(dir, "started"))
+}
