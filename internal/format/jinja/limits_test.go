@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,10 +100,19 @@ func expandWithinMemory(t *testing.T, template string) error {
 	before := allocatedBytes()
 	_, err := expand(t, template, nil)
 
-	assert.Less(t, allocatedBytes()-before, uint64(maxAllocated), "%.200s", template)
+	// The race detector empties sync.Pools at random, which makes package regexp allocate.
+	if !hasRaceDetector() {
+		assert.Less(t, allocatedBytes()-before, uint64(maxAllocated), "%.200s", template)
+	}
 	assert.NotContains(t, fmt.Sprint(err), "a fault in scoper", "%.200s", template)
 
 	return err
+}
+
+func hasRaceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func allocatedBytes() uint64 {
