@@ -233,6 +233,25 @@ func TestATaskIsReusedOnlyIfItRanAfterAllThatItFollows(t *testing.T) {
 	}
 }
 
+func TestAnOlderCommitsPipelineDoesNotHideANewerOnes(t *testing.T) {
+	b := newBranch(t)
+	b.succeeded()
+	older := b.head
+	olderFiles := b.files
+	b.edit(ember, "Stands", "Sits")
+	b.succeeded()
+
+	b.head = older
+	outdated := b.plan()
+	b.ran("success", "push", b.jobWithPlan(outdated))
+	b.reported(outdated.Record(func(graph.ID) bool { return true }))
+
+	// The newer commit is reverted, and only now may a shard let go of it.
+	b.head = b.repo.Commit(olderFiles)[0]
+
+	assert.Equal(t, []graph.ID{emberCheck}, b.selected())
+}
+
 func TestARecordThatComesLateDoesNotChangeThePlan(t *testing.T) {
 	b := changedSinceSuccess(t)
 	late := b.plan().Record(func(graph.ID) bool { return true })
