@@ -42,6 +42,10 @@ func (x *expander) evalArgs(f *frame, e syntax.Args, more []python.Keyword) pyth
 		}
 
 		for key, value := range dict.All(x.Meter) {
+			if _, isMarkup := key.(python.Markup); isMarkup {
+				python.Unsupported("escaped text as the name of an argument")
+			}
+
 			args.Keywords = append(args.Keywords, python.Keyword{Name: python.ToText(key), Value: value})
 		}
 	}
