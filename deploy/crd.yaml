@@ -26,6 +26,8 @@ spec:
         - {name: Commit, type: string, jsonPath: .status.commit}
         - {name: Observed, type: date, jsonPath: .status.observedAt}
         - {name: Blocked, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Blocked")].message'}
+        - {name: Version, type: string, priority: 1, jsonPath: .status.version}
+        - {name: Soak, type: string, priority: 1, jsonPath: .status.soak.result}
         - {name: Pipeline, type: string, priority: 1, jsonPath: .status.pipeline}
       schema:
         openAPIV3Schema:
@@ -97,7 +99,7 @@ spec:
                       message: {type: string}
                 conditions:
                   type: array
-                  description: Ready, Deployed, Migrated and Blocked.
+                  description: The manual describes each type.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
                   items:
@@ -119,6 +121,9 @@ spec:
                 renderDigest:
                   type: string
                   description: Identifies that commit's render, once all of it is applied.
+                version:
+                  type: string
+                  description: The version of that render, if git says it.
                 pendingCommit:
                   type: string
                   description: A commit whose deploy was stopped before it wrote.
@@ -133,6 +138,10 @@ spec:
                       kind: {type: string}
                       namespace: {type: string}
                       name: {type: string}
+                pruned:
+                  type: array
+                  description: Deleted SelectorSyncSets whose resources Hive has yet to delete.
+                  items: {type: string}
                 syncSet:
                   type: object
                   description: The main SelectorSyncSet as scoper last left it.
@@ -162,6 +171,63 @@ spec:
                       type: array
                       description: Clusters where a rollback has left an Addon.
                       items: {type: string}
+                    uidsRecorded:
+                      type: integer
+                      description: How many clusters' UIDs were read before the legacy set went.
+                    ignored:
+                      type: array
+                      description: What releases have changed, and addon-operator does not carry out.
+                      items:
+                        type: object
+                        properties:
+                          object: {type: string}
+                          field: {type: string}
+                          have: {type: string}
+                          want: {type: string}
+                handover:
+                  type: object
+                  description: The release that a deploy job has left to the reconciler.
+                  properties:
+                    commit: {type: string}
+                    renderDigest: {type: string}
+                    version: {type: string}
+                    pipeline: {type: string}
+                soak:
+                  type: object
+                  description: The health gate's verdict on the release last deployed.
+                  properties:
+                    commit: {type: string}
+                    renderDigest: {type: string}
+                    version: {type: string}
+                    pipeline: {type: string}
+                    started: {type: string, format: date-time}
+                    result:
+                      type: string
+                      enum: [Soaking, Passed, ProvedNothing, Unhealthy, RollingBack, RolledBack]
+                    message: {type: string}
+                    confirmed: {type: boolean}
+                healthyReleases:
+                  type: array
+                  description: The releases that last passed the health gate here, the latest first.
+                  items:
+                    type: object
+                    properties:
+                      commit: {type: string}
+                      renderDigest: {type: string}
+                      version: {type: string}
+                      pipeline: {type: string}
+                rejected:
+                  type: array
+                  description: Releases that were rolled back. Every wave refuses them until a person confirms.
+                  items:
+                    type: object
+                    properties:
+                      commit: {type: string}
+                      renderDigest: {type: string}
+                      version: {type: string}
+                      pipeline: {type: string}
+                      message: {type: string}
+                      told: {type: boolean}
                 history:
                   type: array
                   description: The last jobs, oldest first.

@@ -11,6 +11,8 @@ const (
 	defaultRecordNamespace = "scoper"
 	defaultLeaseTimeout    = 30 * time.Minute
 	defaultDeployTimeout   = 10 * time.Minute
+	defaultSoak            = 30 * time.Minute
+	defaultMaxMigrations   = 5
 )
 
 // Fleet says where addons are deployed, and which of them migrate.
@@ -28,6 +30,27 @@ type Environment struct {
 	Timeouts      Timeouts      `json:"timeouts,omitzero" doc:"How long jobs wait, such as 90s or 20m."`
 	Metrics       *Metrics      `json:"metrics,omitempty" doc:"The Prometheus-compatible API with addon-operator's metrics. Migrations need it."`
 	AddonOperator AddonOperator `json:"addonOperator,omitzero" doc:"What a migration's preflight requires of addon-operator."`
+	Health        *Health       `json:"health,omitempty" doc:"A wave starts only when the earlier ones have run the release healthily. It needs metrics."`
+	ClusterAccess bool          `json:"clusterAccess,omitempty" doc:"Migrations and rollbacks reach the clusters through Hive's admin kubeconfigs."`
+	MaxMigrations int           `json:"maxMigrations,omitempty" min:"1" doc:"How many addons the reconciler migrates at a time on each shard. Default: 5."`
+}
+
+// MigrationsAtATime returns how many addons the reconciler may migrate at a time on a shard.
+func (e Environment) MigrationsAtATime() int { return cmp.Or(e.MaxMigrations, defaultMaxMigrations) }
+
+// Health is the health gate between the waves of an environment.
+type Health struct {
+	Soak         Duration `json:"soak,omitempty" doc:"How long each cluster has to run a release healthily. Default: 30m."`
+	MaxUnhealthy int      `json:"maxUnhealthy,omitempty" min:"0" doc:"How many clusters of a shard a release may make unhealthy. Default: 0."`
+	AutoRollback bool     `json:"autoRollback,omitempty" doc:"Replace an unhealthy release with the last healthy one."`
+}
+
+// SoakTime returns how long a release has to run healthily. It is 0 for a nil Health.
+func (h *Health) SoakTime() time.Duration {
+	if h == nil {
+		return 0
+	}
+	return h.Soak.Or(defaultSoak)
 }
 
 // RecordNamespace returns the namespace for records, leases and backups.
@@ -102,6 +125,7 @@ type Metrics struct {
 // Queries are series selectors, such as metric{label="value"}.
 type Queries struct {
 	AddonHealth     string `json:"addonHealth,omitempty" doc:"1 while the Addon is healthy."`
+	AddonCSV        string `json:"addonCSV,omitempty" doc:"1 while a CSV of the addon has succeeded, with its version in the label version. $csv becomes a pattern for their names."`
 	OperatorPaused  string `json:"operatorPaused,omitempty" doc:"0 while addon-operator is at work."`
 	OperatorVersion string `json:"operatorVersion,omitempty" doc:"1, with addon-operator's version in the label version."`
 }
@@ -114,9 +138,37 @@ type AddonOperator struct {
 
 // Migration asks for the jobs that move an addon to addon-operator.
 type Migration struct {
-	Addon       string   `json:"addon" must:"fill" doc:"The addon's folder."`
+	Addon       string   `json:"addon" must:"fill" doc:"The addon's folder, or * for every addon of the environment that has no entry of its own."`
 	Environment string   `json:"environment" must:"fill"`
 	Shards      []string `json:"shards,omitempty" doc:"Default: every shard of the environment."`
+	UpTo        UpTo     `json:"upTo,omitempty" enum:"preflight|verify|finalize" doc:"How far the reconciler takes it without a person. Default: preflight."`
+}
+
+// EveryAddon is the Addon of an entry that stands for all addons of its environment.
+const EveryAddon = "*"
+
+// UpTo says how far the reconciler may take a migration.
+type UpTo string
+
+// The values of UpTo. The empty one is UpToPreflight.
+const (
+	UpToPreflight UpTo = "preflight"
+	UpToVerify    UpTo = "verify"
+	UpToFinalize  UpTo = "finalize"
+)
+
+// MigrationOf returns the index of the entry that migrates an addon in an environment:
+// its own, or else the one for every addon. It is -1 if there is neither.
+func (f Fleet) MigrationOf(folder, environment string) int {
+	for _, addon := range []string{folder, EveryAddon} {
+		index := slices.IndexFunc(f.Migrations, func(m Migration) bool {
+			return m.Addon == addon && m.Environment == environment
+		})
+		if index >= 0 {
+			return index
+		}
+	}
+	return -1
 }
 
 // Covers reports whether the migration takes place on a shard.

@@ -57,6 +57,13 @@ func (v *validator) checkEnvironment(field string, environment Environment) {
 	if environment.Metrics != nil {
 		v.checkMetrics(field+".metrics", *environment.Metrics)
 	}
+
+	if environment.Health != nil {
+		v.checkDuration(field+".health.soak", environment.Health.Soak)
+		if environment.Metrics == nil {
+			v.errorf(field+".health", "health is read from metrics; set %s.metrics.url", field)
+		}
+	}
 }
 
 // checkShardsDiffer reports each shard that has the name or the context of an earlier one.
@@ -107,12 +114,19 @@ func (v *validator) checkMetrics(field string, metrics Metrics) {
 	queries := metrics.Queries
 	queriesField := field + ".queries"
 	v.checkQuery(queriesField, "addonHealth", queries.AddonHealth)
+	v.checkQuery(queriesField, "addonCSV", queries.AddonCSV)
 	v.checkQuery(queriesField, "operatorPaused", queries.OperatorPaused)
 	v.checkQuery(queriesField, "operatorVersion", queries.OperatorVersion)
 
 	if queries.AddonHealth != "" && !strings.Contains(queries.AddonHealth, "$addon") {
 		v.errorf(queriesField+".addonHealth",
 			"addonHealth must use $addon, or one healthy addon would pass for another")
+	}
+
+	namesAddon := strings.Contains(queries.AddonCSV, "$csv") || strings.Contains(queries.AddonCSV, "$addon")
+	if queries.AddonCSV != "" && !namesAddon {
+		v.errorf(queriesField+".addonCSV",
+			"addonCSV must use $csv or $addon, or one healthy addon would pass for another")
 	}
 }
 

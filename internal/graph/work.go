@@ -95,6 +95,9 @@ type Outcome struct {
 	// NotDone says why the target did nothing at all, as when it is offline. Its
 	// status is then skipped.
 	NotDone string `json:"notDone,omitempty"`
+	// UnderWay says who has taken over the rest of the work, and what that waits for.
+	// The target has then neither passed nor failed.
+	UnderWay string `json:"underWay,omitempty"`
 	// Output is longer text for people, such as a diff. It holds no secret.
 	Output string `json:"output,omitempty"`
 	// Details is a struct of the kind's own, for programs.

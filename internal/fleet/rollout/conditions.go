@@ -13,6 +13,7 @@ const (
 	conditionDeployed = "Deployed"
 	conditionMigrated = "Migrated"
 	conditionBlocked  = "Blocked"
+	conditionWaiting  = "Waiting"
 )
 
 // maxMessageLength is how many characters of a message a record keeps.
@@ -54,11 +55,28 @@ func (s Status) Deployed() bool {
 
 // Blocked says why the last job stopped, or "" if it succeeded.
 func (s Status) Blocked() string {
-	blocked := meta.FindStatusCondition(s.Conditions, conditionBlocked)
-	if blocked == nil || blocked.Status != metav1.ConditionTrue {
+	return s.messageIf(conditionBlocked)
+}
+
+// BlockedBy returns the reason that goes with Blocked, or "".
+func (s Status) BlockedBy() Reason {
+	if s.Blocked() == "" {
 		return ""
 	}
-	return blocked.Message
+	return Reason(meta.FindStatusCondition(s.Conditions, conditionBlocked).Reason)
+}
+
+// Waiting says what work is under way and what it waits for, or "" if there is none.
+func (s Status) Waiting() string {
+	return s.messageIf(conditionWaiting)
+}
+
+// messageIf returns the message of a condition, or "" unless that is true.
+func (s Status) messageIf(name string) string {
+	if !meta.IsStatusConditionTrue(s.Conditions, name) {
+		return ""
+	}
+	return meta.FindStatusCondition(s.Conditions, name).Message
 }
 
 func (s *Status) setCondition(name string, status metav1.ConditionStatus, reason, message string) {

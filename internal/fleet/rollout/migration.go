@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/fleet/addonform"
 )
 
 // Migration is the state of a migration, from its first write.
@@ -18,6 +19,10 @@ type Migration struct {
 	LeftBehind []string `json:"leftBehind,omitempty"`
 	// AddonsToOrphan are the clusters where a rollback leaves an Addon.
 	AddonsToOrphan []string `json:"addonsToOrphan,omitempty"`
+	// UIDsRecorded counts the clusters whose UIDs were read before the legacy set went.
+	UIDsRecorded int `json:"uidsRecorded,omitempty"`
+	// Ignored is what releases have changed, and addon-operator does not carry out.
+	Ignored []addonform.Ignored `json:"ignored,omitempty"`
 }
 
 // TrackClusters updates Clusters and LeftBehind from the addon's main set. A

@@ -50,14 +50,27 @@ type Status struct {
 	Pipeline string `json:"pipeline,omitempty"`
 	// RenderDigest is empty until all of Commit's render is applied.
 	RenderDigest string `json:"renderDigest,omitempty"`
+	// Version is that of the release which RenderDigest names, if git says it.
+	Version string `json:"version,omitempty"`
 	// PendingCommit is one whose deploy stopped before it wrote anything.
 	PendingCommit string `json:"pendingCommit,omitempty"`
 
 	// Applied is all that scoper may have written, and all that it may delete.
 	Applied []hive.Ref `json:"applied,omitempty"`
+	// Pruned names the deleted sets whose resources Hive has yet to delete.
+	Pruned []string `json:"pruned,omitempty"`
 	// SyncSet is the addon's main set as scoper last left it.
 	SyncSet   *SetVersion `json:"syncSet,omitempty"`
 	Migration *Migration  `json:"migration,omitempty"`
+
+	// Handover is the release that a deploy job has left to the reconciler.
+	Handover *Release `json:"handover,omitempty"`
+	// Soak is the health gate's verdict on the release last deployed.
+	Soak *Soak `json:"soak,omitempty"`
+	// HealthyReleases have passed the health gate here, the latest first.
+	HealthyReleases []Release `json:"healthyReleases,omitempty"`
+	// Rejected are the releases that were rolled back, the latest first.
+	Rejected []Rejection `json:"rejected,omitempty"`
 
 	Observation `json:",inline"`
 	History     []Event `json:"history,omitempty"`

@@ -28,6 +28,14 @@ const (
 	GateClosed        Reason = "GateClosed"
 	BadBackup         Reason = "BadBackup"
 	NotHealthy        Reason = "NotHealthy"
+	PendingApproval   Reason = "PendingApproval"
+	NoClusterAccess   Reason = "NoClusterAccess"
+	Replaced          Reason = "Replaced"
+	Soaking           Reason = "Soaking"
+	NoHealthData      Reason = "NoHealthData"
+	UnhealthyRelease  Reason = "UnhealthyRelease"
+	Rejected          Reason = "Rejected"
+	OldCRD            Reason = "OldCRD"
 )
 
 // isTemporary reports whether clusters can clear a refusal by themselves.
