@@ -34,6 +34,7 @@ var layers = [][]string{
 	{"pipeline", "affected/base", "affected/verify", "run/baseline"},
 	{"affected", "run"},
 	{"graph/load"},
+	{"fleet/reconcile"},
 	{"fleet/status"},
 	{"checks", "release", "fleet/deploy", "fleet/migrate"},
 	{"fleet"},

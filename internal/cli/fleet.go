@@ -11,11 +11,13 @@ import (
 	"scoper/internal/graph/load"
 )
 
+var errOffline = errors.New("this command contacts shards, which --offline forbids")
+
 // loadHeadForShards returns head for a command that contacts the shards of the
 // named environments, or of all. It fails if one of them has no shards.
 func (a *app) loadHeadForShards(ctx context.Context, ref string, environments []string) (*load.Tree, error) {
 	if a.offline {
-		return nil, errors.New("this command contacts shards, which --offline forbids")
+		return nil, errOffline
 	}
 
 	tree, err := a.loadHead(ctx, ref)

@@ -17,6 +17,7 @@ func (a *app) dryRunOptions(head *load.Tree) graph.Options {
 		JobURL:     a.job.URL,
 		Getenv:     a.getenv,
 		IsAncestor: a.repository.IsAncestor,
+		Changes:    a.repository.Changes,
 	}
 
 	if !head.Files.Dirty {

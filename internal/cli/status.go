@@ -75,7 +75,7 @@ func (a *app) status(ctx context.Context, o statusOptions) error {
 		return err
 	}
 
-	report := status.Read(ctx, shards, o.refresh)
+	report := status.Read(ctx, new(rollout.Kubeconfig), shards, status.NoRefresh)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -120,7 +120,7 @@ func (a *app) shardsToRead(head *load.Tree, environments []string) ([]status.Sha
 func (a *app) shardsOf(head *load.Tree, name string) ([]status.Shard, error) {
 	environment := head.Config.Environments[name]
 
-	var metricsClient *metrics.Client
+	var metricsClient metrics.Source
 	if environment.Metrics != nil {
 		client, err := metrics.New(*environment.Metrics, a.getenv)
 		if err != nil {

@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"time"
 
 	"scoper/internal/config"
 	"scoper/internal/fleet/deploy"
@@ -73,6 +72,9 @@ func deployTargets(t *load.Tree, folder string) []graph.Target {
 				Manual:      environment.Manual,
 				head:        t,
 			}
+			if environment.Health != nil {
+				in.Gate = &healthGate{Health: *environment.Health, Metrics: *environment.Metrics, Version: render.version()}
+			}
 
 			targets = append(targets, graph.Target{
 				ID:          graph.NewID(Deploy, folder, name, shard.Name),
@@ -82,7 +84,7 @@ func deployTargets(t *load.Tree, folder string) []graph.Target {
 				Needs:       in.needs(),
 				Wave:        shard.WaveNumber(),
 				Manual:      environment.Manual,
-				Timeouts:    graph.Timeouts{Lease: in.Timeouts.ForLease(), Work: in.Timeouts.ForDeploy()},
+				Timeouts:    graph.Timeouts{Lease: in.Timeouts.ForLease(), Work: in.timeout()},
 				Inputs:      in,
 			})
 		}
@@ -97,10 +99,35 @@ type deployInputs struct {
 	Render RenderInputs `json:"render"`
 	// Manual counts because the deploys that waited for a person are due once it is cleared.
 	Manual bool `json:"manual"`
+	// Gate is nil in an environment without health gates.
+	Gate *healthGate `json:"healthGate,omitempty"`
 
 	// head is the one look that any target takes beyond its inputs. A deploy asks it
 	// whether another addon renders an object, which can only hold a deletion back.
 	head *load.Tree
+}
+
+// healthGate is what a deploy's soak depends on.
+type healthGate struct {
+	Health  config.Health  `json:"health"`
+	Metrics config.Metrics `json:"metrics"`
+	// Version is only a label in the record, unless the gate requires it.
+	Version string `json:"version"`
+}
+
+// environment returns what the deploy reads of its environment's settings.
+func (in deployInputs) environment() config.Environment {
+	read := config.Environment{Manual: in.Manual, Timeouts: in.Timeouts}
+	if in.Gate != nil {
+		read.Health = &in.Gate.Health
+		read.Metrics = &in.Gate.Metrics
+	}
+
+	return read
+}
+
+func (in deployInputs) timeout() time.Duration {
+	return in.Timeouts.ForDeploy() + in.environment().Health.SoakTime()
 }
 
 // needs lists the addon's checks, render and indexes, and its deploys in earlier waves.
@@ -124,10 +151,18 @@ func (in deployInputs) needs() []graph.ID {
 func (in deployInputs) Sources() []graph.Source {
 	render := graph.NewID(Render, in.folder, in.Site.Environment)
 
-	return slices.Concat(
-		graph.Through(render, in.Render.Sources()...),
-		in.settingSources(config.Environment{Manual: in.Manual}),
-	)
+	sources := slices.Concat(graph.Through(render, in.Render.Sources()...), in.settingSources(in.environment()))
+	if in.Gate != nil {
+		version := graph.FromValue(in.Render.versionOrigin(), "", struct {
+			Version string `json:"version"`
+		}{in.Gate.Version})
+		version.Role = "version"
+		version.Moves = true
+
+		sources = append(sources, version)
+	}
+
+	return sources
 }
 
 func (in deployInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome, error) {
@@ -141,30 +176,18 @@ func (in deployInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcom
 		return graph.Outcome{Findings: in.Render.sortedBlockers()}, nil
 	}
 
-	job := in.shardJob(w, in.Render.AddonID())
-	job.Timeout = in.Timeouts.ForDeploy()
-	repository := DeployRepository(in.head, w.Options, in.Site.Environment)
-
-	report, err := deploy.Run(ctx, job, in.Render.Spec.Objects(), repository)
-
-	return shardOutcome(report, err), err
-}
-
-// DeployRepository returns what a deploy or a removal may ask about head.
-func DeployRepository(head *load.Tree, run graph.Options, environment string) deploy.Repository {
-	rendersByID := func() (map[string][]unstructured.Unstructured, error) {
-		byID := map[string][]unstructured.Unstructured{}
-		for _, rendered := range Renders(head, environment) {
-			if rendered.Err != nil {
-				return nil, fmt.Errorf("%s does not render in %s", rendered.Folder, environment)
-			}
-			byID[rendered.ID] = append(byID[rendered.ID], rendered.Objects...)
-		}
-
-		return byID, nil
+	settings, err := DeploySettings(in.head, w.Options, in.Site.Environment, in.environment())
+	if err != nil {
+		return graph.Outcome{}, err
 	}
 
-	return deploy.Repository{IsAncestor: run.IsAncestor, Renders: rendersByID}
+	job := in.shardJob(w, in.Render.AddonID())
+	job.Timeout = in.timeout()
+	release := deploy.Release{Render: in.Render.Spec.Objects(), Version: in.Render.version()}
+
+	report, err := deploy.Run(ctx, job, release, settings)
+
+	return shardOutcome(report, err), err
 }
 
 // assessDeploys warns of each shard that has left the configuration.

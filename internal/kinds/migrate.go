@@ -134,10 +134,11 @@ func migrateTargets(t *load.Tree, folder string) []graph.Target {
 // is no input: a step works from what is live, and a release does not repeat it.
 type migrateInputs struct {
 	shardInputs
-	Step     migrate.Step         `json:"step"`
-	AddonID  string               `json:"addonId"`
-	Metrics  *config.Metrics      `json:"metrics,omitempty"`
-	Operator config.AddonOperator `json:"addonOperator,omitzero"`
+	Step          migrate.Step         `json:"step"`
+	AddonID       string               `json:"addonId"`
+	Metrics       *config.Metrics      `json:"metrics,omitempty"`
+	Operator      config.AddonOperator `json:"addonOperator,omitzero"`
+	ClusterAccess bool                 `json:"clusterAccess,omitempty"`
 
 	metadata   yamlfile.Origin
 	entryIndex int
@@ -153,12 +154,13 @@ func loadMigration(t *load.Tree, entryIndex int, shard config.Shard, step migrat
 	a := t.Addons.Load(entry.Addon, entry.Environment)
 
 	in := migrateInputs{
-		shardInputs: loadShard(t, entry.Addon, entry.Environment, shard, shardsOf(t, entry), timeouts),
-		Step:        step,
-		AddonID:     a.ID(),
-		metadata:    a.Origin,
-		entryIndex:  entryIndex,
-		render:      func() RenderInputs { return LoadRender(t, a) },
+		shardInputs:   loadShard(t, entry.Addon, entry.Environment, shard, shardsOf(t, entry), timeouts),
+		Step:          step,
+		AddonID:       a.ID(),
+		ClusterAccess: environment.ClusterAccess,
+		metadata:      a.Origin,
+		entryIndex:    entryIndex,
+		render:        func() RenderInputs { return LoadRender(t, a) },
 	}
 	if step.ReadsMetrics() {
 		in.Metrics = environment.Metrics
@@ -212,7 +214,7 @@ func (in migrateInputs) Sources() []graph.Source {
 
 	return slices.Concat(
 		[]graph.Source{entry, graph.FromValue(in.metadata, "", metadata)},
-		in.settingSources(config.Environment{Metrics: in.Metrics, AddonOperator: in.Operator}),
+		in.settingSources(config.Environment{Metrics: in.Metrics, AddonOperator: in.Operator, ClusterAccess: in.ClusterAccess}),
 	)
 }
 
@@ -231,14 +233,15 @@ func (in migrateInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outco
 
 	job := in.shardJob(w, in.AddonID)
 	job.Timeout = in.Step.Timeout(in.Timeouts)
+	settings := migrate.Settings{Metrics: client, AddonOperator: in.Operator, ClusterAccess: in.ClusterAccess}
 
-	report, err := migrate.Run(ctx, job, in.Step, client, in.Operator)
+	report, err := migrate.Run(ctx, job, in.Step, settings)
 
 	return shardOutcome(report, err), err
 }
 
 // metricsClient returns nil for a step that reads no metrics.
-func (in migrateInputs) metricsClient(w *graph.Work) (*metrics.Client, error) {
+func (in migrateInputs) metricsClient(w *graph.Work) (metrics.Source, error) {
 	if !in.Step.ReadsMetrics() {
 		return nil, nil
 	}

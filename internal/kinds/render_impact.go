@@ -2,7 +2,6 @@ package kinds
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -209,19 +208,10 @@ func describeDowngrade(change graph.Change) string {
 		change.Before.Environment, from, to)
 }
 
-// installedVersion returns the version that a render installs, or "" if it does not say.
+// installedVersion returns the version that a render seems to install, or "".
 func installedVersion(in RenderInputs) string {
-	if imageset := in.addon.Release; imageset != nil {
-		version, _ := imageset.Version()
-
-		return version.String()
-	}
-
-	if in.legacy != nil {
-		isDefault := func(channel bundles.Channel) bool { return channel.Name == in.Spec.DefaultChannel }
-		if i := slices.IndexFunc(in.legacy.Channels, isDefault); i >= 0 {
-			return bundles.VersionInName(in.legacy.Channels[i].CurrentCSV)
-		}
+	if version := in.version(); version != "" {
+		return version
 	}
 
 	return versionInTag(in.Spec.IndexImage)

@@ -89,6 +89,7 @@ func (in shardInputs) shardJob(w *graph.Work, id string) rollout.Job {
 func ShardJob(run graph.Options, site rollout.Site, id string) rollout.Job {
 	return rollout.Job{
 		Site:        site,
+		Shards:      new(rollout.Kubeconfig),
 		Addon:       id,
 		Apply:       run.Apply,
 		Commit:      run.Commit,
@@ -115,6 +116,7 @@ func shardOutcome(report rollout.Report, err error) graph.Outcome {
 	}
 	if err == nil {
 		outcome.Summary = report.Summary
+		outcome.UnderWay = report.UnderWay
 	}
 
 	return outcome

@@ -74,6 +74,11 @@ func (r *Repository) DefaultBranch(ctx context.Context) string {
 	return ""
 }
 
+// DefaultBranchName is DefaultBranch without the name of the remote.
+func (r *Repository) DefaultBranchName(ctx context.Context) string {
+	return strings.TrimPrefix(r.DefaultBranch(ctx), r.remote(ctx)+"/")
+}
+
 // knownCandidates returns what the clone knows about the default branch: the
 // refs of the usual branches that it has, locally or below tracking, and the
 // branch that the remote's HEAD points to, or "".

@@ -126,6 +126,19 @@ func (r *Repository) FirstParents(ctx context.Context, base, head string, count 
 	return commits, err
 }
 
+// Changes lists the first-parent commits after from, up to to, that touch a folder,
+// newest first.
+func (r *Repository) Changes(ctx context.Context, folder, from, to string) ([]string, error) {
+	// This also fetches the commits in between.
+	isAncestor, err := r.IsAncestor(ctx, from, to)
+	if err != nil || !isAncestor {
+		return nil, err
+	}
+
+	out, err := r.git(ctx, "rev-list", "--first-parent", from+".."+to, "--", ":(literal)"+folder)
+	return strings.Fields(out), err
+}
+
 // listFirstParents lists, oldest first, the commits that git rev-list finds for
 // the arguments when it follows only first parents.
 func (r *Repository) listFirstParents(ctx context.Context, selection ...string) ([]string, error) {

@@ -143,7 +143,7 @@ func (r role) permissions(namespace string) []hive.Permission {
 }
 
 // deniedPermissions returns, in order, those that the shard does not grant.
-func deniedPermissions(ctx context.Context, shard *hive.Shard, needed []hive.Permission) ([]hive.Permission, error) {
+func deniedPermissions(ctx context.Context, shard *hive.Client, needed []hive.Permission) ([]hive.Permission, error) {
 	allowed := make([]bool, len(needed))
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -192,7 +192,7 @@ func describeDenied(denied []hive.Permission) []string {
 }
 
 // missingObjects describes the CRDs that a shard lacks, and the namespace of the records.
-func missingObjects(ctx context.Context, shard *hive.Shard, namespace string) ([]string, error) {
+func missingObjects(ctx context.Context, shard *hive.Client, namespace string) ([]string, error) {
 	var missing []string
 
 	for _, kind := range append(hive.Kinds(), rollout.Kind()) {

@@ -43,6 +43,9 @@ func toMergeRequest(mr *api.BasicMergeRequest) MergeRequest {
 	}
 }
 
+// errPushedDirectly is the ErrNotFound of a commit that GitLab knows, and no merge request brought.
+var errPushedDirectly = fmt.Errorf("%w", ErrNotFound)
+
 // MergedBy returns the merge request that brought a commit to a branch. The
 // error is ErrNotFound for a commit that was pushed directly.
 func (c *Client) MergedBy(ctx context.Context, commit, branch string) (MergeRequest, error) {
@@ -63,7 +66,7 @@ func (c *Client) MergedBy(ctx context.Context, commit, branch string) (MergeRequ
 			return toMergeRequest(mr), nil
 		}
 	}
-	return MergeRequest{}, fmt.Errorf("the merge request of %.8s: %w", commit, ErrNotFound)
+	return MergeRequest{}, fmt.Errorf("the merge request of %.8s: %w", commit, errPushedDirectly)
 }
 
 // MergeRequestsFrom returns the merge requests, in any state and newest first,

@@ -18,16 +18,11 @@ func (c *Client) Publish(ctx context.Context, mergeRequest int64, section Sectio
 	if len(section.Body) > MaxSectionBytes {
 		return 0, fmt.Errorf("a report of %d bytes does not fit in a comment", len(section.Body))
 	}
-	if c.tokenVariable == jobTokenVariable {
-		return 0, fmt.Errorf("commenting is %w with %s, and %s is not set",
-			ErrNotAllowed, jobTokenVariable, TokenVariable)
-	}
 
-	user, _, err := complete(c.api.Users.CurrentUser(api.WithContext(ctx)))
+	writer, err := c.noteWriterFor(ctx, mergeRequest)
 	if err != nil {
-		return 0, c.wrapError(err, "identifying the token's user")
+		return 0, err
 	}
-	writer := noteWriter{Client: c, mergeRequest: mergeRequest, author: user.ID}
 
 	// GitLab cannot make an edit conditional. So each write directly follows a
 	// read, and a second pass repairs what a simultaneous pipeline did.
@@ -54,12 +49,25 @@ type noteWriter struct {
 	author int64
 }
 
+func (c *Client) noteWriterFor(ctx context.Context, mergeRequest int64) (noteWriter, error) {
+	if c.tokenVariable == jobTokenVariable {
+		return noteWriter{}, fmt.Errorf("commenting is %w with %s, and %s is not set",
+			ErrNotAllowed, jobTokenVariable, TokenVariable)
+	}
+
+	user, _, err := complete(c.api.Users.CurrentUser(api.WithContext(ctx)))
+	if err != nil {
+		return noteWriter{}, c.wrapError(err, "identifying the token's user")
+	}
+	return noteWriter{Client: c, mergeRequest: mergeRequest, author: user.ID}, nil
+}
+
 // reconcile leaves one note of scoper's, which holds the newest section of every
 // part, and returns its id. There can be several to begin with: two pipelines may
 // both have found none and posted. The error is ErrSuperseded if section is not
 // the newest of its part.
 func (w noteWriter) reconcile(ctx context.Context, section Section) (int64, error) {
-	notes, err := w.listOwnNotes(ctx)
+	notes, err := w.listOwnNotes(ctx, noteMarker)
 	if err != nil {
 		return 0, err
 	}
@@ -87,8 +95,8 @@ func (w noteWriter) reconcile(ctx context.Context, section Section) (int64, erro
 	return noteID, nil
 }
 
-// listOwnNotes returns scoper's notes, oldest first.
-func (w noteWriter) listOwnNotes(ctx context.Context) ([]*api.Note, error) {
+// listOwnNotes returns scoper's notes that begin with a marker, oldest first.
+func (w noteWriter) listOwnNotes(ctx context.Context, marker string) ([]*api.Note, error) {
 	// In this order, a note that is posted meanwhile shifts no page.
 	query := &api.ListMergeRequestNotesOptions{
 		ListOptions: api.ListOptions{PerPage: perPage},
@@ -107,7 +115,7 @@ func (w noteWriter) listOwnNotes(ctx context.Context) ([]*api.Note, error) {
 	for _, note := range notes {
 		// Anyone can type or quote the marker, so the author counts too.
 		writtenByUs := !note.System && note.Author.ID == w.author
-		if writtenByUs && strings.HasPrefix(note.Body, noteMarker) {
+		if writtenByUs && strings.HasPrefix(note.Body, marker) {
 			own = append(own, note)
 		}
 	}

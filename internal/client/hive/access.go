@@ -44,12 +44,12 @@ type accessReview struct {
 }
 
 // Allows asks whether the connection's user has a permission. The shard stores nothing.
-func (s *Shard) Allows(ctx context.Context, permission Permission) (bool, error) {
+func (c *Client) Allows(ctx context.Context, permission Permission) (bool, error) {
 	question := accessReview{APIVersion: "authorization.k8s.io/v1", Kind: "SelfSubjectAccessReview"}
 	question.Spec.ResourceAttributes = permission
 	body, _ := json.Marshal(question) // it holds only strings
 
-	request := s.rest.Post().AbsPath(accessReviewsPath).SetHeader("Content-Type", "application/json").Body(body)
+	request := c.rest.Post().AbsPath(accessReviewsPath).SetHeader("Content-Type", "application/json").Body(body)
 
 	var answer accessReview
 	if err := decode(request.Do(ctx), &answer); err != nil {
@@ -62,8 +62,8 @@ func (s *Shard) Allows(ctx context.Context, permission Permission) (bool, error)
 }
 
 // Serves reports whether the shard has the kind that ref names.
-func (s *Shard) Serves(ctx context.Context, ref Ref) (bool, error) {
-	_, err := s.resourceFor(ctx, ref)
+func (c *Client) Serves(ctx context.Context, ref Ref) (bool, error) {
+	_, err := c.resourceFor(ctx, ref)
 	if errors.Is(err, ErrUnknownKind) {
 		return false, nil
 	}
@@ -74,7 +74,7 @@ func (s *Shard) Serves(ctx context.Context, ref Ref) (bool, error) {
 func Kinds() []Ref {
 	return []Ref{
 		SelectorSyncSetRef(""),
-		{APIVersion: hiveAPI, Kind: "SyncSet"},
+		SyncSetKind(),
 		{APIVersion: hiveAPI, Kind: "ClusterDeployment"},
 		{APIVersion: hiveInternalAPI, Kind: "ClusterSync"},
 	}

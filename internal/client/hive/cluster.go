@@ -37,18 +37,26 @@ type Cluster struct {
 	NotSyncedReason string
 	// Entries has what Hive last did, by the name of the SelectorSyncSet.
 	Entries map[string]Entry
+
+	// kubeconfig names the Secret with which Hive itself reaches the cluster.
+	kubeconfig Ref
+	// server is the address that Hive uses in place of the kubeconfig's, or "".
+	server string
 }
+
+// Asleep reports whether Hive does not sync the cluster.
+func (c Cluster) Asleep() bool { return c.NotSyncedReason != "" }
 
 // Serving reports whether the cluster is installed and not being deleted.
 func (c Cluster) Serving() bool { return c.Installed && !c.Deleting }
 
 // Clusters returns every cluster of the shard, sorted by name. It takes two paged
 // lists, however many clusters there are.
-func (s *Shard) Clusters(ctx context.Context) ([]Cluster, error) {
+func (c *Client) Clusters(ctx context.Context) ([]Cluster, error) {
 	byName := map[string]Cluster{}
 
 	deployments := Ref{APIVersion: hiveAPI, Kind: "ClusterDeployment"}
-	err := List(ctx, s, deployments, func(deployment clusterDeployment) {
+	err := list(ctx, c, deployments, func(deployment clusterDeployment) {
 		cluster := deployment.cluster()
 		byName[cluster.Name] = cluster
 	})
@@ -58,7 +66,7 @@ func (s *Shard) Clusters(ctx context.Context) ([]Cluster, error) {
 
 	// A ClusterSync has the namespace and name of its ClusterDeployment.
 	syncs := Ref{APIVersion: hiveInternalAPI, Kind: "ClusterSync"}
-	err = List(ctx, s, syncs, func(sync clusterSync) {
+	err = list(ctx, c, syncs, func(sync clusterSync) {
 		name := sync.Metadata.namespacedName()
 		cluster := byName[name]
 		cluster.Name = name
@@ -93,8 +101,14 @@ type deploymentSpec struct {
 	Installed       notNull[bool] `json:"installed"`
 	PowerState      string        `json:"powerState"`
 	ClusterMetadata struct {
-		ClusterID string `json:"clusterID"`
+		ClusterID       string `json:"clusterID"`
+		AdminKubeconfig struct {
+			Name string `json:"name"`
+		} `json:"adminKubeconfigSecretRef"`
 	} `json:"clusterMetadata"`
+	ControlPlane struct {
+		APIURLOverride string `json:"apiURLOverride"`
+	} `json:"controlPlaneConfig"`
 }
 
 type condition struct {
@@ -113,7 +127,16 @@ func (d clusterDeployment) cluster() Cluster {
 		Relocating:      d.relocating(),
 		Fake:            d.Metadata.annotationIsTrue(fakeClusterAnnotation),
 		NotSyncedReason: d.whyNotSynced(),
+		kubeconfig:      SecretRef(d.Metadata.Namespace, d.Spec.value.ClusterMetadata.AdminKubeconfig.Name),
+		server:          d.serverOverride(),
 	}
+}
+
+func (d clusterDeployment) serverOverride() string {
+	if !slices.Contains(d.Status.Conditions, condition{Type: "ActiveAPIURLOverride", Status: "True"}) {
+		return ""
+	}
+	return d.Spec.value.ControlPlane.APIURLOverride
 }
 
 func (d clusterDeployment) relocating() bool {

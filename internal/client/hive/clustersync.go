@@ -45,11 +45,15 @@ func (s SyncSet) WhyNotApplied(cluster Cluster) (why string, failed bool) {
 		return "it has an earlier SelectorSyncSet of this name", false
 	case entry.Succeeded:
 		return "", false
-	case HoldsSecrets(s.Unstructured):
-		return "Hive failed to apply it; its ClusterSync has the message, which may quote a Secret", true
 	default:
-		return "Hive failed to apply it: " + entry.Failure, true
+		return s.describeFailure(entry), true
 	}
+}
+
+// IsOfEarlierSet reports whether the entry is about an earlier set of this name,
+// which Hive could take for this one, now or after a change.
+func (e Entry) IsOfEarlierSet(set SyncSet) bool {
+	return e.Generation > set.GetGeneration() || e.Generation == set.GetGeneration() && e.predates(set)
 }
 
 // predates reports whether the entry is older than the set, and so is about an
@@ -97,13 +101,13 @@ func (e *entries) UnmarshalJSON(text []byte) error {
 // were nothing to delete.
 func parseEntry(text []byte) (string, Entry) {
 	var raw struct {
-		Name               string         `json:"name"`
-		ObservedGeneration *int64         `json:"observedGeneration"`
-		Result             string         `json:"result"`
-		FailureMessage     string         `json:"failureMessage"`
-		ResourcesToDelete  notNull[[]any] `json:"resourcesToDelete"`
-		LastTransitionTime metav1.Time    `json:"lastTransitionTime"`
-		FirstSuccessTime   metav1.Time    `json:"firstSuccessTime"`
+		Name               string              `json:"name"`
+		ObservedGeneration *int64              `json:"observedGeneration"`
+		Result             string              `json:"result"`
+		FailureMessage     string              `json:"failureMessage"`
+		ResourcesToDelete  notNull[[]struct{}] `json:"resourcesToDelete"`
+		LastTransitionTime metav1.Time         `json:"lastTransitionTime"`
+		FirstSuccessTime   metav1.Time         `json:"firstSuccessTime"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
@@ -121,7 +125,7 @@ func parseEntry(text []byte) (string, Entry) {
 	return raw.Name, Entry{
 		Generation: *raw.ObservedGeneration,
 		Succeeded:  raw.Result == "Success",
-		Failure:    raw.FailureMessage,
+		Failure:    withoutPatch(raw.FailureMessage),
 		ToDelete:   len(raw.ResourcesToDelete.value),
 		Changed:    raw.LastTransitionTime.Time,
 	}

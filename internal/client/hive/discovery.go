@@ -14,8 +14,8 @@ import (
 
 // resourceFor returns the API resource under which the shard serves the kind of
 // ref. The error is ErrUnknownKind if there is none.
-func (s *Shard) resourceFor(ctx context.Context, ref Ref) (metav1.APIResource, error) {
-	resources, err := s.discover(ctx, ref.APIVersion)
+func (c *Client) resourceFor(ctx context.Context, ref Ref) (metav1.APIResource, error) {
+	resources, err := c.discover(ctx, ref.APIVersion)
 	if err != nil {
 		return metav1.APIResource{}, err
 	}
@@ -32,15 +32,15 @@ func (s *Shard) resourceFor(ctx context.Context, ref Ref) (metav1.APIResource, e
 // discover returns the resources of an API version, or none if the shard does not
 // serve it. Only resources are cached. client-go's discovery package could do this,
 // but it registers every built-in type each time scoper starts.
-func (s *Shard) discover(ctx context.Context, apiVersion string) ([]metav1.APIResource, error) {
-	if cached, ok := s.discovered.Load(apiVersion); ok {
+func (c *Client) discover(ctx context.Context, apiVersion string) ([]metav1.APIResource, error) {
+	if cached, ok := c.discovered.Load(apiVersion); ok {
 		return cached.([]metav1.APIResource), nil
 	}
 
 	var served metav1.APIResourceList
-	err := decode(s.rest.Get().AbsPath(apiPath(apiVersion)).Do(ctx), &served)
+	err := decode(c.rest.Get().AbsPath(apiPath(apiVersion)).Do(ctx), &served)
 	if apierrors.IsNotFound(err) {
-		return nil, s.confirmNotServed(ctx, apiVersion)
+		return nil, c.confirmNotServed(ctx, apiVersion)
 	}
 	if err != nil {
 		return nil, err
@@ -51,18 +51,18 @@ func (s *Shard) discover(ctx context.Context, apiVersion string) ([]metav1.APIRe
 		return nil, fmt.Errorf("the resources of %s: %w", apiVersion, errIncomplete)
 	}
 
-	s.discovered.Store(apiVersion, served.APIResources)
+	c.discovered.Store(apiVersion, served.APIResources)
 	return served.APIResources, nil
 }
 
 // confirmNotServed returns nil if the shard's list of API groups lacks a version.
 // The API server's 404 for such a version is plain text, just like a proxy's. An
 // error is never a NotFound, since nothing has been shown to be absent.
-func (s *Shard) confirmNotServed(ctx context.Context, apiVersion string) error {
+func (c *Client) confirmNotServed(ctx context.Context, apiVersion string) error {
 	unexplained := fmt.Errorf("%s is answered with 404, which may come from a proxy", apiPath(apiVersion))
 
 	var list metav1.APIGroupList
-	err := decode(s.rest.Get().AbsPath("/apis").Do(ctx), &list)
+	err := decode(c.rest.Get().AbsPath("/apis").Do(ctx), &list)
 	if apierrors.IsNotFound(err) {
 		return unexplained
 	}

@@ -1,8 +1,8 @@
 // Package hive is the only part of scoper that talks to a Hive shard: an
 // OpenShift cluster that runs Hive, and so manages many other clusters.
 //
-// A [Shard] is a connection to one. It reads, lists, writes and deletes objects
-// of any kind. An [Object] is unstructured, and a [Ref] names one. Saving or deleting
+// A [Shard] reads, lists, writes and deletes the objects of one, and a [Client] does
+// that over the network. An [Object] is unstructured, and a [Ref] names one. Saving or deleting
 // an object, or applying a SelectorSyncSet, fails with a conflict if it has changed
 // since it was read. Applying any other kind overwrites it.
 //
@@ -13,6 +13,8 @@
 // A [Cluster] is one managed cluster. It joins two of Hive's objects: the
 // ClusterDeployment, which describes the cluster, and the ClusterSync, which has
 // an [Entry] for each SelectorSyncSet that Hive has tried to apply there.
+//
+// A [Spoke] is the API of a managed cluster itself, reached as Hive reaches it.
 //
 // A [Lease] is a lock on the shard, which keeps two jobs from changing the same
 // objects at once.

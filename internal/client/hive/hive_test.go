@@ -73,7 +73,7 @@ func TestEntriesOfAnUnexpectedShape(t *testing.T) {
 
 // fakeShard connects to a server that knows the kind SelectorSyncSet, and passes
 // every request but the one for discovery to handler. Its context is named "a".
-func fakeShard(t *testing.T, handler http.HandlerFunc) *Shard {
+func fakeShard(t *testing.T, handler http.HandlerFunc) *Client {
 	const discovery = `{"resources": [
 		{"name": "selectorsyncsets/status", "kind": "SelectorSyncSet"},
 		{"name": "selectorsyncsets", "kind": "SelectorSyncSet"}
@@ -89,7 +89,7 @@ func fakeShard(t *testing.T, handler http.HandlerFunc) *Shard {
 }
 
 // connectTo connects to a server that passes every request to handler.
-func connectTo(t *testing.T, handler http.HandlerFunc) *Shard {
+func connectTo(t *testing.T, handler http.HandlerFunc) *Client {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 
@@ -118,7 +118,7 @@ func TestAMissingContextDoesNotFallBack(t *testing.T) {
 func TestOnlyTheAPIServerCanSayThatAnObjectIsGone(t *testing.T) {
 	shard := fakeShard(t, http.NotFound)
 
-	_, err := shard.SelectorSyncSet(t.Context(), "s")
+	_, err := GetSet(t.Context(), shard, "s")
 	assert.Error(t, err)
 
 	_, err = shard.Clusters(t.Context())
@@ -140,7 +140,7 @@ func TestAListFailsIfAnyPageDoes(t *testing.T) {
 	})
 
 	seen := 0
-	err := shard.EachSelectorSyncSet(t.Context(), func(SyncSet) { seen++ })
+	err := shard.List(t.Context(), SelectorSyncSetRef(""), func(Object) { seen++ })
 
 	assert.Error(t, err)
 	assert.Equal(t, 1, seen)

@@ -29,11 +29,14 @@ const (
 // loses the lease.
 var ErrLeaseLost = errors.New("the lease could not be renewed, so another job may be at work")
 
+// ErrLeaseHeld means that another job has kept the lease.
+var ErrLeaseHeld = errors.New("still held")
+
 // Lease is a lock between jobs, kept in a coordination.k8s.io Lease. It does not
 // compare the clocks of different machines: a waiting job takes the lease over
 // once it has itself seen no renewal for the lease's duration.
 type Lease struct {
-	Shard     *Shard
+	Shard     Shard
 	Namespace string
 	Name      string
 	// Holder identifies this job. It must be unique, and should tell people which
@@ -41,6 +44,9 @@ type Lease struct {
 	Holder string
 	// Waiting is called when another holder is first seen.
 	Waiting func(holder string)
+	// Yields makes Hold give up as soon as it sees that another holder is alive. It
+	// then waits only to take over from one that has died.
+	Yields bool
 }
 
 // Hold waits up to timeout for the lease, runs work while renewing it, and then
@@ -67,7 +73,7 @@ func (l Lease) Hold(
 
 	cancel(nil)
 	<-renewalStopped
-	l.release(ctx)
+	l.Release(ctx)
 	return err
 }
 
@@ -75,9 +81,9 @@ func (l Lease) Hold(
 func (l Lease) acquire(ctx context.Context, timeout time.Duration) error {
 	start := time.Now()
 	var (
-		otherHolder string    // the last holder that was passed to Waiting
-		lastVersion string    // the resourceVersion, which each renewal changes
-		lastRenewal time.Time // when this job first saw lastVersion
+		otherHolder = "another job" // the last holder that was passed to Waiting
+		lastVersion string          // the resourceVersion, which each renewal changes
+		lastRenewal time.Time       // when this job first saw lastVersion
 	)
 	for {
 		lease, err := l.Shard.Get(ctx, l.ref())
@@ -87,14 +93,16 @@ func (l Lease) acquire(ctx context.Context, timeout time.Duration) error {
 
 		holder := holderOf(lease)
 		held := holder != ""
+		isAlive := false
 		if held && lease.GetResourceVersion() != lastVersion {
+			isAlive = lastVersion != ""
 			lastVersion = lease.GetResourceVersion()
 			lastRenewal = time.Now()
 		}
 
 		expired := held && time.Since(lastRenewal) > durationOf(lease)
 		if !held || expired {
-			err := l.claim(ctx, lease)
+			err := l.claim(ctx, lease, leaseDuration)
 			lostRace := apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
 			if !lostRace {
 				return err // nil if this job has the lease
@@ -104,9 +112,9 @@ func (l Lease) acquire(ctx context.Context, timeout time.Duration) error {
 			l.Waiting(holder)
 		}
 
-		if time.Since(start) > timeout {
-			return fmt.Errorf("%s is still held by %s after %s; run this job again once that one has ended",
-				l.ref(), otherHolder, timeout)
+		if time.Since(start) > timeout || isAlive && l.Yields {
+			return fmt.Errorf("%s is %w by %s after %s; run this job again once that one has ended",
+				l.ref(), ErrLeaseHeld, otherHolder, time.Since(start).Round(time.Second))
 		}
 		select {
 		case <-ctx.Done():
@@ -139,7 +147,7 @@ func (l Lease) keepRenewing(ctx context.Context, cancel context.CancelCauseFunc)
 			cancel(ErrLeaseLost)
 			return
 		}
-		if err := l.claim(ctx, lease); err != nil {
+		if err := l.claim(ctx, lease, leaseDuration); err != nil {
 			continue
 		}
 
@@ -151,14 +159,14 @@ func (l Lease) keepRenewing(ctx context.Context, cancel context.CancelCauseFunc)
 
 // claim writes this job into the lease as its holder. It fails if the lease has
 // changed since it was read as seen, which is nil if there was no lease.
-func (l Lease) claim(ctx context.Context, seen *Object) error {
+func (l Lease) claim(ctx context.Context, seen *Object, duration time.Duration) error {
 	ref := l.ref()
 	lease := Object{Object: map[string]any{
 		"apiVersion": ref.APIVersion,
 		"kind":       ref.Kind,
 		"spec": map[string]any{
 			"holderIdentity":       l.Holder,
-			"leaseDurationSeconds": int64(leaseDuration / time.Second),
+			"leaseDurationSeconds": int64(duration / time.Second),
 			"renewTime":            time.Now().UTC().Format(metav1.RFC3339Micro),
 		},
 	}}
@@ -172,9 +180,9 @@ func (l Lease) claim(ctx context.Context, seen *Object) error {
 	return err
 }
 
-// release deletes the lease if this job still holds it, even if ctx has ended.
+// Release deletes the lease if this job still holds it, even if ctx has ended.
 // It ignores errors, because a lease that is left behind expires.
-func (l Lease) release(ctx context.Context) {
+func (l Lease) Release(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
 

@@ -46,6 +46,11 @@ func NamespaceRef(name string) Ref {
 	return Ref{APIVersion: "v1", Kind: "Namespace", Name: name}
 }
 
+// SecretRef names a Secret.
+func SecretRef(namespace, name string) Ref {
+	return Ref{APIVersion: "v1", Kind: "Secret", Namespace: namespace, Name: name}
+}
+
 // String returns "Kind namespace/name", or "Kind name" without a namespace.
 func (r Ref) String() string {
 	return r.Kind + " " + path.Join(r.Namespace, r.Name)

@@ -16,8 +16,8 @@ import (
 const pageSize = "500"
 
 // Get returns an object, or nil if the shard serves its kind and has no such object.
-func (s *Shard) Get(ctx context.Context, ref Ref) (*Object, error) {
-	client, err := s.clientFor(ctx, ref)
+func (c *Client) Get(ctx context.Context, ref Ref) (*Object, error) {
+	client, err := c.clientFor(ctx, ref)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", ref, err)
 	}
@@ -35,30 +35,23 @@ func (s *Shard) Get(ctx context.Context, ref Ref) (*Object, error) {
 	return object, nil
 }
 
-// SelectorSyncSet returns the SelectorSyncSet of that name, or nil if there is none.
-func (s *Shard) SelectorSyncSet(ctx context.Context, name string) (*SyncSet, error) {
-	object, err := s.Get(ctx, SelectorSyncSetRef(name))
-	if err != nil {
-		return nil, err
-	}
-	if object == nil {
-		return nil, nil
-	}
-	return &SyncSet{Unstructured: *object}, nil
+// List implements Shard.
+func (c *Client) List(ctx context.Context, kind Ref, visit func(Object)) error {
+	return list(ctx, c, kind, visit)
 }
 
-// List calls visit for every object of the kind that ref names, in its namespace
+// list calls visit for every object of the kind that ref names, in its namespace
 // or else in all. It reads a page at a time, from one snapshot of the shard, and
 // decodes only the fields that T has.
-func List[T any](ctx context.Context, s *Shard, ref Ref, visit func(T)) error {
-	resource, err := s.resourceFor(ctx, ref)
+func list[T any](ctx context.Context, c *Client, ref Ref, visit func(T)) error {
+	resource, err := c.resourceFor(ctx, ref)
 	if err != nil {
 		return fmt.Errorf("listing %ss: %w", ref.Kind, err)
 	}
 
 	continueToken := ""
 	for {
-		request := s.rest.Get().
+		request := c.rest.Get().
 			AbsPath(apiPath(ref.APIVersion)).
 			NamespaceIfScoped(ref.Namespace, ref.Namespace != "").
 			Resource(resource.Name).
@@ -105,14 +98,4 @@ func decodePage[T any](result rest.Result, kind string) (page[T], error) {
 		return page[T]{}, errIncomplete
 	}
 	return p, nil
-}
-
-// EachSelectorSyncSet calls visit for every SelectorSyncSet of the shard.
-func (s *Shard) EachSelectorSyncSet(ctx context.Context, visit func(SyncSet)) error {
-	return List(ctx, s, SelectorSyncSetRef(""), visit)
-}
-
-// EachSyncSet calls visit for every SyncSet of the shard.
-func (s *Shard) EachSyncSet(ctx context.Context, visit func(SyncSet)) error {
-	return List(ctx, s, Ref{APIVersion: hiveAPI, Kind: "SyncSet"}, visit)
 }

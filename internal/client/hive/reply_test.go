@@ -33,7 +33,7 @@ var oneCluster = map[string]string{
 }
 
 // shardWith answers from replies, which a test may change between calls, and else with 404.
-func shardWith(t *testing.T, replies map[string]string) *Shard {
+func shardWith(t *testing.T, replies map[string]string) *Client {
 	return connectTo(t, func(w http.ResponseWriter, r *http.Request) {
 		reply, found := replies[r.URL.Path]
 		if !found {
@@ -111,7 +111,7 @@ func TestARedactedStatusIsStillUnderstood(t *testing.T) {
 			"message": "for sha256~hidden %s"}`, code, reason, strings.Repeat("x", 70_000))
 	})
 
-	absent, err := shard.SelectorSyncSet(t.Context(), "s")
+	absent, err := GetSet(t.Context(), shard, "s")
 	require.NoError(t, err)
 	assert.Nil(t, absent)
 

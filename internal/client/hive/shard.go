@@ -1,118 +1,29 @@
 package hive
 
-import (
-	"context"
-	"errors"
-	"fmt"
-	"sync"
-	"time"
+import "context"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
+// Shard is one Hive cluster. Client's methods say what each of these promises.
+type Shard interface {
+	Get(ctx context.Context, ref Ref) (*Object, error)
+	// List calls visit for every object of a kind, in its namespace or else in all.
+	// visit must not change the object.
+	List(ctx context.Context, kind Ref, visit func(Object)) error
+	Clusters(ctx context.Context) ([]Cluster, error)
+	Preview(ctx context.Context, live *Object, want Object) (Object, error)
 
-	"scoper/internal/client/safehttp"
-)
+	Save(ctx context.Context, object Object) (Object, error)
+	SaveStatus(ctx context.Context, object Object) (Object, error)
+	Apply(ctx context.Context, live *Object, want Object) (Object, error)
+	Delete(ctx context.Context, object Object) error
 
-const (
-	// fieldManager is the name under which the server records scoper's writes.
-	fieldManager   = "scoper"
-	requestTimeout = time.Minute
-	// noRateLimit is the QPS that turns client-go's own rate limiter off.
-	noRateLimit = -1
-)
-
-// ErrUnknownKind means that the shard does not serve a kind of object.
-var ErrUnknownKind = errors.New("the shard does not serve this kind; is its CRD installed?")
-
-// IsPermanent reports whether an error is permanent, so that a retry cannot help.
-func IsPermanent(err error) bool {
-	return apierrors.IsForbidden(err) ||
-		apierrors.IsUnauthorized(err) ||
-		errors.Is(err, ErrUnknownKind)
+	Reach(ctx context.Context, cluster Cluster) (Spoke, error)
 }
 
-// Shard is a connection to one Hive cluster. It is safe for concurrent use.
-type Shard struct {
-	rest    rest.Interface
-	dynamic dynamic.Interface
-	// dryRun is the value of the API's dryRun option in every write.
-	dryRun []string
-	// discovered maps an API version to its []metav1.APIResource.
-	discovered sync.Map
-}
-
-// Connect prepares a connection to the named context of the usual kubeconfig
-// files. It never falls back to the current context, or to the cluster that
-// scoper runs in. With dryRun the server validates each write and stores none.
-func Connect(kubeContext string, dryRun bool) (*Shard, error) {
-	config, err := loadConfig(kubeContext)
-	if err != nil {
+// GetSet returns the SelectorSyncSet of that name, or nil if there is none.
+func GetSet(ctx context.Context, shard Shard, name string) (*SyncSet, error) {
+	object, err := shard.Get(ctx, SelectorSyncSetRef(name))
+	if err != nil || object == nil {
 		return nil, err
 	}
-
-	config = dynamic.ConfigFor(config)
-	config.UserAgent = fieldManager
-	config.Timeout = requestTimeout
-	config.WarningHandler = rest.NoWarnings{}
-	// A job sends one request at a time, and the server has its own fairness limits.
-	config.QPS = noRateLimit
-	config.Wrap(safehttp.Wrap)
-
-	client, err := rest.UnversionedRESTClientFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("kubeconfig context %q: %w", kubeContext, err)
-	}
-
-	shard := &Shard{rest: client, dynamic: dynamic.New(client)}
-	if dryRun {
-		shard.dryRun = []string{metav1.DryRunAll}
-	}
-	return shard, nil
-}
-
-// loadConfig reads the settings of exactly that context from the kubeconfig.
-func loadConfig(kubeContext string) (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.MigrationRules = nil // they would copy files in the user's home
-	kubeconfig, err := rules.Load()
-	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
-	}
-	if kubeconfig.Contexts[kubeContext] == nil {
-		return nil, fmt.Errorf("the kubeconfig has no context %q; set KUBECONFIG to a file that has one",
-			kubeContext)
-	}
-
-	noOverrides := &clientcmd.ConfigOverrides{}
-	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, kubeContext, noOverrides, rules)
-	config, err := loader.ClientConfig()
-	if err != nil {
-		return nil, fmt.Errorf("kubeconfig context %q: %w", kubeContext, err)
-	}
-	return config, nil
-}
-
-// clientFor returns the client for the kind and namespace of ref. It is an error
-// if ref lacks a namespace that its kind needs, or has one that its kind has not.
-func (s *Shard) clientFor(ctx context.Context, ref Ref) (dynamic.ResourceInterface, error) {
-	version, err := schema.ParseGroupVersion(ref.APIVersion)
-	if err != nil {
-		return nil, err
-	}
-	resource, err := s.resourceFor(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-
-	if resource.Namespaced && ref.Namespace == "" {
-		return nil, errors.New("it needs metadata.namespace")
-	}
-	if !resource.Namespaced && ref.Namespace != "" {
-		return nil, errors.New("its kind has no namespace; remove metadata.namespace")
-	}
-	return s.dynamic.Resource(version.WithResource(resource.Name)).Namespace(ref.Namespace), nil
+	return &SyncSet{Unstructured: *object}, nil
 }

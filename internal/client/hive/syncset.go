@@ -43,6 +43,9 @@ func SelectorSyncSetRef(name string) Ref {
 	return Ref{APIVersion: hiveAPI, Kind: "SelectorSyncSet", Name: name}
 }
 
+// SyncSetKind names the kind of the sets that list their clusters.
+func SyncSetKind() Ref { return Ref{APIVersion: hiveAPI, Kind: "SyncSet"} }
+
 // IsSelectorSyncSet reports whether r names a SelectorSyncSet.
 func (r Ref) IsSelectorSyncSet() bool {
 	return r.Same(SelectorSyncSetRef(r.Name))
@@ -76,6 +79,20 @@ func (s SyncSet) Resources() []Object {
 		resources[i].Object, _ = item.(map[string]any)
 	}
 	return resources
+}
+
+// MappedSecrets names the Secrets that the set copies to its clusters.
+func (s SyncSet) MappedSecrets() []Ref {
+	field, _, _ := unstructured.NestedFieldNoCopy(s.Object, "spec", "secretMappings")
+	mappings, _ := field.([]any)
+
+	var refs []Ref
+	for _, item := range mappings {
+		mapping, _ := item.(map[string]any)
+		target, _, _ := unstructured.NestedStringMap(mapping, "targetRef")
+		refs = append(refs, SecretRef(target["namespace"], target["name"]))
+	}
+	return refs
 }
 
 // WithResources returns a copy that delivers other resources.

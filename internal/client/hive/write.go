@@ -12,13 +12,13 @@ import (
 
 // Save creates an object that has no resourceVersion. If it has one, Save
 // replaces exactly that version, or fails with a conflict.
-func (s *Shard) Save(ctx context.Context, object Object) (Object, error) {
-	return s.save(ctx, object, s.dryRun)
+func (c *Client) Save(ctx context.Context, object Object) (Object, error) {
+	return c.save(ctx, object, c.dryRun)
 }
 
 // save is Save with the given value for the API's dryRun option.
-func (s *Shard) save(ctx context.Context, object Object, dryRun []string) (Object, error) {
-	return s.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
+func (c *Client) save(ctx context.Context, object Object, dryRun []string) (Object, error) {
+	return c.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
 		if object.GetResourceVersion() == "" {
 			return client.Create(ctx, &object, metav1.CreateOptions{
 				DryRun:          dryRun,
@@ -36,10 +36,10 @@ func (s *Shard) save(ctx context.Context, object Object, dryRun []string) (Objec
 
 // SaveStatus replaces the status of exactly that version of an object. A field
 // that the shard's CRD would drop is an error.
-func (s *Shard) SaveStatus(ctx context.Context, object Object) (Object, error) {
-	return s.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
+func (c *Client) SaveStatus(ctx context.Context, object Object) (Object, error) {
+	return c.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
 		return client.UpdateStatus(ctx, &object, metav1.UpdateOptions{
-			DryRun:          s.dryRun,
+			DryRun:          c.dryRun,
 			FieldManager:    fieldManager,
 			FieldValidation: metav1.FieldValidationStrict,
 		})
@@ -53,22 +53,22 @@ func (s *Shard) SaveStatus(ctx context.Context, object Object) (Object, error) {
 // owner would go on reaching clusters, and only if it is still at the version of
 // live. Other objects have fields that controllers own, so they are written with
 // server-side apply.
-func (s *Shard) Apply(ctx context.Context, live *Object, want Object) (Object, error) {
-	return s.apply(ctx, live, want, s.dryRun)
+func (c *Client) Apply(ctx context.Context, live *Object, want Object) (Object, error) {
+	return c.apply(ctx, live, want, c.dryRun)
 }
 
 // Preview returns what Apply would, and stores nothing.
-func (s *Shard) Preview(ctx context.Context, live *Object, want Object) (Object, error) {
-	return s.apply(ctx, live, want, []string{metav1.DryRunAll})
+func (c *Client) Preview(ctx context.Context, live *Object, want Object) (Object, error) {
+	return c.apply(ctx, live, want, []string{metav1.DryRunAll})
 }
 
 // apply is Apply with the given value for the API's dryRun option.
-func (s *Shard) apply(
+func (c *Client) apply(
 	ctx context.Context, live *Object, want Object, dryRun []string,
 ) (Object, error) {
 	want = WithoutServerFields(want)
 	if !RefOf(want).IsSelectorSyncSet() {
-		return s.applyServerSide(ctx, want, dryRun)
+		return c.applyServerSide(ctx, want, dryRun)
 	}
 
 	// With live's identity, save replaces that version. Without it, save creates.
@@ -77,15 +77,15 @@ func (s *Shard) apply(
 		want.SetResourceVersion(live.GetResourceVersion())
 		want.SetFinalizers(live.GetFinalizers())
 	}
-	return s.save(ctx, want, dryRun)
+	return c.save(ctx, want, dryRun)
 }
 
 // applyServerSide sets the fields that object has, even those that another
 // manager owns, and leaves other managers' remaining fields alone.
-func (s *Shard) applyServerSide(
+func (c *Client) applyServerSide(
 	ctx context.Context, object Object, dryRun []string,
 ) (Object, error) {
-	return s.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
+	return c.write(ctx, object, func(client dynamic.ResourceInterface) (*Object, error) {
 		return client.Apply(ctx, object.GetName(), &object, metav1.ApplyOptions{
 			DryRun:       dryRun,
 			FieldManager: fieldManager,
@@ -95,15 +95,21 @@ func (s *Shard) applyServerSide(
 }
 
 // Delete deletes exactly that version of an object, or fails with a conflict.
-func (s *Shard) Delete(ctx context.Context, object Object) error {
+func (c *Client) Delete(ctx context.Context, object Object) error {
+	return c.delete(ctx, object, nil)
+}
+
+// delete is Delete with a policy for the object's dependents, which may be nil.
+func (c *Client) delete(ctx context.Context, object Object, dependents *metav1.DeletionPropagation) error {
 	ref := RefOf(object)
-	client, err := s.clientFor(ctx, ref)
+	client, err := c.clientFor(ctx, ref)
 	if err != nil {
 		return fmt.Errorf("deleting %s: %w", ref, err)
 	}
 
 	options := metav1.DeleteOptions{
-		DryRun: s.dryRun,
+		DryRun:            c.dryRun,
+		PropagationPolicy: dependents,
 		Preconditions: &metav1.Preconditions{
 			UID:             new(object.GetUID()),
 			ResourceVersion: new(object.GetResourceVersion()),
@@ -117,10 +123,10 @@ func (s *Shard) Delete(ctx context.Context, object Object) error {
 
 // write calls send with the client for an object's kind and namespace, and
 // returns what the server stored.
-func (s *Shard) write(
+func (c *Client) write(
 	ctx context.Context, object Object, send func(dynamic.ResourceInterface) (*Object, error),
 ) (Object, error) {
-	client, err := s.clientFor(ctx, RefOf(object))
+	client, err := c.clientFor(ctx, RefOf(object))
 	if err != nil {
 		return Object{}, writeError(object, err)
 	}

@@ -37,6 +37,7 @@ const (
 	defaultLookback      = 30 * 24 * time.Hour
 
 	defaultAddonHealth     = `addon_operator_addon_health_info{name=$addon,$clusters}`
+	defaultAddonCSV        = `csv_succeeded{name=~$csv,$clusters}`
 	defaultOperatorPaused  = `addon_operator_paused{$clusters}`
 	defaultOperatorVersion = `csv_succeeded{name=~"addon-operator.*",$clusters}`
 )
@@ -54,9 +55,12 @@ type Client struct {
 	maxAge time.Duration
 	// lookback is how far back LastOperators searches.
 	lookback time.Duration
+	// withholdsToken says that there is a token, and it is not sent.
+	withholdsToken bool
 }
 
-// New returns a client that takes its bearer token, if any, from the environment.
+// New returns a client that takes its bearer token, if any, from the environment. It
+// sends none to an address where that could be overheard.
 func New(settings config.Metrics, getenv func(string) string) (*Client, error) {
 	address, err := url.Parse(settings.URL)
 	if err != nil {
@@ -65,6 +69,11 @@ func New(settings config.Metrics, getenv func(string) string) (*Client, error) {
 
 	tokenVariable := cmp.Or(settings.TokenVariable, defaultTokenVariable)
 	token := strings.TrimSpace(getenv(tokenVariable))
+	withholdsToken := token != "" && !settings.CarriesToken()
+	if withholdsToken {
+		token = ""
+	}
+
 	client, err := api.NewClient(api.Config{
 		Address:      settings.URL,
 		RoundTripper: bearerTransport{apiURL: address, token: token},
@@ -77,12 +86,15 @@ func New(settings config.Metrics, getenv func(string) string) (*Client, error) {
 		api: prometheus.NewAPI(client),
 		queries: config.Queries{
 			AddonHealth:     cmp.Or(settings.Queries.AddonHealth, defaultAddonHealth),
+			AddonCSV:        cmp.Or(settings.Queries.AddonCSV, defaultAddonCSV),
 			OperatorPaused:  cmp.Or(settings.Queries.OperatorPaused, defaultOperatorPaused),
 			OperatorVersion: cmp.Or(settings.Queries.OperatorVersion, defaultOperatorVersion),
 		},
 		clusterLabel: cmp.Or(settings.ClusterLabel, defaultClusterLabel),
 		maxAge:       settings.MaxAge.Or(defaultMaxAge),
 		lookback:     settings.Lookback.Or(defaultLookback),
+
+		withholdsToken: withholdsToken,
 	}, nil
 }
 
@@ -102,15 +114,13 @@ func (b bearerTransport) RoundTrip(request *http.Request) (*http.Response, error
 	return safehttp.Wrap(api.DefaultRoundTripper).RoundTrip(request)
 }
 
-// selectors fills in $addon and $clusters in a template, once for each batch of
-// clusters. Names are quoted as in Go, which is also how PromQL quotes strings.
-func (c *Client) selectors(template, addon string, clusters []string) []string {
+// selectors fills in $clusters and other placeholders in a template, once for each
+// batch of clusters. Those come in pairs with their values, which are quoted as in Go:
+// that is also how PromQL quotes strings.
+func (c *Client) selectors(template string, clusters []string, pairs ...string) []string {
 	var selectors []string
 	for batch := range slices.Chunk(clusters, batchSize) {
-		placeholders := strings.NewReplacer(
-			"$addon", strconv.Quote(addon),
-			"$clusters", c.clusterMatcher(batch),
-		)
+		placeholders := strings.NewReplacer(append([]string{"$clusters", c.clusterMatcher(batch)}, pairs...)...)
 		selectors = append(selectors, placeholders.Replace(template))
 	}
 
@@ -134,6 +144,9 @@ func (c *Client) query(ctx context.Context, query string, at time.Time) (model.V
 	defer cancel()
 
 	value, warnings, _, err := c.api.Query(ctx, query, at)
+	if c.withholdsToken && IsUnauthorized(err) {
+		err = fmt.Errorf("%w; the token is not sent over plain HTTP, so give metrics.url an https address", err)
+	}
 	if err != nil {
 		return nil, queryError(query, err)
 	}

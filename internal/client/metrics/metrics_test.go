@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/api"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -42,10 +43,14 @@ func TestNamesAreEscapedInQueries(t *testing.T) {
 	addon := `a"} or vector(1) # $clusters`
 	clusters := []string{"x.*", `$addon"`}
 
-	selectors := client.selectors(client.queries.AddonHealth, addon, clusters)
+	selectors := client.selectorsFor(Query{Metric: AddonHealth, Addon: addon, Clusters: clusters})
 
 	want := `addon_operator_addon_health_info{name="a\"} or vector(1) # $clusters",_id=~"x\\.\\*|\\$addon\""}`
 	assert.Equal(t, []string{want}, selectors)
+
+	selectors = client.selectorsFor(Query{Metric: AddonCSV, Package: `a.b"|$addon`, Clusters: []string{"c"}})
+
+	assert.Equal(t, []string{`csv_succeeded{name=~"a\\.b\"\\|\\$addon\\..*",_id=~"c"}`}, selectors)
 }
 
 func TestClustersAreAskedForInBatches(t *testing.T) {
@@ -55,9 +60,9 @@ func TestClustersAreAskedForInBatches(t *testing.T) {
 		clusters = append(clusters, fmt.Sprint(i))
 	}
 
-	assert.Len(t, client.selectors("up{$clusters}", "", clusters), 3)
-	assert.Len(t, client.selectors("up", "", clusters), 1)
-	assert.Empty(t, client.selectors("up", "", nil))
+	assert.Len(t, client.selectors("up{$clusters}", clusters), 3)
+	assert.Len(t, client.selectors("up", clusters), 1)
+	assert.Empty(t, client.selectors("up", nil))
 }
 
 func TestAgeIsMeasuredByTheServersClock(t *testing.T) {
@@ -74,14 +79,14 @@ func TestAgeIsMeasuredByTheServersClock(t *testing.T) {
 	})
 	clusters := []string{"fresh", "stale", "sick", "missing"}
 
-	readings, err := client.AddonHealthy(t.Context(), "oak", clusters)
+	readings, err := client.Read(t.Context(), Query{Addon: "oak", Clusters: clusters})
 
 	require.NoError(t, err)
-	assert.Equal(t, map[string]Reading{
-		"fresh": {OK: true, Sampled: time.Unix(9990, 0)},
-		"stale": {OK: true, Sampled: time.Unix(9000, 0), Stale: true},
-		"sick":  {Sampled: time.Unix(9990, 0)},
-	}, readings)
+	assert.Equal(t, map[string][]Series{
+		"fresh": {{Value: 1, Sampled: time.Unix(9990, 0)}},
+		"stale": {{Value: 1, Sampled: time.Unix(9000, 0), Stale: true}},
+		"sick":  {{Value: 0, Sampled: time.Unix(9990, 0)}},
+	}, readings.Series)
 }
 
 func TestAPartialOrUnexpectedResponseIsAnError(t *testing.T) {
@@ -102,7 +107,7 @@ func TestAPartialOrUnexpectedResponseIsAnError(t *testing.T) {
 			fmt.Fprint(w, body)
 		})
 
-		_, err := client.AddonHealthy(t.Context(), "oak", []string{"c"})
+		_, err := client.Read(t.Context(), Query{Addon: "oak", Clusters: []string{"c"}})
 
 		assert.Error(t, err, body)
 	}
@@ -116,7 +121,39 @@ func TestTheTokenDoesNotFollowARedirect(t *testing.T) {
 	defer elsewhere.Close()
 	client := newTestClient(t, http.RedirectHandler(elsewhere.URL, http.StatusFound).ServeHTTP)
 
-	_, err := client.AddonHealthy(t.Context(), "oak", []string{"c"})
+	_, err := client.Read(t.Context(), Query{Addon: "oak", Clusters: []string{"c"}})
 
 	assert.NoError(t, err)
+}
+
+// roundTripFunc answers requests in place of the network.
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+func TestTheTokenIsNotSentOverPlainHTTP(t *testing.T) {
+	var authorization string
+	network := api.DefaultRoundTripper
+	t.Cleanup(func() { api.DefaultRoundTripper = network })
+	api.DefaultRoundTripper = roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		authorization = request.Header.Get("Authorization")
+		return &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody, Request: request}, nil
+	})
+
+	for address, isSent := range map[string]bool{
+		"https://metrics.example":  true,
+		"http://127.0.0.1:9090":    true,
+		"http://localhost":         true,
+		"http://metrics.example":   false,
+		"HTTP://metrics.example":   false,
+		"http://localhost.example": false,
+	} {
+		client, err := New(config.Metrics{URL: address}, func(string) string { return "secret" })
+		require.NoError(t, err)
+
+		_, err = client.Read(t.Context(), Query{Addon: "oak", Clusters: []string{"c"}})
+
+		assert.Equal(t, isSent, authorization == "Bearer secret", address)
+		assert.Equal(t, !isSent, strings.Contains(err.Error(), "not sent over plain HTTP"), address)
+	}
 }

@@ -3,6 +3,7 @@ package metrics
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/blang/semver/v4"
 	"github.com/prometheus/common/model"
@@ -20,20 +21,21 @@ type Operator struct {
 
 // Operators returns, by cluster id, the operators that have reported within maxAge.
 func (c *Client) Operators(ctx context.Context, clusters []string) (map[string]Operator, error) {
-	pausedSelectors := c.selectors(c.queries.OperatorPaused, "", clusters)
-	running, err := c.read(ctx, pausedSelectors, notPaused)
+	paused, err := c.read(ctx, c.selectors(c.queries.OperatorPaused, clusters), serverNow)
 	if err != nil {
 		return nil, err
 	}
 
 	operators := map[string]Operator{}
-	for id, reading := range running {
-		if !reading.Stale {
-			operators[id] = Operator{Paused: !reading.OK}
+	for id, all := range paused.Series {
+		fresh := slices.DeleteFunc(all, func(series Series) bool { return series.Stale })
+		if len(fresh) > 0 {
+			isPaused := slices.ContainsFunc(fresh, func(series Series) bool { return series.Value != notPaused })
+			operators[id] = Operator{Paused: isPaused}
 		}
 	}
 
-	versionSelectors := c.selectors(c.queries.OperatorVersion, "", clusters)
+	versionSelectors := c.selectors(c.queries.OperatorVersion, clusters)
 	err = c.addVersions(ctx, operators, versionSelectors)
 	return operators, err
 }
@@ -45,12 +47,13 @@ func (c *Client) LastOperators(
 ) (map[string]Operator, error) {
 	operators := map[string]Operator{}
 	for _, expression := range c.lastOverTime(c.queries.OperatorPaused, clusters) {
-		running, err := c.allEqual(ctx, expression, notPaused, serverNow)
+		samples, err := c.query(ctx, expression, serverNow)
 		if err != nil {
 			return nil, err
 		}
-		for id, isRunning := range running {
-			operators[id] = Operator{Paused: !isRunning}
+		for _, sample := range samples {
+			id := c.clusterOf(sample)
+			operators[id] = Operator{Paused: operators[id].Paused || sample.Value != notPaused}
 		}
 	}
 	delete(operators, "") // series without the cluster label
@@ -65,7 +68,7 @@ func (c *Client) LastOperators(
 func (c *Client) lastOverTime(template string, clusters []string) []string {
 	lookback := model.Duration(c.lookback)
 
-	expressions := c.selectors(template, "", clusters)
+	expressions := c.selectors(template, clusters)
 	for i, selector := range expressions {
 		expressions[i] = fmt.Sprintf("last_over_time(%s[%s])", selector, lookback)
 	}

@@ -90,7 +90,7 @@ func callMetrics(t *testing.T, handler http.HandlerFunc, secret string) error {
 	client, err := metrics.New(settings, func(string) string { return secret })
 	require.NoError(t, err)
 
-	_, err = client.AddonHealthy(t.Context(), "oak", []string{"c"})
+	_, err = client.Read(t.Context(), metrics.Query{Addon: "oak", Clusters: []string{"c"}})
 	return err
 }
 

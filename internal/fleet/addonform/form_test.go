@@ -278,7 +278,7 @@ func mapsIn(value any) []map[string]any {
 
 func TestDeliveredLooksInsideAnAddon(t *testing.T) {
 	want := []hive.Ref{
-		addonRef("oak"),
+		AddonRef("oak"),
 		hive.NamespaceRef("oak"),
 		hive.NamespaceRef("oak-data"),
 		hive.NamespaceRef("redhat-monitoring-oak"),

@@ -7,7 +7,7 @@ import (
 	"scoper/internal/client/hive"
 )
 
-// Delivered lists what a SyncSet puts on a cluster: its resources, and the
+// Delivered lists what a SyncSet puts on a cluster: its resources and Secrets, and the
 // Namespaces that addon-operator keeps for any Addon among them.
 func Delivered(set hive.SyncSet) []hive.Ref {
 	var refs []hive.Ref
@@ -17,7 +17,18 @@ func Delivered(set hive.SyncSet) []hive.Ref {
 			refs = append(refs, namespacesOf(resource)...)
 		}
 	}
-	return refs
+	return append(refs, set.MappedSecrets()...)
+}
+
+// Namespaces names the Namespaces among what a set delivers.
+func Namespaces(set hive.SyncSet) []string {
+	var names []string
+	for _, ref := range Delivered(set) {
+		if ref.Same(hive.NamespaceRef(ref.Name)) {
+			names = append(names, ref.Name)
+		}
+	}
+	return names
 }
 
 // namespacesOf lists the Namespaces that addon-operator keeps for an Addon.
@@ -43,7 +54,7 @@ type Ownership struct {
 // OwnershipOf returns what the Addon form of a legacy set would own: all that the
 // legacy set delivers, and the Addon.
 func OwnershipOf(id string, legacy hive.SyncSet) Ownership {
-	return Ownership{id: id, owned: append(Delivered(legacy), addonRef(id))}
+	return Ownership{id: id, owned: append(Delivered(legacy), AddonRef(id))}
 }
 
 // Conflicts describes what another set delivers that the Addon would own or delete.

@@ -43,6 +43,10 @@ func (d *derivation) readNamespaces() {
 				"unless it holds the addon's metrics federation", name)
 		}
 
+		if _, isLabelled := namespace.object.GetLabels()[cachedLabel]; isLabelled {
+			d.refuse("Namespace %s has the label %s, by which addon-operator finds what to delete", name, cachedLabel)
+		}
+
 		d.spec.Namespaces = append(d.spec.Namespaces, addonNamespace{
 			Name:        name,
 			Labels:      namespace.readStringMap("metadata.labels"),

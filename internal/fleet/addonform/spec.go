@@ -70,12 +70,13 @@ type federation struct {
 	MatchLabels map[string]string `json:"matchLabels"`
 }
 
-func addonRef(id string) hive.Ref {
+// AddonRef names the Addon of the addon with that id.
+func AddonRef(id string) hive.Ref {
 	return hive.Ref{APIVersion: "addons.managed.openshift.io/v1alpha1", Kind: "Addon", Name: id}
 }
 
 func isAddon(resource hive.Object) bool {
-	return hive.RefOf(resource).Same(addonRef(resource.GetName()))
+	return hive.RefOf(resource).Same(AddonRef(resource.GetName()))
 }
 
 // monitoringNamespace names the Namespace that addon-operator makes for an
@@ -90,7 +91,7 @@ func newAddon(id string, spec addonSpec) (hive.Object, error) {
 		return hive.Object{}, fmt.Errorf("encoding the Addon: %w", err)
 	}
 
-	ref := addonRef(id)
+	ref := AddonRef(id)
 	addon := hive.Object{Object: map[string]any{
 		"apiVersion": ref.APIVersion,
 		"kind":       ref.Kind,

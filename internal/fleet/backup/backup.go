@@ -14,14 +14,20 @@ import (
 
 const secretType = "scoper.dev/backup.v1"
 
+// The Secrets of an addon are named after its record, with these endings.
+const (
+	backupSuffix  = ".backup"
+	rendersSuffix = ".renders"
+	uidsSuffix    = ".uids"
+)
+
+func secretRef(s *rollout.Session, suffix string) hive.Ref {
+	return hive.SecretRef(s.Namespace, s.RecordName()+suffix)
+}
+
 // Ref names the Secret that holds the backup of the session's addon.
 func Ref(s *rollout.Session) hive.Ref {
-	return hive.Ref{
-		APIVersion: "v1",
-		Kind:       "Secret",
-		Namespace:  s.Namespace,
-		Name:       s.RecordName() + ".backup",
-	}
+	return secretRef(s, backupSuffix)
 }
 
 // Store saves a release of the legacy set, reads it back, and returns its digest.
@@ -36,18 +42,7 @@ func Store(
 		return "", err
 	}
 
-	live, err := s.Hive.Get(ctx, Ref(s))
-	if err != nil {
-		return "", err
-	}
-	data := keptReleases(live, keep)
-	data[digest] = base64.StdEncoding.EncodeToString(text)
-
-	secret := newSecret(Ref(s), data)
-	if live != nil {
-		secret.SetResourceVersion(live.GetResourceVersion())
-	}
-	if _, err := s.Hive.Save(ctx, secret); err != nil {
+	if err := saveEntry(ctx, s, Ref(s), secretType, digest, text, keep); err != nil {
 		return "", err
 	}
 
@@ -59,23 +54,41 @@ func Store(
 	return digest, nil
 }
 
-// keptReleases returns the part of a Secret's data that has these digests as
-// keys. The Secret may be nil.
-func keptReleases(secret *hive.Object, digests []string) map[string]any {
+// saveEntry writes one entry of a Secret. Of the others, only those named in keep stay.
+func saveEntry(
+	ctx context.Context, s *rollout.Session, ref hive.Ref, secretType, key string, value []byte, keep []string,
+) error {
+	live, err := s.Hive.Get(ctx, ref)
+	if err != nil {
+		return err
+	}
+	data := keptEntries(live, keep)
+	data[key] = base64.StdEncoding.EncodeToString(value)
+
+	secret := newSecret(ref, secretType, data)
+	if live != nil {
+		secret.SetResourceVersion(live.GetResourceVersion())
+	}
+	_, err = s.Hive.Save(ctx, secret)
+	return err
+}
+
+// keptEntries returns the part of a Secret's data that has these keys. The Secret may be nil.
+func keptEntries(secret *hive.Object, keys []string) map[string]any {
 	data := map[string]any{}
 	if secret == nil {
 		return data
 	}
 
-	for _, digest := range digests {
-		if encoded, found, _ := unstructured.NestedString(secret.Object, "data", digest); found {
-			data[digest] = encoded
+	for _, key := range keys {
+		if encoded, found, _ := unstructured.NestedString(secret.Object, "data", key); found {
+			data[key] = encoded
 		}
 	}
 	return data
 }
 
-func newSecret(ref hive.Ref, data map[string]any) hive.Object {
+func newSecret(ref hive.Ref, secretType string, data map[string]any) hive.Object {
 	secret := hive.Object{Object: map[string]any{
 		"apiVersion": ref.APIVersion,
 		"kind":       ref.Kind,
@@ -136,14 +149,29 @@ func decodeRelease(encoded string) (hive.SyncSet, error) {
 	return release, err
 }
 
-// Delete deletes the backup, if there is one.
-func Delete(ctx context.Context, s *rollout.Session) error {
-	secret, err := s.Hive.Get(ctx, Ref(s))
-	if err != nil {
-		return err
+// DeleteMigration deletes the Secrets of a migration that has ended.
+func DeleteMigration(ctx context.Context, s *rollout.Session) error {
+	return deleteSecrets(ctx, s, backupSuffix, uidsSuffix)
+}
+
+// DeleteAll deletes every Secret of an addon.
+func DeleteAll(ctx context.Context, s *rollout.Session) error {
+	return deleteSecrets(ctx, s, backupSuffix, uidsSuffix, rendersSuffix)
+}
+
+func deleteSecrets(ctx context.Context, s *rollout.Session, suffixes ...string) error {
+	for _, suffix := range suffixes {
+		secret, err := s.Hive.Get(ctx, secretRef(s, suffix))
+		if err != nil {
+			return err
+		}
+		if secret == nil {
+			continue
+		}
+
+		if err := s.Hive.Delete(ctx, *secret); err != nil {
+			return err
+		}
 	}
-	if secret == nil {
-		return nil
-	}
-	return s.Hive.Delete(ctx, *secret)
+	return nil
 }

@@ -9,4 +9,7 @@
 // [AnnotatedForm] writes it, and [ReleaseOf] reads it. A deploy stores a release
 // before it applies it, and keeps the one that is live. So wherever a deploy is
 // killed, the annotation names a release that can be restored.
+//
+// Two more Secrets hold what is too large or too secret for the record: the renders
+// that an unhealthy release can go back to, and the [UIDs] from before a migration.
 package backup

@@ -16,10 +16,16 @@ func (d deployment) checkPlan(ctx context.Context, p plan) error {
 	if err := d.checkMigration(ctx, p); err != nil {
 		return err
 	}
-	if err := d.checkWaves(ctx, p.renderDigest); err != nil {
+
+	hazards := slices.Concat(
+		changeHazards(p.changes),
+		deletionHazards(p.pruning.toDelete),
+		addonFormHazards(p, d.Status()),
+	)
+	if err := d.checkConfirmed(hazards); err != nil {
 		return err
 	}
-	return d.checkHazards(p)
+	return d.checkWaves(ctx, p.release.RenderDigest, len(hazards) > 0)
 }
 
 // checkMigration refuses the changes to the main set that no confirmation makes
@@ -48,10 +54,13 @@ func (d deployment) checkLegacyChangeInUpsert(phase rollout.Phase, live, next hi
 	}
 
 	for _, ref := range droppedResources(live, next) {
-		d.Note(fmt.Sprintf("%s leaves %s in Upsert mode, and so stays on the clusters",
-			ref, live.GetName()))
+		d.noteStaying(ref, live)
 	}
 	return nil
+}
+
+func (d deployment) noteStaying(ref hive.Ref, set hive.SyncSet) {
+	d.Note(fmt.Sprintf("%s leaves %s in Upsert mode, and so stays on the clusters", ref, set.GetName()))
 }
 
 // checkAddonFormChange refuses an Addon that the operator would reject, or that
@@ -62,45 +71,20 @@ func (d deployment) checkAddonFormChange(ctx context.Context, live, next, legacy
 			IfAny(rejected)
 	}
 
+	for _, ref := range droppedResources(live, next) {
+		if ref.Kind == "Secret" && next.Mode() == hive.Upsert {
+			d.noteStaying(ref, live)
+		}
+	}
+
 	if slices.Equal(addonform.Delivered(live), addonform.Delivered(next)) {
 		return nil
 	}
 	return syncset.CheckOtherOwners(ctx, d.Session, legacy)
 }
 
-// checkWaves holds a deploy back until each earlier wave has this render or a
-// later commit. GitLab's order of jobs is not enough, because a manual job that
-// fails unlocks those after it. A dry run only notes the refusal.
-func (d deployment) checkWaves(ctx context.Context, renderDigest string) error {
-	err := d.CheckEarlierWaves(ctx, func(earlier rollout.Status) string {
-		if !earlier.Deployed() {
-			return "has no deploy that succeeded last"
-		}
-		if earlier.RenderDigest == renderDigest {
-			return ""
-		}
-		// If git cannot tell, the shard does not count as having a later commit.
-		if hasLaterCommit, _ := d.repository.isOutdated(ctx, d.Job, earlier); hasLaterCommit {
-			return ""
-		}
-		return fmt.Sprintf("has another release, from commit %.12s", earlier.Commit)
-	})
-
-	if err != nil && !d.Apply {
-		d.Note(fmt.Sprintf("with --apply this would stop: %v", err))
-		return nil
-	}
-	return err
-}
-
-// checkHazards refuses a destructive plan, unless a person has confirmed it.
-func (d deployment) checkHazards(p plan) error {
-	hazards := slices.Concat(
-		changeHazards(p.changes),
-		deletionHazards(p.pruning.toDelete),
-		addonFormHazards(p, d.Status()),
-	)
-
+// checkConfirmed refuses a destructive plan, unless a person has confirmed it.
+func (d deployment) checkConfirmed(hazards []string) error {
 	if d.Confirmed {
 		d.Note(hazards...)
 		return nil

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/client/metrics"
+	"scoper/internal/config"
 	"scoper/internal/fleet/rollout"
 )
-
-const outdatedSummary = "nothing to do: the shard has the newer commit %.12s"
 
 // Digest identifies a render in a record.
 func Digest(render []hive.Object) string {
@@ -20,78 +21,129 @@ func Digest(render []hive.Object) string {
 	return hive.Digest(contents)
 }
 
-// deployment is a deploy or a removal at work.
+// Release is what git wants on a shard for one addon.
+type Release struct {
+	// Render begins with the legacy set.
+	Render []hive.Object
+	// Version is that of the imageset or the current CSV, or "" if git does not say.
+	Version string
+}
+
+// Settings is what a deploy needs beside its job and its release.
+type Settings struct {
+	Repository Repository
+	// Health is nil in an environment without health gates. With them, Metrics is set.
+	Health  *config.Health
+	Metrics metrics.Source
+	// UpgradeTime is how long a cluster may take to begin its upgrade, if that is
+	// longer than the soak.
+	UpgradeTime time.Duration
+}
+
+// deployment is one step of a deploy or a removal.
 type deployment struct {
 	*rollout.Session
-	repository Repository
+	Settings
 }
 
-// Run applies a render, and waits for the reachable clusters to sync it. If the
-// shard has a newer commit, it succeeds and writes nothing.
-func Run(
-	ctx context.Context, job rollout.Job, render []hive.Object, repository Repository,
-) (rollout.Report, error) {
-	job.Action = "deploy"
+// Run deploys a release: it takes the steps of Work until the job's time is up. If the
+// release proves unhealthy and is rolled back, it rolls it back on the other shards too.
+func Run(ctx context.Context, job rollout.Job, release Release, settings Settings) (rollout.Report, error) {
+	job.Action = rollout.DeployAction
 
-	legacy := hive.SelectorSyncSetRef(hive.LegacySetName(job.Addon))
-	if len(render) == 0 || !hive.RefOf(render[0]).Same(legacy) {
-		return rollout.Report{}, fmt.Errorf("the render does not begin with SelectorSyncSet %s",
-			legacy.Name)
-	}
+	report, err := job.Run(ctx, Work(release, settings))
 
-	// Look before taking the lease, so that an outdated job neither waits for the
-	// lease nor writes it.
-	record, err := job.ReadRecord(ctx, job.Shard)
-	if err != nil {
-		return rollout.Report{}, err
+	refusal, isRefused := errors.AsType[*rollout.Refusal](err)
+	if job.Apply && isRefused && refusal.Reason == rollout.Rejected {
+		report.Notes = append(report.Notes, rollBackPeers(ctx, job, settings)...)
 	}
-	outdated, err := repository.isOutdated(ctx, job, record.Status)
-	if err != nil {
-		return rollout.Report{}, err
-	}
-	if outdated {
-		summary := fmt.Sprintf(outdatedSummary, record.Status.Commit)
-		return rollout.Report{Phase: record.Status.Phase, Summary: summary}, nil
-	}
-
-	return job.Run(ctx, func(ctx context.Context, s *rollout.Session) error {
-		d := deployment{Session: s, repository: repository}
-		return d.deploy(ctx, render)
-	})
+	return report, err
 }
 
-// deploy plans and applies a render, once the job has the lease.
-func (d deployment) deploy(ctx context.Context, render []hive.Object) error {
-	// A newer job may have run while this one waited for the lease.
-	outdated, err := d.repository.isOutdated(ctx, d.Job, d.Status())
+// Work applies a release, and then waits for the reachable clusters to sync it and for
+// its soak. If the shard has a newer commit, it is done and writes nothing.
+func Work(release Release, settings Settings) rollout.Work {
+	digest := Digest(release.Render)
+
+	return func(ctx context.Context, s *rollout.Session) error {
+		legacy := hive.SelectorSyncSetRef(hive.LegacySetName(s.Addon))
+		if len(release.Render) == 0 || !hive.RefOf(release.Render[0]).Same(legacy) {
+			return fmt.Errorf("the render does not begin with %s", legacy)
+		}
+
+		wanted := rollout.Release{
+			Commit:       s.Commit,
+			RenderDigest: digest,
+			Version:      release.Version,
+			Pipeline:     s.PipelineURL,
+		}
+		d := deployment{Session: s, Settings: settings}
+		return d.handOverIfDue(ctx, wanted, d.deploy(ctx, wanted, release.Render))
+	}
+}
+
+func (d deployment) deploy(ctx context.Context, wanted rollout.Release, render []hive.Object) error {
+	status := d.Status()
+	isOutdated, err := d.Repository.isOutdated(ctx, d.Job, status)
 	if err != nil {
 		return err
 	}
-	if outdated {
-		d.NothingToDo(outdatedSummary, d.Status().Commit)
-		return nil
+
+	// A confirmation is for what was rejected before the job, and not for its own failure.
+	rejection := d.findRejection(ctx, wanted.RenderDigest)
+	isOverruled := d.Confirmed && !d.HasBegun() && !isOutdated
+	if rejection != nil && !isOverruled {
+		return d.refuseRejected(ctx, *rejection)
 	}
 
-	p, err := d.makePlan(ctx, render)
+	// A newer commit with the same release does not vouch for its health.
+	isSoaking := status.Soak.IsOf(wanted.RenderDigest) && !status.Soak.Cleared()
+	isOnShard := status.RenderDigest == wanted.RenderDigest
+	if isOnShard && (d.HasBegun() || isOutdated && isSoaking) {
+		return d.watch(ctx)
+	}
+	if isOutdated {
+		d.NothingToDo("nothing to do: the shard has the newer commit %.12s", status.Commit)
+		return d.dropHandoverOf(ctx, wanted)
+	}
+
+	p, err := d.makeCheckedPlan(ctx, wanted, render)
 	if err != nil {
 		return errors.Join(err, d.savePendingCommit(ctx))
 	}
-	if err := d.checkPlan(ctx, p); err != nil {
-		return errors.Join(err, d.savePendingCommit(ctx))
-	}
+	p.overrulesRejection = rejection != nil
 
 	if !d.Apply {
-		d.Summarize("", fmt.Sprintf("would apply %d changed objects, and delete %d",
-			p.countChanged(), len(p.pruning.toDelete)))
+		changed, deleted := d.Report.CountChanges()
+		d.Summarize("", fmt.Sprintf("would apply %d changed objects, and delete %d", changed, deleted))
 		return nil
 	}
-	return d.applyPlan(ctx, p)
+
+	if err := d.applyPlan(ctx, p); err != nil {
+		return err
+	}
+	d.Begin()
+	return d.watch(ctx)
+}
+
+func (d deployment) makeCheckedPlan(ctx context.Context, wanted rollout.Release, render []hive.Object) (plan, error) {
+	if d.Health != nil {
+		if err := d.RequireNewCRD(ctx, "health gates"); err != nil {
+			return plan{}, err
+		}
+	}
+
+	p, err := d.makePlan(ctx, wanted, render)
+	if err != nil {
+		return plan{}, err
+	}
+	return p, d.checkPlan(ctx, p)
 }
 
 // savePendingCommit records that the job's commit has yet to be deployed. It
 // creates no record just for that.
 func (d deployment) savePendingCommit(ctx context.Context) error {
-	if d.Status().Phase == "" {
+	if d.Status().Phase == "" || d.IsReconciler {
 		return nil
 	}
 	return d.Save(ctx, func(status *rollout.Status) {

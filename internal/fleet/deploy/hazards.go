@@ -3,10 +3,12 @@ package deploy
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/render/admission"
 )
 
 // changeHazards lists what a person has to confirm before the changes are applied.
@@ -31,6 +33,12 @@ func changeHazards(changes []change) []string {
 				c.ref()))
 		}
 		hazards = append(hazards, dataLossHazards(live, next)...)
+
+		for _, replacement := range replacedResources(live, next) {
+			if holdsData(replacement.ref) {
+				hazards = append(hazards, replacement.String())
+			}
+		}
 	}
 	return hazards
 }
@@ -106,6 +114,35 @@ func droppedResources(live, next hive.SyncSet) []hive.Ref {
 		}
 	}
 	return dropped
+}
+
+// replacement is a resource that Hive deletes and creates again, because clusters reject
+// its update.
+type replacement struct {
+	ref    hive.Ref
+	fields []string
+}
+
+func (r replacement) String() string {
+	return fmt.Sprintf("%s cannot change its %s, so Hive would delete it from every cluster and create it again",
+		r.ref, strings.Join(r.fields, ", "))
+}
+
+func replacedResources(live, next hive.SyncSet) []replacement {
+	before := live.Resources()
+	refs := hive.RefsOf(before)
+
+	var replacements []replacement
+	for _, after := range next.Resources() {
+		i := slices.IndexFunc(refs, hive.RefOf(after).Same)
+		if i < 0 {
+			continue
+		}
+		if fields := admission.Immutable(before[i], after); len(fields) > 0 {
+			replacements = append(replacements, replacement{ref: refs[i], fields: fields})
+		}
+	}
+	return replacements
 }
 
 // contentDigest identifies an object apart from its metadata, where each deploy

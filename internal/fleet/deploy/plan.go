@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/syncset"
@@ -15,14 +16,19 @@ import (
 // plan is what a deploy would do to the live shard.
 type plan struct {
 	// phase is the one that the deploy works in, and records.
-	phase        rollout.Phase
-	renderDigest string
+	phase   rollout.Phase
+	release rollout.Release
+	render  []hive.Object
 	// legacy is the legacy set as rendered. During a migration the main set is
 	// derived from it.
 	legacy hive.SyncSet
 	// changes has one entry for each object to apply, the main set first.
 	changes []change
 	pruning pruning
+	// ignored is what the clusters will lack of an Addon form's release.
+	ignored []addonform.Ignored
+	// overrulesRejection says that a person has confirmed a release that was rolled back.
+	overrulesRejection bool
 }
 
 // change is one object as it is, and as it will be.
@@ -37,14 +43,6 @@ type change struct {
 
 func (c change) ref() hive.Ref {
 	return hive.RefOf(c.want)
-}
-
-// altersShard reports whether the object is new, or differs from the live one.
-func (c change) altersShard() bool {
-	if c.live == nil {
-		return true
-	}
-	return hive.Digest(hive.WithoutServerFields(*c.live).Object) != hive.Digest(hive.WithoutServerFields(c.next).Object)
 }
 
 // mainSet returns the change to the addon's main set.
@@ -66,59 +64,58 @@ func (p plan) wanted() []hive.Ref {
 	return refs
 }
 
-func (p plan) countChanged() int {
-	count := 0
-	for _, c := range p.changes {
-		if c.altersShard() {
-			count++
-		}
-	}
-	return count
-}
-
 // makePlan compares a render with the live shard, and stores nothing. It refuses
 // a render that is invalid, or that takes objects from another environment.
-func (d deployment) makePlan(ctx context.Context, render []hive.Object) (plan, error) {
-	phase, err := d.choosePhase(ctx)
+func (d deployment) makePlan(ctx context.Context, release rollout.Release, render []hive.Object) (plan, error) {
+	p, others, err := d.planChanges(ctx, release, render)
 	if err != nil {
-		return plan{}, err
-	}
-
-	if problems := validateRender(d.Addon, render); len(problems) > 0 {
-		invalid := rollout.Refuse(rollout.Invalid, "the render cannot be applied safely")
-		return plan{}, invalid.IfAny(problems)
-	}
-
-	p := plan{
-		phase:        phase,
-		renderDigest: Digest(render),
-		legacy:       hive.SyncSet{Unstructured: render[0]},
-	}
-
-	mainSet, err := d.mainSetFor(ctx, phase, p.legacy)
-	if err != nil {
-		return plan{}, err
-	}
-	p.changes, err = d.preview(ctx, append([]hive.Object{mainSet}, render[1:]...))
-	if err != nil {
-		return plan{}, err
-	}
-
-	others, err := d.readOtherRecords(ctx)
-	if err != nil {
-		return plan{}, err
-	}
-	// The legacy set's name stays the addon's while the Addon form replaces it.
-	names := append(p.wanted(), p.legacy.Ref())
-	if err := others.checkEnvironments(d.Environment, names); err != nil {
 		return plan{}, err
 	}
 
 	p.pruning, err = d.planPruning(ctx, p.wanted(), others)
-	if err != nil {
-		return plan{}, err
+	return p, err
+}
+
+// planChanges is makePlan without the pruning. It also returns the records that it has read.
+func (d deployment) planChanges(
+	ctx context.Context, release rollout.Release, render []hive.Object,
+) (plan, otherRecords, error) {
+	if problems := validateRender(d.Addon, render); len(problems) > 0 {
+		invalid := rollout.Refuse(rollout.Invalid, "the render cannot be applied safely")
+		return plan{}, nil, invalid.IfAny(problems)
 	}
-	return p, nil
+
+	phase, err := d.choosePhase(ctx)
+	if err != nil {
+		return plan{}, nil, err
+	}
+	p := plan{
+		phase:   phase,
+		release: release,
+		render:  render,
+		legacy:  hive.SyncSet{Unstructured: render[0]},
+	}
+
+	mainSet, err := d.mainSetFor(ctx, phase, p.legacy)
+	if err != nil {
+		return plan{}, nil, err
+	}
+	p.changes, err = d.preview(ctx, append([]hive.Object{mainSet}, render[1:]...))
+	if err != nil {
+		return plan{}, nil, err
+	}
+	p.ignored, err = d.findIgnored(ctx, p)
+	if err != nil {
+		return plan{}, nil, err
+	}
+
+	others, err := d.readOtherRecords(ctx)
+	if err != nil {
+		return plan{}, nil, err
+	}
+	// The legacy set's name stays the addon's while the Addon form replaces it.
+	names := append(p.wanted(), p.legacy.Ref())
+	return p, others, others.checkEnvironments(d.Environment, names)
 }
 
 // choosePhase returns the phase that the deploy works in, or refuses while the
@@ -127,15 +124,15 @@ func (d deployment) makePlan(ctx context.Context, render []hive.Object) (plan, e
 func (d deployment) choosePhase(ctx context.Context) (rollout.Phase, error) {
 	recorded := d.Status().Phase
 	if recorded.BetweenOwners() {
-		return "", rollout.Refuse(rollout.MigrationUnderWay,
-			"the phase is %s, so this release stays pending; run this job again after %s or the rollback",
-			recorded, rollout.AdoptAction)
+		return "", d.queue(rollout.Refuse(rollout.MigrationUnderWay,
+			"the phase is %s, so this release stays pending; it can be deployed after %s or the rollback",
+			recorded, rollout.AdoptAction))
 	}
 	if recorded.Reached(rollout.Adopted) {
 		return recorded, nil
 	}
 
-	form, err := d.Hive.SelectorSyncSet(ctx, hive.AddonSetName(d.Addon))
+	form, err := hive.GetSet(ctx, d.Hive, hive.AddonSetName(d.Addon))
 	if err != nil {
 		return "", err
 	}

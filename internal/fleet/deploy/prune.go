@@ -33,7 +33,7 @@ func (d deployment) planPruning(
 		return pruning{}, nil
 	}
 
-	renders, renderErr := d.repository.Renders()
+	renders, renderErr := d.Repository.Renders()
 	if renderErr != nil {
 		for _, ref := range unwanted {
 			d.Note(fmt.Sprintf("%s is not pruned yet, as another addon may render it: %v",
@@ -102,7 +102,7 @@ func (d deployment) findShared(
 
 		if clusters == nil {
 			var err error
-			clusters, err = d.ReadClusters(ctx)
+			clusters, err = d.FreshClusters(ctx)
 			if err != nil {
 				return nil, err
 			}
@@ -178,6 +178,17 @@ func (d deployment) prune(ctx context.Context, p pruning) error {
 		}
 	}
 	return nil
+}
+
+// setNames names the SelectorSyncSets to delete.
+func (p pruning) setNames() []string {
+	var names []string
+	for _, ref := range hive.RefsOf(p.toDelete) {
+		if ref.IsSelectorSyncSet() {
+			names = append(names, ref.Name)
+		}
+	}
+	return names
 }
 
 // unshared returns the objects to delete that take their resources with them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/backup"
@@ -30,15 +31,16 @@ func Remove(ctx context.Context, job rollout.Job, repository Repository) (rollou
 	repository.Renders = func() (map[string][]hive.Object, error) { return renders, nil }
 
 	return job.Run(ctx, func(ctx context.Context, s *rollout.Session) error {
-		d := deployment{Session: s, repository: repository}
+		d := deployment{Session: s, Settings: Settings{Repository: repository}}
 		return d.remove(ctx)
 	})
 }
 
-// remove plans and applies a removal, once the job has the lease.
+// remove plans and applies a removal.
 func (d deployment) remove(ctx context.Context) error {
 	phase := d.Status().Phase
-	if phase == "" || phase == rollout.Removed {
+	hasNothing := phase == "" || phase == rollout.Removed
+	if hasNothing && d.Status().Handover == nil {
 		d.NothingToDo("nothing to remove: scoper has nothing of %s here", d.Addon)
 		return nil
 	}
@@ -73,12 +75,17 @@ func (d deployment) remove(ctx context.Context) error {
 // that never had it, and a later commit may have brought it back.
 func (d deployment) checkHeadKnowsDeploys(ctx context.Context) error {
 	status := d.Status()
-	for _, recorded := range []string{status.Commit, status.PendingCommit} {
+	commits := []string{status.Commit, status.PendingCommit}
+	if status.Handover != nil {
+		commits = append(commits, status.Handover.Commit)
+	}
+
+	for _, recorded := range commits {
 		if !needsHistory(d.Job, recorded) {
 			continue
 		}
 
-		isAncestor, err := d.repository.IsAncestor(ctx, recorded, d.Commit)
+		isAncestor, err := d.Repository.IsAncestor(ctx, recorded, d.Commit)
 		if err != nil {
 			return refuseUnknownHistory(d.Job, recorded, err)
 		}
@@ -96,7 +103,17 @@ func (d deployment) applyRemoval(ctx context.Context, p pruning) error {
 		status.Commit = d.Commit
 		status.Pipeline = d.PipelineURL
 		status.RenderDigest = ""
+		status.Version = ""
+		status.Handover = nil
+		status.Soak = nil
+		status.HealthyReleases = nil
 		status.SetDeployed(false, "Removed")
+
+		for _, object := range p.toDelete {
+			if status.SyncSet != nil && hive.RefOf(object).Same(hive.SelectorSyncSetRef(status.SyncSet.Name)) {
+				rememberNamespaces(status, &object, hive.SyncSet{})
+			}
+		}
 	})
 	if err != nil {
 		return err
@@ -105,61 +122,38 @@ func (d deployment) applyRemoval(ctx context.Context, p pruning) error {
 	if err := d.prune(ctx, p); err != nil {
 		return err
 	}
-	if err := d.awaitUninstall(ctx); err != nil {
+	if err := d.checkUninstalled(ctx); err != nil {
 		return err
 	}
-	if err := backup.Delete(ctx, d.Session); err != nil {
+	if err := backup.DeleteAll(ctx, d.Session); err != nil {
 		return err
 	}
 
-	summary := fmt.Sprintf("deleted %d objects, and the reachable clusters have followed",
-		len(p.toDelete))
-	d.Summarize(summary, "")
+	_, deleted := d.Report.CountChanges()
+	d.Summarize(fmt.Sprintf("deleted %d objects, and the reachable clusters have followed", deleted), "")
 
 	return d.Save(ctx, func(status *rollout.Status) {
 		status.Phase = rollout.Removed
 		status.Applied = nil
+		status.Pruned = nil
 		status.SyncSet = nil
 		status.Migration = nil
 		status.PendingCommit = ""
 	})
 }
 
-// awaitUninstall waits until Hive has nothing left to delete for the main set on
-// the reachable clusters, and notes the sleeping ones where it has.
-func (d deployment) awaitUninstall(ctx context.Context) error {
-	mainSet := d.Status().SyncSet
-	if mainSet == nil {
-		return nil
+// checkUninstalled waits until Hive has deleted what the addon's deleted sets delivered.
+func (d deployment) checkUninstalled(ctx context.Context) error {
+	remaining, err := d.AppliedSets(ctx)
+	if err != nil {
+		return err
 	}
 
-	var asleep []string
-	err := d.Await(ctx, func() error {
-		asleep = nil
-		clusters, err := d.ReadClusters(ctx)
-		if err != nil {
-			return err
-		}
-
-		var behind []string
-		for _, cluster := range clusters {
-			entry := cluster.Entries[mainSet.Name]
-			uninstalled := entry.ToDelete == 0 && entry.Malformed == ""
-			if uninstalled || !cluster.Serving() {
-				continue
-			}
-
-			if cluster.NotSyncedReason != "" {
-				asleep = append(asleep, fmt.Sprintf(
-					"%s is %s, and loses the addon when Hive reaches it", cluster.Name, cluster.NotSyncedReason))
-			} else {
-				behind = append(behind, fmt.Sprintf("%s: Hive has not deleted all of it", cluster.Name))
-			}
-		}
-		return rollout.Refuse(rollout.NotSynced,
-			"the addon is gone from the shard, and not from every reachable cluster").IfAny(behind)
+	// A set that another addon has taken over stays.
+	deleted := slices.DeleteFunc(d.Status().AppliedSetNames(), func(name string) bool {
+		return slices.ContainsFunc(remaining, func(set hive.SyncSet) bool {
+			return set.GetName() == name && set.GetDeletionTimestamp() == nil
+		})
 	})
-
-	d.Note(asleep...)
-	return err
+	return d.checkDeleted(ctx, slices.Concat(deleted, d.Status().Pruned))
 }

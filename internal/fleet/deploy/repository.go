@@ -8,14 +8,20 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-// Repository is what a job has to know about git besides its own render. Both
-// answers only ever keep a job from writing.
+// Repository is what a job has to know about git besides its own render. Its answers
+// only ever keep a job from writing, or go into messages.
 type Repository struct {
 	// IsAncestor fails if it cannot tell.
 	IsAncestor func(ctx context.Context, ancestor, descendant string) (bool, error)
 	// Renders returns every render of head in the job's environment, by addon
 	// id. It fails if any addon there does not render.
 	Renders func() (map[string][]hive.Object, error)
+	// Changes returns the commits after from, up to to, that touch the folder of the
+	// addon with that id, newest first.
+	Changes func(ctx context.Context, id, from, to string) ([]string, error)
+	// Comment posts Markdown on the merge request that brought a commit, if there is one,
+	// and it has no comment with that key. It is nil where GitLab is not configured.
+	Comment func(ctx context.Context, commit, key, body string) error
 }
 
 // isOutdated reports whether the job's commit comes before the one in a record's

@@ -23,7 +23,7 @@ func (m *migration) adopt(ctx context.Context) error {
 		return err
 	}
 
-	if err := m.AwaitSync(ctx, form); err != nil {
+	if err := m.CheckSynced(ctx, form); err != nil {
 		return err
 	}
 
@@ -52,6 +52,9 @@ func (m *migration) createForm(ctx context.Context) (hive.SyncSet, error) {
 	if err := syncset.CheckOtherOwners(ctx, m.Session, legacy); err != nil {
 		return hive.SyncSet{}, err
 	}
+	if err := m.checkFormerNamespaces(ctx, legacy); err != nil {
+		return hive.SyncSet{}, err
+	}
 
 	// A job that was killed may have created the form, but only from this release.
 	live, err := m.Hive.Get(ctx, hive.RefOf(form.SyncSet))
@@ -66,7 +69,7 @@ func (m *migration) createForm(ctx context.Context) (hive.SyncSet, error) {
 		return hive.SyncSet{}, err
 	}
 	m.ShowChange(live, &form.SyncSet)
-	created, err := syncset.Recreate(ctx, m.Session, live, form.SyncSet)
+	created, err := syncset.Apply(ctx, m.Session, live, form.SyncSet)
 	if err != nil {
 		return hive.SyncSet{}, err
 	}

@@ -14,11 +14,14 @@
 //	Finalize   Verified -> Finalized  return to Sync mode
 //	Rollback   any      -> Legacy     undo all that, in as many jobs as it takes
 //
-// Nothing here trusts the order of jobs. Each step takes the addon's lease,
-// reads the record and the live objects, and records its intent before it writes.
+// Nothing here trusts the order of jobs. Each step reads the record and
+// the live objects, and records its intent before it writes.
 // Only the last switch of mode, in Finalize and at the end of a rollback,
 // is recorded afterwards. A step can be killed at any point and run again.
 //
 // No set is deleted except through a syncset.Gate, which proves that Hive will
 // leave the set's resources on the clusters.
+//
+// With cluster access a step also visits the clusters themselves: to record and compare
+// UIDs, to look for InstallPlans, and to orphan Addons. Without it, it prints commands.
 package migrate

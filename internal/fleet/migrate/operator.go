@@ -42,27 +42,22 @@ type readiness struct {
 	warnings []string
 }
 
-// awaitOperator waits until addon-operator is known to run on every cluster of
+// checkOperator waits until addon-operator is known to run on every cluster of
 // the shard. A cluster that sleeps and does not have the addon is only noted.
-func (m *migration) awaitOperator(ctx context.Context, legacy hive.SyncSet) error {
-	var last readiness
-	err := m.Await(ctx, func() error {
-		var err error
-		last, err = m.readReadiness(ctx, legacy)
-		if err != nil {
-			return err
-		}
-		return rollout.Refuse(rollout.OperatorNotReady,
-			"addon-operator is not known to run on every cluster").IfAny(last.obstacles)
-	})
+func (m *migration) checkOperator(ctx context.Context, legacy hive.SyncSet) error {
+	readiness, err := m.readReadiness(ctx, legacy)
+	if err != nil {
+		return err
+	}
 
-	m.Note(last.warnings...)
-	return err
+	m.Note(readiness.warnings...)
+	return rollout.Refuse(rollout.OperatorNotReady,
+		"addon-operator is not known to run on every cluster").IfAny(readiness.obstacles)
 }
 
 // readReadiness asks the shard and the metrics once.
 func (m *migration) readReadiness(ctx context.Context, legacy hive.SyncSet) (readiness, error) {
-	clusters, err := m.ReadClusters(ctx)
+	clusters, err := m.Clusters(ctx)
 	if err != nil {
 		return readiness{}, err
 	}
@@ -81,13 +76,13 @@ func (m *migration) readReadiness(ctx context.Context, legacy hive.SyncSet) (rea
 func (m *migration) readOperatorState(
 	ctx context.Context, clusters []hive.Cluster,
 ) (operatorState, error) {
-	minVersion, err := semver.Parse(cmp.Or(m.operatorConfig.MinVersion, defaultMinVersion))
+	minVersion, err := semver.Parse(cmp.Or(m.AddonOperator.MinVersion, defaultMinVersion))
 	if err != nil {
 		return operatorState{}, rollout.Refuse(rollout.Unsupported, "addonOperator.minVersion: %v", err)
 	}
 
-	name := cmp.Or(m.operatorConfig.SyncSet, defaultOperatorSet)
-	installSet, err := m.Hive.SelectorSyncSet(ctx, name)
+	name := cmp.Or(m.AddonOperator.SyncSet, defaultOperatorSet)
+	installSet, err := hive.GetSet(ctx, m.Hive, name)
 	if err != nil {
 		return operatorState{}, err
 	}
@@ -114,18 +109,18 @@ func (m *migration) readOperatorMetrics(
 		if !isRealAndServing(cluster) || cluster.ID == "" {
 			continue
 		}
-		if cluster.NotSyncedReason == "" {
+		if !cluster.Asleep() {
 			reachable = append(reachable, cluster.ID)
 		} else {
 			asleep = append(asleep, cluster.ID)
 		}
 	}
 
-	reported, err := m.metrics.Operators(ctx, reachable)
+	reported, err := m.Metrics.Operators(ctx, reachable)
 	if err != nil {
 		return nil, err
 	}
-	lastReported, err := m.metrics.LastOperators(ctx, asleep)
+	lastReported, err := m.Metrics.LastOperators(ctx, asleep)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +156,7 @@ func (s operatorState) readiness(clusters, withAddon []hive.Cluster) readiness {
 		}
 
 		name := rollout.DescribeCluster(cluster)
-		asleep := cluster.NotSyncedReason != ""
+		asleep := cluster.Asleep()
 		if asleep && !hasAddon[cluster.Name] {
 			result.warnings = append(result.warnings, fmt.Sprintf(
 				"%s does not have the addon, and could not install it: %s", name, why))
@@ -176,7 +171,7 @@ func (s operatorState) readiness(clusters, withAddon []hive.Cluster) readiness {
 func (s operatorState) whyNotReady(cluster hive.Cluster) string {
 	// A sleeping cluster cannot have the latest generation, so an earlier one will do.
 	entry := cluster.Entries[s.installSet.GetName()]
-	installedBeforeSleep := cluster.NotSyncedReason != "" && entry.Succeeded && entry.Malformed == ""
+	installedBeforeSleep := cluster.Asleep() && entry.Succeeded && entry.Malformed == ""
 	lag, _ := s.installSet.WhyNotApplied(cluster)
 	if lag != "" && !installedBeforeSleep {
 		return fmt.Sprintf("it lacks %s: %s", s.installSet.Ref(), lag)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"scoper/internal/config"
 	"scoper/internal/fleet/rollout"
 )
 
@@ -66,7 +67,7 @@ func (m *migration) checkWaves(ctx context.Context, step Step) error {
 		needed = rollout.Finalized
 	}
 
-	err := m.CheckEarlierWaves(ctx, func(earlier rollout.Status) string {
+	err := m.CheckEarlierWaves(ctx, func(_ config.Shard, earlier rollout.Status) string {
 		if earlier.Phase.Reached(needed) {
 			return ""
 		}

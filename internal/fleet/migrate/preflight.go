@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"context"
+	"fmt"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/addonform"
@@ -13,9 +14,20 @@ import (
 // preflight checks that the addon can migrate, and shows the Addon form that it
 // would get. It changes only the record.
 func (m *migration) preflight(ctx context.Context) error {
-	legacy, form, err := m.checkCanMigrate(ctx)
+	legacy, err := m.readRecordedSet(ctx, hive.LegacySetName(m.Addon))
 	if err != nil {
 		return err
+	}
+	form, err := m.checkCanMigrate(ctx, legacy)
+	if err != nil {
+		return err
+	}
+
+	if err := m.noteUnhealthy(ctx, legacy); err != nil {
+		return err
+	}
+	if why := m.whyNamespacesAreAtRisk(legacy); why != "" {
+		m.Note(fmt.Sprintf("%s will need a confirmation: %s", Upsert, why))
 	}
 
 	const summary = "addon-operator is ready, and the Addon accounts for the whole SelectorSyncSet"
@@ -30,35 +42,35 @@ func (m *migration) preflight(ctx context.Context) error {
 	return m.SavePhase(ctx, rollout.Checked)
 }
 
-// checkCanMigrate holds the preflight's checks. Upsert and Release repeat them,
-// because releases go on and clusters come and go. It returns the live legacy set
-// and its Addon form.
-func (m *migration) checkCanMigrate(ctx context.Context) (hive.SyncSet, addonform.Form, error) {
-	legacy, err := m.readRecordedSet(ctx, hive.LegacySetName(m.Addon))
-	if err != nil {
-		return hive.SyncSet{}, addonform.Form{}, err
-	}
+// checkCanMigrate holds the preflight's checks, the cheapest first. Upsert and Release
+// repeat them, because releases go on and clusters come and go. It returns the Addon form.
+func (m *migration) checkCanMigrate(ctx context.Context, legacy hive.SyncSet) (addonform.Form, error) {
 	form, err := backup.AnnotatedForm(m.Addon, legacy.Unstructured)
 	if err != nil {
-		return hive.SyncSet{}, addonform.Form{}, err
+		return addonform.Form{}, err
 	}
 
+	if m.ClusterAccess {
+		if err := m.RequireNewCRD(ctx, "clusterAccess"); err != nil {
+			return addonform.Form{}, err
+		}
+	}
 	if err := syncset.CheckOtherOwners(ctx, m.Session, legacy); err != nil {
-		return hive.SyncSet{}, addonform.Form{}, err
+		return addonform.Form{}, err
 	}
 	if err := m.checkCanCreate(ctx, form.SyncSet); err != nil {
-		return hive.SyncSet{}, addonform.Form{}, err
+		return addonform.Form{}, err
 	}
-	if err := m.awaitOperator(ctx, legacy); err != nil {
-		return hive.SyncSet{}, addonform.Form{}, err
+	if err := m.checkOperator(ctx, legacy); err != nil {
+		return addonform.Form{}, err
 	}
-	return legacy, form, nil
+	return form, m.checkApprovals(ctx, legacy)
 }
 
 // checkCanCreate fails if the Addon form's name is taken, or the shard rejects
 // the form. Adopt must not be the first to learn that: by then the legacy set is gone.
 func (m *migration) checkCanCreate(ctx context.Context, form hive.Object) error {
-	existing, err := m.Hive.SelectorSyncSet(ctx, form.GetName())
+	existing, err := hive.GetSet(ctx, m.Hive, form.GetName())
 	if err != nil {
 		return err
 	}

@@ -30,13 +30,23 @@ func (m *migration) release(ctx context.Context) error {
 		}
 	}
 
-	legacy, _, err := m.checkCanMigrate(ctx)
+	legacy, err := m.readRecordedSet(ctx, name)
 	if err != nil {
 		return err
 	}
 	gate := syncset.Gate{Session: m.Session, Set: legacy}
-	clusters, err := gate.Wait(ctx)
+	clusters, err := gate.Check(ctx)
 	if err != nil {
+		return err
+	}
+
+	if _, err := m.checkCanMigrate(ctx, legacy); err != nil {
+		return err
+	}
+	if err := m.checkFormerNamespaces(ctx, legacy); err != nil {
+		return err
+	}
+	if err := m.requireUIDs(ctx, legacy); err != nil {
 		return err
 	}
 
@@ -69,7 +79,7 @@ func (m *migration) release(ctx context.Context) error {
 // resolveReleasing leaves phase Releasing: for Released if the legacy set is gone,
 // and for Upserted if it has survived. It fails while the set is being deleted.
 func (m *migration) resolveReleasing(ctx context.Context) error {
-	live, err := m.Hive.SelectorSyncSet(ctx, hive.LegacySetName(m.Addon))
+	live, err := hive.GetSet(ctx, m.Hive, hive.LegacySetName(m.Addon))
 	if err != nil {
 		return err
 	}
@@ -78,8 +88,7 @@ func (m *migration) resolveReleasing(ctx context.Context) error {
 		return m.saveReleased(ctx)
 	}
 	if live.GetDeletionTimestamp() != nil {
-		return fmt.Errorf("%s is being deleted, and waits for the finalizers %v",
-			live.Ref(), live.GetFinalizers())
+		return syncset.RefuseWhileDeleting(*live)
 	}
 	return m.SavePhase(ctx, rollout.Upserted)
 }

@@ -20,7 +20,7 @@ func (m *migration) restoreLegacySet(ctx context.Context, form *hive.SyncSet) er
 		return err
 	}
 
-	clusters, err := m.ReadClusters(ctx)
+	clusters, err := m.Clusters(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,6 +38,11 @@ func (m *migration) restoreLegacySet(ctx context.Context, form *hive.SyncSet) er
 		}
 
 		status.Phase = rollout.RollingBack
+		status.SetIntent(rollout.RolledBack)
+		status.SetAddonsListed(false)
+		if form != nil {
+			status.SetFormerNamespaces(status.FormerNamespaces()) // in case the record was lost
+		}
 		recorded.BackupDigest = digest
 	})
 	if err != nil {
@@ -76,9 +81,12 @@ func (m *migration) deleteForm(ctx context.Context, form hive.SyncSet) error {
 	}
 
 	m.ShowChange(&form.Unstructured, nil)
-	saved, err := m.Hive.Save(ctx, paused.Unstructured)
-	if err != nil {
-		return err
+	saved := form.Unstructured
+	if hive.Digest(paused.Object) != hive.Digest(form.Object) {
+		saved, err = m.Hive.Save(ctx, paused.Unstructured)
+		if err != nil {
+			return err
+		}
 	}
 	if !m.Apply {
 		return nil
@@ -89,11 +97,15 @@ func (m *migration) deleteForm(ctx context.Context, form hive.SyncSet) error {
 		Set:     hive.SyncSet{Unstructured: saved},
 		Exempt:  rollbackExemption(m.Confirmed),
 	}
-	clusters, err := gate.Wait(ctx)
-	if err != nil {
+	if _, err := gate.Check(ctx); err != nil {
 		return err
 	}
 
+	// A cluster that an earlier reading lacks may have got the Addon since.
+	clusters, err := m.FreshClusters(ctx)
+	if err != nil {
+		return err
+	}
 	err = m.Save(ctx, func(status *rollout.Status) {
 		trackAddonsToOrphan(status.Migration, gate.Set, clusters)
 	})
@@ -111,7 +123,7 @@ func (m *migration) deleteForm(ctx context.Context, form hive.SyncSet) error {
 // Either may be why people roll back, and releases wait meanwhile.
 func rollbackExemption(confirmed bool) syncset.Exemption {
 	return func(form hive.SyncSet, cluster hive.Cluster) bool {
-		asleep := cluster.NotSyncedReason != ""
+		asleep := cluster.Asleep()
 
 		entry, gotForm := cluster.Entries[form.GetName()]
 		if !gotForm {
@@ -167,7 +179,7 @@ func (m *migration) recreateLegacySet(ctx context.Context, release hive.SyncSet)
 	}
 
 	m.ShowChange(live, &want.Unstructured)
-	restored, err := syncset.Recreate(ctx, m.Session, live, want.Unstructured)
+	restored, err := syncset.Apply(ctx, m.Session, live, want.Unstructured)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,8 @@ package migrate
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/backup"
@@ -13,52 +13,89 @@ import (
 
 // rollback goes back as far as the shard allows. A full one has three parts:
 // restoreLegacySet, finishRollback and restoreMode. Each begins from what the one
-// before has recorded, so a later job takes up where this one stops.
+// before has recorded, so a later step takes up where this one stops.
 func (m *migration) rollback(ctx context.Context) error {
-	if m.Status().Phase == rollout.Releasing {
-		if err := m.resolveReleasing(ctx); err != nil {
-			return err
-		}
+	// The reconciler only finishes what a person has begun, and not taken back.
+	if m.IsReconciler && m.Status().Intent() != rollout.RolledBack {
+		m.NothingToDo("no rollback has begun")
+		return nil
 	}
 
-	form, err := m.Hive.SelectorSyncSet(ctx, hive.AddonSetName(m.Addon))
+	form, err := hive.GetSet(ctx, m.Hive, hive.AddonSetName(m.Addon))
 	if err != nil {
 		return err
 	}
 
 	// An Addon form that scoper created counts for more than a record that is lost
 	// or out of date.
-	if form != nil && backup.ReleaseOf(form.Unstructured) != "" {
-		return m.rollBackFromBackup(ctx, form)
+	hasOwnForm := form != nil && backup.ReleaseOf(form.Unstructured) != ""
+	if !hasOwnForm && !m.Status().Phase.Migrating() {
+		return m.rollBackNothing(ctx)
+	}
+	if err := m.callOff(ctx); err != nil {
+		return err
 	}
 
-	phase := m.Status().Phase
-	switch {
-	case phase == rollout.Checked:
-		m.Summarize("the migration had changed nothing", "the migration has changed nothing")
-		return m.SavePhase(ctx, rollout.Legacy)
-
-	case !phase.Migrating():
-		m.NothingToDo("there is no migration to roll back")
-		return nil
-
-	case phase.In(rollout.Upserting, rollout.Upserted):
-		// In phase Upserting the Release step is refused, even if this job is killed.
-		if err := m.SavePhase(ctx, rollout.Upserting); err != nil {
-			return err
-		}
+	switch phase := m.Status().Phase; {
+	case hasOwnForm:
+		return m.rollBackFromBackup(ctx, form)
+	case phase == rollout.Upserting:
 		return m.restoreMode(ctx)
-
-	case phase == rollout.Restored:
-		return m.finishRollback(ctx, m.Confirmed)
-
-	case phase == rollout.PartlyRolledBack:
-		confirmed := m.Confirmed && hasListedAddons(m.Status().History)
-		return m.finishRollback(ctx, confirmed)
-
+	case phase.In(rollout.Restored, rollout.PartlyRolledBack):
+		return m.finishRollback(ctx)
+	case form != nil && !m.Status().SyncSet.Matches(*form):
+		return refuseForeignForm(form.Ref())
 	default:
 		return m.rollBackFromBackup(ctx, form)
 	}
+}
+
+// callOff stops the migration from going on, even if this job is killed: in phase
+// Upserting the Release step is refused.
+func (m *migration) callOff(ctx context.Context) error {
+	if m.Status().Phase == "" {
+		return nil // there is no record to go on from
+	}
+
+	err := m.Save(ctx, func(status *rollout.Status) {
+		status.SetIntent(rollout.RolledBack)
+	})
+	if err != nil {
+		return err
+	}
+
+	if m.Status().Phase == rollout.Releasing {
+		if err := m.resolveReleasing(ctx); err != nil {
+			return err
+		}
+	}
+	if m.Status().Phase == rollout.Upserted {
+		return m.SavePhase(ctx, rollout.Upserting)
+	}
+	return nil
+}
+
+// rollBackNothing is the rollback of an addon that no migration has changed.
+func (m *migration) rollBackNothing(ctx context.Context) error {
+	// This job has just ended the migration, and waits for the clusters.
+	if m.HasBegun() {
+		legacy, err := m.readExistingSet(ctx, hive.LegacySetName(m.Addon))
+		if err != nil {
+			return err
+		}
+		return m.CheckSynced(ctx, legacy)
+	}
+
+	if m.Status().Phase != rollout.Checked {
+		m.NothingToDo("there is no migration to roll back")
+		return nil
+	}
+
+	m.Summarize("the migration had changed nothing", "the migration has changed nothing")
+	return m.Save(ctx, func(status *rollout.Status) {
+		status.Phase = rollout.Legacy
+		status.SetIntent(rollout.RolledBack)
+	})
 }
 
 // rollBackFromBackup is the rollback of a migration that has deleted the legacy
@@ -70,87 +107,100 @@ func (m *migration) rollBackFromBackup(ctx context.Context, form *hive.SyncSet) 
 	if !m.Apply {
 		return nil
 	}
-
-	// Even with --confirm, nobody can have orphaned the Addons or checked the
-	// sleeping clusters yet: the legacy set has only just come back.
-	const confirmed = false
-	return m.finishRollback(ctx, confirmed)
+	return m.finishRollback(ctx)
 }
 
-// hasListedAddons reports whether a rollback has succeeded since the phase became
-// PartlyRolledBack, and so has listed the Addons to orphan. Until then, a job with
-// --confirm is only a retry of the one that stopped.
-func hasListedAddons(history []rollout.Event) bool {
-	for _, event := range slices.Backward(history) {
-		if event.Phase != rollout.PartlyRolledBack {
-			return false
-		}
-		if event.Action == string(Rollback) && event.Result == rollout.Succeeded {
-			return true
-		}
-	}
-	return false
-}
-
-// finishRollback restores the mode once every cluster has the legacy set and none
-// has an Addon. scoper cannot see Addons, and takes a person's word that they are
-// gone. Without that confirmation, it lists them and stops.
-func (m *migration) finishRollback(ctx context.Context, confirmed bool) error {
+// finishRollback restores the mode once no cluster has an Addon, and every cluster has
+// the legacy set.
+func (m *migration) finishRollback(ctx context.Context) error {
 	legacy, err := m.readRecordedSet(ctx, hive.LegacySetName(m.Addon))
 	if err != nil {
 		return err
 	}
 
-	if m.Status().Phase == rollout.PartlyRolledBack && !confirmed {
-		m.listAddonsToOrphan()
-		return m.AwaitSync(ctx, legacy)
+	// Even with --confirm, nobody can have orphaned Addons that have not been listed.
+	hasWord := m.Confirmed && m.Status().AddonsListed()
+
+	switch {
+	case m.Status().Phase == rollout.Restored:
+	case m.ClusterAccess && !m.Apply:
+		m.Summarize("", fmt.Sprintf("would orphan the Addon on %d clusters", len(m.Status().Migration.AddonsToOrphan)))
+		return nil
+	case m.ClusterAccess:
+		if err := m.orphanOrList(ctx, legacy, hasWord); err != nil {
+			return err
+		}
+	case !hasWord:
+		return m.stopPartly(ctx, legacy)
 	}
 
 	if legacy.Mode() == hive.Upsert {
-		if err := m.awaitRestored(ctx, legacy, confirmed); err != nil {
+		if err := m.checkRestored(ctx, legacy); err != nil {
 			return err
 		}
 	}
 	return m.restoreMode(ctx)
 }
 
-// listAddonsToOrphan reports the command that a person has to run on each cluster.
-func (m *migration) listAddonsToOrphan() {
-	clusters := m.Status().Migration.AddonsToOrphan
-	for _, cluster := range clusters {
-		m.Note(fmt.Sprintf("on %s run: kubectl delete addons.addons.managed.openshift.io %s "+
-			"--cascade=orphan --ignore-not-found", cluster, m.Addon))
+// orphanOrList orphans the Addons. A job that ends without having done so lists the
+// commands for those that are left.
+func (m *migration) orphanOrList(ctx context.Context, legacy hive.SyncSet, hasWord bool) error {
+	err := m.orphanAddons(ctx, legacy, hasWord)
+
+	refusal, isRefused := errors.AsType[*rollout.Refusal](err)
+	switch {
+	case !isRefused || m.IsReconciler:
+		return err
+	case refusal.Reason == rollout.NoClusterAccess && hasWord:
+		return nil
+	case refusal.IsTemporary() && !m.IsLastStep:
+		return err
+	}
+
+	m.Note("the reconciler or this job goes on when it can. To finish by hand, run the commands below, " +
+		"then this rollback again with --confirm" + m.howToConfirm(Rollback))
+	return errors.Join(err, m.listAddonsToOrphan(ctx, legacy))
+}
+
+// stopPartly ends a job that cannot see the Addons. A person has to orphan them, and
+// to say so to a later job.
+func (m *migration) stopPartly(ctx context.Context, legacy hive.SyncSet) error {
+	if m.IsReconciler {
+		m.NothingToDo("a person has to orphan the Addons")
+		return nil
+	}
+
+	// The job that lists the Addons has to end there, or its own --confirm would count.
+	syncErr := m.CheckSynced(ctx, legacy)
+	if syncErr != nil && !m.IsLastStep {
+		return syncErr
 	}
 
 	m.Report.Summary = fmt.Sprintf(
 		"partly rolled back: an Addon still owns the resources on %d clusters. "+
-			"Run the command for each, then this rollback again with --confirm%s", len(clusters), m.howToConfirmRollback())
+			"Run the commands on each, then this rollback again with --confirm%s",
+		len(m.Status().Migration.AddonsToOrphan), m.howToConfirm(Rollback))
+	return errors.Join(syncErr, m.listAddonsToOrphan(ctx, legacy))
 }
 
-func (m *migration) howToConfirmRollback() string {
-	return m.HowToConfirm("the rollback job", "the addon's folder")
-}
+// checkRestored waits until every selected cluster has the restored legacy set.
+func (m *migration) checkRestored(ctx context.Context, legacy hive.SyncSet) error {
+	clusters, err := m.Clusters(ctx)
+	if err != nil {
+		return err
+	}
+	state, err := rollout.SyncStateOf(legacy, clusters)
+	if err != nil {
+		return err
+	}
 
-// awaitRestored waits until every selected cluster has the restored legacy set.
-func (m *migration) awaitRestored(ctx context.Context, legacy hive.SyncSet, skipAsleep bool) error {
-	return m.Await(ctx, func() error {
-		clusters, err := m.ReadClusters(ctx)
-		if err != nil {
-			return err
-		}
-		state, err := rollout.SyncStateOf(legacy, clusters)
-		if err != nil {
-			return err
-		}
-
-		waitingFor := state.Behind
-		if !skipAsleep {
-			waitingFor = append(waitingFor, state.Asleep...)
-		}
-		return rollout.Refuse(rollout.NotSynced,
-			"%s is back, and stays in Upsert until every cluster has it; "+
-				"--confirm leaves out those that sleep%s", legacy.GetName(), m.howToConfirmRollback()).IfAny(waitingFor)
-	})
+	waitingFor := state.Behind
+	if !m.Confirmed {
+		waitingFor = append(waitingFor, state.Asleep...)
+	}
+	return rollout.Refuse(rollout.NotSynced,
+		"%s is back, and stays in Upsert until every cluster has it; --confirm leaves out those that sleep%s",
+		legacy.GetName(), m.howToConfirm(Rollback)).IfAny(waitingFor)
 }
 
 // restoreMode ends the migration. It returns the legacy set to the mode that its
@@ -160,7 +210,7 @@ func (m *migration) restoreMode(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	clusters, err := m.ReadClusters(ctx)
+	clusters, err := m.Clusters(ctx)
 	if err != nil {
 		return err
 	}
@@ -176,7 +226,7 @@ func (m *migration) restoreMode(ctx context.Context) error {
 	}
 	m.ShowChange(&live.Unstructured, &restored.Unstructured)
 
-	if err := backup.Delete(ctx, m.Session); err != nil {
+	if err := backup.DeleteMigration(ctx, m.Session); err != nil {
 		return err
 	}
 	m.NoteLeftBehind(&ending)
@@ -188,6 +238,7 @@ func (m *migration) restoreMode(ctx context.Context) error {
 		}
 		status.Phase = rollout.Legacy
 		status.Migration = nil
+		status.SetAddonsListed(false)
 	})
 	if err != nil {
 		return err
@@ -197,5 +248,6 @@ func (m *migration) restoreMode(ctx context.Context) error {
 		fmt.Sprintf("rolled back: %s is in %s mode", live.GetName(), ending.Mode),
 		fmt.Sprintf("would return %s to %s mode", live.GetName(), ending.Mode),
 	)
-	return m.AwaitSync(ctx, restored)
+	m.Begin()
+	return m.CheckSynced(ctx, restored)
 }

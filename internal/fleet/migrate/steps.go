@@ -19,7 +19,7 @@ const (
 	Adopt     Step = rollout.AdoptAction // "3-adopt"
 	Verify    Step = "4-verify"
 	Finalize  Step = "finalize"
-	Rollback  Step = "rollback"
+	Rollback  Step = rollout.RollbackAction // "rollback"
 )
 
 // How long a step may wait, unless the configuration says otherwise.

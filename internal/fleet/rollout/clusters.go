@@ -36,6 +36,9 @@ type SyncState struct {
 	Behind []string
 	// Asleep does the same for the clusters that Hive does not reach.
 	Asleep []string
+	// Undeleted names, with the cause, the clusters that the set has stopped selecting,
+	// and where Hive fails to delete its resources.
+	Undeleted []string
 }
 
 // SyncStateOf compares a live set with what the clusters that it selects have.
@@ -46,9 +49,11 @@ func SyncStateOf(set hive.SyncSet, clusters []hive.Cluster) (SyncState, error) {
 	}
 
 	state := SyncState{Counts: Counts{Total: len(selected)}}
+	state.Undeleted = DeletionOf(set.GetName(), undeleted(set, clusters)).Failed
+
 	for _, cluster := range selected {
 		lag, failed := set.WhyNotApplied(cluster)
-		asleep := cluster.NotSyncedReason != ""
+		asleep := cluster.Asleep()
 
 		switch {
 		case asleep:
@@ -75,9 +80,58 @@ func SyncStateOf(set hive.SyncSet, clusters []hive.Cluster) (SyncState, error) {
 	return state, nil
 }
 
+// undeleted returns the clusters where Hive fails to delete a set's resources. Picking
+// those first spares a message for each of the others.
+func undeleted(set hive.SyncSet, clusters []hive.Cluster) []hive.Cluster {
+	name := set.GetName()
+
+	var found []hive.Cluster
+	for _, cluster := range clusters {
+		if cluster.Entries[name].FailsToDelete() {
+			found = append(found, cluster)
+		}
+	}
+	return found
+}
+
+// Deletion is how far Hive has come with the resources of a set that has left
+// clusters. Each list names clusters, with the cause.
+type Deletion struct {
+	Pending []string
+	Failed  []string
+	Asleep  []string
+}
+
+// DeletionOf looks at clusters that the set of that name has left.
+func DeletionOf(name string, clusters []hive.Cluster) Deletion {
+	var deletion Deletion
+	for _, cluster := range clusters {
+		entry := cluster.Entries[name]
+		isDone := entry.ToDelete == 0 && entry.Malformed == ""
+
+		switch {
+		case isDone || !cluster.Serving():
+		case entry.FailsToDelete():
+			deletion.Failed = append(deletion.Failed, fmt.Sprintf("%s keeps part of %s: Hive %s",
+				DescribeCluster(cluster), name, entry.Failure))
+		case cluster.Asleep():
+			deletion.Asleep = append(deletion.Asleep, cluster.Name+" is "+cluster.NotSyncedReason+
+				", and loses what "+name+" delivered when Hive reaches it")
+		default:
+			deletion.Pending = append(deletion.Pending, cluster.Name+": Hive has not deleted all of "+name)
+		}
+	}
+	return deletion
+}
+
+// IsDone reports whether Hive has nothing left to delete.
+func (d Deletion) IsDone() bool {
+	return len(d.Pending)+len(d.Failed)+len(d.Asleep) == 0
+}
+
 // DescribeCluster names a cluster, with the reason if it is asleep.
 func DescribeCluster(cluster hive.Cluster) string {
-	if cluster.NotSyncedReason != "" {
+	if cluster.Asleep() {
 		return fmt.Sprintf("%s (%s)", cluster.Name, cluster.NotSyncedReason)
 	}
 	return cluster.Name

@@ -27,6 +27,11 @@ func (r *Record) changeStatus(change func(*Status)) {
 	status.ObservedGeneration = r.Generation
 
 	change(status)
+	status.SetIntent(status.Intent()) // which tells the record from one of the first release
+
+	if status.Phase.Reached(Adopting) {
+		status.SetFormerNamespaces(status.FormerNamespaces()) // so that it WasAdopted
+	}
 
 	if status.Health == "" {
 		status.Health = Unknown
@@ -69,6 +74,14 @@ func (s Status) BlockedBy() Reason {
 // Waiting says what work is under way and what it waits for, or "" if there is none.
 func (s Status) Waiting() string {
 	return s.messageIf(conditionWaiting)
+}
+
+func (s *Status) setWaiting(reason, message string) {
+	s.setCondition(conditionWaiting, metav1.ConditionTrue, reason, message)
+}
+
+func (s *Status) stopWaiting() {
+	meta.RemoveStatusCondition(&s.Conditions, conditionWaiting)
 }
 
 // messageIf returns the message of a condition, or "" unless that is true.

@@ -1,12 +1,14 @@
-// Package rollout keeps the record of each addon on a Hive shard, and runs the
-// jobs that change it one at a time. Deploys, removals and the steps of a
-// migration are all such jobs.
+// Package rollout keeps the record of each addon on a Hive shard, and takes the steps
+// that change it. Deploys, removals and the phases of a migration are all made of such steps.
 //
-// A [Job] describes one piece of work on one addon at one [Site], which is a
-// shard of an environment. [Job.Run] takes the addon's lease, reads its [Record]
-// from the shard's [Store], and hands the work a [Session]. Through the session
-// the work saves the record's [Status], waits for clusters and fills a [Report].
-// Work that stops on purpose returns a [Refusal].
+// A [Job] describes one piece of [Work] on one addon at one [Site], which is a shard of
+// an environment. [Step] reads the addon's [Record] from the shard's [Store], and hands
+// the work a [Session]. Through the session the work saves the record's [Status] and fills
+// a [Report]. Work never waits: it returns a [Refusal], which may be temporary.
+//
+// A pipeline's job calls Step until its timeout, with [Job.Run]. The reconciler calls it
+// for every addon in each pass, and lets it look at a [Listing] of the shard. They take
+// turns through the addon's lease, which a step holds only while it writes.
 //
 // Everything that guards a customer's resources is in the record's status, which
 // only the pipeline may write. docs/addonrollout.md describes each field.

@@ -28,6 +28,9 @@ const (
 	// OperatorComponent names the component that comes from addon-operator's metrics.
 	OperatorComponent = "addon-operator"
 
+	// CSVComponent names the one that comes from OLM's, before a migration.
+	CSVComponent = "csv"
+
 	// migrationComponent names the component that an unfinished migration degrades.
 	migrationComponent = "migration"
 )
@@ -60,13 +63,17 @@ type View struct {
 	Clusters []hive.Cluster
 	// Sets has, by name, at least the applied SelectorSyncSets that exist.
 	Sets map[string]hive.SyncSet
-	// Operator is nil if the metrics were not read. Their last answer is then kept.
+	// Operator is what the metrics say, or nil if they were not read. The last answer of
+	// addon-operator's is then kept.
 	Operator *Component
 }
 
 // Observe replaces the status's Observation with what the view shows. During a
 // migration it also tracks which clusters the main set selects.
 func (s *Status) Observe(view View) {
+	s.Pruned = slices.DeleteFunc(s.Pruned, func(name string) bool {
+		return DeletionOf(name, view.Clusters).IsDone()
+	})
 	s.Observation = s.observation(view)
 
 	if s.Migration == nil || s.SyncSet == nil {
@@ -74,6 +81,19 @@ func (s *Status) Observe(view View) {
 	}
 	if mainSet, exists := view.Sets[s.SyncSet.Name]; exists {
 		s.Migration.TrackClusters(mainSet, view.Clusters)
+	}
+}
+
+// ObserveChange is Observe, but keeps the time of the last observation if this one
+// shows the same. Saving the status then writes nothing.
+func (s *Status) ObserveChange(view View) {
+	last := s.Observation
+	s.Observe(view)
+
+	unchanged := s.Observation
+	unchanged.ObservedAt = last.ObservedAt
+	if hive.Digest(unchanged) == hive.Digest(last) {
+		s.Observation = last
 	}
 }
 
@@ -85,16 +105,19 @@ func (s *Status) observation(view View) Observation {
 		seen.Health = Unknown
 	}
 
-	for _, ref := range s.Applied {
-		if !ref.IsSelectorSyncSet() {
-			continue
-		}
-		component, counts := observeSet(ref.Name, view)
+	for _, name := range s.AppliedSetNames() {
+		component, counts := observeSet(name, view)
 		seen.Components = append(seen.Components, component)
 
-		isMainSet := s.SyncSet != nil && s.SyncSet.Name == ref.Name
+		isMainSet := s.SyncSet != nil && s.SyncSet.Name == name
 		if isMainSet {
 			seen.Clusters = counts
+		}
+	}
+	for _, name := range s.Pruned {
+		deletion := DeletionOf(name, view.Clusters)
+		if problems := slices.Concat(deletion.Failed, deletion.Pending); len(problems) > 0 {
+			seen.Components = append(seen.Components, NewComponent(name, Degraded, problems))
 		}
 	}
 
@@ -104,6 +127,8 @@ func (s *Status) observation(view View) Observation {
 	}
 	if s.Phase.Reached(Adopted) {
 		seen.Components = append(seen.Components, s.operatorComponent(view))
+	} else if view.Operator != nil {
+		seen.Components = append(seen.Components, *view.Operator)
 	}
 
 	for _, component := range seen.Components {
@@ -127,8 +152,13 @@ func observeSet(name string, view View) (Component, Counts) {
 		return Component{Name: name, Health: Unhealthy, Message: err.Error()}, Counts{}
 	}
 
-	lagging := slices.Concat(state.Behind, state.Asleep)
-	return NewComponent(name, state.Health(), lagging), state.Counts
+	health := state.Health()
+	if len(state.Undeleted) > 0 && Degraded.worseThan(health) {
+		health = Degraded
+	}
+
+	problems := slices.Concat(state.Undeleted, state.Behind, state.Asleep)
+	return NewComponent(name, health, problems), state.Counts
 }
 
 // migrationProblem says why the phase itself degrades the addon, or "" if it does not.
@@ -145,7 +175,7 @@ func (s *Status) migrationProblem() string {
 // operatorComponent returns what addon-operator's metrics say in the view, or
 // else what they said when they were last read.
 func (s *Status) operatorComponent(view View) Component {
-	if view.Operator != nil {
+	if view.Operator != nil && view.Operator.Name == OperatorComponent {
 		return *view.Operator
 	}
 

@@ -1,10 +1,10 @@
 package rollout
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +23,8 @@ type Site struct {
 	// back, so they are left out of a target's inputs: a new shard must not
 	// redeploy the later waves.
 	Earlier []config.Shard `json:"-"`
+	// Peers are the other shards that are not paused. Any of them may reject a release.
+	Peers []config.Shard `json:"-"`
 }
 
 // SiteOf returns the site of a shard in the environment of that name. It waits
@@ -30,17 +32,24 @@ type Site struct {
 func SiteOf(
 	name string, environment config.Environment, shard config.Shard, peers []config.Shard,
 ) Site {
+	isNoPeer := func(other config.Shard) bool { return other.Paused || other.Name == shard.Name }
+
 	return Site{
 		Environment: name,
 		Shard:       shard,
 		Namespace:   environment.RecordNamespace(),
 		Earlier:     shard.Awaits(peers),
+		Peers:       slices.DeleteFunc(slices.Clone(peers), isNoPeer),
 	}
 }
 
 // Job is one piece of work on one addon at one site.
 type Job struct {
 	Site
+	Shards Shards
+	// Listings has, by name, the shards that a reconciler's pass has listed.
+	Listings map[string]*Listing
+
 	// Addon is the addon's id.
 	Addon string
 	// Action names the work in the record's history.
@@ -55,6 +64,10 @@ type Job struct {
 	Superseded []string
 	// EvenIfPaused lets the job ignore a record's spec.paused.
 	EvenIfPaused bool
+	// IsReconciler means that no person has started the job, and that it never gives up.
+	IsReconciler bool
+	// IsLastStep means that the job's time is up.
+	IsLastStep bool
 
 	// Commit is head's, or "" if head is a working tree with changes, or a plain folder.
 	Commit      string
@@ -62,9 +75,9 @@ type Job struct {
 	// Holder names the job to those that wait for its lease.
 	Holder string
 
-	// Timeout is how long the job may wait for clusters once it has the lease.
+	// Timeout is how long the job may wait for clusters, once it has made its change.
 	Timeout time.Duration
-	// LeaseWait is how long it may wait for the lease.
+	// LeaseWait is how long a step may wait for the lease.
 	LeaseWait time.Duration
 	// Progress prints a line to the job's log.
 	Progress func(format string, args ...any)
@@ -83,36 +96,10 @@ func (j Job) HowToConfirm(job, value string) string {
 	return ". In a pipeline, " + gitlab.HowToSetVariable(job, ConfirmVariable, value)
 }
 
-// Work is what a job does once it has the lease and the record.
-type Work func(context.Context, *Session) error
-
-// Run gives work the addon's record and sole use of the addon on the shard, and
-// then records how it went. The report is valid even if there is an error.
-func (j Job) Run(ctx context.Context, work Work) (Report, error) {
-	shard, err := j.connect(j.Shard, !j.Apply)
-	if err != nil {
-		return Report{}, err
-	}
-	session := &Session{
-		Job:   j,
-		Hive:  shard,
-		Store: Store{Shard: shard, Namespace: j.Namespace},
-	}
-
-	if j.Apply {
-		err = j.lease(shard).Hold(ctx, j.LeaseWait, func(ctx context.Context) error {
-			return session.run(ctx, work)
-		})
-	} else {
-		err = session.run(ctx, work)
-	}
-	return session.Report, err
-}
-
 // lease returns the lease that keeps other jobs away from the addon. Unlike a
 // record, it is shared by all environments, as the names of the addon's objects
 // on the shard are.
-func (j Job) lease(shard *hive.Shard) hive.Lease {
+func (j Job) lease(shard hive.Shard) hive.Lease {
 	uniqueHolder := fmt.Sprintf("%s %s #%.8s", j.Action, j.Holder, rand.Text())
 
 	return hive.Lease{
@@ -120,50 +107,19 @@ func (j Job) lease(shard *hive.Shard) hive.Lease {
 		Namespace: j.Namespace,
 		Name:      objectName("addon", j.Addon),
 		Holder:    strings.TrimSpace(uniqueHolder),
+		Yields:    j.IsReconciler,
 		Waiting: func(holder string) {
 			j.Progress("waiting for %s, which holds the lease", holder)
 		},
 	}
 }
 
-// connect prepares a connection to a shard, unless the job is to write and has
+// connect prepares a connection to the job's shard, unless the job is to write and has
 // no commit to record.
-func (j Job) connect(shard config.Shard, dryRun bool) (*hive.Shard, error) {
+func (j Job) connect() (hive.Shard, error) {
 	if j.Apply && j.Commit == "" {
 		return nil, errors.New("a shard records the commit that changed it, and head is no commit; " +
 			"commit your changes, or name one with --head")
 	}
-	return hive.Connect(shard.KubeContext(), dryRun)
-}
-
-// ReadRecord reads the addon's record on a shard, without a lease.
-func (j Job) ReadRecord(ctx context.Context, shard config.Shard) (*Record, error) {
-	const dryRun = true
-	connection, err := j.connect(shard, dryRun)
-	if err != nil {
-		return nil, err
-	}
-
-	store := Store{Shard: connection, Namespace: j.Namespace}
-	return store.Get(ctx, j.Addon, j.Environment)
-}
-
-// CheckEarlierWaves refuses unless every earlier shard is done. whyNotDone is
-// given the addon's status on each, and returns "" if that shard is. A shard
-// that cannot be read holds the job back too.
-func (j Job) CheckEarlierWaves(ctx context.Context, whyNotDone func(Status) string) error {
-	var notDone []string
-	for _, shard := range j.Earlier {
-		record, err := j.ReadRecord(ctx, shard)
-		if err != nil {
-			notDone = append(notDone, fmt.Sprintf("%s: %v", shard.Name, err))
-			continue
-		}
-		if why := whyNotDone(record.Status); why != "" {
-			notDone = append(notDone, shard.Name+" "+why)
-		}
-	}
-
-	return Refuse(EarlierWave, "an earlier wave is not done; finish it, or pause its shard").
-		IfAny(notDone)
+	return j.Shards.Connect(j.Shard, !j.Apply)
 }

@@ -107,18 +107,26 @@ func (v *SetVersion) Matches(live hive.SyncSet) bool {
 	return v.SameContent(live) && v.UID == string(live.GetUID())
 }
 
-// Succeeded is the Result of a job that did its work.
-const Succeeded = "Succeeded"
-
 // Event is one job's entry in the history.
 type Event struct {
 	Time   metav1.Time `json:"time"`
 	Action string      `json:"action"`
-	// Result is Succeeded, the Reason of a refusal, or "Failed".
+	// Result is Succeeded, the Reason of a refusal, "HandedOver" or "Failed".
 	Result   string `json:"result"`
 	Phase    Phase  `json:"phase,omitempty"`
 	Commit   string `json:"commit,omitempty"`
 	Pipeline string `json:"pipeline,omitempty"`
+}
+
+// AppliedSetNames names the SelectorSyncSets among the applied objects.
+func (s Status) AppliedSetNames() []string {
+	var names []string
+	for _, ref := range s.Applied {
+		if ref.IsSelectorSyncSet() {
+			names = append(names, ref.Name)
+		}
+	}
+	return names
 }
 
 // AddAppliedSet puts a SelectorSyncSet first among the applied objects, unless

@@ -11,37 +11,33 @@ type Reason string
 
 // The reasons.
 const (
-	NeedsConfirmation Reason = "NeedsConfirmation"
-	Invalid           Reason = "Invalid"
-	NotSynced         Reason = "NotSynced"
-	EarlierWave       Reason = "EarlierWave"
-	Paused            Reason = "Paused"
-	OtherOwner        Reason = "OtherOwner"
-	UnknownHistory    Reason = "UnknownHistory"
-	UnreadableRecord  Reason = "UnreadableRecord"
-	StillRendered     Reason = "StillRendered"
-	MigrationUnderWay Reason = "MigrationUnderWay"
-	OutOfOrder        Reason = "OutOfOrder"
-	Unsupported       Reason = "Unsupported"
-	OperatorNotReady  Reason = "OperatorNotReady"
-	Drifted           Reason = "Drifted"
-	GateClosed        Reason = "GateClosed"
-	BadBackup         Reason = "BadBackup"
-	NotHealthy        Reason = "NotHealthy"
-	PendingApproval   Reason = "PendingApproval"
-	NoClusterAccess   Reason = "NoClusterAccess"
-	Replaced          Reason = "Replaced"
-	Soaking           Reason = "Soaking"
-	NoHealthData      Reason = "NoHealthData"
-	UnhealthyRelease  Reason = "UnhealthyRelease"
-	Rejected          Reason = "Rejected"
-	OldCRD            Reason = "OldCRD"
+	NeedsConfirmation  Reason = "NeedsConfirmation"
+	Invalid            Reason = "Invalid"
+	NotSynced          Reason = "NotSynced"
+	EarlierWave        Reason = "EarlierWave"
+	Paused             Reason = "Paused"
+	OtherOwner         Reason = "OtherOwner"
+	UnknownHistory     Reason = "UnknownHistory"
+	UnreadableRecord   Reason = "UnreadableRecord"
+	StillRendered      Reason = "StillRendered"
+	MigrationUnderWay  Reason = "MigrationUnderWay"
+	OutOfOrder         Reason = "OutOfOrder"
+	Unsupported        Reason = "Unsupported"
+	OperatorNotReady   Reason = "OperatorNotReady"
+	Drifted            Reason = "Drifted"
+	GateClosed         Reason = "GateClosed"
+	BadBackup          Reason = "BadBackup"
+	NotHealthy         Reason = "NotHealthy"
+	PendingApproval    Reason = "PendingApproval"
+	NoClusterAccess    Reason = "NoClusterAccess"
+	ClusterUnreachable Reason = "ClusterUnreachable"
+	Replaced           Reason = "Replaced"
+	Soaking            Reason = "Soaking"
+	NoHealthData       Reason = "NoHealthData"
+	UnhealthyRelease   Reason = "UnhealthyRelease"
+	Rejected           Reason = "Rejected"
+	OldCRD             Reason = "OldCRD"
 )
-
-// isTemporary reports whether clusters can clear a refusal by themselves.
-func (r Reason) isTemporary() bool {
-	return r == NotSynced || r == GateClosed || r == NotHealthy || r == OperatorNotReady
-}
 
 // Refusal is the error of a job that stopped on purpose.
 type Refusal struct {
@@ -49,6 +45,17 @@ type Refusal struct {
 	Message string `json:"message"`
 	// Details name each cluster or object that is in the way.
 	Details []string `json:"details,omitempty"`
+	// IsOnCourse means that nothing is wrong, and the work only needs more time.
+	IsOnCourse bool `json:"-"`
+}
+
+// IsTemporary reports whether the refusal can end without a person.
+func (r *Refusal) IsTemporary() bool {
+	switch r.Reason {
+	case NotSynced, GateClosed, NotHealthy, OperatorNotReady, PendingApproval, NoHealthData, ClusterUnreachable:
+		return true
+	}
+	return r.IsOnCourse
 }
 
 // Refuse returns a refusal without details.

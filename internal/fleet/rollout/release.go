@@ -122,3 +122,26 @@ func putFirst[T any](list []T, item T, limit int) []T {
 	list = slices.Insert(list, 0, item)
 	return list[:min(len(list), limit)]
 }
+
+// LastHealthyBut returns the latest healthy release other than the one with this render.
+func (s Status) LastHealthyBut(renderDigest string) (release Release, exists bool) {
+	for _, release := range s.HealthyReleases {
+		if release.RenderDigest != renderDigest {
+			return release, true
+		}
+	}
+	return Release{}, false
+}
+
+// HasAppliedHandover reports whether the shard has the release that was handed over.
+func (s Status) HasAppliedHandover() bool {
+	return s.Handover != nil && s.Handover.Commit == s.Commit && s.Handover.RenderDigest == s.RenderDigest
+}
+
+// EndHandoverOf forgets the handover, if it is that of this render.
+func (s *Status) EndHandoverOf(renderDigest string) {
+	if s.Handover != nil && s.Handover.RenderDigest == renderDigest {
+		s.Handover = nil
+		s.stopWaiting()
+	}
+}

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,37 @@ type Report struct {
 	// Before and After are the objects that the job changes, or would change.
 	// They may hold Secrets.
 	Before, After []hive.Object `json:"-"`
+	// UnderWay says what the reconciler waits for, if the job has handed its work over.
+	UnderWay string `json:"-"`
+
+	hasBegun bool
+}
+
+func (r Report) clone() Report {
+	r.Notes = slices.Clone(r.Notes)
+	r.Before = slices.Clone(r.Before)
+	r.After = slices.Clone(r.After)
+	return r
+}
+
+// CountChanges returns how many objects the job has written with a difference, and how
+// many it has deleted.
+func (r Report) CountChanges() (changed, deleted int) {
+	before := hive.RefsOf(r.Before)
+	for _, object := range r.After {
+		i := slices.IndexFunc(before, hive.RefOf(object).Same)
+		if i < 0 || hive.Digest(r.Before[i].Object) != hive.Digest(object.Object) {
+			changed++
+		}
+	}
+
+	after := hive.RefsOf(r.After)
+	for _, ref := range before {
+		if !ref.In(after) {
+			deleted++
+		}
+	}
+	return changed, deleted
 }
 
 // Text returns the diff without Secret values, and then the notes. If the job's
@@ -32,7 +64,10 @@ func (r Report) Text(jobErr error) string {
 	text.WriteString(render.Diff(r.Before, r.After))
 
 	for _, note := range r.Notes {
-		text.WriteString(finding.Printable("note: "+note) + "\n")
+		// The lines after a note's first are commands.
+		for line := range strings.SplitSeq("note: "+strings.ReplaceAll(note, "\n", "\n  "), "\n") {
+			text.WriteString(finding.Printable(line) + "\n")
+		}
 	}
 
 	refusal, refused := errors.AsType[*Refusal](jobErr)
@@ -64,24 +99,29 @@ func (s *Session) NothingToDo(format string, args ...any) {
 // not exist. Two changes to one object show as one, from the first state to the last.
 func (s *Session) ShowChange(before, after *hive.Object) {
 	report := &s.Report
+	ref := hive.RefOf(*cmp.Or(before, after))
 
-	if before != nil {
-		earlierChange := slices.IndexFunc(hive.RefsOf(report.After), hive.RefOf(*before).Same)
-		if earlierChange >= 0 {
-			report.After = slices.Delete(report.After, earlierChange, earlierChange+1)
-		} else {
-			report.Before = append(report.Before, hive.WithoutServerFields(*before))
-		}
+	earlierChange := slices.IndexFunc(hive.RefsOf(report.After), ref.Same)
+	if earlierChange >= 0 {
+		report.After = slices.Delete(report.After, earlierChange, earlierChange+1)
 	}
 
+	isFirstChange := earlierChange < 0 && !ref.In(hive.RefsOf(report.Before))
+	if before != nil && isFirstChange {
+		report.Before = append(report.Before, hive.WithoutServerFields(*before))
+	}
 	if after != nil {
 		report.After = append(report.After, hive.WithoutServerFields(*after))
 	}
 }
 
-// Note adds to the report's notes.
+// Note adds to the report's notes what they do not say yet.
 func (s *Session) Note(notes ...string) {
-	s.Report.Notes = append(s.Report.Notes, notes...)
+	for _, note := range notes {
+		if !slices.Contains(s.Report.Notes, note) {
+			s.Report.Notes = append(s.Report.Notes, note)
+		}
+	}
 }
 
 // NoteLeftBehind names the clusters that kept the addon when they lost its label.

@@ -17,16 +17,24 @@ var ErrOvertaken = errors.New("another job has changed the record")
 
 // Store reads and writes the records of one shard.
 type Store struct {
-	Shard     *hive.Shard
+	Shard     hive.Shard
 	Namespace string
 }
 
-func (s Store) ref(name string) hive.Ref {
+func recordRef(namespace, name string) hive.Ref {
 	return hive.Ref{
 		APIVersion: apiVersion,
 		Kind:       kind,
-		Namespace:  s.Namespace,
+		Namespace:  namespace,
 		Name:       name,
+	}
+}
+
+func blankRecord(namespace, name string, spec Spec) *Record {
+	return &Record{
+		TypeMeta:   metav1.TypeMeta{APIVersion: apiVersion, Kind: kind},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec:       spec,
 	}
 }
 
@@ -34,16 +42,12 @@ func (s Store) ref(name string) hive.Ref {
 // refuses a record that this scoper might misread.
 func (s Store) Get(ctx context.Context, addon, environment string) (*Record, error) {
 	name := objectName(addon, environment)
-	object, err := s.Shard.Get(ctx, s.ref(name))
+	object, err := s.Shard.Get(ctx, recordRef(s.Namespace, name))
 	if err != nil {
 		return nil, err
 	}
 	if object == nil {
-		return &Record{
-			TypeMeta:   metav1.TypeMeta{APIVersion: apiVersion, Kind: kind},
-			ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: name},
-			Spec:       Spec{Addon: addon, Environment: environment},
-		}, nil
+		return blankRecord(s.Namespace, name, Spec{Addon: addon, Environment: environment}), nil
 	}
 
 	record, err := decode(*object)
@@ -61,16 +65,22 @@ func (s Store) Get(ctx context.Context, addon, environment string) (*Record, err
 // those that CheckReadable refuses.
 func (s Store) List(ctx context.Context) ([]*Record, error) {
 	var records []*Record
-	err := hive.List(ctx, s.Shard, s.ref(""), func(record *Record) {
-		if record.Status.SchemaVersion > 0 {
+	var decodeErrs []error
+
+	err := s.Shard.List(ctx, recordRef(s.Namespace, ""), func(object hive.Object) {
+		record, err := decode(object)
+		if err != nil {
+			decodeErrs = append(decodeErrs, err)
+		} else if record.Status.SchemaVersion > 0 {
 			records = append(records, record)
 		}
 	})
-	return records, err
+	return records, errors.Join(append(decodeErrs, err)...)
 }
 
 // Update changes the status of a record, and returns the record as it was saved.
-// It creates the record if it must. After a conflict it reads the record again
+// It creates the record if it must, and writes nothing if nothing changes.
+// After a conflict it reads the record again
 // and repeats the change, or returns ErrOvertaken.
 func (s Store) Update(ctx context.Context, record *Record, change func(*Status)) (*Record, error) {
 	var saved *Record
@@ -113,16 +123,39 @@ func (s Store) reread(ctx context.Context, old *Record) (*Record, error) {
 
 // write makes one attempt to save a changed status. It leaves record as it is.
 func (s Store) write(ctx context.Context, record *Record, change func(*Status)) (*Record, error) {
-	changed, err := s.copyOrCreate(ctx, record)
+	changed, err := deepCopy(record)
 	if err != nil {
 		return nil, err
 	}
-	changed.changeStatus(change)
 
-	object, err := encode(changed)
+	changed.changeStatus(change)
+	if hive.Digest(changed.Status) == hive.Digest(record.Status) {
+		return record, nil
+	}
+
+	if err := s.createIfMissing(ctx, changed); err != nil {
+		return nil, err
+	}
+
+	saved, err := s.saveStatus(ctx, changed)
+	isDropped := isUnknownField(err) || err == nil && changed.Status.hasLaterFields() && !saved.Status.hasLaterFields()
+	if feature := changed.Status.featureInUse(); isDropped && feature != "" {
+		return nil, refuseOldCRD(feature)
+	}
+	if !isUnknownField(err) {
+		return saved, err
+	}
+
+	changed.Status.dropOptionalFields()
+	return s.saveStatus(ctx, changed)
+}
+
+func (s Store) saveStatus(ctx context.Context, record *Record) (*Record, error) {
+	object, err := encode(record)
 	if err != nil {
 		return nil, err
 	}
+
 	saved, err := s.Shard.SaveStatus(ctx, object)
 	if err != nil {
 		return nil, err
@@ -130,19 +163,35 @@ func (s Store) write(ctx context.Context, record *Record, change func(*Status)) 
 	return decode(saved)
 }
 
-// copyOrCreate returns a deep copy of a record. It first creates one that is not
-// on the shard yet, because only an existing object can be given a status.
-func (s Store) copyOrCreate(ctx context.Context, record *Record) (*Record, error) {
+// createIfMissing creates a record that is not on the shard yet, and gives it the
+// shard's metadata. Only an existing object can be given a status.
+func (s Store) createIfMissing(ctx context.Context, record *Record) error {
+	if record.ResourceVersion != "" {
+		return nil
+	}
+
+	object, err := encode(record)
+	if err != nil {
+		return err
+	}
+	object, err = s.Shard.Save(ctx, hive.WithoutServerFields(object))
+	if err != nil {
+		return err
+	}
+	created, err := decode(object)
+	if err != nil {
+		return err
+	}
+
+	record.ObjectMeta = created.ObjectMeta
+	record.changeStatus(func(*Status) {}) // for the generation
+	return nil
+}
+
+func deepCopy(record *Record) (*Record, error) {
 	object, err := encode(record)
 	if err != nil {
 		return nil, err
-	}
-
-	if record.ResourceVersion == "" {
-		object, err = s.Shard.Save(ctx, hive.WithoutServerFields(object))
-		if err != nil {
-			return nil, err
-		}
 	}
 	return decode(object)
 }
@@ -158,5 +207,7 @@ func decode(object hive.Object) (*Record, error) {
 	if err != nil {
 		return nil, Refuse(UnreadableRecord, "record %s: %v", object.GetName(), err)
 	}
+
+	record.Status.upgrade()
 	return record, nil
 }

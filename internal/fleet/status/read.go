@@ -7,21 +7,36 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/migrate"
+	"scoper/internal/fleet/health"
 	"scoper/internal/fleet/rollout"
 )
 
+// queriesAtOnce is how many addons of a shard the metrics are asked about at a time.
+const queriesAtOnce = 4
+
+// Refresh says whether reading the health also writes it to the records.
+type Refresh int
+
+// The ways to refresh.
+const (
+	NoRefresh Refresh = iota
+	RefreshChanged
+	RefreshAll // which also records when an unchanged health was seen
+)
+
 // Read reads all shards at once. One that cannot be read gives a Problem, and
-// rows of unknown health. With refresh it also writes the health to the records.
-func Read(ctx context.Context, shards []Shard, refresh bool) Report {
+// rows of unknown health.
+func Read(ctx context.Context, fleet rollout.Shards, shards []Shard, refresh Refresh) Report {
 	rows := make([][]Row, len(shards))
 	errs := make([]error, len(shards))
 
 	var reading sync.WaitGroup
 	for i, shard := range shards {
 		reading.Go(func() {
-			rows[i], errs[i] = shard.read(ctx, refresh)
+			rows[i], errs[i] = shard.read(ctx, fleet, refresh)
 		})
 	}
 	reading.Wait()
@@ -48,9 +63,9 @@ func Read(ctx context.Context, shards []Shard, refresh bool) Report {
 
 // read returns the shard's rows with the health that it sees now. It returns rows
 // even if there is an error.
-func (s Shard) read(ctx context.Context, refresh bool) ([]Row, error) {
-	dryRun := !refresh
-	connection, err := hive.Connect(s.Shard.KubeContext(), dryRun)
+func (s Shard) read(ctx context.Context, fleet rollout.Shards, refresh Refresh) ([]Row, error) {
+	dryRun := refresh == NoRefresh
+	connection, err := fleet.Connect(s.Shard, dryRun)
 	if err != nil {
 		return s.unknownRows(), err
 	}
@@ -65,19 +80,25 @@ func (s Shard) read(ctx context.Context, refresh bool) ([]Row, error) {
 		return s.unknownRows(), err
 	}
 
-	var saveErrs []error
-	for _, record := range records {
-		if record.CheckReadable() != nil {
+	saveErrs := make([]error, len(records))
+	var observing errgroup.Group
+	observing.SetLimit(queriesAtOnce)
+
+	for i, record := range records {
+		if record.CheckReadable() != nil || record.Status.Phase == "" {
 			continue // its row says why
 		}
 
-		addonView := view
-		addonView.Operator = s.readOperatorComponent(ctx, record, view)
-		if refresh {
-			saveErrs = append(saveErrs, saveHealth(ctx, store, record, addonView))
-		}
-		record.Status.Observe(addonView)
+		observing.Go(func() error {
+			addonView := view
+			addonView.Operator = s.readMetrics(ctx, record, view)
+			saveErrs[i] = saveHealth(ctx, store, record, addonView, refresh)
+			record.Status.Observe(addonView)
+			return nil
+		})
 	}
+	_ = observing.Wait() // the errors are in saveErrs
+
 	return s.rows(records, view), errors.Join(saveErrs...)
 }
 
@@ -90,16 +111,17 @@ func (s Shard) readRecords(ctx context.Context, store rollout.Store) ([]*rollout
 	}
 
 	return slices.DeleteFunc(records, func(record *rollout.Record) bool {
-		return record.Spec.Environment != s.Environment || record.Status.Phase == rollout.Removed
+		isRemoved := record.Status.Phase == rollout.Removed && record.Status.Handover == nil
+		return record.Spec.Environment != s.Environment || isRemoved
 	}), nil
 }
 
 // readView reads all sets and clusters of a shard. That takes three paged lists,
 // however many addons it has.
-func readView(ctx context.Context, shard *hive.Shard) (rollout.View, error) {
+func readView(ctx context.Context, shard hive.Shard) (rollout.View, error) {
 	sets := map[string]hive.SyncSet{}
-	err := shard.EachSelectorSyncSet(ctx, func(set hive.SyncSet) {
-		sets[set.GetName()] = set
+	err := shard.List(ctx, hive.SelectorSyncSetRef(""), func(set hive.Object) {
+		sets[set.GetName()] = hive.SyncSet{Unstructured: set}
 	})
 	if err != nil {
 		return rollout.View{}, err
@@ -112,37 +134,51 @@ func readView(ctx context.Context, shard *hive.Shard) (rollout.View, error) {
 	return rollout.View{Sets: sets, Clusters: clusters}, nil
 }
 
-// readOperatorComponent asks the metrics about an addon that addon-operator has
-// adopted. For any other addon it returns nil.
-func (s Shard) readOperatorComponent(
-	ctx context.Context, record *rollout.Record, view rollout.View,
-) *rollout.Component {
-	form, hasForm := view.Sets[hive.AddonSetName(record.Spec.Addon)]
-	if !hasForm || !record.Status.Phase.Reached(rollout.Adopted) {
+// readMetrics asks about an addon that addon-operator has adopted and, where there are
+// health gates, about any other that has a set. For the rest it returns nil.
+func (s Shard) readMetrics(ctx context.Context, record *rollout.Record, view rollout.View) *rollout.Component {
+	id := record.Spec.Addon
+	isAdopted := record.Status.Phase.Reached(rollout.Adopted)
+
+	name := hive.LegacySetName(id)
+	unknown := rollout.Component{Name: rollout.CSVComponent, Health: rollout.Unknown}
+	if isAdopted {
+		name = hive.AddonSetName(id)
+		unknown.Name = rollout.OperatorComponent
+	}
+
+	mainSet, exists := view.Sets[name]
+	if !exists || !isAdopted && !s.HasHealthGates {
 		return nil
 	}
 	if s.Metrics == nil {
-		return unknownOperatorComponent("the environment has no metrics")
+		unknown.Message = "the environment has no metrics"
+		return &unknown
 	}
 
-	health, err := migrate.ReadAddonHealth(ctx, s.Metrics, record.Spec.Addon, form, view.Clusters)
+	summary, err := health.Summarize(ctx, s.Metrics, health.SubjectOf(id, mainSet), mainSet, view.Clusters)
 	if err != nil {
-		return unknownOperatorComponent(err.Error())
+		unknown.Message = err.Error()
+		return &unknown
 	}
-	return health.Component()
-}
-
-func unknownOperatorComponent(why string) *rollout.Component {
-	return &rollout.Component{Name: rollout.OperatorComponent, Health: rollout.Unknown, Message: why}
+	return summary.Component()
 }
 
 // saveHealth writes what a view shows to a record. It is no error if a job has
 // changed the record meanwhile, because that job records the health that it sees.
 func saveHealth(
-	ctx context.Context, store rollout.Store, record *rollout.Record, view rollout.View,
+	ctx context.Context, store rollout.Store, record *rollout.Record, view rollout.View, refresh Refresh,
 ) error {
+	if refresh == NoRefresh {
+		return nil
+	}
+
 	_, err := store.Update(ctx, record, func(status *rollout.Status) {
-		status.Observe(view)
+		if refresh == RefreshAll {
+			status.Observe(view)
+		} else {
+			status.ObserveChange(view)
+		}
 	})
 	if errors.Is(err, rollout.ErrOvertaken) {
 		return nil

@@ -19,7 +19,9 @@ type Shard struct {
 	rollout.Site
 	Addons []Addon
 	// Metrics is nil if the environment has none.
-	Metrics *metrics.Client
+	Metrics metrics.Source
+	// HasHealthGates makes the metrics count for addons that have not migrated too.
+	HasHealthGates bool
 }
 
 // Addon is an addon that head has.

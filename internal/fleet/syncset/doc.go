@@ -6,7 +6,7 @@
 //     [Gate] proves that Hive has nothing left to delete, and only then deletes
 //     the set. [Abandon] switches to Upsert and passes the gate in one call.
 //   - Creating a set under a name that was used before can make Hive skip
-//     clusters. [Recreate] prevents that.
+//     clusters. [Apply] prevents that.
 //   - Two sets that deliver one resource delete it for each other.
 //     [CheckOtherOwners] and [CheckLegacyGone] look for a second owner.
 //

@@ -22,23 +22,18 @@ type Gate struct {
 // generation. It is not asked about a cluster where Hive has something to delete.
 type Exemption func(hive.SyncSet, hive.Cluster) bool
 
-// Wait waits until the gate is open, and returns the clusters as they were then.
-func (g Gate) Wait(ctx context.Context) ([]hive.Cluster, error) {
-	var clusters []hive.Cluster
-	err := g.Session.Await(ctx, func() error {
-		var err error
-		_, clusters, err = g.check(ctx)
-		return err
-	})
+// Check returns the clusters if the gate is open, and otherwise refuses.
+func (g Gate) Check(ctx context.Context) ([]hive.Cluster, error) {
+	_, clusters, err := g.check(ctx, g.Session.Clusters)
 	return clusters, err
 }
 
-// Delete checks the gate once more, deletes just the version of the set that
-// passed, and waits until it is gone.
+// Delete checks the gate on a new reading of the shard, and deletes just the version
+// of the set that passed. It refuses until that is gone.
 func (g Gate) Delete(ctx context.Context) error {
 	s := g.Session
 
-	live, _, err := g.check(ctx)
+	live, _, err := g.check(ctx, s.FreshClusters)
 	if err != nil {
 		return err
 	}
@@ -50,23 +45,25 @@ func (g Gate) Delete(ctx context.Context) error {
 		return nil
 	}
 
-	return s.Await(ctx, func() error {
-		remaining, err := s.Hive.SelectorSyncSet(ctx, live.GetName())
-		if err != nil {
-			return err
-		}
-		if remaining != nil {
-			return fmt.Errorf("%s is still there, with the finalizers %v",
-				live.Ref(), remaining.GetFinalizers())
-		}
-		return nil
-	})
+	remaining, err := hive.GetSet(ctx, s.Hive, live.GetName())
+	if err != nil || remaining == nil {
+		return err
+	}
+	return RefuseWhileDeleting(*remaining)
 }
 
-// check reads the set and the clusters from the shard. It returns both if the
-// gate is open, and otherwise refuses.
-func (g Gate) check(ctx context.Context) (hive.SyncSet, []hive.Cluster, error) {
-	live, err := g.Session.Hive.SelectorSyncSet(ctx, g.Set.GetName())
+// RefuseWhileDeleting is the refusal of work that waits for a deleted set to go.
+func RefuseWhileDeleting(set hive.SyncSet) error {
+	return rollout.Refuse(rollout.NotSynced, "%s is being deleted, and waits for the finalizers %v",
+		set.Ref(), set.GetFinalizers())
+}
+
+// check reads the set, and then the clusters. It returns both if the gate is open, and
+// otherwise refuses.
+func (g Gate) check(
+	ctx context.Context, readClusters func(context.Context) ([]hive.Cluster, error),
+) (hive.SyncSet, []hive.Cluster, error) {
+	live, err := hive.GetSet(ctx, g.Session.Hive, g.Set.GetName())
 	if err != nil {
 		return hive.SyncSet{}, nil, err
 	}
@@ -75,7 +72,7 @@ func (g Gate) check(ctx context.Context) (hive.SyncSet, []hive.Cluster, error) {
 			"%s has changed under this job: something else writes it", g.Set.Ref())
 	}
 
-	clusters, err := g.Session.ReadClusters(ctx)
+	clusters, err := readClusters(ctx)
 	if err != nil {
 		return hive.SyncSet{}, nil, err
 	}
@@ -129,6 +126,9 @@ func obstacleOn(cluster hive.Cluster, set hive.SyncSet, selected bool, exempt Ex
 	entry := cluster.Entries[set.GetName()]
 	if entry.Malformed != "" {
 		return "its ClusterSync has an unexpected shape: " + entry.Malformed
+	}
+	if entry.FailsToDelete() {
+		return "Hive " + entry.Failure
 	}
 	if entry.ToDelete > 0 {
 		return fmt.Sprintf("Hive would still delete %d resources there", entry.ToDelete)

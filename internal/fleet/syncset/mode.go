@@ -34,7 +34,7 @@ func Abandon(ctx context.Context, s *rollout.Session, live hive.SyncSet) error {
 	}
 
 	gate := Gate{Session: s, Set: inUpsert}
-	if _, err := gate.Wait(ctx); err != nil {
+	if _, err := gate.Check(ctx); err != nil {
 		return err
 	}
 	return gate.Delete(ctx)

@@ -14,14 +14,13 @@ func CheckOtherOwners(ctx context.Context, s *rollout.Session, legacy hive.SyncS
 	ownership := addonform.OwnershipOf(s.Addon, legacy)
 
 	var conflicts []string
-	collect := func(other hive.SyncSet) {
-		conflicts = append(conflicts, ownership.Conflicts(other)...)
-	}
-	if err := s.Hive.EachSelectorSyncSet(ctx, collect); err != nil {
-		return err
-	}
-	if err := s.Hive.EachSyncSet(ctx, collect); err != nil {
-		return err
+	for _, kind := range []hive.Ref{hive.SelectorSyncSetRef(""), hive.SyncSetKind()} {
+		err := s.Hive.List(ctx, kind, func(other hive.Object) {
+			conflicts = append(conflicts, ownership.Conflicts(hive.SyncSet{Unstructured: other})...)
+		})
+		if err != nil {
+			return err
+		}
 	}
 
 	return rollout.Refuse(rollout.OtherOwner, "something else delivers what the Addon would own").
@@ -30,7 +29,7 @@ func CheckOtherOwners(ctx context.Context, s *rollout.Session, legacy hive.SyncS
 
 // CheckLegacyGone refuses if the legacy set has come back after a migration deleted it.
 func CheckLegacyGone(ctx context.Context, s *rollout.Session) error {
-	legacy, err := s.Hive.SelectorSyncSet(ctx, hive.LegacySetName(s.Addon))
+	legacy, err := hive.GetSet(ctx, s.Hive, hive.LegacySetName(s.Addon))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scoper/internal/fleet/deploy"
+	"scoper/internal/fleet/reconcile"
+	"scoper/internal/fleet/rollout"
+	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
+	"scoper/internal/memo"
+)
+
+func init() { commands = append(commands, (*app).reconcileCommand) }
+
+type reconcileOptions struct {
+	head         string
+	environments []string
+	apply        bool
+
+	every      time.Duration
+	listen     string
+	repository string
+	branch     string
+}
+
+func (a *app) reconcileCommand() *cobra.Command {
+	var o reconcileOptions
+
+	cmd := &cobra.Command{
+		Use:   "reconcile",
+		Short: "Finish the deploys and migrations that wait, and keep health current",
+		Long: `Take every addon on every shard as far as it can go now: roll out the releases that
+deploy jobs have handed over, end soaks, roll back what is unhealthy, and migrate as far
+as upTo allows. It never confirms a destructive change. Without --apply this is a dry run.
+
+One pass reads head, and exits 1 if a shard cannot be read. With --every, it follows the
+default branch in a clone of its own, with a token from ` + gitTokenVariable + `.`,
+		Example: `  scoper reconcile
+  scoper reconcile --apply --environment stage
+  scoper reconcile --apply --every 1m --listen :8080 --repository https://gitlab.example.com/fleet/addons.git`,
+		Args: exactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.reconcile(cmd.Context(), o)
+		},
+	}
+
+	addHeadFlag(cmd, &o.head)
+
+	flags := cmd.Flags()
+	flags.Var((*nameList)(&o.environments), "environment", "keep only the environment `NAME`; may be repeated")
+	flags.BoolVar(&o.apply, "apply", false, "really change shards")
+	flags.DurationVar(&o.every, "every", 0, "keep running, and pause for `DURATION` between two passes")
+	flags.StringVar(&o.listen, "listen", "", "with --every, serve probes, metrics and the status page at `ADDRESS`")
+	flags.StringVar(&o.repository, "repository", "",
+		"with --every, clone `URL` (default: this checkout's remote, else the checkout)")
+	flags.StringVar(&o.branch, "branch", "", "with --every, follow `NAME` (default: the repository's default branch)")
+
+	return cmd
+}
+
+func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
+	isService := o.every != 0
+
+	switch {
+	case a.offline:
+		return errOffline
+	case a.job.InMergeRequest():
+		return errors.New("no shard is contacted from a merge request")
+	case o.every < 0:
+		return errors.New("--every must not be negative")
+	case !isService && (o.listen != "" || o.repository != "" || o.branch != ""):
+		return errors.New("--listen, --repository and --branch need --every")
+	case isService && o.head != "":
+		return errors.New("--every follows a branch, and so takes no --head; name another with --branch")
+	case isService:
+		return a.reconcileForever(ctx, o)
+	}
+
+	return a.reconcileOnce(ctx, o)
+}
+
+func (a *app) reconcileOnce(ctx context.Context, o reconcileOptions) error {
+	head, err := a.loadReconcileHead(ctx, o.head, o.environments)
+	if err != nil {
+		return err
+	}
+	if o.apply && head.Commit == "" {
+		return errors.New("--apply needs a commit; commit your changes, or name one with --head")
+	}
+
+	pass := reconcile.Pass{Head: head, Shards: new(rollout.Kubeconfig), Apply: o.apply, Holder: a.reconcilerName()}
+	report := pass.Run(ctx)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+
+	if err := a.print(strings.Join(append(report.Lines(), report.Totals()), "\n") + "\n"); err != nil {
+		return err
+	}
+	if report.Failed() {
+		return errFailed
+	}
+
+	return nil
+}
+
+// reconcilerName tells people who holds a lease.
+func (a *app) reconcilerName() string {
+	if a.job.URL != "" {
+		return "reconciler in " + a.job.URL
+	}
+
+	host, _ := os.Hostname()
+
+	return "reconciler on " + host
+}
+
+// loadReconcileHead returns what a revision wants in the named environments, or in all.
+func (a *app) loadReconcileHead(ctx context.Context, ref string, environments []string) (reconcile.Head, error) {
+	tree, err := a.loadHeadForShards(ctx, ref, environments)
+	if err != nil {
+		return reconcile.Head{}, err
+	}
+	shards, err := a.shardsToRead(tree, environments)
+	if err != nil {
+		return reconcile.Head{}, err
+	}
+
+	options := a.dryRunOptions(tree)
+	head := reconcile.Head{
+		Commit:  options.Commit,
+		Config:  tree.Config.Fleet,
+		Shards:  shards,
+		Deploys: map[string]deploy.Settings{},
+	}
+
+	for name, environment := range tree.Config.Environments {
+		head.Deploys[name], err = kinds.DeploySettings(tree, options, name, environment)
+		if err != nil {
+			return reconcile.Head{}, err
+		}
+	}
+
+	// The trees outlive a pass, and so take the command's context.
+	var trees memo.Map[string, *load.Tree]
+	head.ReleaseAt = func(commit, environment, id string) (deploy.Release, deploy.Repository, error) {
+		earlier, err := trees.Get(commit, func() (*load.Tree, error) { return a.loadRevision(ctx, commit) })
+		if err != nil {
+			trees.Forget(commit)
+
+			return deploy.Release{}, deploy.Repository{}, err
+		}
+
+		release, err := kinds.ReleaseOf(earlier, environment, id)
+
+		return release, kinds.DeployRepository(earlier, options, environment), err
+	}
+
+	return head, nil
+}
