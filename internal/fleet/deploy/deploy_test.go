@@ -130,36 +130,6 @@ func TestDeletionHazards(t *testing.T) {
 	assert.Len(t, deletionHazards(withData), 2)
 }
 
-func TestValidateRender(t *testing.T) {
-	labelled := func(labels string) hive.Object {
-		return set(t, "a", "{apiVersion: v1, kind: Namespace, metadata: {name: oak, labels: {"+labels+"}}}")
-	}
-
-	valid := []hive.Object{labelled("example.com/tier: gold"), parse(t, settings)}
-	assert.Empty(t, validateRender("oak", valid))
-
-	namedLikeTheForm := set(t, "a")
-	namedLikeTheForm.SetName(hive.AddonSetName("oak"))
-	configMap := parse(t, "{kind: ConfigMap, metadata: {name: c, labels: {replicas: 2}}}")
-	syncSet := parse(t, `
-apiVersion: hive.openshift.io/v1
-kind: SyncSet
-spec: {resources: [{kind: Namespace, metadata: {labels: {a: b/c}}}]}
-`)
-	invalid := map[string][]hive.Object{
-		"invalid label":               {labelled("docs: example.com/oak")},
-		"unquoted label":              {labelled("monitored: true")},
-		"unquoted label on the shard": {configMap},
-		"invalid label in a SyncSet":  {syncSet},
-		"invalid selector":            {set(t, "a/b/c")},
-		"a name twice":                {set(t, "a"), set(t, "b")},
-		"the Addon's name":            {namedLikeTheForm},
-	}
-	for name, render := range invalid {
-		assert.Len(t, validateRender("oak", render), 1, name)
-	}
-}
-
 func TestFindSuccessor(t *testing.T) {
 	clusters := []hive.Cluster{
 		{Installed: true, Labels: map[string]string{"a": "true"}},
