@@ -25,6 +25,10 @@ type Extra struct {
 	Blank bool `json:"blank,omitempty"`
 	// Included lists the files that the template asked for.
 	Included []string `json:"-"`
+
+	// expansion, and the source of a template, serve only to find lines.
+	expansion jinja.Expansion
+	source    []byte
 }
 
 // Resource is one document of an Extra.
@@ -104,6 +108,10 @@ func (a *Addon) expandExtra(ctx context.Context, template jinja.Template, field 
 		extra.File = unreadableFile(template.Path, err)
 	default:
 		extra.parseObjects(expansion)
+		extra.expansion = expansion
+		if !expansion.Verbatim {
+			extra.source, _ = fs.ReadFile(template.Files, template.Path) // it has just been read
+		}
 	}
 	return extra
 }

@@ -18,7 +18,7 @@ func BenchmarkRunOffline(b *testing.B) {
 	subject := checks.Subject{Addon: repository.Load("atlas", "stage")}
 
 	for b.Loop() {
-		findings, _ := checks.Run(b.Context(), subject, checks.Network{Offline: true})
+		findings, _ := checks.Run(b.Context(), subject, checks.Network{Offline: true, Renders: &checks.RenderCache{}})
 		require.Empty(b, findings)
 	}
 }

@@ -8,9 +8,11 @@ import (
 	"scoper/internal/addon"
 )
 
+const ruleExtraObject = "extra-object"
+
 func init() {
 	register(Rule{
-		Name: "extra-object",
+		Name: ruleExtraObject,
 		Summary: "Each object of an extra resource has apiVersion, kind " +
 			"and a name that no other object of the addon has",
 		check: checkExtraObjects,

@@ -1,6 +1,9 @@
 package checks_test
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // mistake is one edit of the test repository, which must give one finding and no other.
 type mistake struct {
@@ -462,6 +465,28 @@ var metadataMistakes = []mistake{
 		new:     "additionalCatalogSources: [{name: 1st, image: a/b}]",
 		rule:    "kubernetes-names",
 		message: "starting with a letter",
+	},
+	{
+		file:    oakMetadata,
+		old:     "name: leaves,",
+		new:     "name: " + strings.Repeat("a", 64) + ",",
+		rule:    "valid-objects",
+		message: "NetworkPolicy addon-oak-catalogs: spec.podSelector",
+	},
+	{
+		file:    elmMetadata,
+		old:     "namespaceLabels: {}",
+		new:     "namespaceLabels: {pod-security.kubernetes.io/enforce: strict}",
+		rule:    "valid-objects",
+		message: "must be privileged, baseline or restricted",
+	},
+	{
+		file:       oakExtra,
+		old:        "spec:",
+		new:        "  labels: {replicas: 2}\nspec:",
+		rule:       "valid-objects",
+		message:    "oak-second: metadata.labels.replicas: Invalid value: must be a string",
+		onLineWith: "replicas",
 	},
 	{
 		file:    oakMetadata,

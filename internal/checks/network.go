@@ -8,14 +8,15 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// Network is how the rules reach servers. The clients and the cache are shared by
-// all addons of a run, so that each request is made once.
+// Network is how the rules reach servers. The clients and the caches are shared by
+// all addons of a run, so that each request is made, and each render validated, once.
 type Network struct {
 	Offline     bool
 	Registries  *oci.Client
 	IndexImages *indeximage.Cache
 	OCM         *ocm.Client
 	Credentials ocm.Credentials
+	Renders     *RenderCache
 }
 
 const offlineReason = "it needs the network, and --offline is given"

@@ -242,6 +242,7 @@ func (in checkInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome
 		IndexImages: graph.Shared[indeximage.Cache](w),
 		OCM:         graph.Shared[ocm.Client](w),
 		Credentials: ocm.ReadCredentials(w.Getenv),
+		Renders:     graph.Shared[checks.RenderCache](w),
 	})
 
 	return graph.Outcome{Findings: findings, Skipped: skipped}, nil
