@@ -28,6 +28,9 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 		return nil, err
 	}
 
+	compared.targets, origin = withUnfinished(head, origin, compared.targets)
+	compared.fallback = cmp.Or(compared.fallback, origin.Fallback)
+
 	targets := compared.targets
 	var reused []Reused
 	if why := cmp.Or(origin.Everything, compared.fallback); why != "" {

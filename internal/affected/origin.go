@@ -21,6 +21,11 @@ type Origin struct {
 	Everything string `json:"everything,omitempty"`
 	// Migrate lists addons whose migrations are selected again.
 	Migrate []string `json:"migrate,omitempty"`
+	// Unfinished lists targets that earlier pipelines may have left under way or held
+	// back. They count as affected.
+	Unfinished []graph.ID `json:"unfinished,omitempty"`
+	// Watched is what this pipeline passes on to the next. It does not shape the plan.
+	Watched []Watch `json:"-"`
 	Coverage
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"scoper/internal/graph"
 )
@@ -28,6 +27,8 @@ type Record struct {
 	// a person. The pipeline may be green all the same, if the project lets their jobs
 	// fail or has rules that leave them out.
 	Undone []graph.ID `json:"undone,omitempty"`
+	// Unfinished are those of Undone that are under way, or held back by such work.
+	Unfinished []graph.ID `json:"unfinished,omitempty"`
 }
 
 // Results returns the Record of an earlier pipeline.
@@ -164,18 +165,12 @@ func reuse(targets []Selected, passedIn map[graph.ID]int64) (toDo []Selected, re
 // pipelineThatDid returns the pipeline in which a target has passed. Steps stay
 // together, because their manual jobs hang on the first: all go by that one.
 func pipelineThatDid(s Selected, passedIn map[graph.ID]int64) (pipeline int64, passed bool) {
-	id := s.ID
-
-	if t := s.Target(); t.Step.Name != "" {
-		if s.After == nil {
-			return 0, false
-		}
-
-		firstStep := t.Job().Steps[0]
-		id = graph.ID(strings.TrimSuffix(string(id), t.Step.Name) + firstStep.Name)
+	t := s.Target()
+	if t.Step.Name != "" && s.After == nil {
+		return 0, false
 	}
 
-	pipeline, passed = passedIn[id]
+	pipeline, passed = passedIn[t.FirstStep()]
 
 	return pipeline, passed
 }

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"scoper/internal/format/words"
+	"scoper/internal/graph"
 	"scoper/internal/graph/load"
 	"scoper/internal/run"
 	"scoper/internal/run/tip"
@@ -28,28 +30,72 @@ func (a *app) tipCheck(head *load.Tree) *tip.Check {
 	}
 }
 
-// checkTipOnly is `scoper run --check-tip`. It leaves a result for each superseded
-// target and for no other, since none has been performed.
+// checkTipOnly is `scoper run --check-tip`. It leaves a result for each target that
+// must not run and for no other, since none has been performed.
 func (a *app) checkTipOnly(ctx context.Context, o runOptions, work runWork, output *run.Output) error {
-	results, verdict, err := a.findSuperseded(ctx, work)
+	obstructed, free, err := a.findObstructed(o, work, output)
 	if err != nil {
 		return err
+	}
+
+	superseded, verdict, err := a.findSuperseded(ctx, free)
+	if err != nil {
+		return err
+	}
+
+	results := slices.Concat(obstructed, superseded)
+	if len(results) > 0 {
+		verdict = a.style().Results(results)
 	}
 
 	for _, result := range results {
 		if err := output.WriteResult(result); err != nil {
 			return err
 		}
+
+		if result.Status == run.Held && o.job > 0 {
+			if err := output.MarkHeld(o.job, result); err != nil {
+				return err
+			}
+		}
 	}
 
 	return a.finishRun(o, work, output, results, verdict)
 }
 
-// findSuperseded returns the results of the superseded targets, and what to print.
+// findObstructed returns the results of the targets that the jobs of --after keep from
+// running, and the rest of the work.
+func (a *app) findObstructed(o runOptions, work runWork, output *run.Output) ([]run.Result, runWork, error) {
+	earlier, err := output.ReadStatuses(o.after)
+	if err != nil {
+		return nil, runWork{}, err
+	}
+
+	results, err := run.Obstructed(work.targets, earlier)
+	if err != nil {
+		return nil, runWork{}, err
+	}
+
+	options := a.dryRunOptions(work.head)
+	isObstructed := map[graph.ID]bool{}
+	for i, result := range results {
+		results[i] = result.In(options)
+		isObstructed[result.ID] = true
+	}
+
+	work.targets = slices.DeleteFunc(slices.Clone(work.targets), func(t graph.Target) bool { return isObstructed[t.ID] })
+
+	return results, work, nil
+}
+
+// findSuperseded returns the results of the superseded targets, or else what to print.
 func (a *app) findSuperseded(ctx context.Context, work runWork) (results []run.Result, verdict string, err error) {
 	check := a.tipCheck(work.head)
 	if check == nil {
 		return nil, "Nothing is checked: this is no pipeline of the default branch.\n", nil
+	}
+	if !slices.ContainsFunc(work.targets, graph.Target.ChecksTip) {
+		return nil, "Checked 0 targets; none is superseded.\n", nil
 	}
 
 	fetched, err := check.Fetch(ctx)
@@ -81,7 +127,7 @@ func (a *app) findSuperseded(ctx context.Context, work runWork) (results []run.R
 		return nil, "", err
 	}
 	if len(results) > 0 {
-		return results, a.style().Results(results), nil
+		return results, "", nil
 	}
 
 	return nil, "Checked " + words.Count(checked, "target") + "; none is superseded.\n", nil

@@ -91,7 +91,7 @@ func (a *app) pipeline(ctx context.Context, o pipelineCommandOptions) error {
 	}
 
 	if o.out != "" {
-		if err := a.savePlan(plan, child, o.out); err != nil {
+		if err := a.savePlan(child, o.out); err != nil {
 			return err
 		}
 	}
@@ -143,13 +143,13 @@ func (a *app) inheritedTags(files fs.FS) []string {
 }
 
 // savePlan writes the plan, and what a job of the child needs to make it again, to the folder out.
-func (a *app) savePlan(plan *affected.Plan, child *pipeline.Pipeline, out string) error {
+func (a *app) savePlan(child *pipeline.Pipeline, out string) error {
 	output, err := a.openOutput(out)
 	if err != nil {
 		return err
 	}
 
-	planErr := output.WriteJSON(artifact.PlanFile, plan)
+	planErr := output.WriteJSON(artifact.PlanFile, child.SavedPlan())
 	originErr := output.WriteJSON(artifact.OriginFile, child.Handover())
 
 	return errors.Join(planErr, originErr, output.Close())

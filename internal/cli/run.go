@@ -64,7 +64,7 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 		"perform at most `N` targets at once (default: twice the processors)")
 	flags.IntVar(&o.job, "job", 0,
 		"be job `N` of a child pipeline: write its statuses and reports to DIR/jobs/N")
-	flags.IntSliceVar(&o.after, "after", nil, "hold back what needs a target that failed in the job `N`")
+	flags.IntSliceVar(&o.after, "after", nil, "hold back what needs a target that failed, or is under way, in the job `N`")
 
 	return cmd
 }

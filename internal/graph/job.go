@@ -58,10 +58,12 @@ type Job struct {
 	LargeFolders []string
 
 	// Image runs the job there, and not in scoper's image. Script must then be set.
-	// If its targets check the tip, a job in scoper's image does that just before it.
+	// If its targets check the tip or may be held back, a job in scoper's image looks
+	// into that just before it.
 	Image string
 	// Script returns what performs the targets in an Image, where scoper is not installed.
-	Script func(targets []Target) Script
+	// Unless heldDir is "", it must leave alone each target whose id is a path in that folder.
+	Script func(targets []Target, heldDir string) Script
 }
 
 // Pipelines says in which pipelines a target gets a job.

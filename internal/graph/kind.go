@@ -29,6 +29,9 @@ type Kind struct {
 	// HasOwnGuard reports whether a target that changes the world cannot undo the work
 	// of a newer pipeline, however late it runs. See Target.ChecksTip for the others.
 	HasOwnGuard func(Target) bool
+	// HandsOver lets its targets end with Outcome.UnderWay. That holds back all that needs
+	// them but targets of this kind, which must check the earlier ones for themselves.
+	HandsOver bool
 	// RunsOffline promises that its targets contact nothing when Work.Offline is
 	// set. Those of other kinds are skipped offline.
 	RunsOffline bool
@@ -76,6 +79,11 @@ func (t Target) ChecksTip() bool {
 	hasOwnGuard := t.Kind.HasOwnGuard != nil && t.Kind.HasOwnGuard(t)
 
 	return t.ChangesWorld() && !hasOwnGuard
+}
+
+// GoesOnBeside reports whether the target is performed while one that it needs is under way.
+func (t Target) GoesOnBeside(needed ID) bool {
+	return t.Kind.HandsOver && needed.Kind() == t.Kind.Name
 }
 
 // AddonIndex returns where the addon's folder stands among the parts of an id.

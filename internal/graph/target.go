@@ -86,6 +86,16 @@ func (t Target) ChangesWorld() bool {
 	return t.Kind.ChangesWorld != nil && t.Kind.ChangesWorld(t)
 }
 
+// FirstStep returns the id of the first of the steps to which the target belongs, or
+// its own if it is no step.
+func (t Target) FirstStep() ID {
+	if t.Step.Name == "" {
+		return t.ID
+	}
+
+	return ID(strings.TrimSuffix(string(t.ID), t.Step.Name) + t.Job().Steps[0].Name)
+}
+
 // Digest identifies a target's inputs, without the global files.
 func (t Target) Digest() string { return Digest(t.Inputs) }
 

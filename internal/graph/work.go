@@ -96,7 +96,7 @@ type Outcome struct {
 	// status is then skipped.
 	NotDone string `json:"notDone,omitempty"`
 	// UnderWay says who has taken over the rest of the work, and what that waits for.
-	// The target has then neither passed nor failed.
+	// The target has then neither passed nor failed. Its kind must declare HandsOver.
 	UnderWay string `json:"underWay,omitempty"`
 	// Output is longer text for people, such as a diff. It holds no secret.
 	Output string `json:"output,omitempty"`

@@ -23,6 +23,7 @@ func init() {
 			Position:     80,
 			ChangesWorld: graph.Always,
 			HasOwnGuard:  graph.Always, // the shard records its commit
+			HandsOver:    true,
 			RunsOffline:  true,
 			Job:          deployJob,
 			Assess:       assessDeploys,

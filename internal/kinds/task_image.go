@@ -25,18 +25,29 @@ var writeResultCommand = fmt.Sprintf(
 		`"$SCOPER_ID" "$scoper_status" "$CI_COMMIT_SHA" "$CI_JOB_URL" > "$SCOPER_OUT/%s"`,
 	artifact.ResultVersion, artifact.ResultFile)
 
-// taskJobScript returns the script for targets of one task.
-func taskJobScript(targets []graph.Target) graph.Script {
+// taskJobScript returns the script for targets of one task. It leaves out those in heldDir.
+func taskJobScript(targets []graph.Target, heldDir string) graph.Script {
 	if len(targets) > 1 {
-		return taskLoopScript(targets)
+		return taskLoopScript(targets, heldDir)
 	}
 
-	return singleTaskScript(targets[0])
+	return singleTaskScript(targets[0], heldDir)
+}
+
+// leaveIfHeld returns the commands, if any are needed, that run leave when the target
+// in a shell variable is held back. Its result is then there already.
+func leaveIfHeld(heldDir, variable, leave string) []string {
+	if heldDir == "" {
+		return nil
+	}
+
+	return []string{fmt.Sprintf(`if [ -d %s/"$%s" ]; then echo 'Held back by work under way.'; %s; fi`,
+		shell.Quote(heldDir), variable, leave)}
 }
 
 // singleTaskScript makes the task's commands those of the job, so that GitLab's log
 // shows each. Names reach them in variables.
-func singleTaskScript(target graph.Target) graph.Script {
+func singleTaskScript(target graph.Target, heldDir string) graph.Script {
 	in := taskOf(target)
 
 	variables := in.variables()
@@ -49,13 +60,13 @@ func singleTaskScript(target graph.Target) graph.Script {
 	end := "scoper_status=passed; " + writeResultCommand
 
 	return graph.Script{
-		Commands: slices.Concat([]string{begin}, in.Task.Script, []string{end}),
+		Commands: slices.Concat(leaveIfHeld(heldDir, "SCOPER_TARGET", "exit 0"), []string{begin}, in.Task.Script, []string{end}),
 		Literals: variables,
 	}
 }
 
 // taskLoopScript runs a task for each of its targets, and goes on after a failure.
-func taskLoopScript(targets []graph.Target) graph.Script {
+func taskLoopScript(targets []graph.Target, heldDir string) graph.Script {
 	in := taskOf(targets[0])
 
 	var lines []string
@@ -72,6 +83,9 @@ func taskLoopScript(targets []graph.Target) graph.Script {
 		`  export SCOPER_ADDON="$1" SCOPER_ENVIRONMENT="${2:-}" SCOPER_ADDON_DIR=`+shell.Quote(in.addonsDir)+`"/$1" `+
 			`SCOPER_OUT="$PWD/`+artifact.Dir+`/$scoper_target"`,
 		`  mkdir -p "$SCOPER_OUT"; printf '%s\n' "${4:-$scoper_target}"`,
+	)
+	lines = append(lines, leaveIfHeld(heldDir, "scoper_target", "return 0")...)
+	lines = append(lines,
 		`  if `+limit+`"$(command -v bash || echo sh)" -c "$SCOPER_SCRIPT" </dev/null; `+
 			`then scoper_status=passed; else scoper_status=failed; scoper_exit=1; fi`,
 		`  `+writeResultCommand,

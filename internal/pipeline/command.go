@@ -95,6 +95,7 @@ func (p *Pipeline) tipCommand(job *Job) string {
 		[]string{"scoper", "run", "--check-tip"},
 		p.workFlags(),
 		[]string{"--job", strconv.Itoa(job.number)},
+		afterFlags(job.Guards),
 		p.targetNames(job.Guards),
 	)
 }
@@ -140,15 +141,17 @@ func (p *Pipeline) runCommand(job *Job) string {
 	)
 }
 
-// manualJobGuards do in the shell what --after does in scoper. To GitLab, a manual
-// job that has failed is one that has succeeded.
-func manualJobGuards(job *Job) []string {
+// statusGuards do in the shell what --after does in scoper. To GitLab, a manual
+// job that has failed is one that has succeeded. And without the files of its tip
+// job, a script would not see what is held back.
+func statusGuards(job *Job) []string {
 	var guards []string
 
 	for _, earlier := range job.prerequisites {
 		// A late job with many prerequisites becomes manual, and so does its tip job.
 		mayBeManual := earlier.Manual || (earlier.Guards != nil && earlier.Late)
-		if !mayBeManual {
+		marksHeld := earlier == job.tipJob && len(job.holders) > 0
+		if !mayBeManual && !marksHeld {
 			continue
 		}
 

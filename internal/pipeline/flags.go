@@ -27,13 +27,17 @@ func (p *Pipeline) applyFlags(job *Job) []string {
 
 // afterFlags name the jobs whose statuses the job reads. The first to have a target's counts.
 func afterFlags(job *Job) []string {
-	if !job.readsStatuses() {
+	read := job.holders
+	if job.readsStatuses() {
+		read = job.prerequisites
+	}
+	if len(read) == 0 {
 		return nil
 	}
 
-	numbers := make([]string, len(job.prerequisites))
-	for i, earlier := range repeatersFirst(job.prerequisites) {
-		numbers[i] = strconv.Itoa(earlier.number)
+	numbers := make([]string, len(read))
+	for i, earlier := range repeatersFirst(read) {
+		numbers[i] = strconv.Itoa(earlier.statusWriter().number)
 	}
 
 	return []string{"--after", strings.Join(numbers, ",")}

@@ -17,7 +17,7 @@ const (
 	performTargets action = iota
 	confirmTargets        // perform them again, with --confirm
 	resumeTargets         // perform them again, once what held them back is confirmed
-	checkTip              // see that they are not superseded, for a job without scoper
+	checkTip              // see that they are not superseded or held back, for a job without scoper
 	removeAddons
 	refreshStatus
 	writeReport
@@ -110,10 +110,13 @@ func (c *grouping) add(key groupKey, job graph.Job, addon string, targets ...gra
 	}
 }
 
-// gather sorts the plan's work into groups, in the plan's order.
-func gather(plan *affected.Plan) ([]*group, error) {
-	purpose := plan.Origin.Purpose
-	work := slices.DeleteFunc(plan.Work(), func(t graph.Target) bool { return !getsJob(t, purpose) })
+// workFor returns the plan's targets that a pipeline of its purpose performs.
+func workFor(plan *affected.Plan) []graph.Target {
+	return slices.DeleteFunc(plan.Work(), func(t graph.Target) bool { return !getsJob(t, plan.Origin.Purpose) })
+}
+
+// gather sorts the work of a plan into groups, in the plan's order.
+func gather(plan *affected.Plan, work []graph.Target, h handovers) ([]*group, error) {
 	if err := checkDeclarations(work); err != nil {
 		return nil, err
 	}
@@ -140,7 +143,13 @@ func gather(plan *affected.Plan) ([]*group, error) {
 	}
 
 	for _, g := range c.groups {
-		g.needsTipJob = purpose == affected.Release && g.job.Image != "" && g.units[0].targets[0].ChecksTip()
+		if g.job.Image == "" {
+			continue
+		}
+
+		targets := targetsOf(g.units)
+		checksTip := plan.Origin.Purpose == affected.Release && targets[0].ChecksTip()
+		g.needsTipJob = checksTip || slices.ContainsFunc(targets, h.canBeHeld)
 	}
 
 	return c.groups, nil

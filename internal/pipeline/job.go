@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
 
 	"scoper/internal/client/gitlab"
@@ -16,7 +17,7 @@ type Job struct {
 	// Late jobs come after the report: manual ones, and those that wait for one.
 	Late bool
 	// Guards is set for a job that has no Targets, and checks that those of another
-	// are not superseded. That one runs in an image without scoper.
+	// are not superseded or held back. That one runs in an image without scoper.
 	Guards *Job
 
 	group *group
@@ -29,6 +30,10 @@ type Job struct {
 	stage         string
 	number        int
 	prerequisites []*Job
+	// holders are the prerequisites that may succeed and still hold back one of the Targets.
+	holders []*Job
+	// tipJob is the job that Guards this one, or nil.
+	tipJob *Job
 }
 
 func newJob(g *group, units []unit, targets []graph.Target) *Job {
@@ -95,6 +100,9 @@ func (j *Job) independent() bool { return j.group.job.Independent && !j.changesW
 
 // hasOwnImage reports whether the job runs where scoper is not installed.
 func (j *Job) hasOwnImage() bool { return j.group.job.Image != "" }
+
+// statusWriter returns the job whose statuses say which of this one's targets are unfinished.
+func (j *Job) statusWriter() *Job { return cmp.Or(j.tipJob, j) }
 
 // readsStatuses reports whether the job decides for itself, target by target, what
 // its prerequisites allow. GitLab would hold back a whole packed job for one

@@ -11,7 +11,7 @@ import (
 
 // layOut returns the pipeline of some jobs. It gives them their prerequisites,
 // order, numbers and names.
-func layOut(plan *affected.Plan, options Options, jobs []*Job) (*Pipeline, error) {
+func layOut(plan *affected.Plan, options Options, jobs []*Job, h handovers) (*Pipeline, error) {
 	byID := jobsByTarget(jobs)
 	link(jobs, byID)
 
@@ -35,14 +35,16 @@ func layOut(plan *affected.Plan, options Options, jobs []*Job) (*Pipeline, error
 	numberAndName(jobs)
 	for _, job := range jobs {
 		slices.SortFunc(job.prerequisites, func(a, b *Job) int { return cmp.Compare(a.number, b.number) })
+		job.holders = h.holdersOf(job)
 	}
 
 	return &Pipeline{
-		Jobs:    jobs,
-		plan:    plan,
-		options: options,
-		stages:  stages,
-		byID:    byID,
+		Jobs:      jobs,
+		plan:      plan,
+		options:   options,
+		stages:    stages,
+		byID:      byID,
+		handovers: h,
 	}, nil
 }
 

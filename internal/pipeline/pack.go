@@ -85,7 +85,8 @@ func pack(groups []*group, width int) []*Job {
 
 	for _, job := range slices.Clone(jobs) {
 		if job.group.needsTipJob {
-			jobs = append(jobs, newTipJob(job))
+			job.tipJob = newTipJob(job)
+			jobs = append(jobs, job.tipJob)
 		}
 	}
 

@@ -10,7 +10,7 @@
 //     the units of a group share jobs, which are then called packed. No work is
 //     ever dropped to fit.
 //   - link.go finds each job's prerequisites and puts the stages in order, and
-//     name.go names the jobs.
+//     name.go names the jobs. handover.go finds those that work under way may hold back.
 //   - spec.go and command.go turn a job into GitLab's keywords and a command line,
 //     which yaml.go writes. environment.go holds what protects a job.
 //
@@ -58,10 +58,11 @@ type Pipeline struct {
 	// addons and also perform the unaffected ones among them.
 	Ranged bool
 
-	plan    *affected.Plan
-	options Options
-	stages  []string
-	byID    map[graph.ID]*Job
+	plan      *affected.Plan
+	options   Options
+	stages    []string
+	byID      map[graph.ID]*Job
+	handovers handovers
 	// byStage orders jobs by their stages alone, which takes less room than needs.
 	byStage bool
 }
@@ -72,7 +73,10 @@ func New(plan *affected.Plan, options Options) (*Pipeline, error) {
 		return nil, err
 	}
 
-	groups, err := gather(plan)
+	work := workFor(plan)
+	h := handoversOf(work)
+
+	groups, err := gather(plan, work, h)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +89,7 @@ func New(plan *affected.Plan, options Options) (*Pipeline, error) {
 
 	// The width is how many jobs a group may have. It is halved until the YAML fits.
 	for width := greatestWidth(groups, maxJobs-1); ; width /= 2 {
-		p, err := layOut(plan, options, pack(groups, width))
+		p, err := layOut(plan, options, pack(groups, width), h)
 		if err != nil {
 			return nil, err
 		}

@@ -28,7 +28,7 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 		Environment:   p.environmentOf(job),
 		ResourceGroup: p.resourceGroupOf(job),
 		Variables:     map[string]variable{},
-		Artifacts:     artifactsOf(job),
+		Artifacts:     p.artifactsOf(job),
 	}
 
 	// A job's tags replace the default ones, so it has to repeat them.
@@ -61,7 +61,12 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 
 // withOwnScript completes the spec of a job whose image does not have scoper.
 func (p *Pipeline) withOwnScript(spec jobSpec, job *Job) jobSpec {
-	script := job.group.job.Script(job.Targets)
+	heldDir := ""
+	if len(job.holders) > 0 {
+		heldDir = path.Join(artifact.Dir, artifact.HeldDir(job.tipJob.number))
+	}
+
+	script := job.group.job.Script(job.Targets, heldDir)
 
 	// The Docker executor keeps an image's entrypoint, which may be no shell.
 	spec.Image = &image{Name: job.group.job.Image, Entrypoint: []string{""}}
@@ -82,7 +87,7 @@ func (p *Pipeline) withOwnScript(spec jobSpec, job *Job) jobSpec {
 		}
 	}
 
-	spec.Script = slices.Concat(manualJobGuards(job), exports, script.Commands)
+	spec.Script = slices.Concat(statusGuards(job), exports, script.Commands)
 
 	return spec
 }
@@ -175,7 +180,7 @@ func whenOf(job *Job, hasNeeds bool) string {
 }
 
 // artifactsOf returns what a job keeps, or nil for one that writes nothing.
-func artifactsOf(job *Job) *artifacts {
+func (p *Pipeline) artifactsOf(job *Job) *artifacts {
 	action := job.group.action
 	if action == refreshStatus || action == removeAddons {
 		return nil
@@ -185,6 +190,11 @@ func artifactsOf(job *Job) *artifacts {
 		When:     whenAlways,
 		ExpireIn: "30 days",
 		Paths:    []string{artifact.Dir + "/"},
+	}
+
+	// Without the record, a later pipeline would repeat all that this one may have handed over.
+	if action == writeReport && p.isRelease() && len(p.handovers.mayBeUnderWay) > 0 {
+		kept.ExpireIn = "1 year" // like the plan
 	}
 
 	for _, folder := range job.group.job.LargeFolders {

@@ -1,5 +1,6 @@
 // Package run performs targets in parallel, each after its prerequisites. A failure
-// stops only the targets that need the one that failed.
+// stops only the targets that need the one that failed. A target that has handed its
+// work over is [UnderWay]: that fails nothing, and what needs it is [Held].
 //
 // A [Runner] takes targets and gives a [Result] for each, whose [Status] says how
 // the target ended. It tells a [Progress] what happens on the way.

@@ -16,9 +16,15 @@ func (o *Output) FinishJob(job int, results []Result) error {
 	for i, result := range results {
 		statuses[i] = NewResult(result.target(), result.Status)
 		statuses[i].SupersededBy = result.SupersededBy
+		statuses[i].HeldBy = result.HeldBy
 	}
 
 	return o.WriteJSON(statusesFile(job), statuses)
+}
+
+// MarkHeld tells the job after this one, which has no scoper, to leave a target alone.
+func (o *Output) MarkHeld(job int, result Result) error {
+	return o.WriteJSON(path.Join(artifact.HeldDir(job), string(result.ID), artifact.ResultFile), result)
 }
 
 // ReadStatuses returns the statuses that jobs have recorded. A job without a record

@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -20,10 +21,16 @@ const (
 	Failed  Status = "failed"
 	Skipped Status = "skipped" // it had nothing to do here, as when offline
 	Blocked Status = "blocked" // something that it needs has failed, or it is superseded
+
+	UnderWay Status = "under-way" // it has handed the rest of its work over
+	Held     Status = "held"      // something that it needs is under way
 )
 
 // FailsRun reports whether the status fails a run, and stops what needs the target.
-func (s Status) FailsRun() bool { return s != Passed && s != Skipped }
+func (s Status) FailsRun() bool { return s != Passed && s != Skipped && !s.IsUnfinished() }
+
+// IsUnfinished reports whether nothing has gone wrong, and a later run must take the target up again.
+func (s Status) IsUnfinished() bool { return s == UnderWay || s == Held }
 
 // Result is what came of one target. It holds no time, so that equal inputs
 // give equal bytes.
@@ -39,6 +46,8 @@ type Result struct {
 	// SupersededBy is the newer commit that has taken over the work of a blocked
 	// target, or that of a target that it needs.
 	SupersededBy string `json:"supersededBy,omitempty"`
+	// HeldBy is the target under way that a held one needs, directly or not.
+	HeldBy graph.ID `json:"heldBy,omitempty"`
 	graph.Outcome
 	// Offline and DryRun say that the run kept the target from doing all its work. DryRun
 	// is set only for one that changes the world, and had no --apply.
@@ -58,6 +67,15 @@ func NewResult(t graph.Target, status Status) Result {
 		Environment: t.Environment,
 		Status:      status,
 	}
+}
+
+// HeldResult returns the result of a target that needs one which is under way.
+func HeldResult(t graph.Target, underWay graph.ID) Result {
+	result := NewResult(t, Held)
+	result.HeldBy = underWay
+	result.NotDone = fmt.Sprintf("held back by %s, which is under way", underWay)
+
+	return result
 }
 
 // In returns the result with the commit and the job of its run.

@@ -101,7 +101,7 @@ func (r Runner) work(ctx context.Context, s *schedule, next <-chan int, done cha
 
 // runTarget performs a target, unless it has an obstacle, and writes its result to the
 // Output. A target that fails is no error here: an error ends the run.
-func (r Runner) runTarget(ctx context.Context, t graph.Target, obstacle obstacle) (Result, error) {
+func (r Runner) runTarget(ctx context.Context, t graph.Target, obstacle *Result) (Result, error) {
 	work := r.Run.WorkOf(t)
 	work.Logf = func(format string, args ...any) {
 		if r.Progress != nil {
@@ -143,13 +143,9 @@ func (r Runner) runTarget(ctx context.Context, t graph.Target, obstacle obstacle
 }
 
 // resultOf performs a target if it may run, and says how it ended.
-func (r Runner) resultOf(ctx context.Context, t graph.Target, work *graph.Work, obstacle obstacle) Result {
-	if obstacle.why != "" {
-		result := NewResult(t, Blocked)
-		result.Error = obstacle.why
-		result.SupersededBy = obstacle.supersededBy
-
-		return result
+func (r Runner) resultOf(ctx context.Context, t graph.Target, work *graph.Work, obstacle *Result) Result {
+	if obstacle != nil {
+		return *obstacle
 	}
 
 	if work.Offline && !t.Kind.RunsOffline {
@@ -162,6 +158,11 @@ func (r Runner) resultOf(ctx context.Context, t graph.Target, work *graph.Work, 
 	outcome, err := r.performRecovering(ctx, t, work)
 	if superseded, ok := errors.AsType[*SupersededError](err); ok {
 		return superseded.Result(t)
+	}
+
+	// Without the declaration, a pipeline would let the later jobs go ahead.
+	if err == nil && outcome.UnderWay != "" && !t.Kind.HandsOver {
+		err = errors.New("it has handed its work over, which its kind does not declare; this is a fault in scoper")
 	}
 
 	result := NewResult(t, statusOf(outcome, err))
@@ -196,6 +197,8 @@ func statusOf(outcome graph.Outcome, err error) Status {
 	switch {
 	case err != nil || outcome.Findings.Failed():
 		return Failed
+	case outcome.UnderWay != "":
+		return UnderWay
 	case outcome.NotDone != "":
 		return Skipped
 	default:

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"scoper/internal/graph"
@@ -19,6 +18,8 @@ type schedule struct {
 	results []Result
 	indexOf map[graph.ID]int
 	graph   *graph.Graph[graph.ID]
+	// order has each target after its prerequisites.
+	order []graph.ID
 }
 
 // newSchedule fails if targets wait for each other. It ignores the earlier result of
@@ -46,9 +47,12 @@ func newSchedule(targets []graph.Target, earlier []Result) (*schedule, error) {
 
 	s.targets = graph.Link(s.targets)
 	s.graph = graph.Of(s.targets)
-	if _, err := s.graph.Order(); err != nil {
+
+	order, err := s.graph.Order()
+	if err != nil {
 		return nil, err
 	}
+	s.order = order
 
 	return s, nil
 }
@@ -118,38 +122,4 @@ func (s *schedule) dependencies() (pending []int, dependents [][]int) {
 	}
 
 	return pending, dependents
-}
-
-// obstacle is what keeps a target from running. The zero value is none.
-type obstacle struct {
-	why          string
-	supersededBy string
-}
-
-// obstacleOf looks at a target's prerequisites, which must have ended. A failure
-// comes before a superseded target, since only the failure needs fixing.
-func (s *schedule) obstacleOf(t graph.Target) obstacle {
-	var found obstacle
-
-	for _, id := range t.Needs {
-		i, isKnown := s.indexOf[id]
-		if !isKnown {
-			continue
-		}
-
-		// Passing a reason on names the target that failed, however long the chain is.
-		switch needed := &s.results[i]; {
-		case needed.SupersededBy != "":
-			found = obstacle{
-				why:          fmt.Sprintf("it needs work that a newer commit, %.8s, has taken over", needed.SupersededBy),
-				supersededBy: needed.SupersededBy,
-			}
-		case needed.Status == Blocked && needed.Error != "":
-			return obstacle{why: needed.Error}
-		case needed.Status.FailsRun():
-			return obstacle{why: fmt.Sprintf("%s did not pass", id)}
-		}
-	}
-
-	return found
 }

@@ -1,6 +1,7 @@
 package base
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,13 +10,15 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
+	"scoper/internal/graph"
 )
 
 // These limit the search for a pipeline that did all its work.
 const (
 	maxPipelines = 500
 	// maxDoubts counts the successful ones that are passed over. Plans expire oldest
-	// first, so there is little hope beyond a few.
+	// first, so there is little hope beyond a few. Those with work under way do not
+	// count, since one sleeping cluster can give many.
 	maxDoubts = 20
 )
 
@@ -30,13 +33,24 @@ type search struct {
 	since []gitlab.Pipeline
 	// doubts say why the successful ones among those do not count.
 	doubts []string
+	// withUnfinishedWork counts the doubts that are about work under way.
+	withUnfinishedWork int
+
+	// unfinished and watched are from all the successful pipelines, the newest first.
+	unfinished []graph.ID
+	watched    []affected.Watch
 }
 
 // forDefaultBranch compares with the last pipeline that did all its work, and with
 // every pipeline since. Any of those may have deployed something, so a change that
 // head has reverted still counts. If that pipeline cannot be found, it selects everything.
 func (c Chooser) forDefaultBranch(ctx context.Context, head string) affected.Origin {
-	found, err := c.searchPipelines(ctx, head)
+	client, err := gitlab.Connect(c.Getenv, c.Job.Project.ID)
+	if err != nil {
+		return c.withoutSuccess(ctx, search{}, err)
+	}
+
+	found, err := c.searchPipelines(ctx, client, head)
 	if err != nil {
 		return c.withoutSuccess(ctx, found, err)
 	}
@@ -52,24 +66,26 @@ func (c Chooser) forDefaultBranch(ctx context.Context, head string) affected.Ori
 	}
 	bases = append(bases, affected.Base{Commit: found.success.Commit})
 
-	return affected.Origin{Bases: bases, Why: found.describe(c.Job.Branch)}
+	handedOver, stillWatched := followWatches(ctx, client, found.watched)
+
+	return affected.Origin{
+		Bases:      bases,
+		Why:        found.describe(c.Job.Branch),
+		Unfinished: slices.Concat(found.unfinished, handedOver),
+		Watched:    stillWatched,
+	}
 }
 
 // searchPipelines goes back to the last ancestor of head whose pipeline did all its
 // work. If it fails, it still returns what it has seen.
-func (c Chooser) searchPipelines(ctx context.Context, head string) (search, error) {
+func (c Chooser) searchPipelines(ctx context.Context, client *gitlab.Client, head string) (search, error) {
 	var found search
-
-	client, err := gitlab.Connect(c.Getenv, c.Job.Project.ID)
-	if err != nil {
-		return found, err
-	}
 
 	for pipeline, err := range client.Pipelines(ctx, c.Job.Branch) {
 		if err != nil {
 			return found, err
 		}
-		if len(found.since) == maxPipelines || len(found.doubts) == maxDoubts {
+		if len(found.since) == maxPipelines || len(found.doubts)-found.withUnfinishedWork == maxDoubts {
 			return found, fmt.Errorf("none of the last %d counts", len(found.since))
 		}
 		if !c.isEarlierRelease(pipeline) {
@@ -77,20 +93,48 @@ func (c Chooser) searchPipelines(ctx context.Context, head string) (search, erro
 		}
 
 		if pipeline.Status == gitlab.Success {
-			doubt := c.proveSuccess(ctx, client, pipeline, head)
+			left, doubt := c.readEvidence(ctx, client, pipeline)
 			if doubt == nil {
-				found.success = &pipeline
-
-				return found, nil
+				doubt = c.proveSuccess(ctx, client, pipeline, left, head)
 			}
 
-			found.doubts = append(found.doubts, fmt.Sprintf("#%d %v", pipeline.ID, doubt))
+			found.add(pipeline, left, doubt)
+			if doubt == nil {
+				return found, nil
+			}
 		}
 
 		found.since = append(found.since, pipeline)
 	}
 
 	return found, errors.New("there is none")
+}
+
+// add takes in a successful pipeline. Without a doubt, it is the one that was sought.
+func (s *search) add(pipeline gitlab.Pipeline, left evidence, doubt error) {
+	s.unfinished = append(s.unfinished, left.unfinished()...)
+
+	for _, watch := range left.plan.Watched {
+		// What a pipeline passes on, it has from the base that is still to be found.
+		isPassedOn := watch.Pipeline != 0
+		if isPassedOn && doubt != nil {
+			continue
+		}
+
+		watch.Pipeline = cmp.Or(watch.Pipeline, pipeline.ID)
+		s.watched = append(s.watched, watch)
+	}
+
+	if doubt == nil {
+		s.success = &pipeline
+
+		return
+	}
+
+	s.doubts = append(s.doubts, fmt.Sprintf("#%d %v", pipeline.ID, doubt))
+	if errors.Is(doubt, errUnfinished) {
+		s.withUnfinishedWork++
+	}
 }
 
 // isEarlierRelease reports whether a pipeline is older than the running one, and may

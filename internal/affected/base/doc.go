@@ -8,7 +8,8 @@
 //   - A merge request's pipeline uses the base that GitLab names, and any other
 //     merge base.
 //   - The default branch uses the commit of the last pipeline that provably did all
-//     its work, and that of every pipeline since.
+//     its work, and that of every pipeline since. The Origin also lists the targets that
+//     those may have left under way.
 //   - Another branch, or a local checkout, uses the merge base with the default branch.
 //   - A schedule or a tag has no base, and selects everything.
 //

@@ -18,7 +18,10 @@ import (
 	"scoper/internal/run/artifact"
 )
 
-var errNoPlan = errors.New("has no plan that can be read")
+var (
+	errNoPlan     = errors.New("has no plan that can be read")
+	errUnfinished = errors.New("under way")
+)
 
 // earlierPlan is what a pipeline's plan says of the work that it was given.
 type earlierPlan struct {
@@ -28,30 +31,49 @@ type earlierPlan struct {
 	Purpose affected.Purpose `json:"purpose"`
 	affected.Coverage
 	Reused []affected.Reused `json:"reused"`
+	affected.Unsettled
 }
 
-// proveSuccess returns nil if a successful pipeline of an ancestor of head did all that
-// this one is asked to. Otherwise it says why not.
-func (c Chooser) proveSuccess(ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline, head string) error {
+// evidence is what a green pipeline of the default branch has left.
+type evidence struct {
+	plan   earlierPlan
+	record affected.Record
+	// recordErr is gitlab.ErrNotFound if the record has expired, or was never written.
+	recordErr error
+}
+
+// readEvidence fails for a pipeline that is not known to have run for the default branch.
+func (c Chooser) readEvidence(ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline) (evidence, error) {
 	plan, err := c.readPlan(ctx, client, pipeline.ID, pipeline.Commit)
 	if err != nil {
-		return err
+		return evidence{}, err
 	}
 
 	switch {
 	case plan.Purpose == "" && pipeline.Source != "push":
-		return errors.New("does not say what it was for")
+		return evidence{}, errors.New("does not say what it was for")
 	case plan.Purpose != "" && plan.Purpose != affected.Release:
-		return errors.New("did not run for the default branch")
+		return evidence{}, errors.New("did not run for the default branch")
 	}
 
-	if shortfall := plan.Shortfall(c.Coverage); shortfall != "" {
+	left := evidence{plan: plan}
+	left.recordErr = readArtifact(ctx, client, pipeline.ID, artifact.ReportJob, artifact.RecordFile, &left.record)
+
+	return left, nil
+}
+
+// proveSuccess returns nil if a successful pipeline of an ancestor of head did all that
+// this one is asked to, apart from its unfinished targets. Otherwise it says why not.
+func (c Chooser) proveSuccess(
+	ctx context.Context, client *gitlab.Client, pipeline gitlab.Pipeline, left evidence, head string,
+) error {
+	if shortfall := left.plan.Shortfall(c.Coverage); shortfall != "" {
 		return errors.New(shortfall)
 	}
 	if err := proveChildPassed(ctx, client, pipeline.ID); err != nil {
 		return err
 	}
-	if err := proveNothingUndone(ctx, client, pipeline.ID); err != nil {
+	if err := left.proveNothingUndone(); err != nil {
 		return err
 	}
 
@@ -84,21 +106,30 @@ func proveChildPassed(ctx context.Context, client *gitlab.Client, pipeline int64
 }
 
 // proveNothingUndone fails if a pipeline's record shows that a change was not made. The
-// record expires long before the plan, so it need not exist.
-func proveNothingUndone(ctx context.Context, client *gitlab.Client, pipeline int64) error {
-	var record affected.Record
-
-	err := readArtifact(ctx, client, pipeline, artifact.ReportJob, artifact.RecordFile, &record)
+// record may expire before the plan, so it need not exist.
+func (e evidence) proveNothingUndone() error {
 	switch {
-	case errors.Is(err, gitlab.ErrNotFound):
+	case errors.Is(e.recordErr, gitlab.ErrNotFound):
 		return nil
-	case err != nil:
-		return fmt.Errorf("has a record that cannot be read: %w", err)
-	case len(record.Undone) > 0:
-		return fmt.Errorf("left %s undone", record.Undone[0])
+	case e.recordErr != nil:
+		return fmt.Errorf("has a record that cannot be read: %w", e.recordErr)
+	case len(e.record.Unfinished) > 0:
+		return fmt.Errorf("left %s %w", e.record.Unfinished[0], errUnfinished)
+	case len(e.record.Undone) > 0:
+		return fmt.Errorf("left %s undone", e.record.Undone[0])
 	default:
 		return nil
 	}
+}
+
+// unfinished lists the targets that the automatic jobs have left under way or held
+// back. Without a record, that is all those which they could have.
+func (e evidence) unfinished() []graph.ID {
+	if e.recordErr != nil {
+		return e.plan.MayHandOver
+	}
+
+	return e.record.Unfinished
 }
 
 // readPlan returns the plan that a pipeline made for a commit.

@@ -116,7 +116,13 @@ func (r *Report) Record() affected.Record {
 	record := r.Plan.Record(r.passed)
 
 	for _, it := range r.items() {
-		if r.isLeftUndone(it) {
+		// A step after the first is no work of the pipeline's own.
+		isUnfinished := it.state.isUnfinished() && it.ID == it.After.FirstStep()
+
+		if isUnfinished {
+			record.Unfinished = append(record.Unfinished, it.ID)
+		}
+		if isUnfinished || r.isLeftUndone(it) {
 			record.Undone = append(record.Undone, it.ID)
 		}
 	}
@@ -127,7 +133,10 @@ func (r *Report) Record() affected.Record {
 // isLeftUndone reports whether an automatic job has not made the change that it was to
 // make. A project may let a job fail that merge requests run too, as it would a test.
 func (r *Report) isLeftUndone(it item) bool {
-	if !it.state.isTrouble() || !it.After.ChangesWorld() {
+	// A job that is being retried may yet hand its work over.
+	mayYetHandOver := it.state == pending && it.kind.HandsOver
+	hasGoneWrong := it.state.isTrouble() && it.After.ChangesWorld()
+	if !mayYetHandOver && !hasGoneWrong {
 		return false
 	}
 

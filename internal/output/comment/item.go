@@ -1,6 +1,8 @@
 package comment
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"scoper/internal/affected"
@@ -28,6 +30,7 @@ type item struct {
 // items gives each of the plan's targets a state. Only a result can make one pass.
 func (r *Report) items() []item {
 	var items []item
+	foregone := r.foregoneResults()
 
 	for _, s := range r.Plan.Targets {
 		it := item{Selected: s, kind: s.Target().Kind}
@@ -43,6 +46,8 @@ func (r *Report) items() []item {
 			continue
 		case job == nil:
 			it.state = elsewhere
+		case foregone[s.ID].Status != "" && !r.hasFailed(job):
+			it = it.withResult(foregone[s.ID])
 		case r.Final:
 			it.url = r.jobs[job.Name].URL
 			it.state, it.note = whyNoResult(job, r.jobs[job.Name])
@@ -58,6 +63,40 @@ func (r *Report) items() []item {
 	return items
 }
 
+// hasFailed reports whether GitLab says so of a job.
+func (r *Report) hasFailed(job *pipeline.Job) bool { return r.jobs[job.Name].Status == gitlab.Failed }
+
+// foregoneResults returns what must come of targets that have no result yet, as when their
+// jobs come after the report. Work under way holds them back, and the steps after a first
+// one that was skipped have nothing to do either.
+func (r *Report) foregoneResults() map[graph.ID]run.Result {
+	foregone := map[graph.ID]run.Result{}
+	if len(r.results) == 0 {
+		return foregone
+	}
+
+	var open []graph.Target
+	for _, t := range r.Plan.Work() {
+		if _, hasResult := r.results[t.ID]; hasResult {
+			continue
+		}
+
+		open = append(open, t)
+		if r.results[t.FirstStep()].Status == run.Skipped {
+			foregone[t.ID] = run.NewResult(t, run.Skipped)
+		}
+	}
+
+	obstructed, _ := run.Obstructed(open, slices.Collect(maps.Values(r.results))) // the pipeline has no cycle
+	for _, result := range obstructed {
+		if result.Status == run.Held {
+			foregone[result.ID] = result
+		}
+	}
+
+	return foregone
+}
+
 func (it item) withResult(result run.Result) item {
 	it.result = result
 	it.url = result.JobURL
@@ -71,6 +110,12 @@ func (it item) withResult(result run.Result) item {
 		it.state = passed
 	case result.Status == run.Skipped:
 		it.state = notDone
+		it.note = result.NotDone
+	case result.Status == run.UnderWay:
+		it.state = underWay
+		it.note = "under way: " + result.UnderWay
+	case result.Status == run.Held:
+		it.state = held
 		it.note = result.NotDone
 	case result.SupersededBy != "":
 		it.state = superseded

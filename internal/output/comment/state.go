@@ -10,6 +10,8 @@ const (
 	noResult
 	superseded
 	blocked
+	underWay
+	held
 	pending
 	waiting
 	notDone
@@ -31,6 +33,8 @@ var looks = map[state]look{
 	noResult:    {icon: "❓", label: "without a result"},
 	superseded:  {icon: "⏩", label: "superseded by a newer commit"},
 	blocked:     {icon: "⛔", label: "held back"},
+	underWay:    {icon: "🔄", label: "under way"},
+	held:        {icon: "🕒", label: "held back by work under way"},
 	pending:     {icon: "⏳", label: "to run"},
 	waiting:     {icon: "⏸️", label: "waiting for a manual start"},
 	notDone:     {icon: "➖", label: "not done"},
@@ -46,6 +50,9 @@ func (s state) isWork() bool { return s <= passed }
 
 // isTrouble reports whether something has gone wrong for the target.
 func (s state) isTrouble() bool { return s <= blocked }
+
+// isUnfinished reports whether the target is left to a later pipeline, with nothing to fix.
+func (s state) isUnfinished() bool { return s == underWay || s == held }
 
 // label describes a state in words that read well after a number.
 func (r *Report) label(s state) string {

@@ -46,7 +46,12 @@ func (w *writer) notPassed() string {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", g.key.state.icon(), w.links(g.items), w.page.Text(g.key.note)))
 	}
 
-	return markdown.Titled("What has not passed", w.page.Bullets(lines, markdown.Important))
+	outlook := ""
+	if w.isAfterMerge() && slices.ContainsFunc(w.items, func(it item) bool { return it.state == underWay }) {
+		outlook = "Work under way goes on without this pipeline. The next one selects it again, with what it holds back."
+	}
+
+	return markdown.Titled("What has not passed", markdown.Paragraphs(w.page.Bullets(lines, markdown.Important), outlook))
 }
 
 // brokenJobs returns the automatic jobs that have failed though none of their targets

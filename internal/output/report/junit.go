@@ -106,7 +106,7 @@ func junitCases(r run.Result) []junitCase {
 	return cases
 }
 
-// targetCase says how a target ended. A blocked one counts as skipped.
+// targetCase says how a target ended. One that is blocked, under way or held counts as skipped.
 func targetCase(r run.Result) junitCase {
 	testCase := junitCase{Class: cmp.Or(r.Addon, r.Kind), Name: string(r.ID)}
 	errors := r.Findings.Errors()
@@ -117,7 +117,9 @@ func targetCase(r run.Result) junitCase {
 	switch {
 	case r.Status == run.Passed:
 		testCase.Output = text
-	case r.Status == run.Skipped || r.Status == run.Blocked:
+	case r.Status == run.UnderWay:
+		testCase.Skipped = &junitMessage{Message: "under way: " + r.UnderWay}
+	case r.Status == run.Skipped || r.Status == run.Blocked || r.Status == run.Held:
 		testCase.Skipped = &junitMessage{Message: cmp.Or(r.Error, r.NotDone)}
 	case len(errors) > 0:
 		testCase.File = errors[0].Path

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"scoper/internal/affected"
+	"scoper/internal/format/words"
 )
 
 // origin says how a plan came about: what was compared, and what was left out.
@@ -22,6 +23,9 @@ func (s Style) origin(plan *affected.Plan) string {
 
 	if plan.Base != "" && plan.Origin.Everything != "" {
 		text += s.labelled("Forced", "all targets, as "+plan.Origin.Everything)
+	}
+	if count := len(plan.Origin.Unfinished); count > 0 {
+		text += s.labelled("Again", words.Count(count, "target")+" that earlier pipelines may have left under way or held back")
 	}
 	if plan.Narrows() {
 		text += s.labelled("Only", strings.Join(plan.Names(), ", "))

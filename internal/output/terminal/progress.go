@@ -50,7 +50,7 @@ func (p *Progress) Done(result run.Result) {
 	defer p.mu.Unlock()
 
 	p.done++
-	if result.Status.FailsRun() {
+	if result.Status.FailsRun() || result.Status.IsUnfinished() {
 		p.notPassed++
 	}
 

@@ -18,9 +18,14 @@ func (s Style) Results(results []run.Result) string {
 		return "Nothing to run.\n"
 	}
 
+	width := len(run.Skipped)
+	for _, r := range results {
+		width = max(width, len(r.Status))
+	}
+
 	var out strings.Builder
 	for _, r := range results {
-		s.writeResult(&out, r)
+		s.writeResult(&out, r, width)
 	}
 	out.WriteString("\n")
 
@@ -37,12 +42,12 @@ func (s Style) Results(results []run.Result) string {
 
 // writeResult writes a target's status and summary on one line. Its findings, the
 // rest of its error and its output follow, indented.
-func (s Style) writeResult(out *strings.Builder, r run.Result) {
+func (s Style) writeResult(out *strings.Builder, r run.Result, statusWidth int) {
 	firstErrorLine, restOfError, _ := strings.Cut(r.Error, "\n")
 
-	status := s.paint(statusColour(r.Status), fmt.Sprintf("%-7s", r.Status))
+	status := s.paint(statusColour(r.Status), fmt.Sprintf("%-*s", statusWidth, statusInWords(r.Status)))
 	heading := status + " " + s.paint(plain, string(r.ID))
-	if summary := cmp.Or(firstErrorLine, r.NotDone, r.Summary); summary != "" {
+	if summary := cmp.Or(firstErrorLine, r.UnderWay, r.NotDone, r.Summary); summary != "" {
 		heading += "  " + s.paint(faint, summary)
 	}
 	fmt.Fprintln(out, heading)
@@ -57,13 +62,15 @@ func (s Style) writeResult(out *strings.Builder, r run.Result) {
 	}
 }
 
+func statusInWords(status run.Status) string { return strings.ReplaceAll(string(status), "-", " ") }
+
 func statusColour(status run.Status) colour {
 	switch status {
 	case run.Passed:
 		return green
 	case run.Failed:
 		return red
-	case run.Blocked:
+	case run.Blocked, run.UnderWay, run.Held:
 		return yellow
 	case run.Skipped:
 		return faint
@@ -106,9 +113,9 @@ func resultTotals(results []run.Result) string {
 	}
 
 	var totals []string
-	for _, status := range []run.Status{run.Passed, run.Failed, run.Blocked, run.Skipped} {
+	for _, status := range []run.Status{run.Passed, run.Failed, run.Blocked, run.UnderWay, run.Held, run.Skipped} {
 		if counts[status] > 0 {
-			totals = append(totals, fmt.Sprintf("%d %s", counts[status], status))
+			totals = append(totals, fmt.Sprintf("%d %s", counts[status], statusInWords(status)))
 		}
 	}
 

@@ -43,6 +43,9 @@ const ResultVersion = 1
 // JobDir is the folder of a numbered job's own files, within Dir.
 func JobDir(job int) string { return path.Join("jobs", strconv.Itoa(job)) }
 
+// HeldDir holds a folder for each target that a job has found to be held back, within Dir.
+func HeldDir(job int) string { return path.Join(JobDir(job), "held") }
+
 // The files in a JobDir.
 const (
 	JUnitFile       = "junit.xml"
