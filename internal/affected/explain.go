@@ -157,6 +157,9 @@ func (r revisions) explainValue(pair sourcePair) []Reason {
 	if !differs {
 		return nil
 	}
+	if source := pair.latest(); source.ByPresence && r.existenceNote(source.Origin.Path) == "" {
+		return nil
+	}
 
 	var otherFiles []string
 	for _, source := range []*graph.Source{pair.after, pair.before} {

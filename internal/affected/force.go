@@ -1,8 +1,11 @@
 package affected
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
+	"scoper/internal/config"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
 )
@@ -18,17 +21,31 @@ func everything(head *load.Tree, only Narrowing, why string) []Selected {
 }
 
 // requestedMigrations selects the migrations of the addons that --migrate names.
-func requestedMigrations(head *load.Tree, folders []string) ([]Selected, error) {
+func requestedMigrations(head *load.Tree, names []string) ([]Selected, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+
+	folders := sortedSet(names)
+	if slices.Contains(names, config.EveryAddon) {
+		folders = head.Folders()
+	}
+
 	finders := head.FindersWhere(func(kind *graph.Kind) bool { return kind.Migrates })
+	targets := forced(head, folders, finders, "its migration was asked for")
 
-	var targets []Selected
-	for _, folder := range folders {
-		found := forced(head, []string{folder}, finders, "its migration was asked for")
-		if len(found) == 0 {
-			return nil, fmt.Errorf("%s has no entry in `migrations` of the configuration; add one", folder)
+	hasTargets := map[string]bool{}
+	for _, s := range targets {
+		hasTargets[s.Addon] = true
+	}
+
+	for _, name := range names {
+		if name != config.EveryAddon && !hasTargets[name] {
+			return nil, fmt.Errorf("%s has no entry in `migrations` of the configuration; add one", name)
 		}
-
-		targets = union(targets, found)
+	}
+	if len(targets) == 0 {
+		return nil, errors.New("no addon has an entry in `migrations` of the configuration; add one")
 	}
 
 	return targets, nil

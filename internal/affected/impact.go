@@ -59,3 +59,20 @@ func unusedEnvironmentWarnings(head *load.Tree) []string {
 
 	return warnings
 }
+
+// plainMetricsWarnings names the environments whose metrics get no token.
+func plainMetricsWarnings(settings *config.Config) []string {
+	var warnings []string
+
+	for _, name := range slices.Sorted(maps.Keys(settings.Environments)) {
+		metrics := settings.Environments[name].Metrics
+		if metrics == nil || metrics.CarriesToken() {
+			continue
+		}
+
+		warnings = append(warnings, fmt.Sprintf("The metrics.url of the environment %q is plain HTTP, "+
+			"so scoper sends no token there. Use HTTPS if the server needs one.", name))
+	}
+
+	return warnings
+}

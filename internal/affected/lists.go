@@ -28,7 +28,12 @@ func sortedSet[T cmp.Ordered](lists ...[]T) []T {
 
 // appendNew returns the list, followed by the items of more that it does not have.
 func appendNew[T comparable](list, more []T) []T {
-	return slices.Concat(list, filter(more, func(item T) bool { return !slices.Contains(list, item) }))
+	isListed := make(map[T]bool, len(list))
+	for _, item := range list {
+		isListed[item] = true
+	}
+
+	return slices.Concat(list, filter(more, func(item T) bool { return !isListed[item] }))
 }
 
 // keysOfEither returns the keys of two maps in order, each once.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/graph/load"
 )
@@ -46,7 +47,9 @@ func checkNames(head *load.Tree, origin Origin, targets []Selected) error {
 		environments = append(environments, s.Environment)
 	}
 
-	for _, name := range slices.Concat(origin.Addons, origin.Migrate) {
+	migrated := filter(origin.Migrate, func(name string) bool { return name != config.EveryAddon })
+
+	for _, name := range slices.Concat(origin.Addons, migrated) {
 		if !slices.Contains(addons, name) {
 			return fmt.Errorf("%s has no addon folder named %q%s", head.Config.AddonsDir, name, finding.DidYouMean(name, addons))
 		}

@@ -109,7 +109,7 @@ func addSelectionFlags(cmd *cobra.Command, s *selection) {
 	flags.StringVar(&s.base, "base", "", "compare with the merge base of `REF` and head "+
 		"(default: what the pipeline calls for, else the default branch)")
 	flags.BoolVar(&s.all, "all", false, "select every target")
-	flags.Var((*nameList)(&s.migrate), "migrate", "select the migration of the addon `NAME` again")
+	flags.Var((*nameList)(&s.migrate), "migrate", "select the migration of the addon `NAME` again, or with * of every addon")
 }
 
 // addIgnoredFlags accepts, and hides, selection flags that mean nothing to a

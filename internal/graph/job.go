@@ -30,6 +30,7 @@ type Job struct {
 	// environment. The job then serves them all, and gets none of their variables.
 	AcrossEnvironments bool
 	// Steps splits the work into one job for each, in this order. Each target names its Step.
+	// A person confirms a step by running its job again with a variable.
 	Steps []Step
 	// ConfirmJob, if set, names a manual job that performs the targets again with
 	// --confirm. They read that in Work.Confirm, and ask for it through Kind.FollowUp.
@@ -87,8 +88,7 @@ type Step struct {
 	// Optional steps may never be taken. The comment does not wait for them, and a
 	// job for many addons takes them only for the addons that a person names.
 	Optional bool
-	// Undoes marks a way back. Its job does not queue behind those of the other
-	// steps, and accepts a confirmation.
+	// Undoes marks a way back. Its job does not queue behind those of the other steps.
 	Undoes bool
 }
 

@@ -54,6 +54,9 @@ type Kind struct {
 	// Assess returns what a reviewer must know about the kind's affected targets.
 	// It is called once for each base, with head's configuration.
 	Assess func(changes []Change, head *config.Config) Impact
+	// Batches returns those of the kind's selected targets that are too many to list. It
+	// gets them in the plan's order, and changes only what people read.
+	Batches func(selected []Change) []Batch
 	// Verify says how `scoper verify` compares a target on two revisions.
 	Verify Comparison
 
@@ -62,7 +65,8 @@ type Kind struct {
 	Column Column
 	// ShowsSummary lists the Summary of each result under "What the jobs did".
 	ShowsSummary bool
-	// Preview returns a section of Markdown on what the merge would do, or "".
+	// Preview returns a section of Markdown on what the merge would do, or "". It does
+	// not get the targets of a Batch.
 	Preview func(page *markdown.Page, targets []Planned) string
 	// FollowUp returns what an outcome leaves for a person to do. The outcome has
 	// been through JSON, so its Details no longer have their type.

@@ -25,6 +25,8 @@ type Source struct {
 	Field string
 	// Opaque keeps the fields and values of Value out of the reason.
 	Opaque bool
+	// ByPresence gives a reason only if the file is new or gone.
+	ByPresence bool
 	// Problems are the findings of loading the file.
 	Problems finding.List
 	// Unparsed identifies the content of a file that does not parse, and is otherwise "".

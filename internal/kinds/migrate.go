@@ -32,6 +32,7 @@ func init() {
 			Migrates:      true,
 			Column:        graph.Column{Title: "Migrate"},
 			ShowsSummary:  true,
+			Batches:       batchMigrations,
 			Preview:       previewMigrations,
 			FollowUp:      shardFollowUp,
 		},
@@ -87,12 +88,27 @@ func shardsOf(t *load.Tree, entry config.Migration) []config.Shard {
 	return shards
 }
 
+// entriesOf returns the indexes of the entries of `migrations` that migrate an addon:
+// at most one for each of its environments.
+func entriesOf(t *load.Tree, folder string) []int {
+	if len(t.Config.Migrations) == 0 {
+		return nil
+	}
+
+	var indexes []int
+	for _, environment := range t.Addons.Environments(folder) {
+		if index := t.Config.MigrationOf(folder, environment); index >= 0 {
+			indexes = append(indexes, index)
+		}
+	}
+
+	return indexes
+}
+
 func countMigrations(t *load.Tree, folder string) int {
 	count := 0
-	for _, entry := range t.Config.Migrations {
-		if entry.Addon == folder && addonExists(t, entry) {
-			count += len(shardsOf(t, entry)) * len(migrate.Steps())
-		}
+	for _, entryIndex := range entriesOf(t, folder) {
+		count += len(shardsOf(t, t.Config.Migrations[entryIndex])) * len(migrate.Steps())
 	}
 
 	return count
@@ -101,14 +117,12 @@ func countMigrations(t *load.Tree, folder string) int {
 func migrateTargets(t *load.Tree, folder string) []graph.Target {
 	var targets []graph.Target
 
-	for entryIndex, entry := range t.Config.Migrations {
-		if entry.Addon != folder || !addonExists(t, entry) {
-			continue
-		}
+	for _, entryIndex := range entriesOf(t, folder) {
+		entry := t.Config.Migrations[entryIndex]
 
 		for _, shard := range shardsOf(t, entry) {
 			for _, step := range migrate.Steps() {
-				in := loadMigration(t, entryIndex, shard, step)
+				in := loadMigration(t, folder, entryIndex, shard, step)
 
 				targets = append(targets, graph.Target{
 					ID:          in.idOf(shard, step),
@@ -121,7 +135,7 @@ func migrateTargets(t *load.Tree, folder string) []graph.Target {
 					Manual:      step.Manual(),
 					OnlyByName:  step != migrate.Preflight,
 					Timeouts:    graph.Timeouts{Lease: in.Timeouts.ForLease(), Work: step.Timeout(in.Timeouts)},
-					Inputs:      in,
+					Inputs:      underEntry(t, entry, in),
 				})
 			}
 		}
@@ -141,23 +155,25 @@ type migrateInputs struct {
 
 	metadata   yamlfile.Origin
 	entryIndex int
-	// render is for the comment's preview, and not for the work.
+	// upTo and render are for the plan and the comment, and not for the work.
+	upTo   config.UpTo
 	render func() RenderInputs
 }
 
 // loadMigration takes from the configuration only what the step reads.
-func loadMigration(t *load.Tree, entryIndex int, shard config.Shard, step migrate.Step) migrateInputs {
+func loadMigration(t *load.Tree, folder string, entryIndex int, shard config.Shard, step migrate.Step) migrateInputs {
 	entry := t.Config.Migrations[entryIndex]
 	environment := t.Config.Environments[entry.Environment]
 	timeouts := step.OwnTimeout(environment.Timeouts)
-	a := t.Addons.Load(entry.Addon, entry.Environment)
+	a := t.Addons.Load(folder, entry.Environment)
 
 	in := migrateInputs{
-		shardInputs: loadShard(t, entry.Addon, entry.Environment, shard, shardsOf(t, entry), timeouts),
+		shardInputs: loadShard(t, folder, entry.Environment, shard, shardsOf(t, entry), timeouts),
 		Step:        step,
 		AddonID:     a.ID(),
 		metadata:    a.Origin,
 		entryIndex:  entryIndex,
+		upTo:        entry.UpTo,
 		render:      func() RenderInputs { return LoadRender(t, a) },
 	}
 	if step.ReadsMetrics() {
@@ -256,7 +272,7 @@ func strayMigrationTargets(t *load.Tree) []graph.Target {
 	var targets []graph.Target
 
 	for i, entry := range t.Config.Migrations {
-		if t.HasFolder(entry.Addon) && addonExists(t, entry) {
+		if entry.Addon == config.EveryAddon || (t.HasFolder(entry.Addon) && addonExists(t, entry)) {
 			continue
 		}
 

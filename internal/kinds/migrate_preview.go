@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"scoper/internal/config"
 	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/migrate"
 	"scoper/internal/format/words"
@@ -21,6 +23,9 @@ type plannedMigration struct {
 	addon       string
 	environment string
 	shards      []string
+	upTo        config.UpTo
+	// hasOwnEntry makes the preflight fail where it would otherwise be skipped.
+	hasOwnEntry bool
 	render      func() RenderInputs
 }
 
@@ -37,21 +42,27 @@ func previewMigrations(page *markdown.Page, planned []graph.Planned) string {
 	}
 
 	shown, more := markdown.First(page, migrations, markdown.Ordinary)
-	allPossible := true
+	warning := ""
 	for _, m := range shown {
 		heading := fmt.Sprintf("##### %s in %s, on %s",
 			page.Code(m.addon), page.Code(m.environment), page.Code(strings.Join(m.shards, ", ")))
 		forms, possible := bothForms(page, m.render())
 
-		blocks = append(blocks, heading, forms)
-		allPossible = allPossible && possible
+		reach := ""
+		switch {
+		case possible:
+			reach = page.Text(describeUpTo("it", m.upTo))
+		case m.hasOwnEntry:
+			warning = ": ⚠️ the preflight will refuse"
+		default:
+			warning = cmp.Or(warning, ": ⚠️ the preflight will be skipped")
+		}
+
+		blocks = append(blocks, heading, reach, forms)
 	}
 	blocks = append(blocks, markdown.AndMore(more))
 
-	title := words.Count(len(migrations), "migration") + " to addon-operator"
-	if !allPossible {
-		title += ": ⚠️ the preflight will refuse"
-	}
+	title := words.Count(len(migrations), "migration") + " to addon-operator" + warning
 
 	return markdown.Folded(title, markdown.Paragraphs(blocks...))
 }
@@ -71,10 +82,15 @@ func plannedMigrations(planned []graph.Planned) []*plannedMigration {
 
 		k := key{addon: target.Addon, environment: target.Environment}
 		if byKey[k] == nil {
+			_, isUnderEveryAddon := target.Inputs.(everyAddonInputs)
+			in := migrationOf(*target)
+
 			byKey[k] = &plannedMigration{
 				addon:       target.Addon,
 				environment: target.Environment,
-				render:      target.Inputs.(migrateInputs).render,
+				upTo:        in.upTo,
+				hasOwnEntry: !isUnderEveryAddon,
+				render:      in.render,
 			}
 			migrations = append(migrations, byKey[k])
 		}

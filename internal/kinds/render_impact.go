@@ -8,15 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"scoper/internal/bundles"
+	"scoper/internal/client/hive"
 	"scoper/internal/config"
+	"scoper/internal/fleet/addonform"
 	"scoper/internal/graph"
 	"scoper/internal/render"
 )
 
-func assessRenders(changes []graph.Change, _ *config.Config) graph.Impact {
+func assessRenders(changes []graph.Change, head *config.Config) graph.Impact {
 	return graph.Impact{
-		Hazards: renderHazards(changes),
-		Retired: retiredAddons(changes),
+		Hazards:  renderHazards(changes),
+		Warnings: ignoredChangeWarnings(changes, head),
+		Retired:  retiredAddons(changes),
 	}
 }
 
@@ -54,6 +57,42 @@ func retiredAddons(changes []graph.Change) []graph.Retired {
 	}
 
 	return retired
+}
+
+// ignoredChangeWarnings names what addon-operator will leave as it is, for the addons
+// that head migrates. Only the shards know how far each has come.
+func ignoredChangeWarnings(changes []graph.Change, head *config.Config) []string {
+	var warnings []string
+
+	for _, change := range changes {
+		after := change.After
+		if change.Before == nil || after == nil || head.MigrationOf(after.Addon, after.Environment) < 0 {
+			continue
+		}
+
+		var ignored []string
+		for _, difference := range ignoredChanges(renderOf(change.Before), renderOf(after)) {
+			ignored = append(ignored, difference.String())
+		}
+
+		if len(ignored) > 0 {
+			warnings = append(warnings, fmt.Sprintf("Where %s has been migrated, addon-operator does not carry out: %s (in %s).",
+				after.Addon, strings.Join(ignored, "; "), after.Environment))
+		}
+	}
+
+	return warnings
+}
+
+// ignoredChanges returns nothing unless both revisions render the same addon.
+func ignoredChanges(before, after RenderInputs) []addonform.Ignored {
+	last, lastErr := before.Objects()
+	next, nextErr := after.Objects()
+	if lastErr != nil || nextErr != nil || before.AddonID() != after.AddonID() {
+		return nil
+	}
+
+	return addonform.IgnoredChanges(after.AddonID(), hive.SyncSet{Unstructured: last[0]}, hive.SyncSet{Unstructured: next[0]}, nil)
 }
 
 // renderHazards compares whole environments, because an object may move from

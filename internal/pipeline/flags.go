@@ -90,7 +90,7 @@ func requiredAddons(job *Job) string {
 // confirmFlags let a person accept what a job has refused, and named in its log.
 func confirmFlags(job *Job) []string {
 	action := job.group.action
-	if action == confirmTargets || action == removeAddons || job.step().Undoes {
+	if action == confirmTargets || action == removeAddons || len(job.steps) > 0 {
 		return []string{"--confirm", `"${` + rollout.ConfirmVariable + `:-}"`}
 	}
 

@@ -3,8 +3,10 @@ package pipeline
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"scoper/internal/client/gitlab"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/graph"
 )
 
@@ -75,6 +77,29 @@ func (j *Job) HowToStart() string {
 	default:
 		return ""
 	}
+}
+
+// Variable is one that a person gives a job.
+type Variable struct {
+	Name  string
+	Value string
+}
+
+// ToConfirm returns the variables with which a step's job accepts what it has refused
+// for some addons. A packed job that a person starts then leaves the others alone.
+func (j *Job) ToConfirm(addons []string) []Variable {
+	items := make([]string, len(addons))
+	for i, addon := range addons {
+		items[i] = listItem(addon)
+	}
+	list := strings.Join(items, ",")
+
+	variables := []Variable{{Name: rollout.ConfirmVariable, Value: list}}
+	if j.Manual && j.packed() {
+		variables = append(variables, Variable{Name: AddonsVariable, Value: list})
+	}
+
+	return variables
 }
 
 // packed reports whether the job does the work of several.

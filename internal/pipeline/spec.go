@@ -9,6 +9,7 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/config"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/format/shell"
 	"scoper/internal/run/artifact"
 )
@@ -54,6 +55,12 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 	resumesOne := job.group.action == resumeTargets && !job.packed()
 	if (deploysLate || resumesOne) && p.options.AfterScripts {
 		spec.AfterScript = &[]string{p.reportCommand()}
+	}
+
+	// A late step reports only to ask for a confirmation, or to take that request back.
+	if job.isLateStep() && p.options.AfterScripts {
+		hasNews := `[ "$CI_JOB_STATUS" != success ] || [ -n "${` + rollout.ConfirmVariable + `:-}" ]`
+		spec.AfterScript = &[]string{"if " + hasNews + "; then " + p.reportCommand() + "; fi"}
 	}
 
 	return spec

@@ -19,7 +19,9 @@ func (w *writer) outputs() string {
 	items := itemsWhere(worstFirst(w.items), func(it item) bool {
 		hasSummary := it.kind.ShowsSummary && it.result.Summary != ""
 
-		return hasSummary || it.result.Output != ""
+		isRoutine := w.batches.Of(it.ID) != nil && !it.state.isTrouble()
+
+		return !isRoutine && (hasSummary || it.result.Output != "")
 	})
 	items, more := markdown.First(w.page, items, markdown.Ordinary)
 
@@ -42,7 +44,12 @@ func (w *writer) reasons() string {
 	var changes []string
 	chainsOf := map[string]*grouping[string]{} // by change
 
-	for _, it := range w.items {
+	items := w.unbatched()
+	for _, batch := range w.batches.All {
+		items = append(items, item{Selected: batch.Whole})
+	}
+
+	for _, it := range items {
 		for _, reason := range it.Reasons {
 			chain := "<br>→ "
 			for _, id := range reason.Via {
@@ -78,7 +85,7 @@ func (w *writer) reasons() string {
 // previews holds the sections in which kinds show what the merge would do.
 func (w *writer) previews() string {
 	planned := map[*graph.Kind][]graph.Planned{}
-	for _, it := range w.items {
+	for _, it := range w.unbatched() {
 		planned[it.kind] = append(planned[it.kind], graph.Planned{
 			ID:     it.ID,
 			Change: graph.Change{Before: it.Before, After: it.After},
@@ -104,8 +111,14 @@ func (w *writer) diagram() string {
 		maxBytes   = 2000 // GitLab draws a longer diagram only after a click
 	)
 
-	total := len(w.Plan.Targets)
+	// A batch is drawn like one target.
 	part := *w.Plan
+	part.Targets = nil
+	for _, batch := range w.batches.All {
+		part.Targets = append(part.Targets, batch.Whole)
+	}
+	part.Targets = append(part.Targets, w.batches.Without(w.Plan.Targets)...)
+	total := len(part.Targets)
 
 	for count := min(total, maxTargets); count > 0; count /= 2 {
 		part.Targets = part.Targets[:count]
@@ -131,13 +144,7 @@ func (w *writer) diagram() string {
 func (w *writer) skippedTargets() string {
 	plan := w.Plan
 
-	var reused []string
-	for _, r := range plan.Reused {
-		address := fmt.Sprintf("%s/-/pipelines/%d", w.Job.Project.URL, r.Pipeline)
-		pipeline := markdown.Link(fmt.Sprint("pipeline ", r.Pipeline), address)
-
-		reused = append(reused, w.page.Code(string(r.ID))+", in "+pipeline)
-	}
+	reused := w.reusedTargets()
 
 	var ignored []string
 	for _, path := range plan.Ignored {
@@ -156,4 +163,39 @@ func (w *writer) skippedTargets() string {
 	title := fmt.Sprintf("Skipped: %d of %s", plan.Skipped, words.Count(total, "target"))
 
 	return markdown.Folded(title, markdown.Paragraphs(blocks...))
+}
+
+// reusedTargets gives a line for each, but only counts those of a kind and pipeline
+// that have more than anyone would read.
+func (w *writer) reusedTargets() []string {
+	type source struct {
+		kind     string
+		pipeline int64
+	}
+
+	counts := map[source]int{}
+	for _, r := range w.Plan.Reused {
+		counts[source{kind: r.ID.Kind(), pipeline: r.Pipeline}]++
+	}
+
+	var lines []string
+	isCounted := map[source]bool{}
+
+	for _, r := range w.Plan.Reused {
+		from := source{kind: r.ID.Kind(), pipeline: r.Pipeline}
+		if isCounted[from] {
+			continue
+		}
+
+		subject := w.page.Code(string(r.ID))
+		if counts[from] > readableLimit {
+			isCounted[from] = true
+			subject = fmt.Sprintf("%d %s targets", counts[from], w.page.Code(from.kind))
+		}
+
+		address := fmt.Sprintf("%s/-/pipelines/%d", w.Job.Project.URL, r.Pipeline)
+		lines = append(lines, subject+", in "+markdown.Link(fmt.Sprint("pipeline ", r.Pipeline), address))
+	}
+
+	return lines
 }

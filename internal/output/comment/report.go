@@ -36,9 +36,9 @@ type Report struct {
 	jobs map[string]gitlab.PipelineJob
 }
 
-// Full returns the report with nothing left out.
+// Full returns the report with no list shortened. A batch is summed up there too.
 func (r *Report) Full() string {
-	w := &writer{Report: r, items: r.items(), page: new(markdown.Page)}
+	w := &writer{Report: r, items: r.items(), batches: r.Plan.Batches(), page: new(markdown.Page)}
 
 	return w.write()
 }
@@ -47,9 +47,10 @@ func (r *Report) Full() string {
 // of thousands. If it leaves anything out, it says so and links to fullURL.
 func (r *Report) Fitted(maxBytes int, fullURL string) string {
 	items := r.items()
+	batches := r.Plan.Batches()
 
 	for limit := readableLimit; ; limit /= 2 {
-		w := &writer{Report: r, items: items, page: &markdown.Page{Limit: limit}}
+		w := &writer{Report: r, items: items, batches: batches, page: &markdown.Page{Limit: limit}}
 
 		text := w.write()
 		if w.page.Shortened {

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/output/markdown"
 )
 
-// table has a row for each addon, and a legend with the counts.
+// table has a row for each addon and batch, and a legend with the counts.
 func (w *writer) table() string {
 	if len(w.items) == 0 {
 		return ""
@@ -19,9 +20,18 @@ func (w *writer) table() string {
 	columns := w.columns()
 	rows := [][]string{slices.Concat([]string{"Addon"}, columns)}
 
-	addons, more := markdown.First(w.page, byAddon(w.items), markdown.Important)
+	addons, more := markdown.First(w.page, byAddon(w.unbatched()), markdown.Important)
 	for _, addon := range addons {
-		rows = append(rows, w.row(addon, columns))
+		name := "across addons"
+		if folder := addon.key; folder != "" {
+			name = w.page.Code(folder)
+		}
+
+		rows = append(rows, row(name, addon.items, columns, w.cell))
+	}
+
+	for _, batch := range w.batches.All {
+		rows = append(rows, row(w.page.Code(string(batch.Name)), w.itemsOf(batch), columns, countingCell))
 	}
 
 	var legend []string
@@ -76,19 +86,28 @@ func byAddon(items []item) []*group[string] {
 	})
 }
 
-func (w *writer) row(addon *group[string], columns []string) []string {
-	name := "across addons"
-	if folder := addon.key; folder != "" {
-		name = w.page.Code(folder)
-	}
-
-	row := []string{name}
+// row returns a name, and a cell for the items of each column.
+func row(name string, items []item, columns []string, cell func([]item) string) []string {
+	cells := []string{name}
 	for _, column := range columns {
-		items := itemsWhere(addon.items, func(it item) bool { return columnOf(it.kind) == column })
-		row = append(row, w.cell(items))
+		cells = append(cells, cell(itemsWhere(items, func(it item) bool { return columnOf(it.kind) == column })))
 	}
 
-	return row
+	return cells
+}
+
+// countingCell counts the targets in each state.
+func countingCell(items []item) string {
+	var lines []string
+	for _, g := range byState(items) {
+		lines = append(lines, countOf(g))
+	}
+
+	return strings.Join(lines, "<br>")
+}
+
+func countOf(g *group[state]) string {
+	return g.key.icon() + " " + markdown.Link(words.Count(len(g.items), "target"), g.items[0].url)
 }
 
 // cell names each target, unless many share a state.
@@ -98,8 +117,7 @@ func (w *writer) cell(items []item) string {
 	var lines []string
 	for _, g := range byState(items) {
 		if len(g.items) >= many {
-			count := fmt.Sprintf("%d targets", len(g.items))
-			lines = append(lines, g.key.icon()+" "+markdown.Link(count, g.items[0].url))
+			lines = append(lines, countOf(g))
 
 			continue
 		}

@@ -11,13 +11,28 @@ import (
 	"scoper/internal/pipeline"
 )
 
-// notPassed explains the jobs and targets that have not passed, where no finding does.
-func (w *writer) notPassed() string {
-	type cause struct {
-		state state
-		note  string
+// cause is why a target has not passed. Its note is "" if there is nothing to add.
+type cause struct {
+	state state
+	note  string
+}
+
+func causeOf(it item) cause {
+	note := it.note
+	if it.state == failed && !it.result.Findings.Failed() {
+		note = cmp.Or(note, "failed; see its job's log")
 	}
 
+	return cause{state: it.state, note: note}
+}
+
+// causeLine gives the cause of a subject, which is Markdown.
+func (w *writer) causeLine(subject string, why cause) string {
+	return fmt.Sprintf("%s %s: %s", why.state.icon(), subject, w.page.Text(why.note))
+}
+
+// notPassed explains the jobs and targets that have not passed, where no finding does.
+func (w *writer) notPassed() string {
 	var lines []string
 
 	for _, job := range w.brokenJobs() {
@@ -31,19 +46,17 @@ func (w *writer) notPassed() string {
 	}
 
 	var causes grouping[cause]
-	for _, it := range worstFirst(w.items) {
-		note := it.note
-		if it.state == failed && !it.result.Findings.Failed() {
-			note = cmp.Or(note, "failed; see its job's log")
-		}
-
-		if note != "" {
-			causes.add(cause{state: it.state, note: note}, it)
+	for _, it := range worstFirst(w.unbatched()) {
+		if why := causeOf(it); why.note != "" {
+			causes.add(why, it)
 		}
 	}
 
 	for _, g := range causes.groups {
-		lines = append(lines, fmt.Sprintf("%s %s: %s", g.key.state.icon(), w.links(g.items), w.page.Text(g.key.note)))
+		lines = append(lines, w.causeLine(w.links(g.items), g.key))
+	}
+	for _, batch := range w.batches.All {
+		lines = append(lines, w.batchCauses(batch)...)
 	}
 
 	outlook := ""
@@ -88,63 +101,4 @@ func (w *writer) brokenJobs() []gitlab.PipelineJob {
 	}
 
 	return broken
-}
-
-// waitingForPeople lists what a release leaves to people: reviews, and manual jobs.
-func (w *writer) waitingForPeople() string {
-	if !w.isAfterMerge() || !w.Final {
-		return ""
-	}
-
-	var lines []string
-	needsPerson := map[graph.ID]bool{}
-
-	for _, it := range w.items {
-		needsPerson[it.ID] = it.state == waiting || it.state == unconfirmed
-
-		for _, review := range it.followUp.Reviews {
-			lines = append(lines, fmt.Sprintf("Review the %s of %s to %s",
-				markdown.Link(review.What, review.URL), w.page.Code(it.Addon), w.page.Code(review.Environment)))
-		}
-	}
-
-	for _, planned := range w.Pipeline.Jobs {
-		if planned.Manual && w.isDue(planned, needsPerson) {
-			line := "Start the job " + markdown.Link(w.page.Code(planned.Name), w.jobs[planned.Name].URL)
-			if how := planned.HowToStart(); how != "" {
-				line += ". It is for several addons: " + how
-			}
-			lines = append(lines, line)
-		}
-	}
-
-	return markdown.Titled("Waiting for a person", w.page.Bullets(lines, markdown.Important))
-}
-
-// isDue reports whether a person should start a manual job now.
-func (w *writer) isDue(job *pipeline.Job, needsPerson map[graph.ID]bool) bool {
-	// A removal has no targets.
-	if len(job.Targets) == 0 {
-		return w.jobs[job.Name].Status != gitlab.Success
-	}
-
-	for _, t := range job.Targets {
-		if !needsPerson[t.ID] {
-			continue
-		}
-
-		// A target's own job is due until it has run. A confirmation repeats the
-		// target, and is due only after that.
-		_, hasRun := w.results[t.ID]
-		isOwnJob := w.Pipeline.JobOf(t.ID) == job
-
-		if isOwnJob && !hasRun {
-			return true
-		}
-		if !isOwnJob && hasRun {
-			return true
-		}
-	}
-
-	return false
 }

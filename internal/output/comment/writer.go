@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"scoper/internal/affected"
 	"scoper/internal/output/markdown"
 )
 
 // writer writes a report once, within the limit of its page.
 type writer struct {
 	*Report
-	items []item
-	page  *markdown.Page
+	items   []item
+	batches affected.Batches
+	page    *markdown.Page
 }
 
 // write returns the sections in their order. Each is "" when it has nothing to say.
@@ -20,6 +22,7 @@ func (w *writer) write() string {
 		w.verdict(),
 		w.hazards(),
 		w.table(),
+		w.batchSummaries(),
 		w.notPassed(),
 		w.waitingForPeople(),
 		w.findings(),
@@ -43,21 +46,31 @@ func (w *writer) link(it item) string {
 	return markdown.Link(w.page.Code(string(it.ID)), it.url)
 }
 
+// few is how many names a line has room for.
+const few = 6
+
 // links names a few targets, and counts the rest.
 func (w *writer) links(items []item) string {
-	const few = 6
-
-	rest := ""
+	shown := items
 	if len(items) > few && w.page.Limit > 0 {
 		w.page.Shortened = true
-		rest = fmt.Sprintf(" and %d more", len(items)-few)
-		items = items[:few]
+		shown = items[:few]
 	}
 
-	links := make([]string, len(items))
-	for i, it := range items {
+	links := make([]string, len(shown))
+	for i, it := range shown {
 		links[i] = w.link(it)
 	}
 
-	return strings.Join(links, ", ") + rest
+	return joinSome(links, len(items))
+}
+
+// joinSome joins the first names of a list that has total entries, and counts the rest.
+func joinSome(names []string, total int) string {
+	text := strings.Join(names, ", ")
+	if total > len(names) {
+		text += fmt.Sprintf(" and %d more", total-len(names))
+	}
+
+	return text
 }

@@ -19,7 +19,12 @@ func (s Style) Plan(plan *affected.Plan) string {
 		fmt.Fprintf(&out, "%s\n\n", s.paint(yellow, "Everything is selected: "+plan.Fallback+"."))
 	}
 
-	s.writeTargets(&out, plan.Targets)
+	batches := plan.Batches()
+	s.writeTargets(&out, batches.Without(plan.Targets))
+	for _, batch := range batches.All {
+		s.writeBatch(&out, batch)
+	}
+
 	s.writeHazards(&out, plan.Hazards)
 
 	for _, warning := range plan.Warnings {
@@ -57,6 +62,24 @@ func (s Style) writeTargets(out *strings.Builder, targets []affected.Selected) {
 			out.WriteString("\n")
 		}
 	}
+}
+
+// writeBatch writes one paragraph for all the targets of a batch.
+func (s Style) writeBatch(out *strings.Builder, batch *affected.Batch) {
+	fmt.Fprintln(out, s.paint(bold, "many addons"))
+	fmt.Fprintf(out, "  %s  (%s, which -o json lists)\n", s.targetLine(batch.Whole), words.Count(len(batch.Targets), "target"))
+
+	for _, line := range reasonLines(batch.Whole.Reasons) {
+		fmt.Fprintf(out, "      %s\n", s.paint(faint, line))
+	}
+	for _, line := range batch.Lines {
+		fmt.Fprintf(out, "    %s\n", s.paint(plain, line))
+	}
+	for _, exception := range batch.Exceptions {
+		fmt.Fprintf(out, "      %s\n", s.paint(yellow, exception.Addon+": "+exception.Why))
+	}
+
+	out.WriteString("\n")
 }
 
 // addonHeading stands above the targets of an addon, or above those of none.
