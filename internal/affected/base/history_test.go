@@ -28,6 +28,8 @@ const (
 	cancelled
 	// excused fails some targets, and is green because the project allows that.
 	excused
+	// handedOver is green with some deploys under way, and may or may not leave a record.
+	handedOver
 )
 
 // pipelineRun is what one pipeline is asked to do, and how it ends.
@@ -48,7 +50,7 @@ var wholeRelease = pipelineRun{ending: green, source: "push"}
 // drawRun returns a pipeline of any sort.
 func drawRun(t *rapid.T) pipelineRun {
 	run := wholeRelease
-	run.ending = proptest.Pick(t, green, green, green, red, cancelled, excused)
+	run.ending = proptest.Pick(t, green, green, green, red, cancelled, excused, handedOver, handedOver)
 
 	sorts := []func(){
 		func() {},
@@ -76,7 +78,7 @@ func TestTheNextGreenPipelineDeploysEveryChange(t *testing.T) {
 	const casesPerServer = 50
 
 	var shared *services
-	var cases, selective, reusing int
+	var cases, selective, reusing, resuming int
 
 	rapid.Check(t, func(r *rapid.T) {
 		if cases%casesPerServer == 0 {
@@ -104,9 +106,14 @@ func TestTheNextGreenPipelineDeploysEveryChange(t *testing.T) {
 		if len(last.Reused) > 0 {
 			reusing++
 		}
+		if len(last.Origin.Unfinished) > 0 {
+			resuming++
+		}
 	})
 
-	t.Logf("%d cases, %d in which the last pipeline skipped work, %d in which it reused results", cases, selective, reusing)
+	t.Logf("%d cases; the last pipeline skipped work in %d, reused results in %d, and selected unchanged work again in %d",
+		cases, selective, reusing, resuming)
+	assert.Greater(t, resuming, cases/50, "too few histories test work that may be under way")
 	assert.Greater(t, selective, cases/3, "too many histories select everything to test the choice of a base")
 	assert.Greater(t, reusing, cases/50, "too few histories test the reuse of results")
 }

@@ -1,6 +1,7 @@
 package base_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,6 +20,8 @@ import (
 	"scoper/internal/graph/load"
 	"scoper/internal/kinds"
 	"scoper/internal/memo"
+	generator "scoper/internal/pipeline"
+	results "scoper/internal/run"
 	"scoper/internal/run/artifact"
 	"scoper/internal/snapshot"
 	"scoper/internal/testutil/gitlabtest"
@@ -41,6 +44,12 @@ tasks:
     inputs: ["addons/{addon}/metadata/{environment}"]
     when: default-branch
     script: [announce]
+  - name: celebrate
+    scope: environment
+    inputs: ["addons/{addon}/metadata/{environment}"]
+    after: [deploy]
+    when: default-branch
+    script: [celebrate]
 `
 
 // place is an addon in one environment.
@@ -51,6 +60,7 @@ func (at place) effects() []graph.ID {
 	return []graph.ID{
 		graph.NewID(kinds.Deploy, at.addon, at.environment, "a"),
 		graph.NewID(kinds.Task, "announce", at.addon, at.environment),
+		graph.NewID(kinds.Task, "celebrate", at.addon, at.environment),
 	}
 }
 
@@ -223,16 +233,22 @@ func (p *project) run(run pipelineRun) *affected.Plan {
 	plan := p.plan(run)
 	applies := plan.Purpose == affected.Release && !run.coverage.Offline
 
-	// The first release's artifacts cannot show these two, and are trusted all the same.
-	if plan.Outdated || run.ending == excused {
+	// The first release's artifacts cannot show the first two, and it handed nothing over.
+	if plan.Outdated || run.ending == excused || run.ending == handedOver {
 		run.firstRelease = false
+	}
+
+	var unfinished map[graph.ID]results.Status
+	if run.ending == handedOver && applies {
+		unfinished = p.drawHandovers(plan.Work())
 	}
 
 	passed := map[graph.ID]bool{}
 	var undone []graph.ID
 	for _, t := range plan.Work() {
-		passed[t.ID] = run.ending == green || rapid.Bool().Draw(p.T, "passes")
-		if applies {
+		mustPass := run.ending == green || run.ending == handedOver
+		passed[t.ID] = unfinished[t.ID] == "" && (mustPass || rapid.Bool().Draw(p.T, "passes"))
+		if applies && unfinished[t.ID] != results.Held {
 			p.apply(t, passed[t.ID])
 		}
 		if t.ChangesWorld() && !passed[t.ID] {
@@ -240,17 +256,23 @@ func (p *project) run(run pipelineRun) *affected.Plan {
 		}
 	}
 
+	child, err := generator.New(plan, generator.Options{})
+	require.NoError(p, err)
+
 	pipeline := gitlabtest.Pipeline{
 		Ref:    p.branch,
 		Commit: p.head(),
 		Source: run.source,
-		Status: map[ending]string{green: "success", excused: "success", red: "failed", cancelled: "canceled"}[run.ending],
-		Jobs:   []gitlabtest.Job{p.jobLeaving(run, artifact.PlanJob, artifact.PlanFile, plan)},
+		Status: cmp.Or(map[ending]string{red: "failed", cancelled: "canceled"}[run.ending], "success"),
+		Jobs:   []gitlabtest.Job{p.jobLeaving(run, artifact.PlanJob, artifact.PlanFile, child.SavedPlan())},
 	}
-	if run.ending != cancelled || rapid.Bool().Draw(p.T, "reports") {
+
+	mustReport := run.ending != cancelled && run.ending != handedOver
+	if mustReport || rapid.Bool().Draw(p.T, "reports") {
 		record := plan.Record(func(id graph.ID) bool { return passed[id] })
 		if !run.firstRelease {
 			record.Undone = undone
+			record.Unfinished = slices.Sorted(maps.Keys(unfinished))
 		}
 		pipeline.Jobs = append(pipeline.Jobs, p.jobLeaving(run, artifact.ReportJob, artifact.RecordFile, record))
 	}
@@ -262,7 +284,31 @@ func (p *project) run(run pipelineRun) *affected.Plan {
 	return plan
 }
 
-// apply leaves a target's effect, if it has one. One that fails may stop halfway.
+// drawHandovers returns the statuses of some targets that hand over, and of those that they hold back.
+func (p *project) drawHandovers(work []graph.Target) map[graph.ID]results.Status {
+	var underWay []results.Result
+	var others []graph.Target
+
+	for _, t := range work {
+		if t.Kind.HandsOver && rapid.Bool().Draw(p.T, "hands over") {
+			underWay = append(underWay, results.NewResult(t, results.UnderWay))
+		} else {
+			others = append(others, t)
+		}
+	}
+
+	held, err := results.Obstructed(others, underWay)
+	require.NoError(p, err)
+
+	statuses := map[graph.ID]results.Status{}
+	for _, result := range slices.Concat(underWay, held) {
+		statuses[result.ID] = result.Status
+	}
+
+	return statuses
+}
+
+// apply leaves a target's effect, if it has one. One that does not pass may stop halfway.
 func (p *project) apply(t graph.Target, passes bool) {
 	at := place{t.Addon, t.Environment}
 	release := p.headReleases()[at]
@@ -295,6 +341,7 @@ func (p *project) jobLeaving(run pipelineRun, name, file string, value any) gitl
 		require.NoError(p, json.Unmarshal(data, &keys))
 
 		delete(keys, "purpose")
+		delete(keys, "mayHandOver")
 		if file == artifact.RecordFile {
 			delete(keys, "offline")
 		}

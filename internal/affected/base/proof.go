@@ -20,7 +20,7 @@ import (
 
 var (
 	errNoPlan     = errors.New("has no plan that can be read")
-	errUnfinished = errors.New("under way")
+	errUnfinished = errors.New("under way or held back")
 )
 
 // earlierPlan is what a pipeline's plan says of the work that it was given.

@@ -36,6 +36,13 @@ func init() {
 		Readers:  load.NoReaders,
 	})
 
+	// The first of these may hand its work over, and the second needs it.
+	kinds.Register(load.Finder{
+		Kind:     &graph.Kind{Name: "relay", ChangesWorld: graph.Always, HandsOver: true},
+		OfFolder: perShard("relay"),
+	})
+	kinds.Register(load.Finder{Kind: &graph.Kind{Name: "receipt"}, OfFolder: perAddon("receipt", "relay")})
+
 	// This one changes an environment that need have no shards.
 	kinds.Register(load.Finder{
 		Kind: &graph.Kind{
@@ -76,8 +83,8 @@ func checkJob(t graph.Target) graph.Job {
 	panic("there is no check kind")
 }
 
-// perAddon finds KIND/ADDON, which needs the addon's indexes.
-func perAddon(kind string) func(*load.Tree, string) []graph.Target {
+// perAddon finds KIND/ADDON, which needs the addon's indexes and its targets of some other kinds.
+func perAddon(kind string, follows ...string) func(*load.Tree, string) []graph.Target {
 	return func(t *load.Tree, folder string) []graph.Target {
 		in, found := loadText(t, folder, kind)
 		if !found {
@@ -87,7 +94,7 @@ func perAddon(kind string) func(*load.Tree, string) []graph.Target {
 		return []graph.Target{{
 			ID:      graph.NewID(kind, folder),
 			Addon:   folder,
-			Follows: []string{kinds.Index},
+			Follows: append([]string{kinds.Index}, follows...),
 			Inputs:  in,
 		}}
 	}
@@ -181,6 +188,10 @@ func (in textInputs) Sources() []graph.Source {
 func (in textInputs) Perform(_ context.Context, w *graph.Work) (graph.Outcome, error) {
 	if in.FirstLine == "fail" {
 		return graph.Outcome{}, fmt.Errorf("%s says so", in.path)
+	}
+
+	if in.FirstLine == "hand over" {
+		return graph.Outcome{UnderWay: "someone else will do it"}, nil
 	}
 
 	summary := "dry run"
