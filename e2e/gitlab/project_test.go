@@ -42,6 +42,8 @@ type project struct {
 	variables map[string]string
 	// env is the environment of every program that runs in the repository.
 	env []string
+	// started names the manual jobs that a person starts in every pipeline.
+	started []string
 }
 
 // newProject commits the demo repository with extraConfig added to its .scoper.yaml.
@@ -83,7 +85,8 @@ func newProjectWith(t *testing.T, own repotest.Files, extraConfig string) *proje
 	return p
 }
 
-// recordGreenPipeline gives the last commit a pipeline that has succeeded, with a real plan.
+// recordGreenPipeline gives the last commit a pipeline that has succeeded, with a real plan
+// and a record of nothing undone.
 func (p *project) recordGreenPipeline() {
 	out := p.t.TempDir()
 	p.mustRun(onDefaultBranch("push"), requireEnv(p.t, "SCOPER_BIN"), "pipeline", "--head", "HEAD", "--all", "--out", out)
@@ -96,7 +99,12 @@ func (p *project) recordGreenPipeline() {
 		Status:    "success",
 		Artifacts: map[string]string{path.Join(artifact.Dir, artifact.PlanFile): string(plan)},
 	}
-	p.SetPipeline(gitlabtest.Pipeline{Ref: "main", Commit: p.head, Status: "success", Jobs: []gitlabtest.Job{planJob}})
+	reportJob := gitlabtest.Job{
+		Name:      artifact.ReportJob,
+		Status:    "success",
+		Artifacts: map[string]string{path.Join(artifact.Dir, artifact.RecordFile): "{}"},
+	}
+	p.SetPipeline(gitlabtest.Pipeline{Ref: "main", Commit: p.head, Status: "success", Jobs: []gitlabtest.Job{planJob, reportJob}})
 }
 
 // onDefaultBranch returns the variables of a pipeline of the default branch.

@@ -153,6 +153,10 @@ func (p *project) runJobs(source string, args ...string) string {
 		"--variable", "CI_PIPELINE_SOURCE="+source,
 	)
 
+	for _, job := range p.started {
+		args = append(args, "--manual", job)
+	}
+
 	stdout, stderr, _ := p.run(nil, gitlabCILocal(p.t), args...)
 	return stdout + stderr
 }
