@@ -28,6 +28,9 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 		return nil, err
 	}
 
+	compared.targets, origin = withUnfinished(head, origin, compared.targets)
+	compared.fallback = cmp.Or(compared.fallback, origin.Fallback)
+
 	targets := compared.targets
 	var reused []Reused
 	if why := cmp.Or(origin.Everything, compared.fallback); why != "" {
@@ -59,7 +62,7 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 		Coverage:    origin.Coverage,
 		Targets:     targets,
 		Hazards:     append([]graph.Hazard{}, impact.Hazards...),
-		Warnings:    slices.Concat(impact.Warnings, unusedEnvironmentWarnings(head)),
+		Warnings:    slices.Concat(impact.Warnings, unusedEnvironmentWarnings(head), plainMetricsWarnings(head.Config)),
 		Retired:     impact.Retired,
 		Reused:      reused,
 		Ignored:     compared.ignored,

@@ -29,6 +29,9 @@ type Kind struct {
 	// HasOwnGuard reports whether a target that changes the world cannot undo the work
 	// of a newer pipeline, however late it runs. See Target.ChecksTip for the others.
 	HasOwnGuard func(Target) bool
+	// HandsOver lets its targets end with Outcome.UnderWay. That holds back all that needs
+	// them but targets of this kind, which must check the earlier ones for themselves.
+	HandsOver bool
 	// RunsOffline promises that its targets contact nothing when Work.Offline is
 	// set. Those of other kinds are skipped offline.
 	RunsOffline bool
@@ -51,6 +54,9 @@ type Kind struct {
 	// Assess returns what a reviewer must know about the kind's affected targets.
 	// It is called once for each base, with head's configuration.
 	Assess func(changes []Change, head *config.Config) Impact
+	// Batches returns those of the kind's selected targets that are too many to list. It
+	// gets them in the plan's order, and changes only what people read.
+	Batches func(selected []Change) []Batch
 	// Verify says how `scoper verify` compares a target on two revisions.
 	Verify Comparison
 
@@ -59,7 +65,8 @@ type Kind struct {
 	Column Column
 	// ShowsSummary lists the Summary of each result under "What the jobs did".
 	ShowsSummary bool
-	// Preview returns a section of Markdown on what the merge would do, or "".
+	// Preview returns a section of Markdown on what the merge would do, or "". It does
+	// not get the targets of a Batch.
 	Preview func(page *markdown.Page, targets []Planned) string
 	// FollowUp returns what an outcome leaves for a person to do. The outcome has
 	// been through JSON, so its Details no longer have their type.
@@ -76,6 +83,11 @@ func (t Target) ChecksTip() bool {
 	hasOwnGuard := t.Kind.HasOwnGuard != nil && t.Kind.HasOwnGuard(t)
 
 	return t.ChangesWorld() && !hasOwnGuard
+}
+
+// GoesOnBeside reports whether the target is performed while one that it needs is under way.
+func (t Target) GoesOnBeside(needed ID) bool {
+	return t.Kind.HandsOver && needed.Kind() == t.Kind.Name
 }
 
 // AddonIndex returns where the addon's folder stands among the parts of an id.

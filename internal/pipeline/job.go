@@ -1,9 +1,12 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"scoper/internal/client/gitlab"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/graph"
 )
 
@@ -16,7 +19,7 @@ type Job struct {
 	// Late jobs come after the report: manual ones, and those that wait for one.
 	Late bool
 	// Guards is set for a job that has no Targets, and checks that those of another
-	// are not superseded. That one runs in an image without scoper.
+	// are not superseded or held back. That one runs in an image without scoper.
 	Guards *Job
 
 	group *group
@@ -29,6 +32,10 @@ type Job struct {
 	stage         string
 	number        int
 	prerequisites []*Job
+	// holders are the prerequisites that may succeed and still hold back one of the Targets.
+	holders []*Job
+	// tipJob is the job that Guards this one, or nil.
+	tipJob *Job
 }
 
 func newJob(g *group, units []unit, targets []graph.Target) *Job {
@@ -72,6 +79,29 @@ func (j *Job) HowToStart() string {
 	}
 }
 
+// Variable is one that a person gives a job.
+type Variable struct {
+	Name  string
+	Value string
+}
+
+// ToConfirm returns the variables with which a step's job accepts what it has refused
+// for some addons. A packed job that a person starts then leaves the others alone.
+func (j *Job) ToConfirm(addons []string) []Variable {
+	items := make([]string, len(addons))
+	for i, addon := range addons {
+		items[i] = listItem(addon)
+	}
+	list := strings.Join(items, ",")
+
+	variables := []Variable{{Name: rollout.ConfirmVariable, Value: list}}
+	if j.Manual && j.packed() {
+		variables = append(variables, Variable{Name: AddonsVariable, Value: list})
+	}
+
+	return variables
+}
+
 // packed reports whether the job does the work of several.
 func (j *Job) packed() bool { return len(j.units) > 1 }
 
@@ -95,6 +125,9 @@ func (j *Job) independent() bool { return j.group.job.Independent && !j.changesW
 
 // hasOwnImage reports whether the job runs where scoper is not installed.
 func (j *Job) hasOwnImage() bool { return j.group.job.Image != "" }
+
+// statusWriter returns the job whose statuses say which of this one's targets are unfinished.
+func (j *Job) statusWriter() *Job { return cmp.Or(j.tipJob, j) }
 
 // readsStatuses reports whether the job decides for itself, target by target, what
 // its prerequisites allow. GitLab would hold back a whole packed job for one
