@@ -134,7 +134,7 @@ func TestStatusShowsDriftAndRefreshesHealth(t *testing.T) {
 		"hive-a": "Legacy Healthy none",
 		"hive-b": " Unknown not deployed",
 	}, r.status())
-	assert.Contains(t, r.succeeds("status", "-o", "markdown"), "1/1 synced")
+	assert.Contains(t, r.succeeds("status", "-o", "wide"), "1/1 synced")
 
 	// A plain `scoper status` shows the live health, and leaves the record alone.
 	c.hibernate()

@@ -19,6 +19,8 @@ const (
 	formatJSON        = "json"
 	formatYAML        = "yaml"
 	formatMarkdown    = "markdown"
+	formatHTML        = "html"
+	formatWide        = "wide"
 	formatMermaid     = "mermaid"
 	formatDOT         = "dot"
 	formatJUnit       = "junit"

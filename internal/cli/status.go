@@ -3,19 +3,16 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
-	"scoper/internal/client/metrics"
-	"scoper/internal/config"
-	"scoper/internal/fleet/deploy"
-	"scoper/internal/fleet/rollout"
+	"scoper/internal/finding"
 	"scoper/internal/fleet/status"
-	"scoper/internal/graph/load"
-	"scoper/internal/kinds"
+	"scoper/internal/output/fleetview"
 )
 
 func init() { commands = append(commands, (*app).statusCommand) }
@@ -23,9 +20,11 @@ func init() { commands = append(commands, (*app).statusCommand) }
 type statusOptions struct {
 	head            string
 	narrowing       affected.Narrowing
+	shards          []string
 	format          string
 	refresh         bool
 	requireSwitched bool
+	requireAll      bool
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -34,11 +33,16 @@ func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show deployments and migrations on every shard",
-		Long: `Show each addon on each shard: its phase, its health as it is now, the commit that
-was deployed, its clusters, and how it differs from head. A shard that cannot be
-read shows as Unknown.`,
+		Long: `Show totals by phase and health, a grid of addons by shards with each release's
+version, and then the problems, each with its cause and the next step. Health is read
+from the shards each time. A shard that cannot be read shows as Unknown.
+
+-o wide gives a row for each addon on each shard. -o html gives one self-contained
+page, which names clusters.`,
 		Example: `  scoper status --environment stage
-  scoper status -o markdown --require-switched`,
+  scoper status --shard hive-a -o wide
+  scoper status -o html > public/index.html
+  scoper status --require-all`,
 		Args: exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.status(cmd.Context(), o)
@@ -47,13 +51,16 @@ read shows as Unknown.`,
 
 	addHeadFlag(cmd, &o.head)
 	addNarrowingFlags(cmd, &o.narrowing)
-	addFormatFlag(cmd, &o.format, formatText, formatJSON, formatMarkdown)
+	addFormatFlag(cmd, &o.format, formatText, formatWide, formatJSON, formatMarkdown, formatHTML)
 
 	flags := cmd.Flags()
+	flags.Var((*nameList)(&o.shards), "shard", "read only the shard `NAME`; may be repeated")
 	flags.BoolVar(&o.refresh, "refresh", a.job.Kind == gitlab.Schedule,
 		"write the health to the records, and exit 1 if that fails (the default in a scheduled pipeline)")
 	flags.BoolVar(&o.requireSwitched, "require-switched", false,
 		"exit 1 until every migration has been verified on every shard")
+	flags.BoolVar(&o.requireAll, "require-all", false,
+		"exit 1 unless every addon has switched on every shard, and is healthy now")
 
 	return cmd
 }
@@ -75,11 +82,19 @@ func (a *app) status(ctx context.Context, o statusOptions) error {
 		return err
 	}
 
+	shards, err = keepShards(shards, o.shards)
+	if err != nil {
+		return err
+	}
+
 	report := status.Read(ctx, shards, o.refresh)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 
+	if !tree.Files.Dirty {
+		report.Head = tree.Files.Commit
+	}
 	report.Rows = slices.DeleteFunc(report.Rows, func(row status.Row) bool {
 		return !isKept(row.Folder, o.narrowing.Addons)
 	})
@@ -88,91 +103,34 @@ func (a *app) status(ctx context.Context, o statusOptions) error {
 		return err
 	}
 
+	if o.requireAll {
+		if err := a.requireAll(report); err != nil {
+			return err
+		}
+	}
+
 	return o.checkRequirements(report)
 }
 
-// shardsToRead returns the shards of the named environments, or of all, each with
-// what head wants there.
-func (a *app) shardsToRead(head *load.Tree, environments []string) ([]status.Shard, error) {
-	var shards []status.Shard
+// keepShards returns the shards that --shard names, or all.
+func keepShards(shards []status.Shard, names []string) ([]status.Shard, error) {
+	var known []string
+	var kept []status.Shard
 
-	for _, name := range environmentsWithShards(head.Config) {
-		if !isKept(name, environments) {
-			continue
-		}
-
-		ofEnvironment, err := a.shardsOf(head, name)
-		if err != nil {
-			return nil, err
-		}
-		shards = append(shards, ofEnvironment...)
-	}
-
-	// Rendering does not fail when git cannot read a file, so that shows only here.
-	if err := head.Err(); err != nil {
-		return nil, err
-	}
-
-	return shards, nil
-}
-
-// shardsOf says what head wants on each shard of the environment with this name.
-func (a *app) shardsOf(head *load.Tree, name string) ([]status.Shard, error) {
-	environment := head.Config.Environments[name]
-
-	var metricsClient *metrics.Client
-	if environment.Metrics != nil {
-		client, err := metrics.New(*environment.Metrics, a.getenv)
-		if err != nil {
-			return nil, err
-		}
-		metricsClient = client
-	}
-
-	renders := kinds.Renders(head, name)
-
-	var shards []status.Shard
-	for _, shard := range environment.Shards {
-		shards = append(shards, status.Shard{
-			Site:    rollout.SiteOf(name, environment, shard, nil),
-			Addons:  wantedAddons(renders, migratingFolders(head.Config, name, shard)),
-			Metrics: metricsClient,
-		})
-	}
-
-	return shards, nil
-}
-
-// migratingFolders returns the addons that the configuration migrates on a shard.
-func migratingFolders(settings *config.Config, environment string, shard config.Shard) []string {
-	var folders []string
-	for _, migration := range settings.Migrations {
-		if migration.Environment == environment && migration.Covers(shard) {
-			folders = append(folders, migration.Addon)
+	for _, shard := range shards {
+		known = append(known, shard.Shard.Name)
+		if isKept(shard.Shard.Name, names) {
+			kept = append(kept, shard)
 		}
 	}
 
-	return folders
-}
-
-// wantedAddons describes each render for status. One that has failed gets no digest.
-func wantedAddons(renders []kinds.Rendered, migrating []string) []status.Addon {
-	var addons []status.Addon
-
-	for _, rendered := range renders {
-		addon := status.Addon{
-			ID:       rendered.ID,
-			Folder:   rendered.Folder,
-			Migrates: slices.Contains(migrating, rendered.Folder),
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("none of these environments has a shard %q%s", name, finding.DidYouMean(name, known))
 		}
-		if rendered.Err == nil {
-			addon.Digest = deploy.Digest(rendered.Objects)
-		}
-
-		addons = append(addons, addon)
 	}
 
-	return addons
+	return kept, nil
 }
 
 func (a *app) printStatus(report status.Report, format string) error {
@@ -180,10 +138,29 @@ func (a *app) printStatus(report status.Report, format string) error {
 	case formatJSON:
 		return a.printJSON(report)
 	case formatMarkdown:
-		return a.print(report.Markdown())
+		return a.print(fleetview.Markdown(report))
+	case formatHTML:
+		return a.printEncoded(fleetview.HTML(report))
+	case formatWide:
+		return a.print(fleetview.Wide(report))
 	default:
-		return a.print(report.Text())
+		return a.print(fleetview.Text(report))
 	}
+}
+
+// requireAll fails unless every addon has switched on every shard, and is healthy. It
+// says what falls short on standard error, so that any format can go with it.
+func (a *app) requireAll(report status.Report) error {
+	if len(report.Shortfalls()) > 0 {
+		a.printError("--require-all is not met:\n" + fleetview.Shortfalls(report))
+		return errFailed
+	}
+
+	if len(report.Rows) == 0 {
+		return errors.New("--require-all has nothing to wait for: these shards have none of these addons")
+	}
+
+	return nil
 }
 
 // checkRequirements fails if the report falls short of what --refresh or

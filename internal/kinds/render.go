@@ -205,6 +205,8 @@ type Rendered struct {
 	// ID is the addon's id or, if that cannot be read, the folder's name.
 	ID      string
 	Objects []unstructured.Unstructured
+	// Version is that of the release which the Objects install, or "" if git does not say.
+	Version string
 	// Err says why there are no Objects.
 	Err error
 }
@@ -215,9 +217,15 @@ func Renders(t *load.Tree, environment string) []Rendered {
 	addons := t.Narrow(t.Folders()).AddonsIn(environment)
 
 	renders := load.InParallel(addons, func(a *addon.Addon) []Rendered {
-		objects, err := LoadRender(t, a).Objects()
+		in := LoadRender(t, a)
+		rendered := Rendered{Folder: a.Folder, ID: a.ID()}
 
-		return []Rendered{{Folder: a.Folder, ID: a.ID(), Objects: objects, Err: err}}
+		rendered.Objects, rendered.Err = in.Objects()
+		if rendered.Err == nil {
+			rendered.Version = installedVersion(in)
+		}
+
+		return []Rendered{rendered}
 	})
 
 	for _, folder := range t.Folders() {

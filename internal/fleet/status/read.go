@@ -78,7 +78,7 @@ func (s Shard) read(ctx context.Context, refresh bool) ([]Row, error) {
 		}
 		record.Status.Observe(addonView)
 	}
-	return s.rows(records, view), errors.Join(saveErrs...)
+	return s.Rows(records, view), errors.Join(saveErrs...)
 }
 
 // readRecords returns the records of the shard's environment, apart from those of

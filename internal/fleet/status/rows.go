@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,9 +10,10 @@ import (
 	"scoper/internal/format/shell"
 )
 
-// rows returns a row for each of head's addons that has no record, and then one
-// for each record.
-func (s Shard) rows(records []*rollout.Record, view rollout.View) []Row {
+// Rows returns a row for each of head's addons that has no record, and then one
+// for each record. It contacts nothing, and takes each record's health as it is, so
+// the records should have observed the view.
+func (s Shard) Rows(records []*rollout.Record, view rollout.View) []Row {
 	var rows []Row
 	for _, addon := range s.Addons {
 		if !hasRecord(records, addon.ID) {
@@ -46,9 +48,15 @@ func (s Shard) blankRow(addon Addon, drift Drift) Row {
 		Environment: s.Environment,
 		Shard:       s.Shard.Name,
 		ShardPaused: s.Shard.Paused,
+		Wave:        s.Shard.WaveNumber(),
+		HeadVersion: addon.Version,
+		HeadDigest:  addon.Digest,
 		Observation: rollout.Observation{Health: rollout.Unknown},
 		Drift:       drift,
 		Migrates:    addon.Migrates,
+		Unsupported: addon.Unsupported,
+		kubeContext: s.Shard.KubeContext(),
+		namespace:   s.Namespace,
 	}
 }
 
@@ -58,6 +66,7 @@ func (s Shard) recordRow(record *rollout.Record, view rollout.View) Row {
 	row := s.blankRow(addon, Unknown)
 	if err := record.CheckReadable(); err != nil {
 		row.Blocked = err.Error()
+		row.BlockedBy = rollout.UnreadableRecord
 		return row
 	}
 
@@ -66,13 +75,30 @@ func (s Shard) recordRow(record *rollout.Record, view rollout.View) Row {
 	row.Commit = status.Commit
 	row.PendingCommit = status.PendingCommit
 	row.Pipeline = status.Pipeline
+	row.Version = runningVersion(addon, status)
+
 	row.Observation = status.Observation
+	row.sets = setNames(status.Applied)
+	row.Lagging = lagsOf(row.sets, view)
+	if status.Phase == "" {
+		row.Health = rollout.Unknown // nothing has been applied that could be healthy
+	}
+
+	row.recordName = record.Name
+	row.Paused = record.Spec.Paused
 	row.Blocked = status.Blocked()
+	row.BlockedBy = status.BlockedBy()
+	row.Waiting = status.Waiting()
+	row.Handover = status.Handover
+	row.Soak = status.Soak
+	row.Rejected = status.Rejected
+	row.History = status.History
 
 	row.Migrates = addon.Migrates || status.Phase.Migrating()
 	row.Switched = status.Phase.Switched()
 	if status.Migration != nil {
 		row.LeftBehind = status.Migration.LeftBehind
+		row.Ignored = status.Migration.Ignored
 	}
 
 	row.Drift = s.drift(addon, status, view)
@@ -81,6 +107,49 @@ func (s Shard) recordRow(record *rollout.Record, view rollout.View) Row {
 			shell.Quote(addon.ID), shell.Quote(s.Environment), shell.Quote(s.Shard.Name))
 	}
 	return row
+}
+
+func setNames(applied []hive.Ref) []string {
+	var names []string
+	for _, ref := range applied {
+		if ref.IsSelectorSyncSet() {
+			names = append(names, ref.Name)
+		}
+	}
+	return names
+}
+
+// runningVersion names the release that the shard has, or returns "" if it has none.
+func runningVersion(addon Addon, status rollout.Status) string {
+	if status.Version != "" {
+		return status.Version
+	}
+
+	hasHeadsRender := status.RenderDigest == addon.Digest
+	if hasHeadsRender && addon.Version != "" {
+		return addon.Version
+	}
+
+	// After an automatic rollback the record's commit is the rejected one.
+	if status.Soak != nil && status.Soak.Result == rollout.SoakRolledBack {
+		for _, healthy := range status.HealthyReleases {
+			if healthy.RenderDigest == status.RenderDigest {
+				return VersionOf(healthy)
+			}
+		}
+		return ""
+	}
+	return ShortCommit(status.Commit)
+}
+
+// VersionOf names a release by its version, or else by its short commit.
+func VersionOf(release rollout.Release) string {
+	return cmp.Or(release.Version, ShortCommit(release.Commit))
+}
+
+// ShortCommit abbreviates a commit's id.
+func ShortCommit(commit string) string {
+	return fmt.Sprintf("%.8s", commit)
 }
 
 // findAddon returns head's addon with that id. If head has none, it returns one
@@ -104,10 +173,14 @@ func (s Shard) drift(addon Addon, status rollout.Status, view rollout.View) Drif
 		return NotInGit
 	case addon.failsToRender():
 		return Unknown
+	case status.Phase == "":
+		return NotDeployed
 	case status.RenderDigest != addon.Digest:
 		return Differs
 	case editedOnShard(addon.ID, status, view):
 		return Edited
+	case status.Migration != nil && len(status.Migration.Ignored) > 0:
+		return NotCarriedOut
 	}
 	return InSync
 }

@@ -1,4 +1,4 @@
-package status
+package fleetview
 
 import (
 	"cmp"
@@ -8,25 +8,24 @@ import (
 
 	"scoper/internal/finding"
 	"scoper/internal/fleet/rollout"
-	"scoper/internal/output/markdown"
+	"scoper/internal/fleet/status"
 )
 
-// emptyCell is shown where a row has no value.
-const emptyCell = "-"
+const wideHeader = "ENVIRONMENT\tADDON\tSHARD\tPHASE\tHEALTH\tCOMMIT\tCLUSTERS\tDRIFT"
 
-// Text returns the report for a terminal.
-func (r Report) Text() string {
+// Wide returns a table with a row for each addon on each shard, and remarks below it.
+// Scripts read it, so its columns and its words stay as they are.
+func Wide(r status.Report) string {
 	var out strings.Builder
 
-	const columnGap = 2
 	table := tabwriter.NewWriter(&out, 0, 0, columnGap, ' ', 0)
-	fmt.Fprintln(table, strings.ToUpper(strings.Join(header(), "\t")))
+	fmt.Fprintln(table, wideHeader)
 	for _, row := range r.Rows {
-		fmt.Fprintln(table, strings.Join(row.cells(finding.Printable), "\t"))
+		fmt.Fprintln(table, strings.Join(wideColumns(row), "\t"))
 	}
 	table.Flush()
 
-	remarks := r.remarks()
+	remarks := remarksOf(r)
 	if len(remarks) > 0 {
 		out.WriteString("\n")
 	}
@@ -37,67 +36,32 @@ func (r Report) Text() string {
 		}
 	}
 
-	return out.String() + r.footer()
+	return out.String() + wideFooter(r)
 }
 
-// Markdown returns the report for an issue or a wiki.
-func (r Report) Markdown() string {
-	var out strings.Builder
-
-	table := [][]string{header()}
-	for _, row := range r.Rows {
-		table = append(table, row.cells(markdown.Code))
-	}
-	out.WriteString(strings.TrimRight(markdown.Table(table), "\n") + "\n")
-
-	remarks := r.remarks()
-	if len(remarks) > 0 {
-		out.WriteString("\n")
-	}
-	for _, remark := range remarks {
-		fmt.Fprintf(&out, "- %s: %s", markdown.Code(remark.subject), markdown.Text(remark.text))
-		if remark.command != "" {
-			out.WriteString(" " + markdown.Code(remark.command))
-		}
-		out.WriteString("\n")
-	}
-
-	return out.String() + r.footer()
-}
-
-func header() []string {
-	return []string{"Environment", "Addon", "Shard", "Phase", "Health", "Commit", "Clusters", "Drift"}
-}
-
-// cells returns a row's cells in the order of the header. It passes the text that
-// comes from git or a shard through quote.
-func (row Row) cells(quote func(string) string) []string {
-	shard := quote(row.Shard)
+// wideColumns returns a row's text for each column of wideHeader.
+func wideColumns(row status.Row) []string {
+	shard := finding.Printable(row.Shard)
 	if row.ShardPaused {
 		shard += " (paused)"
 	}
 
-	commit := emptyCell
-	if row.Commit != "" {
-		commit = quote(fmt.Sprintf("%.8s", row.Commit))
-	}
-
 	return []string{
-		quote(row.Environment),
-		quote(row.Addon),
+		finding.Printable(row.Environment),
+		finding.Printable(row.Addon),
 		shard,
-		cmp.Or(string(row.Phase), emptyCell),
+		cmp.Or(string(row.Phase), noValue),
 		string(row.Health),
-		commit,
-		row.clustersCell(),
+		cmp.Or(finding.Printable(status.ShortCommit(row.Commit)), noValue),
+		countClusters(row),
 		string(row.Drift),
 	}
 }
 
-// clustersCell counts the clusters of the addon's main set, if it has one.
-func (row Row) clustersCell() string {
+// countClusters counts the clusters of the addon's main set, if it has one.
+func countClusters(row status.Row) string {
 	if row.Phase == "" || row.Phase.BetweenOwners() {
-		return emptyCell
+		return noValue
 	}
 
 	counts := row.Clusters
@@ -122,21 +86,21 @@ type remark struct {
 	command string
 }
 
-// remarks returns the shards' problems, and then the remarks of each row.
-func (r Report) remarks() []remark {
+// remarksOf returns the shards' problems, and then the remarks of each row.
+func remarksOf(r status.Report) []remark {
 	var remarks []remark
 	for _, problem := range r.Problems {
 		subject := problem.Environment + "/" + problem.Shard
 		remarks = append(remarks, remark{subject: subject, text: problem.Message})
 	}
 	for _, row := range r.Rows {
-		remarks = append(remarks, row.remarks()...)
+		remarks = append(remarks, rowRemarks(row)...)
 	}
 	return remarks
 }
 
-// remarks explains what is wrong with a row, or unfinished.
-func (row Row) remarks() []remark {
+// rowRemarks explains what is wrong with a row, or unfinished.
+func rowRemarks(row status.Row) []remark {
 	subject := row.Addon + "/" + row.Environment + "/" + row.Shard
 
 	var remarks []remark
@@ -170,11 +134,11 @@ func (row Row) remarks() []remark {
 	return remarks
 }
 
-// footer says how far the migrations are, if there are any.
-func (r Report) footer() string {
-	done, total := r.Switched()
-	if total == 0 {
+// wideFooter says how far the migrations are, if there are any. It counts every row.
+func wideFooter(r status.Report) string {
+	switched, migrating := r.Switched()
+	if migrating == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\nSwitched to addon-operator: %d of %d.\n", done, total)
+	return fmt.Sprintf("\nSwitched to addon-operator: %d of %d.\n", switched, len(r.Rows))
 }
