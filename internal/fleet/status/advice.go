@@ -38,6 +38,12 @@ var (
 		Cause:    "A shard could not be read, or refreshed",
 		Next:     "Check that the shard is up, and the kubeconfig's context and role for it.",
 	}
+	recordUnreadable = Advice{
+		Severity: Unsure,
+		Label:    "Unreadable",
+		Cause:    "The record cannot be read: a newer scoper wrote it, or it is damaged",
+		Next:     "Do not delete it, and use a newer scoper.",
+	}
 	doesNotRender = Advice{
 		Severity: Warning,
 		Label:    "No render",

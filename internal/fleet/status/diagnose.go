@@ -187,6 +187,11 @@ func (row Row) componentDetails(name string) []Detail {
 
 func (e *examination) checkLastJob() {
 	row := e.row
+	if row.BlockedBy == rollout.UnreadableRecord && row.Phase == "" {
+		e.add(recordUnreadable, "", Detail{Text: row.Blocked})
+		return
+	}
+
 	if row.Paused {
 		e.add(recordPaused, row.unpauseCommand())
 	}

@@ -202,7 +202,7 @@ func TestDiagnoses(t *testing.T) {
 		}, []string{`Paused: kubectl --context admin@a -n scoper patch addonrollout oak.stage --type merge -p '{"spec":{"paused":false}}'`}},
 		{"the record is from a newer scoper", rollout.Legacy, func(s *scene) {
 			s.status.SchemaVersion = 99
-		}, []string{"Job stopped"}},
+		}, []string{"Unreadable"}},
 		{"head does not render", rollout.Legacy, func(s *scene) {
 			s.shard.Addons[0].Digest = ""
 		}, []string{"No render: scoper run render/oak-dir/stage"}},

@@ -60,7 +60,7 @@ var remedies = map[rollout.Reason]remedy{
 	},
 	rollout.UnreadableRecord: {
 		because: "a newer scoper wrote the record, or it is damaged",
-		next:    "Use the newer scoper. Do not delete the record.",
+		next:    recordUnreadable.Next,
 	},
 	rollout.StillRendered: {
 		because: "head still has the addon to remove, or one that does not render",
