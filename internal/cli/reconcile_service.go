@@ -14,7 +14,7 @@ import (
 	"scoper/internal/finding"
 	"scoper/internal/fleet/reconcile"
 	"scoper/internal/fleet/rollout"
-	"scoper/internal/fleet/status"
+	"scoper/internal/output/fleetview"
 	"scoper/internal/snapshot/mirror"
 )
 
@@ -55,7 +55,11 @@ func (a *app) reconcileForever(ctx context.Context, o reconcileOptions) error {
 			return fmt.Errorf("--listen: %w", err)
 		}
 
-		server := &http.Server{Handler: service.Handler(func(status.Report) ([]byte, error) { return nil, nil }), ReadTimeout: serveTimeout, WriteTimeout: serveTimeout}
+		server := &http.Server{
+			Handler:      service.Handler(fleetview.HTML),
+			ReadTimeout:  serveTimeout,
+			WriteTimeout: serveTimeout,
+		}
 		defer server.Close()
 		go server.Serve(listener) //nolint:errcheck // it ends when it is closed, and probes show any other end
 

@@ -99,7 +99,7 @@ func (s Shard) read(ctx context.Context, fleet rollout.Shards, refresh Refresh) 
 	}
 	_ = observing.Wait() // the errors are in saveErrs
 
-	return s.rows(records, view), errors.Join(saveErrs...)
+	return s.Rows(records, view), errors.Join(saveErrs...)
 }
 
 // readRecords returns the records of the shard's environment, apart from those of
