@@ -143,6 +143,14 @@ func (a *apiServer) create(o *object) *object {
 	return must(resource.UpdateStatus(background, created, metav1.UpdateOptions{}))
 }
 
+// createIfMissing creates an object that parallel tests share.
+func (a *apiServer) createIfMissing(o *object) {
+	_, err := a.resource(o.GetKind(), o.GetNamespace()).Create(background, o, metav1.CreateOptions{})
+	if !apierrors.IsAlreadyExists(err) {
+		check(err)
+	}
+}
+
 // patch applies a merge patch that is written in YAML.
 func (a *apiServer) patch(kind, namespace, name, patch string, subresource ...string) error {
 	// Without the document marker, ToJSON takes any text that starts with a brace for JSON.

@@ -4,9 +4,8 @@ package hive_test
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,11 +16,13 @@ import (
 // clusterNamespace holds a shard's ClusterDeployments and ClusterSyncs.
 const clusterNamespace = "clusters"
 
-// cluster is a managed cluster of a shard that is labelled for a repository's addon.
+// cluster is a managed cluster of a shard, as one of a repository's addons sees it.
 type cluster struct {
-	spoke
+	*spoke
 	shard *shard
 	repo  *repo
+	// kubeconfig is the path of the cluster's admin kubeconfig.
+	kubeconfig string
 }
 
 // clusterDeployment returns the ClusterDeployment of an installed cluster. The labels are
@@ -38,7 +39,7 @@ spec:
   clusterMetadata:
     clusterID: %[4]q
     infraID: %[1]s
-    adminKubeconfigSecretRef: {name: admin}`, name, clusterNamespace, labels, clusterID(name))
+    adminKubeconfigSecretRef: {name: %[5]s}`, name, clusterNamespace, labels, clusterID(name), adminSecret(name))
 }
 
 // clusterSync returns a ClusterSync with the given entries, and one for addon-operator's
@@ -60,30 +61,45 @@ func entry(set string, generation int64, moreFields string) string {
 		set, generation, now, moreFields)
 }
 
-// addCluster gives a shard a running cluster that is labelled for the addon, until the
-// test ends.
+// addCluster gives a shard a running cluster that is labelled for every addon of the
+// repository, until the test ends.
 func (r *repo) addCluster(s *shard) *cluster {
 	name := fmt.Sprintf("%s-%d", r.id, len(r.clusters)+1)
 	c := &cluster{
-		spoke: spoke{api: spokes, name: name},
+		spoke: &spoke{api: spokes, name: name},
 		shard: s,
 		repo:  r,
 	}
 	r.clusters = append(r.clusters, c)
+	spokesByName.Store(name, c.spoke)
+	c.openGateway()
+
+	var labels []string
+	for _, addon := range r.addons {
+		labels = append(labels, addon.label()+`: "true"`)
+	}
 
 	// The metrics come first. A cluster without addon-operator would hold back the
 	// preflight of every other test on the shard.
 	c.report(running)
 	s.create(clusterSync(name, ""))
-	s.create(clusterDeployment(name, r.label()+`: "true"`))
+	s.create(clusterDeployment(name, strings.Join(labels, ", ")))
 	c.setUnreachable("False")
 
 	r.t.Cleanup(func() {
 		s.delete("ClusterDeployment", clusterNamespace, name)
 		s.delete("ClusterSync", clusterNamespace, name)
 		operator.set(name, operatorState{})
+		spokesByName.Delete(name)
 	})
 	return c
+}
+
+// of returns the same cluster for another addon of the repository.
+func (c *cluster) of(addon *repo) *cluster {
+	other := *c
+	other.repo = addon
+	return &other
 }
 
 // String returns the name that scoper's messages give the cluster.
@@ -94,50 +110,27 @@ func (c *cluster) patch(patch string) {
 	check(c.shard.patch("ClusterDeployment", clusterNamespace, c.name, patch))
 }
 
+// unlabel takes the addon's label from the cluster.
+func (c *cluster) unlabel() { c.patch(fmt.Sprintf("metadata: {labels: {%s: null}}", c.repo.label())) }
+
 // setUnreachable sets the ClusterDeployment's Unreachable condition to "True" or "False".
 func (c *cluster) setUnreachable(status string) {
 	patch := fmt.Sprintf("status: {conditions: [{type: Unreachable, status: %q}]}", status)
 	check(c.shard.patch("ClusterDeployment", clusterNamespace, c.name, patch, "status"))
 }
 
-// report sets the cluster's metrics, and waits until Prometheus has the state's version
-// of addon-operator. For the zero state it waits until Prometheus has none.
-func (c *cluster) report(state operatorState) {
-	operator.set(c.name, state)
-
-	query := fmt.Sprintf(`csv_succeeded{_id=%q,version=~%q}`, clusterID(c.name), state.version+".*")
-	hasMetrics := state.version != ""
-	awaitSeries(query, hasMetrics)
-}
-
-// awaitSeries waits until a Prometheus query finds a series or, if present is false,
-// until it finds none.
-func awaitSeries(query string, present bool) {
-	check(poll(func() error {
-		response, err := http.PostForm(prometheus+"/api/v1/query", url.Values{"query": {query}})
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-
-		body := string(must(io.ReadAll(response.Body)))
-		found := strings.Contains(body, `"metric"`)
-		if response.StatusCode != http.StatusOK || found != present {
-			return fmt.Errorf("%s gives %s", query, body)
-		}
-		return nil
-	}))
-}
-
-// hibernate turns the cluster off: Hive cannot reach it, and it has no metrics.
+// hibernate turns the cluster off: nobody can reach it, its controllers stop, and it has
+// no metrics.
 func (c *cluster) hibernate() {
 	c.patch("spec: {powerState: Hibernating}")
 	c.setUnreachable("True")
+	c.asleep.Store(true)
 	c.report(operatorState{})
 }
 
 // wake undoes hibernate.
 func (c *cluster) wake() {
+	c.asleep.Store(false)
 	c.report(running)
 	c.patch("spec: {powerState: Running}")
 	c.setUnreachable("False")
@@ -155,9 +148,9 @@ func (c *cluster) resources() []reference {
 		c.catalogSource(),
 		{Kind: "NetworkPolicy", Namespace: home, Name: "addon-" + id + "-catalogs"},
 		{Kind: "OperatorGroup", Namespace: home, Name: "redhat-layered-product-og"},
-		{Kind: "Subscription", Namespace: home, Name: "addon-" + id},
+		c.subscription(),
 		{Kind: "Namespace", Name: monitoring},
-		{Kind: "ServiceMonitor", Namespace: monitoring, Name: "federated-sm-" + id},
+		c.serviceMonitor(),
 		{Kind: "ConfigMap", Namespace: home, Name: "customer-data"},
 	}
 }
@@ -168,6 +161,20 @@ func (c *cluster) catalogSource() reference {
 		Kind:      "CatalogSource",
 		Namespace: "redhat-" + c.repo.id,
 		Name:      "addon-" + c.repo.id + "-catalog",
+	}
+}
+
+// subscription names the addon's Subscription.
+func (c *cluster) subscription() reference {
+	return reference{Kind: "Subscription", Namespace: "redhat-" + c.repo.id, Name: "addon-" + c.repo.id}
+}
+
+// serviceMonitor names the addon's ServiceMonitor.
+func (c *cluster) serviceMonitor() reference {
+	return reference{
+		Kind:      "ServiceMonitor",
+		Namespace: "redhat-monitoring-" + c.repo.id,
+		Name:      "federated-sm-" + c.repo.id,
 	}
 }
 
@@ -185,22 +192,45 @@ func (c *cluster) uids() map[reference]string {
 
 // guard adds a customer's data to the addon's namespace. It fails the test unless that
 // and each of the addon's resources still has the same UID when the test ends.
-func (c *cluster) guard() {
-	t := c.repo.t
-	customerData := parse("{kind: ConfigMap, metadata: {name: customer-data, namespace: redhat-%s}}", c.repo.id)
-	check(c.apply(customerData))
+func (c *cluster) guard() { c.guardAddons(c.repo) }
 
-	before := c.uids()
-	require.Len(t, before, len(c.resources()))
+// guardAddons is guard for several addons of the repository, such as all of r.addons.
+func (c *cluster) guardAddons(addons ...*repo) {
+	t := c.repo.t
+	for _, addon := range addons {
+		check(c.create(parse("{kind: ConfigMap, metadata: {name: customer-data, namespace: redhat-%s}}", addon.id)))
+	}
+
+	uids := func() map[reference]string {
+		all := map[reference]string{}
+		for _, addon := range addons {
+			maps.Copy(all, c.of(addon).uids())
+		}
+		return all
+	}
+	before := uids()
+	require.Len(t, before, len(addons)*len(c.resources()))
 
 	t.Cleanup(func() {
 		c.settle()
-		require.Equal(t, before, c.uids(), "the resources of %s", c)
+		require.Empty(t, lost(before, uids()), "%s has lost resources", c)
 	})
 }
 
-// settle waits until Hive and the garbage collector have done any harm that is due. It
-// gives each of them a marker to handle, and waits until that is done.
+// lost names the resources that no longer have the UID that they had.
+func lost(before, after map[reference]string) []string {
+	var names []string
+	for resource, uid := range before {
+		if after[resource] != uid {
+			names = append(names, resource.Kind+" "+resource.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// settle waits until Hive, addon-operator and the garbage collector have done any harm
+// that is due. It gives Hive and the collector a marker to handle, and waits until that is done.
 func (c *cluster) settle() {
 	marker := "marker-" + c.name
 
@@ -208,7 +238,25 @@ func (c *cluster) settle() {
 	if !skipped(deployment) {
 		c.awaitHiveRound(marker)
 	}
+	if !c.asleep.Load() {
+		c.awaitOperator()
+	}
 	c.awaitGarbageCollector(marker)
+}
+
+// awaitOperator waits until addon-operator has seen the last change to each of the
+// repository's Addons, and has let go of those that are deleted.
+func (c *cluster) awaitOperator() {
+	for _, r := range c.repo.addons {
+		c.repo.eventually("addon-operator has reconciled "+r.id, func() bool {
+			addon := c.of(r).addon()
+			if addon == nil {
+				return true
+			}
+			isObserved := field(addon, "status", "observedGeneration") == addon.GetGeneration()
+			return isObserved && addon.GetDeletionTimestamp() == nil
+		})
+	}
 }
 
 // awaitHiveRound creates and deletes an empty set named marker, which selects only this
@@ -252,6 +300,16 @@ func (c *cluster) entry(set string) *object {
 	return nil
 }
 
+// awaitFailure waits until the entry for a set has failed, and returns its message.
+func (c *cluster) awaitFailure(set string) string {
+	var entry *object
+	c.repo.eventually("Hive fails to sync "+set, func() bool {
+		entry = c.entry(set)
+		return text(entry, "result") == "Failure"
+	})
+	return text(entry, "failureMessage")
+}
+
 // addon returns the Addon on the cluster, or nil if there is none.
 func (c *cluster) addon() *object { return c.get(reference{Kind: "Addon", Name: c.repo.id}) }
 
@@ -280,12 +338,16 @@ func (c *cluster) awaitImage(image string) {
 	c.repo.eventually("the catalog is "+image, func() bool { return c.image() == image })
 }
 
-// orphanAddon deletes the Addon and keeps what it owns, like the kubectl command that a
-// rollback prints.
+// orphanAddon pauses the Addon, waits for addon-operator to see that, and deletes the Addon
+// without what it owns. It removes nothing else that the operator has left.
 func (c *cluster) orphanAddon() {
-	_, name := c.place(reference{Name: c.repo.id})
+	addon := reference{Kind: "Addon", Name: c.repo.id}
+	check(c.merge(addon, "spec: {pause: true}"))
+	c.awaitOperator()
+
+	resource, name := c.resource(addon)
 	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationOrphan)}
-	check(spokes.resource("Addon", "").Delete(background, name, options))
+	check(resource.Delete(background, name, options))
 
 	c.repo.eventually("the Addon is gone", func() bool { return c.addon() == nil })
 }

@@ -5,14 +5,15 @@
 //
 // # What is real and what is mocked
 //
-// The scoper binary, git, etcd, the Kubernetes API servers, the garbage collector and
-// Prometheus are real, and so are the CRD and the roles in deploy/. The CRDs of Hive and
+// The scoper binary, git, kubectl, etcd, the Kubernetes API servers, the garbage collector
+// and Prometheus are real, and so are the CRD and the roles in deploy/. The CRDs of Hive and
 // addon-operator are real if SCOPER_E2E_CRDS names a folder that has them. Otherwise the
 // small ones in testdata/crds are used.
 //
-// The controllers of Hive and addon-operator are mocked, by hiveMock and
-// operatorMock. They delete what the real ones delete, so a mistake of scoper's loses
-// resources here too. The managed clusters are mocked as well: they share one API server.
+// The controllers of Hive, addon-operator and OLM are mocked, by hiveMock, operatorMock and
+// olmMock. They delete what the real ones delete, and leave behind what those leave, so a
+// mistake of scoper's loses resources here too. The tests in controls_test.go show that.
+// The managed clusters are mocked as well: they share one API server.
 //
 // # The harness
 //
@@ -24,14 +25,27 @@
 //   - The third, spokes, holds the objects of all managed clusters. A spoke is one
 //     cluster's part of it, and a reference names an object there.
 //   - Each shard's mock Hive applies its SelectorSyncSets to the spokes. One mock
-//     addon-operator reconciles the spokes' Addons, and exports metrics to Prometheus.
+//     addon-operator reconciles the spokes' Addons, and one mock OLM their Subscriptions.
+//     Prometheus scrapes both. Each mock is a controller, which works only after a change.
 //
 // Each test makes its own, so that most tests can run in parallel:
 //
-//   - A repo is a git repository with one addon. It runs scoper's jobs, and reads what
-//     they wrote to a shard.
-//   - A cluster is a spoke that is registered on a shard and labelled for a repo's addon.
+//   - A repo is a git repository with one addon, or more after addAddon. It runs scoper's
+//     jobs, and reads what they wrote to a shard.
+//   - A cluster is a spoke that is registered on a shard and labelled for a repo's addons.
+//     Its gateway presents it to scoper and kubectl as an API server of its own.
 //   - A proxy sits between a repo's scoper and hiveA, to count, delay or fail requests.
+//
+// # Making things go wrong
+//
+// These methods of a cluster affect no other:
+//
+//   - hibernate and wake turn it off and on, and report changes its metrics.
+//   - setOLM breaks a release, stops upgrades or takes the catalog down.
+//   - requireApproval makes upgrades wait in an InstallPlan, until approve.
+//   - denyHive rejects Hive's patch or delete of an object.
+//   - reapply makes Hive apply every set again.
+//   - stallOperator catches addon-operator in the middle of a reconcile.
 //
 // # Terms
 //

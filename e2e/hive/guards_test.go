@@ -22,7 +22,7 @@ func TestPreflightNeedsTheOperatorOnEveryCluster(t *testing.T) {
 
 	// Even a cluster that does not have the addon counts.
 	bystander := r.addCluster(hiveA)
-	bystander.patch(fmt.Sprintf("metadata: {labels: {%s: null}}", r.label()))
+	bystander.unlabel()
 
 	cases := []struct {
 		state operatorState

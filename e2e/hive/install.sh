@@ -1,8 +1,8 @@
 #!/bin/sh
-# Installs the real control plane and Prometheus on which the tests mock Hive shards and a fleet's metrics.
+# Installs the real control plane, kubectl and Prometheus with which the tests mock Hive shards and a fleet's metrics.
 set -eu
 
-packages="etcd=3.4.16 kubernetes-server=1.34.3 prometheus=2.34.0"
+packages="etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 prometheus=2.34.0"
 tools=${SCOPER_TOOLS:-$(cd "$(dirname "$0")/../.." && pwd)/.cache/tools}
 prefix=$tools/hive
 

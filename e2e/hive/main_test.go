@@ -3,20 +3,16 @@
 package hive_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
-	"time"
-
-	"k8s.io/apimachinery/pkg/types"
 )
-
-// reconcileInterval is the pause between two rounds of a mock controller.
-const reconcileInterval = 200 * time.Millisecond
 
 // shard is a Hive cluster. Its own methods act as an administrator.
 type shard struct {
@@ -25,6 +21,7 @@ type shard struct {
 	// pipeline is the same server with the pipeline's role, which is all the access that
 	// scoper gets in these tests.
 	pipeline *apiServer
+	hive     *hiveMock
 }
 
 // All tests share these. Each test has its own addons and clusters in them.
@@ -34,7 +31,9 @@ var (
 	spokes *apiServer
 	// operator is the mock addon-operator of every managed cluster.
 	operator *operatorMock
-	// prometheus is the URL of the Prometheus that scrapes operator.
+	// olm is the mock OLM of every managed cluster.
+	olm *olmMock
+	// prometheus is the URL of the Prometheus that scrapes operator and olm.
 	prometheus string
 )
 
@@ -48,6 +47,11 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "SCOPER_TOOLS and SCOPER_BIN are not set; run make test-e2e")
 		os.Exit(2)
 	}
+	_, err := os.Stat(filepath.Join(toolsDir(), "kubectl"))
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "run e2e/hive/install.sh:", err)
+		os.Exit(2)
+	}
 	os.Exit(runWithServers(m))
 }
 
@@ -56,7 +60,7 @@ func TestMain(m *testing.M) {
 func runWithServers(m *testing.M) int {
 	s := &servers{
 		dir: must(os.MkdirTemp("", "scoper-hive-")),
-		bin: filepath.Join(os.Getenv("SCOPER_TOOLS"), "hive", "bin"),
+		bin: toolsDir(),
 	}
 	defer s.stop() // in case the setup panics
 
@@ -65,35 +69,22 @@ func runWithServers(m *testing.M) int {
 	hiveB = &shard{name: "hive-b", apiServer: s.startAPIServer("hive-b")}
 	spokes = s.startAPIServer("spokes")
 
-	operator = &operatorMock{
-		spokes:     spokes,
-		reconciled: map[types.UID]int64{},
-		clusters:   map[string]operatorState{},
-	}
-	exporter := httptest.NewServer(operator)
-	defer exporter.Close()
-	prometheus = s.startPrometheus(exporter.Listener.Addr().String())
-
 	// The garbage collector starts after the CRDs exist, or it would take a while to
 	// notice them.
 	spokes.connect()
 	spokes.install("testdata/crds/spoke.yaml")
 	s.startCollector(spokes)
 
-	controllers := []func(){operator.reconcile}
-	for _, shard := range []*shard{hiveA, hiveB} {
-		shard.prepare()
-		mockHive := &hiveMock{
-			hub:     shard.apiServer,
-			spokes:  spokes,
-			entries: map[string][]syncEntry{},
-		}
-		controllers = append(controllers, mockHive.reconcile)
-	}
+	hiveA.prepare()
+	hiveB.prepare()
+	stopMocks := startMocks()
 
-	stopControllers := keepRunning(controllers)
+	exporter := httptest.NewServer(http.HandlerFunc(serveMetrics))
+	defer exporter.Close()
+	prometheus = s.startPrometheus(exporter.Listener.Addr().String())
+
 	code := m.Run()
-	stopControllers()
+	stopMocks()
 	s.stop()
 
 	if code != 0 {
@@ -122,40 +113,30 @@ metadata: {name: addon-operator}
 spec: {resourceApplyMode: Sync, clusterDeploymentSelector: {}}`))
 }
 
-// keepRunning calls each controller again and again, in a goroutine of its own. The
-// function that it returns stops them, and waits until they have stopped.
-func keepRunning(controllers []func()) (stop func()) {
-	done := make(chan struct{})
-	var loops sync.WaitGroup
-	for _, reconcile := range controllers {
-		loops.Go(func() {
-			for {
-				select {
-				case <-done:
-					return
-				case <-time.After(reconcileInterval):
-					reconcileAndRecover(reconcile)
-				}
-			}
-		})
-	}
+// startMocks starts the mock controllers. The function that it returns stops them, and
+// waits until they have stopped.
+func startMocks() (stop func()) {
+	ctx, cancel := context.WithCancel(background)
+
+	operator = watchAddons(ctx, spokes)
+	olm = watchSubscriptions(ctx, spokes)
+	hiveA.hive = watchShard(ctx, hiveA.apiServer)
+	hiveB.hive = watchShard(ctx, hiveB.apiServer)
+
+	var mocks sync.WaitGroup
+	mocks.Go(func() { operator.run(ctx, operator.reconcile) })
+	mocks.Go(func() { olm.run(ctx, olm.reconcile) })
+	mocks.Go(func() { hiveA.hive.run(ctx, hiveA.hive.reconcile) })
+	mocks.Go(func() { hiveB.hive.run(ctx, hiveB.hive.reconcile) })
 
 	return func() {
-		close(done)
-		loops.Wait()
+		cancel()
+		mocks.Wait()
 	}
 }
 
-// reconcileAndRecover runs one round of a controller, and recovers from the panic of a failed
-// request, so that the controller tries again as a real one does.
-func reconcileAndRecover(reconcile func()) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			fmt.Fprintln(os.Stderr, "a mock will try again:", problem)
-		}
-	}()
-	reconcile()
-}
+// toolsDir returns the folder of the programs that install.sh installs.
+func toolsDir() string { return filepath.Join(os.Getenv("SCOPER_TOOLS"), "hive", "bin") }
 
 // binary returns the path of the scoper under test.
 func binary() string { return os.Getenv("SCOPER_BIN") }

@@ -57,43 +57,6 @@ func TestMigrationKeepsEveryResource(t *testing.T) {
 	}
 }
 
-// The two control tests show that the mocks do lose resources, in each way that scoper
-// guards against. This one deletes the legacy set before a cluster has seen Upsert.
-func TestControlWithoutTheGateResourcesAreLost(t *testing.T) {
-	t.Parallel()
-	r := newRepo(t, "control")
-	awake := r.addCluster(hiveA)
-	sleeper := r.addCluster(hiveA)
-	r.succeeds(r.deploy(hiveA)...)
-	awake.guard()
-	require.NotEmpty(t, sleeper.uids())
-	sleeper.hibernate()
-
-	check(hiveA.patch("SelectorSyncSet", "", "addon-control", "spec: {resourceApplyMode: Upsert}"))
-	awake.settle()
-	hiveA.delete("SelectorSyncSet", "", "addon-control")
-	sleeper.wake()
-
-	r.eventually("the cluster that slept has lost everything", func() bool {
-		return len(sleeper.uids()) == 0
-	})
-}
-
-func TestControlDeletingTheAddonThroughHiveLosesResources(t *testing.T) {
-	t.Parallel()
-	r := newRepo(t, "cascade")
-	c := r.addCluster(hiveA)
-	r.succeeds(r.deploy(hiveA)...)
-	r.migrate(hiveA, allSteps...)
-	require.NotEmpty(t, c.uids())
-
-	hiveA.delete("SelectorSyncSet", "", r.addonSet(hiveA).GetName())
-
-	r.eventually("the garbage collector has taken everything", func() bool {
-		return len(c.uids()) == 0
-	})
-}
-
 func TestClusterThatSleptBeforeUpsertStopsTheMigration(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, "sleeper")

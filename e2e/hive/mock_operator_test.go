@@ -3,193 +3,239 @@
 package hive_test
 
 import (
-	"fmt"
-	"net/http"
+	"context"
+	"errors"
+	"reflect"
 	"slices"
 	"sync"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // operatorMock is the mock of addon-operator on every spoke. Like the real one, it
-// adopts objects by name, replaces their specs and owners, deletes the namespaces that
-// have left an Addon, and exports metrics.
+// reconciles an Addon whenever that or one of its children changes. Its keys are the names
+// that Addons have on the shared API server.
 type operatorMock struct {
-	spokes *apiServer
-	// reconciled has the last generation of each Addon that was reconciled without error.
-	reconciled map[types.UID]int64
+	controller
+	namespaces mirror
 
-	// mu guards the fields below, which the metrics are made from.
 	mu sync.Mutex
-	// clusters has the state that tests have set, by the cluster's name.
-	clusters map[string]operatorState
-	// healthy has the ids of the addons that have been reconciled, by the cluster's name.
-	healthy map[string][]string
+	// states has what tests have set, by the cluster's name.
+	states map[string]operatorState
+	// health has each Addon's last Available condition, by spoke and id. It outlives the Addon.
+	health map[*spoke]map[string]metav1.Condition
+	// stalls has a channel for each key whose next reconcile stalls. It is closed when that begins.
+	stalls map[string]chan struct{}
 }
 
-// operatorState is what a cluster's metrics say. With the zero value, the cluster has no
-// metrics at all.
-type operatorState struct {
-	// version is that of addon-operator.
-	version string
-	// paused says that addon-operator is paused.
-	paused bool
-	// unhealthy says that every Addon on the cluster is unhealthy.
-	unhealthy bool
+// addonStatus is the part of an Addon's status that the mock writes.
+type addonStatus struct {
+	ObservedGeneration int64              `json:"observedGeneration"`
+	Conditions         []metav1.Condition `json:"conditions"`
 }
 
-// running is the state of a cluster where all is well.
-var running = operatorState{version: "1.15.0"}
+const (
+	// operatorFinalizer keeps an Addon until the operator has seen its deletion. It does
+	// not protect the children.
+	operatorFinalizer = "addons.managed.openshift.io/cache"
+	// fullyReconciled is the reason of a healthy Addon.
+	fullyReconciled = "FullyReconciled"
+)
 
-// ownerLabel is the label that names the Addon which an object belongs to.
-const ownerLabel = "addon"
-
-// set changes a cluster's metrics from the next scrape on.
-func (o *operatorMock) set(cluster string, state operatorState) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-
-	o.clusters[cluster] = state
-}
-
-// reconcile applies each Addon that has changed, unless it is paused or being deleted.
-// An Addon counts as healthy once any generation of it has been applied.
-func (o *operatorMock) reconcile() {
-	healthy := map[string][]string{}
-	for _, addon := range o.spokes.list("Addon", "", "") {
-		cluster, id := spokeOf(o.spokes, &addon)
-		uid := addon.GetUID()
-
-		paused := field(&addon, "spec", "pause") == true
-		deleting := addon.GetDeletionTimestamp() != nil
-		changed := o.reconciled[uid] != addon.GetGeneration()
-		if changed && !paused && !deleting {
-			// After an error, the next round tries again.
-			if err := adopt(cluster, id, &addon); err == nil {
-				o.reconciled[uid] = addon.GetGeneration()
-			}
-		}
-
-		if o.reconciled[uid] > 0 {
-			healthy[cluster.name] = append(healthy[cluster.name], id)
-		}
+// watchAddons returns a mock addon-operator that has begun to watch the spokes.
+func watchAddons(ctx context.Context, api *apiServer) *operatorMock {
+	o := &operatorMock{
+		controller: newController(),
+		states:     map[string]operatorState{},
+		health:     map[*spoke]map[string]metav1.Condition{},
+		stalls:     map[string]chan struct{}{},
 	}
 
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.healthy = healthy
+	api.watch(ctx, "Addon", "", func(addon *object) { o.queue.Add(addon.GetName()) })
+	o.namespaces = api.watch(ctx, "Namespace", "", o.queueOwner)
+
+	// The real operator gets no events for the NetworkPolicy or the token Secret either.
+	for _, kind := range []string{"AddonInstance", "CatalogSource", "OperatorGroup", "ServiceMonitor", "Subscription"} {
+		api.watch(ctx, kind, "", o.queueOwner)
+	}
+	return o
 }
 
-// adopt creates or takes over the objects that an Addon asks for, and deletes the
-// namespaces that it has dropped.
-func adopt(cluster spoke, id string, addon *object) error {
-	owner := metav1.NewControllerRef(addon, addon.GroupVersionKind())
+// queueOwner queues the Addon that controls an object, if one does.
+func (o *operatorMock) queueOwner(child *object) {
+	owner := metav1.GetControllerOf(child)
+	if owner != nil && owner.Kind == "Addon" {
+		o.queue.Add(owner.Name)
+	}
+}
 
-	var wantedNamespaces []string
-	for _, child := range childrenOf(id, addon) {
-		child.SetLabels(map[string]string{ownerLabel: addon.GetName()})
-		child.SetOwnerReferences([]metav1.OwnerReference{*owner})
-		if err := cluster.apply(child); err != nil {
+// reconcile reads an Addon once, and acts on that version of it to the end.
+func (o *operatorMock) reconcile(key string) error {
+	cluster, id := spokeOf(key)
+	if cluster == nil {
+		return nil
+	}
+	if cluster.asleep.Load() {
+		return errAsleep
+	}
+
+	ref := reference{Kind: "Addon", Name: id}
+	addon := cluster.get(ref)
+	if addon == nil {
+		return nil
+	}
+	o.stallIfAsked(key, func() *object { return cluster.get(ref) })
+
+	status := decode[addonStatus](addon, "status")
+	status.ObservedGeneration = addon.GetGeneration()
+	hasFinalizer := slices.Contains(addon.GetFinalizers(), operatorFinalizer)
+
+	switch {
+	case addon.GetDeletionTimestamp() != nil:
+		if !hasFinalizer {
+			return nil
+		}
+		status.set("Available", false, "Terminating")
+		o.recordHealth(cluster, id, status)
+
+		addon.SetFinalizers(slices.DeleteFunc(addon.GetFinalizers(), func(name string) bool {
+			return name == operatorFinalizer
+		}))
+		return cluster.update(addon)
+
+	case field(addon, "spec", "pause") == true:
+		status.set("Paused", true, "AddonPaused")
+
+	case !hasFinalizer:
+		// The update causes the next reconcile.
+		addon.SetFinalizers(append(addon.GetFinalizers(), operatorFinalizer))
+		return cluster.update(addon)
+
+	default:
+		reason, err := reasonOf(newAdoption(cluster, id, addon, o.namespaces).run())
+		if err != nil {
 			return err
 		}
-		if child.GetKind() == "Namespace" {
-			wantedNamespaces = append(wantedNamespaces, child.GetName())
-		}
+		meta.RemoveStatusCondition(&status.Conditions, "Paused")
+		status.set("Available", reason == fullyReconciled, reason)
 	}
 
-	// An unwanted monitoring namespace is deleted whoever owns it.
-	namespaces := []string{"redhat-monitoring-" + id}
-	for _, namespace := range cluster.api.list("Namespace", "", ownerLabel+"="+addon.GetName()) {
-		_, name := spokeOf(cluster.api, &namespace)
-		namespaces = append(namespaces, name)
-	}
-
-	for _, name := range namespaces {
-		if !slices.Contains(wantedNamespaces, name) {
-			cluster.delete(reference{Kind: "Namespace", Name: name})
-		}
-	}
-	return nil
+	o.recordHealth(cluster, id, status)
+	return writeStatus(addon, status)
 }
 
-// childrenOf returns the objects that addon-operator makes for an Addon, each namespace
-// before what is in it.
-func childrenOf(id string, addon *object) []*object {
-	var children []*object
-	add := func(kind, namespace, name, spec string) {
-		child := parse("{kind: %s, metadata: {namespace: %q, name: %q}, spec: {%s}}",
-			kind, namespace, name, spec)
-		children = append(children, child)
+// reasonOf tells the reason of an Addon's health from an error that calls for a retry.
+func reasonOf(err error) (string, error) {
+	var reason unready
+	switch {
+	case err == nil:
+		return fullyReconciled, nil
+	case errors.As(err, &reason):
+		return string(reason), nil
 	}
-
-	for _, namespace := range items(addon, "spec", "namespaces") {
-		add("Namespace", "", text(namespace, "name"), "")
-	}
-
-	olm := olmSettings(addon)
-	home := text(olm, "namespace")
-	add("CatalogSource", home, "addon-"+id+"-catalog",
-		fmt.Sprintf("image: %q", text(olm, "catalogSourceImage")))
-	for _, extra := range items(olm, "additionalCatalogSources") {
-		add("CatalogSource", home, text(extra, "name"), fmt.Sprintf("image: %q", text(extra, "image")))
-	}
-	add("NetworkPolicy", home, "addon-"+id+"-catalogs", "podSelector: {}")
-	add("OperatorGroup", home, "redhat-layered-product-og", "")
-	add("Subscription", home, "addon-"+id,
-		fmt.Sprintf("name: %q, channel: %q", text(olm, "packageName"), text(olm, "channel")))
-
-	if field(addon, "spec", "monitoring", "federation") != nil {
-		monitoring := "redhat-monitoring-" + id
-		add("Namespace", "", monitoring, "")
-		add("ServiceMonitor", monitoring, "federated-sm-"+id, "")
-	}
-	return children
+	return "", err
 }
 
-// olmSettings returns the part of an Addon's spec.install that its install type chooses.
-func olmSettings(addon *object) *object {
-	var key string
-	switch text(addon, "spec", "install", "type") {
-	case "OLMOwnNamespace":
-		key = "olmOwnNamespace"
-	case "OLMAllNamespaces":
-		key = "olmAllNamespaces"
+// set sets a condition, for the generation that the status has observed.
+func (s *addonStatus) set(conditionType string, holds bool, reason string) {
+	condition := metav1.Condition{
+		Type:               conditionType,
+		Status:             metav1.ConditionFalse,
+		Reason:             reason,
+		ObservedGeneration: s.ObservedGeneration,
 	}
-
-	settings, _ := field(addon, "spec", "install", key).(map[string]any)
-	return &object{Object: settings}
+	if holds {
+		condition.Status = metav1.ConditionTrue
+	}
+	meta.SetStatusCondition(&s.Conditions, condition)
 }
 
-// ServeHTTP serves the metrics of all clusters to Prometheus.
-func (o *operatorMock) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+// writeStatus stores an Addon's status if that is new. It fails if the Addon has changed.
+func writeStatus(addon *object, status addonStatus) error {
+	if reflect.DeepEqual(status, decode[addonStatus](addon, "status")) {
+		return nil
+	}
+
+	addon.Object["status"] = must(runtime.DefaultUnstructuredConverter.ToUnstructured(&status))
+	_, err := spokes.resource("Addon", "").UpdateStatus(background, addon, metav1.UpdateOptions{})
+	return err
+}
+
+// recordHealth keeps an Addon's health for the metrics. An Addon that has been paused
+// since it was created has none.
+func (o *operatorMock) recordHealth(cluster *spoke, id string, status addonStatus) {
+	available := meta.FindStatusCondition(status.Conditions, "Available")
+	if available == nil {
+		available = &metav1.Condition{Status: metav1.ConditionUnknown, Reason: "Unknown"}
+	}
+
 	o.mu.Lock()
 	defer o.mu.Unlock()
 
-	for cluster, state := range o.clusters {
-		if state.version == "" {
-			continue
-		}
+	if o.health[cluster] == nil {
+		o.health[cluster] = map[string]metav1.Condition{}
+	}
+	o.health[cluster][id] = *available
+}
 
-		id := clusterID(cluster)
-		fmt.Fprintf(w, "addon_operator_paused{_id=%q} %d\n", id, gaugeValue(state.paused))
-		fmt.Fprintf(w, "csv_succeeded{_id=%q,name=\"addon-operator.v%s\",version=%q} 1\n",
-			id, state.version, state.version)
-		for _, addon := range o.healthy[cluster] {
-			fmt.Fprintf(w, "addon_operator_addon_health_info{_id=%q,name=%q,version=\"0.0.0\"} %d\n",
-				id, addon, gaugeValue(!state.unhealthy))
-		}
+// stallAfterPause is how long a stalled reconcile outlasts a pause of its Addon. Whoever
+// does not wait for the Paused condition has that long to delete the Addon.
+const stallAfterPause = 3 * time.Second
+
+// stallOperator makes the race between addon-operator and an orphaning delete certain.
+// It returns once a reconcile has read the Addon. That reconcile goes on only when the
+// garbage collector has orphaned the children, or stallAfterPause after a pause.
+func (c *cluster) stallOperator() {
+	key := c.prefix() + c.repo.id
+	begun := make(chan struct{})
+
+	operator.mu.Lock()
+	operator.stalls[key] = begun
+	operator.mu.Unlock()
+
+	operator.queue.Add(key)
+	select {
+	case <-begun:
+	case <-time.After(waitTimeout):
+		c.repo.t.Fatal("addon-operator has no Addon to reconcile")
 	}
 }
 
-// gaugeValue returns 1 for true and 0 for false.
-func gaugeValue(condition bool) int {
-	if condition {
-		return 1
+// stallIfAsked does the waiting that stallOperator promises. read returns the live Addon.
+func (o *operatorMock) stallIfAsked(key string, read func() *object) {
+	o.mu.Lock()
+	begun, isAsked := o.stalls[key]
+	delete(o.stalls, key)
+	o.mu.Unlock()
+
+	if !isAsked {
+		return
 	}
-	return 0
+	close(begun)
+
+	lastActive := time.Now()
+	_ = poll(func() error {
+		addon := read()
+		if field(addon, "spec", "pause") != true {
+			lastActive = time.Now()
+		}
+
+		cluster, _ := spokeOf(key)
+		if cluster == nil || hasOrphaned(addon) || time.Since(lastActive) > stallAfterPause {
+			return nil
+		}
+		return errors.New("still stalled")
+	})
 }
 
-// clusterID returns the id by which the metrics know a cluster. It has characters that
-// are special in a regular expression, so that scoper's queries must escape it.
-func clusterID(cluster string) string { return "id.(" + cluster + ")" }
+// hasOrphaned reports whether the garbage collector has finished with a deleted Addon.
+func hasOrphaned(addon *object) bool {
+	if addon == nil {
+		return true
+	}
+	isDeleted := addon.GetDeletionTimestamp() != nil
+	return isDeleted && !slices.Contains(addon.GetFinalizers(), metav1.FinalizerOrphanDependents)
+}

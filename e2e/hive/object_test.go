@@ -4,12 +4,14 @@ package hive_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
@@ -42,7 +44,9 @@ var apiVersions = map[string]string{
 
 	// On a managed cluster
 	"Addon":          "addons.managed.openshift.io/v1alpha1",
+	"AddonInstance":  "addons.managed.openshift.io/v1alpha1",
 	"CatalogSource":  "operators.coreos.com/v1alpha1",
+	"InstallPlan":    "operators.coreos.com/v1alpha1",
 	"OperatorGroup":  "operators.coreos.com/v1alpha2",
 	"ServiceMonitor": "monitoring.coreos.com/v1",
 	"Subscription":   "operators.coreos.com/v1alpha1",
@@ -107,6 +111,17 @@ func items(o *object, path ...string) []*object {
 	}
 	return objects
 }
+
+// decode returns the mapping at a path as a T, which is zero if there is none.
+func decode[T any](o *object, path ...string) T {
+	var value T
+	mapping, _ := field(o, path...).(map[string]any)
+	check(runtime.DefaultUnstructuredConverter.FromUnstructured(mapping, &value))
+	return value
+}
+
+// asJSON returns a value as JSON, which is also YAML on one line.
+func asJSON(value any) string { return string(must(json.Marshal(value))) }
 
 // mode returns a set's resourceApplyMode: Sync or Upsert.
 func mode(set *object) string { return text(set, "spec", "resourceApplyMode") }

@@ -41,8 +41,8 @@ func (r *repo) intercept() *proxy {
 	authority := filepath.Join(r.t.TempDir(), "proxy.crt")
 	check(os.WriteFile(authority, pem.EncodeToMemory(certificate), 0o600))
 
-	throughProxy := access{url: server.URL, authority: authority, token: hiveA.pipeline.token}
-	r.connect(throughProxy, hiveB.as(hiveB.pipeline.token))
+	throughProxy := access{url: server.URL, authority: authority, token: r.tokens[hiveA]}
+	r.connect(throughProxy, hiveB.as(r.tokens[hiveB]))
 	return p
 }
 

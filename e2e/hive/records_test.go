@@ -15,10 +15,12 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// status runs `scoper status`, and returns "<phase> <health> <drift>" by the shard's name.
+// status runs `scoper status`, and returns the addon's "<phase> <health> <drift>" by the
+// shard's name.
 func (r *repo) status() map[string]string {
 	var report struct {
 		Addons []struct {
+			Addon  string
 			Shard  string
 			Phase  string
 			Health string
@@ -30,7 +32,9 @@ func (r *repo) status() map[string]string {
 
 	rows := map[string]string{}
 	for _, row := range report.Addons {
-		rows[row.Shard] = fmt.Sprintf("%s %s %s", row.Phase, row.Health, row.Drift)
+		if row.Addon == r.id {
+			rows[row.Shard] = fmt.Sprintf("%s %s %s", row.Phase, row.Health, row.Drift)
+		}
 	}
 	return rows
 }

@@ -163,17 +163,6 @@ func (r *repo) loadReleased(s *shard, state releasedState) *cluster {
 	return c
 }
 
-// create adds an object to the spoke. Unlike apply, it never replaces one.
-func (s spoke) create(o *object) error {
-	namespace, name := s.place(referenceTo(o))
-	placed := o.DeepCopy()
-	placed.SetNamespace(namespace)
-	placed.SetName(name)
-
-	_, err := s.api.resource(o.GetKind(), namespace).Create(background, placed, metav1.CreateOptions{})
-	return err
-}
-
 // createAtGeneration creates a SelectorSyncSet with the generation that it had,
 // which its record names. Only a change of the spec raises a generation, so the
 // set first goes through selectors that match no cluster.

@@ -3,6 +3,7 @@
 package hive_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -15,27 +16,43 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// repo is a git repository with one addon, in an environment of its own.
-type repo struct {
-	t *testing.T
-	// id is the addon's id. No two tests may use the same, because they share the shards.
-	id string
-	// folder is the addon's folder below addons/. It starts as the id.
-	folder      string
+// onePixelPNG is an icon that passes the checks.
+const onePixelPNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+
+// workTree is a git repository with one environment of its own. A change to its settings
+// takes effect with the next commit.
+type workTree struct {
+	t           *testing.T
 	environment string
 	dir         string
 	// kubeconfig is the path of the file that gives scoper its access to the shards.
 	kubeconfig string
+	// tokens has the token with which the repository's jobs reach each shard.
+	tokens map[*shard]string
 
-	// metadata has the YAML of each key of addon.yaml. A change to it, to shards or to
-	// timeout takes effect with the next commit.
-	metadata map[string]string
 	// shards is the YAML of the environment's shards in .scoper.yaml.
 	shards string
 	// timeout is the value of every timeout in .scoper.yaml.
 	timeout string
+	// settings has the YAML of each further key of the environment, such as health.
+	settings map[string]string
+	// migrations is the YAML of the list in .scoper.yaml. If it is empty, each addon has an entry.
+	migrations string
 
+	addons   []*repo
 	clusters []*cluster
+}
+
+// repo is a repository, as one of its addons sees it. Most have only one.
+type repo struct {
+	*workTree
+	// id is the addon's id. No two tests may use the same, because they share the shards.
+	id string
+	// folder is the addon's folder below addons/. It starts as the id.
+	folder string
+	// metadata has the YAML of each key of addon.yaml. A change to it takes effect with the
+	// next commit.
+	metadata map[string]string
 	// releases counts the calls of release, and numbers the catalog images.
 	releases int
 }
@@ -43,23 +60,33 @@ type repo struct {
 // newRepo returns a repository with the first release of an addon committed, and not yet
 // deployed. Its environment has hive-a in the first wave and hive-b in the second.
 func newRepo(t *testing.T, id string) *repo {
-	r := &repo{
+	tree := &workTree{
 		t:           t,
-		id:          id,
-		folder:      id,
 		environment: "for-" + id,
 		dir:         t.TempDir(),
 		kubeconfig:  filepath.Join(t.TempDir(), "kubeconfig"),
+		tokens:      map[*shard]string{hiveA: hiveA.pipeline.token, hiveB: hiveB.pipeline.token},
 		shards:      "[{name: hive-a}, {name: hive-b, wave: 2}]",
 		timeout:     waitTimeout.String(),
+		settings:    map[string]string{},
 	}
+
+	tree.connect(hiveA.as(tree.tokens[hiveA]), hiveB.as(tree.tokens[hiveB]))
+	tree.git("init", "--quiet", "--initial-branch=main")
+	return tree.addAddon(id)
+}
+
+// addAddon commits the first release of another addon, and labels the repository's clusters for it.
+func (w *workTree) addAddon(id string) *repo {
+	r := &repo{workTree: w, id: id, folder: id}
+	w.addons = append(w.addons, r)
 
 	namespace := "redhat-" + id
 	r.metadata = map[string]string{
 		"id":                   id,
 		"name":                 "Example",
 		"description":          "An example.",
-		"icon":                 "aWNvbg==",
+		"icon":                 onePixelPNG,
 		"label":                r.label(),
 		"enabled":              "true",
 		"addonOwner":           "Team <team@example.com>",
@@ -73,14 +100,16 @@ func newRepo(t *testing.T, id string) *repo {
 		"commonLabels":         "{team: example}",
 		"ocmQuotaName":         "addon-example",
 		"ocmQuotaCost":         "1",
-		"operatorName":         "example-operator",
+		"operatorName":         id + "-operator",
 		"defaultChannel":       "alpha",
 		"metricsFederation": "{portName: https, namespace: " + namespace +
 			", matchNames: [up], matchLabels: {app: prometheus}}",
 	}
 
-	r.connect(hiveA.as(hiveA.pipeline.token), hiveB.as(hiveB.pipeline.token))
-	r.git("init", "--quiet", "--initial-branch=main")
+	for _, c := range w.clusters {
+		c.patch(fmt.Sprintf(`metadata: {labels: {%s: "true"}}`, r.label()))
+	}
+
 	r.release()
 	return r
 }
@@ -100,36 +129,36 @@ func deployed(t *testing.T, id string) (*repo, *cluster) {
 func (r *repo) label() string { return "api.openshift.com/addon-" + r.id }
 
 // connect writes the kubeconfig with which scoper reaches hive-a and hive-b.
-func (r *repo) connect(a, b access) {
-	writeKubeconfig(r.kubeconfig, map[string]access{hiveA.name: a, hiveB.name: b}, "")
+func (w *workTree) connect(a, b access) {
+	writeKubeconfig(w.kubeconfig, map[string]access{hiveA.name: a, hiveB.name: b}, "")
 }
 
 // command prepares a program to run in the repository. Of the tests' own environment it
 // gets only PATH.
-func (r *repo) command(program string, args ...string) *exec.Cmd {
+func (w *workTree) command(program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
-	command.Dir = r.dir
+	command.Dir = w.dir
 	command.Env = []string{
 		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + filepath.Dir(r.kubeconfig),
-		"KUBECONFIG=" + r.kubeconfig,
+		"HOME=" + filepath.Dir(w.kubeconfig),
+		"KUBECONFIG=" + w.kubeconfig,
 		"GIT_CONFIG_NOSYSTEM=1",
 	}
 	return command
 }
 
 // git runs a git command that must succeed, and returns its trimmed output.
-func (r *repo) git(args ...string) string {
+func (w *workTree) git(args ...string) string {
 	identity := []string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}
 
-	out, err := r.command("git", slices.Concat(identity, args)...).CombinedOutput()
-	require.NoError(r.t, err, "%s", out)
+	out, err := w.command("git", slices.Concat(identity, args)...).CombinedOutput()
+	require.NoError(w.t, err, "%s", out)
 	return strings.TrimSpace(string(out))
 }
 
 // write writes a file of the working tree, and does not commit it.
-func (r *repo) write(name, content string) {
-	path := filepath.Join(r.dir, name)
+func (w *workTree) write(name, content string) {
+	path := filepath.Join(w.dir, name)
 	check(os.MkdirAll(filepath.Dir(path), 0o755))
 	check(os.WriteFile(path, []byte(content), 0o644))
 }
@@ -139,44 +168,71 @@ func (r *repo) metadataPath(name string) string {
 	return filepath.Join("addons", r.folder, "metadata", r.environment, name)
 }
 
-// commit writes addon.yaml and .scoper.yaml from the fields of r, commits the working
-// tree, and returns the commit's id. If metadata is nil, it writes no addon.yaml and
-// configures no migration.
-func (r *repo) commit() string {
-	migrations := ""
-	if r.metadata != nil {
-		var metadata strings.Builder
-		for _, key := range slices.Sorted(maps.Keys(r.metadata)) {
-			fmt.Fprintf(&metadata, "%s: %s\n", key, r.metadata[key])
+// commit writes each addon.yaml and .scoper.yaml, commits the working tree, and returns the
+// commit's id. An addon whose metadata is nil gets no addon.yaml and no migration.
+func (w *workTree) commit() string {
+	var entries []string
+	for _, r := range w.addons {
+		if r.metadata != nil {
+			w.write(r.metadataPath("addon.yaml"), yamlLines("", r.metadata))
+			entries = append(entries, fmt.Sprintf("{addon: %s, environment: %s}", r.folder, w.environment))
 		}
-		r.write(r.metadataPath("addon.yaml"), metadata.String())
-
-		migrations = fmt.Sprintf("{addon: %s, environment: %s}", r.folder, r.environment)
 	}
+	migrations := cmp.Or(w.migrations, "["+strings.Join(entries, ", ")+"]")
 
-	const config = `environments:
+	const config = `migrations: %[5]s
+environments:
   %[1]s:
     shards: %[2]s
     metrics: {url: %[3]q}
     timeouts: {deploy: %[4]s, preflight: %[4]s, upsert: %[4]s, release: %[4]s, ` +
 		`adopt: %[4]s, verify: %[4]s, finalize: %[4]s, rollback: %[4]s}
-migrations: [%[5]s]
 `
-	r.write(".scoper.yaml", fmt.Sprintf(config, r.environment, r.shards, prometheus, r.timeout, migrations))
+	w.write(".scoper.yaml",
+		fmt.Sprintf(config, w.environment, w.shards, prometheus, w.timeout, migrations)+yamlLines("    ", w.settings))
 
-	r.git("add", "--all")
-	r.git("commit", "--quiet", "--allow-empty", "--message", "Change the addon")
-	return r.git("rev-parse", "HEAD")
+	w.git("add", "--all")
+	w.git("commit", "--quiet", "--allow-empty", "--message", "Change the addon")
+	return w.git("rev-parse", "HEAD")
 }
 
-// release commits a new catalog image, and returns it.
+// yamlLines returns a line for each key of a mapping whose values are YAML.
+func yamlLines(indent string, mapping map[string]string) string {
+	var lines strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(mapping)) {
+		fmt.Fprintf(&lines, "%s%s: %s\n", indent, key, mapping[key])
+	}
+	return lines.String()
+}
+
+// release commits a new catalog image, and returns it. scoper cannot tell its version.
 func (r *repo) release() string {
 	r.releases++
 	image := fmt.Sprintf("registry.example/addons/index:v%d", r.releases)
 
+	delete(r.metadata, "addonImageSetVersion")
 	r.metadata["indexImage"] = image
 	r.commit()
 	return image
+}
+
+// releaseVersion commits an imageset of a version such as 1.2.0 as the addon's release, and
+// returns its catalog image. The mock OLM installs that version from it.
+func (r *repo) releaseVersion(version string) string {
+	name := r.id + ".v" + version
+	image := r.imageOf(version)
+	r.write(filepath.Join("addons", r.folder, "addonimagesets", r.environment, name+".yaml"),
+		fmt.Sprintf("name: %s\nindexImage: %s\nrelatedImages: []\n", name, image))
+
+	delete(r.metadata, "indexImage")
+	r.metadata["addonImageSetVersion"] = version
+	r.commit()
+	return image
+}
+
+// imageOf returns the catalog image that releaseVersion gives a version.
+func (r *repo) imageOf(version string) string {
+	return fmt.Sprintf("registry.example/addons/%s-index:v%s", r.id, version)
 }
 
 // extraSet returns the YAML of a set for the addon's extraResources. It delivers one

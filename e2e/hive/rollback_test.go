@@ -37,9 +37,8 @@ func TestRollbackFromEachPhase(t *testing.T) {
 			// Once there is an Addon, the rollback stops halfway, until someone has deleted
 			// that from the cluster and confirms so.
 			if adopted {
-				kubectl := "kubectl delete addons.addons.managed.openshift.io " + r.id + " --cascade=orphan"
 				assert.Contains(t, out, "partly rolled back")
-				assert.Contains(t, out, "on "+c.String()+" run: "+kubectl)
+				assert.Contains(t, out, "on "+c.String()+" run:")
 				assert.Equal(t, true, field(c.addon(), "spec", "pause"))
 				assert.Equal(t, "Upsert", mode(r.legacySet(hiveA)))
 
@@ -47,7 +46,7 @@ func TestRollbackFromEachPhase(t *testing.T) {
 				assert.Equal(t, "PartlyRolledBack", r.phase(hiveA))
 				r.stops("OutOfOrder", r.step(hiveA, "1-upsert")...)
 
-				c.orphanAddon()
+				c.runPrinted(out)
 				r.succeeds(r.step(hiveA, "rollback", r.confirm())...)
 			}
 
@@ -144,7 +143,7 @@ func TestAClusterThatLosesItsLabelInUpsertIsRecorded(t *testing.T) {
 	t.Parallel()
 	r, c := deployed(t, "unlabelled")
 	r.migrate(hiveA, "0-preflight", "1-upsert")
-	c.patch(fmt.Sprintf("metadata: {labels: {%s: null}}", r.label()))
+	c.unlabel()
 
 	out := r.succeeds(r.step(hiveA, "2-release")...)
 	assert.Contains(t, out, c.String()+" lost its label")

@@ -3,11 +3,14 @@
 package hive_test
 
 import (
-	"maps"
+	"errors"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
 )
 
 // spoke is one managed cluster. All spokes share one API server, which has a real garbage
@@ -16,10 +19,18 @@ import (
 type spoke struct {
 	api  *apiServer
 	name string
+	// asleep stops the cluster's controllers, and closes its gateway.
+	asleep atomic.Bool
 }
 
 // spokeSeparator ends the prefix of a name on the shared API server.
 const spokeSeparator = "--"
+
+// spokesByName has the *spoke of each cluster whose test is running.
+var spokesByName sync.Map
+
+// errAsleep makes a mock try again until the cluster has woken.
+var errAsleep = errors.New("the cluster hibernates")
 
 // reference names an object on a spoke, as a ClusterSync does.
 type reference struct {
@@ -38,62 +49,86 @@ func referenceTo(o *object) reference {
 	}
 }
 
-// place returns the namespace and name that an object has on the shared API server.
-func (s spoke) place(r reference) (namespace, name string) {
-	prefix := s.name + spokeSeparator
-	if r.Namespace == "" {
-		return "", prefix + r.Name
+// spokeNamed returns a cluster's spoke, or nil if its test has ended.
+func spokeNamed(name string) *spoke {
+	value, _ := spokesByName.Load(name)
+	found, _ := value.(*spoke)
+	return found
+}
+
+// spokeOf takes the name of a cluster-scoped object of the shared API server. It returns
+// the spoke that the object belongs to, which may be nil, and the object's name there.
+func spokeOf(sharedName string) (*spoke, string) {
+	cluster, name, _ := strings.Cut(sharedName, spokeSeparator)
+	return spokeNamed(cluster), name
+}
+
+// prefix returns what the spoke's cluster-scoped names start with on the shared API server.
+func (s *spoke) prefix() string { return s.name + spokeSeparator }
+
+// unprefixed returns a text from the shared API server with the names that the spoke uses.
+func (s *spoke) unprefixed(text string) string { return strings.ReplaceAll(text, s.prefix(), "") }
+
+// has reports whether an object of the shared API server is on this spoke.
+func (s *spoke) has(o *object) bool {
+	if o.GetNamespace() == "" {
+		return strings.HasPrefix(o.GetName(), s.prefix())
 	}
-	return prefix + r.Namespace, r.Name
+	return strings.HasPrefix(o.GetNamespace(), s.prefix())
 }
 
-// spokeOf takes a cluster-scoped object of the shared API server, and returns the spoke
-// that it belongs to and its name there.
-func spokeOf(api *apiServer, o *object) (spoke, string) {
-	cluster, name, _ := strings.Cut(o.GetName(), spokeSeparator)
-	return spoke{api: api, name: cluster}, name
+// place returns the namespace and name that an object has on the shared API server.
+func (s *spoke) place(r reference) (namespace, name string) {
+	if r.Namespace == "" {
+		return "", s.prefix() + r.Name
+	}
+	return s.prefix() + r.Namespace, r.Name
 }
 
-// get returns an object, or nil if it does not exist.
-func (s spoke) get(r reference) *object {
+// resource returns the client for an object's kind and namespace, and the name to give it.
+func (s *spoke) resource(r reference) (dynamic.ResourceInterface, string) {
+	namespace, name := s.place(r)
+	return s.api.resource(r.Kind, namespace), name
+}
+
+// get returns an object as the shared API server has it, or nil if it does not exist.
+func (s *spoke) get(r reference) *object {
 	namespace, name := s.place(r)
 	return s.api.get(r.Kind, namespace, name)
 }
 
-// delete sends the default, cascading delete, as Hive and addon-operator do.
-func (s spoke) delete(r reference) {
-	namespace, name := s.place(r)
-	s.api.delete(r.Kind, namespace, name)
+// create adds an object, without its status.
+func (s *spoke) create(o *object) error {
+	namespace, name := s.place(referenceTo(o))
+	placed := o.DeepCopy()
+	placed.SetNamespace(namespace)
+	placed.SetName(name)
+
+	_, err := s.api.resource(o.GetKind(), namespace).Create(background, placed, metav1.CreateOptions{})
+	return err
 }
 
-// apply creates an object, or replaces its content. It merges the labels, and keeps the
-// owners unless o has some. Like Hive's forced apply, it deletes the object if the server
-// rejects the update as invalid.
-func (s spoke) apply(o *object) error {
-	namespace, name := s.place(referenceTo(o))
-	want := o.DeepCopy()
-	want.SetNamespace(namespace)
-	want.SetName(name)
+// update writes back an object that get returned. It fails if that has changed since.
+func (s *spoke) update(live *object) error {
+	resource := s.api.resource(live.GetKind(), live.GetNamespace())
+	_, err := resource.Update(background, live, metav1.UpdateOptions{})
+	return err
+}
 
-	resource := s.api.resource(o.GetKind(), namespace)
-	live := s.api.get(o.GetKind(), namespace, name)
-	if live == nil {
-		_, err := resource.Create(background, want, metav1.CreateOptions{})
-		return err
-	}
+// merge applies a merge patch that is written in YAML.
+func (s *spoke) merge(r reference, patch string, subresource ...string) error {
+	namespace, name := s.place(r)
+	return s.api.patch(r.Kind, namespace, name, patch, subresource...)
+}
 
-	labels := map[string]string{}
-	maps.Copy(labels, live.GetLabels())
-	maps.Copy(labels, want.GetLabels())
-	want.SetLabels(labels)
-	want.SetResourceVersion(live.GetResourceVersion())
-	if len(want.GetOwnerReferences()) == 0 {
-		want.SetOwnerReferences(live.GetOwnerReferences())
-	}
+// delete sends the default, cascading delete, as Hive and addon-operator do. It is no
+// error if the object does not exist.
+func (s *spoke) delete(r reference) error {
+	resource, name := s.resource(r)
 
-	_, err := resource.Update(background, want, metav1.UpdateOptions{})
-	if apierrors.IsInvalid(err) {
-		s.delete(referenceTo(o))
+	err := resource.Delete(background, name, metav1.DeleteOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil
 	}
 	return err
 }

@@ -25,6 +25,7 @@ spec:
     - name: v1alpha1
       served: true
       storage: true
+      subresources: {status: {}}
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -38,6 +39,7 @@ spec:
     - name: v1alpha1
       served: true
       storage: true
+      subresources: {status: {}}
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -48,6 +50,10 @@ spec:
   scope: Namespaced
   names: {kind: OperatorGroup, plural: operatorgroups}
   versions:
+    - name: v1
+      served: true
+      storage: false
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
     - name: v1alpha2
       served: true
       storage: true
@@ -64,4 +70,32 @@ spec:
     - name: v1
       served: true
       storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: addoninstances.addons.managed.openshift.io}
+spec:
+  group: addons.managed.openshift.io
+  scope: Namespaced
+  names: {kind: AddonInstance, plural: addoninstances}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: installplans.operators.coreos.com}
+spec:
+  group: operators.coreos.com
+  scope: Namespaced
+  names: {kind: InstallPlan, plural: installplans}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources: {status: {}}
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
