@@ -75,7 +75,7 @@ func TestAdmission(t *testing.T) {
 			set.Object["spec"] = map[string]any{"resources": []any{o.Object}}
 
 			problems := admission.Validate(*set)
-			err := server.patch(o, withLastApplied(o).Object, metav1.DryRunAll)
+			err := server.patch(o, asKubectlApplies(o).Object, metav1.DryRunAll)
 
 			assertSameAnswer(t, err, len(problems) > 0, "%.200s\nadmission: %v", fields, problems)
 		}
@@ -120,8 +120,8 @@ func mergePatchBetween(before, after map[string]any) map[string]any {
 	return patch
 }
 
-// withLastApplied returns an object with the copy of itself that kubectl apply adds.
-func withLastApplied(o *object) *object {
+// asKubectlApplies returns an object with the copy of itself that kubectl apply adds.
+func asKubectlApplies(o *object) *object {
 	applied := o.DeepCopy()
 	manifest := string(must(json.Marshal(o.Object)))
 	check(unstructured.SetNestedField(applied.Object, manifest, "metadata", "annotations", corev1.LastAppliedConfigAnnotation))

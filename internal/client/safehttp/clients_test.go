@@ -130,10 +130,10 @@ users: [{name: a, user: {token: %q}}]
 
 	shard, err := hive.Connect("a", false)
 	require.NoError(t, err)
-	if err := shard.EachSelectorSyncSet(t.Context(), func(hive.SyncSet) {}); err != nil {
+	if err := shard.List(t.Context(), hive.SelectorSyncSetRef(""), func(hive.Object) {}); err != nil {
 		return err
 	}
-	_, err = shard.SelectorSyncSet(t.Context(), "oak")
+	_, err = hive.GetSet(t.Context(), shard, "oak")
 	return err
 }
 
