@@ -60,14 +60,21 @@ func IgnoredChanges(id string, last, next hive.SyncSet, earlier []Ignored) []Ign
 	for key, value := range settingsOf(id, last) {
 		have[key] = value.text
 	}
+
+	want := settingsOf(id, next)
 	for _, ignored := range earlier {
 		key := setting{object: ignored.Object, field: ignored.Field}
+
+		// An object that has stayed behind and now comes back is taken to be as it was.
+		if _, isBack := want[key]; isBack && ignored.Field == "" {
+			continue
+		}
+
 		delete(have, key)
 		if ignored.Have != nil {
 			have[key] = *ignored.Have
 		}
 	}
-	want := settingsOf(id, next)
 
 	var all []Ignored
 	for _, key := range sortedSettings(have, want) {

@@ -52,7 +52,7 @@ type history struct {
 	// soakAgo is from one soak before now, and lapses has what has been amiss since.
 	soakAgo readings
 	lapses  readings
-	// before is from Started, for any version.
+	// before is from Started.
 	before readings
 }
 
@@ -106,14 +106,21 @@ func (g Gate) readHistory(ctx context.Context, clusters []hive.Cluster) (history
 		return history{}, err
 	}
 
-	past.before, err = g.anyVersion().read(ctx, g.Source.Read, clusters, g.Started)
+	past.before, err = g.Subject.read(ctx, g.Source.Read, clusters, g.Started)
 	return past, err
 }
 
-func (g Gate) anyVersion() Subject {
-	subject := g.Subject
-	subject.Version = ""
-	return subject
+// verdictBefore says how any version was doing on a cluster when the release was written.
+// An Addon that had only just been created had no health yet, so its CSV stands in.
+func (g Gate) verdictBefore(cluster hive.Cluster, past history) verdict {
+	anyVersion := g.Subject
+	anyVersion.Version = ""
+
+	before := anyVersion.verdictOn(cluster, past.before)
+	if before.state == noData {
+		return csvVerdict(past.before.csvs.Series[cluster.ID], "")
+	}
+	return before
 }
 
 // syncTime returns when a cluster got the last of the release's sets.
@@ -136,7 +143,7 @@ func syncTime(cluster hive.Cluster, mainSet hive.SyncSet, others []hive.SyncSet)
 // No cause holds a time, so that a step that only waits has nothing new to record.
 func (g Gate) addCluster(tally *Tally, cluster hive.Cluster, synced time.Time, past history) {
 	now := g.Subject.verdictOn(cluster, past.now)
-	before := g.anyVersion().verdictOn(cluster, past.before)
+	before := g.verdictBefore(cluster, past)
 	described := cluster.Name + ": " + now.why
 	began := later(synced, g.Started)
 

@@ -52,13 +52,14 @@ func (r Report) Lines() []string {
 }
 
 func (a Action) text() string {
+	refusal, isRefused := errors.AsType[*rollout.Refusal](a.Err)
+	if isRefused && refusal.Reason == rollout.Unsupported && a.Name != rollout.DeployAction {
+		return "it cannot be migrated: " + strings.Join(append([]string{refusal.Message}, refusal.Details...), "; ")
+	}
+
 	text := a.Report.Summary
 	if a.Err != nil {
 		text = a.Err.Error()
-	}
-
-	if refusal, isRefused := errors.AsType[*rollout.Refusal](a.Err); isRefused && refusal.Reason == rollout.Unsupported {
-		text = "it cannot be migrated: " + strings.Join(append([]string{refusal.Message}, refusal.Details...), "; ")
 	}
 
 	if len(a.Report.Notes) > 0 {

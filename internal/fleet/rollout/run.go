@@ -46,6 +46,11 @@ func (j Job) Run(ctx context.Context, work Work) (Report, error) {
 		if result.Err.Error() != lastLogged {
 			lastLogged = result.Err.Error()
 			j.Progress("waiting: %s", lastLogged)
+
+			// Work of several stages gets a quick answer to each.
+			if result.Wrote {
+				pause = firstPause
+			}
 		}
 
 		select {
@@ -56,6 +61,7 @@ func (j Job) Run(ctx context.Context, work Work) (Report, error) {
 
 		j.IsLastStep = !time.Now().Before(deadline)
 		result = Step(ctx, j, work, soFar)
+		deadline = deadline.Add(result.LeaseWait)
 	}
 	return result.Report, result.Err
 }

@@ -32,8 +32,11 @@ type Result struct {
 	State State
 	// Err says why, for any State but Done.
 	Err error
-	// After is the least time to let pass before a Retry.
+	// After is the least time to let pass before a Retry. Reading a large shard is not
+	// cheap, so it is as long as the step has worked.
 	After time.Duration
+	// LeaseWait is how long the step has waited for another job.
+	LeaseWait time.Duration
 	// Report includes what the steps before this one have done.
 	Report Report
 	// Idle says that the work found nothing to do.
@@ -62,8 +65,7 @@ func Step(ctx context.Context, job Job, work Work, soFar Report) Result {
 		result = s.act(ctx)
 	}
 
-	// Reading a large shard is not cheap, so a pause is never shorter than the step before it.
-	result.After = time.Since(began)
+	result.After = time.Since(began) - result.LeaseWait
 	return result
 }
 
@@ -116,12 +118,16 @@ func (s step) act(ctx context.Context) Result {
 	})
 
 	var result Result
+	asked := time.Now()
+
 	perform := func(ctx context.Context) error {
+		leaseWait := time.Since(asked)
 		err := session.do(ctx, s.work)
 		workWrote := wrote.Load()
 
 		result = session.conclude(ctx, err)
 		result.Wrote = workWrote
+		result.LeaseWait = leaseWait
 		return result.Err
 	}
 

@@ -115,6 +115,11 @@ var remedies = map[rollout.Reason]remedy{
 		next:    "Give it the role for that, or repair the cluster's admin kubeconfig. Then run the job again.",
 		command: Row.applyAccessCommand,
 	},
+	rollout.ClusterUnreachable: {
+		because: "some clusters did not answer",
+		next:    "Wake or repair the named clusters, then run the job again.",
+		command: Row.rerunCommand,
+	},
 	rollout.Replaced: {
 		because: "resources have other UIDs than before the migration",
 		next:    "Look at what was replaced on the named clusters, and at its data. Then accept it with 4-verify --confirm.",
