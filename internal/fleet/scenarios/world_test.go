@@ -16,6 +16,7 @@ import (
 
 	"scoper/internal/client/hive"
 	"scoper/internal/config"
+	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/deploy"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/format/yamlfile"
@@ -26,6 +27,7 @@ import (
 const (
 	environment = "stage"
 	tickEvery   = 2 * time.Second
+	settleTime  = 4*tickEvery + time.Second
 	// timeout is that of every job, beside any soak.
 	timeout = 40 * time.Second
 	soak    = 20 * time.Second
@@ -99,7 +101,7 @@ func (w *world) inBackground(work func(context.Context)) (stop func()) {
 }
 
 // settle lets every controller do what is due.
-func (w *world) settle() { time.Sleep(4*tickEvery + time.Second) }
+func (w *world) settle() { time.Sleep(settleTime) }
 
 func (w *world) set(flag *bool, value bool) {
 	w.fleet.Do(func() { *flag = value })
@@ -297,10 +299,23 @@ func (w *world) shardImage(shard *hivetest.Shard, id string) string {
 	return ""
 }
 
+// deliveredNamespaces returns those of an addon's main set on a shard.
+func (w *world) deliveredNamespaces(shard *hivetest.Shard, id string) []string {
+	for _, name := range []string{hive.LegacySetName(id), hive.AddonSetName(id)} {
+		if set := w.liveSet(shard, name); set != nil {
+			return addonform.Namespaces(*set)
+		}
+	}
+	return nil
+}
+
 func (w *world) deleted(cluster *hivetest.Cluster) (refs []hive.Ref) {
 	w.fleet.Do(func() { refs = slices.Clone(cluster.Deleted) })
 	return refs
 }
+
+// isOperators reports whether an object is an Addon or an AddonInstance.
+func isOperators(ref hive.Ref) bool { return strings.HasPrefix(ref.Kind, "Addon") }
 
 // guard fails the test if the cluster has lost anything by its end, but what is addon-operator's.
 func (w *world) guard(cluster *hivetest.Cluster) *hivetest.Cluster {
@@ -308,7 +323,7 @@ func (w *world) guard(cluster *hivetest.Cluster) *hivetest.Cluster {
 		w.set(&cluster.IsAsleep, false)
 		w.settle()
 
-		lost := slices.DeleteFunc(w.deleted(cluster), func(ref hive.Ref) bool { return strings.HasPrefix(ref.Kind, "Addon") })
+		lost := slices.DeleteFunc(w.deleted(cluster), isOperators)
 		require.Empty(w.t, lost, "what %s has lost", cluster.Name)
 	})
 	return cluster

@@ -42,6 +42,7 @@ type Cluster struct {
 	// reconciled is the Store's version after addon-operator's last round.
 	reconciled int
 	scrapes    []scrape
+	isUpToDate bool
 }
 
 // AddCluster returns a new cluster that has each label with the value "true".
@@ -62,11 +63,16 @@ func (s *Shard) AddCluster(name string, labels ...string) *Cluster {
 	return cluster
 }
 
+// IsUpToDate reports whether Hive has synced the cluster in the last round.
+func (c *Cluster) IsUpToDate() bool { return c.isUpToDate }
+
 func (c *Cluster) tick() {
+	c.isUpToDate = !c.IsAsleep && !c.Lags && !c.shard.IsDown
+	if c.isUpToDate {
+		c.runHive()
+	}
+
 	if !c.IsAsleep {
-		if !c.Lags && !c.shard.IsDown {
-			c.runHive()
-		}
 		c.runOperator()
 		c.runOLM()
 	}
