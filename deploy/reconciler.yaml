@@ -64,7 +64,7 @@ spec:
               valueFrom:
                 secretKeyRef: {name: tokens, key: metrics, optional: true}
             # With these three, it tells a merge request that its release was rolled back.
-            - name: SCOPER_GITLAB_TOKEN
+            - name: GITLAB_TOKEN
               valueFrom:
                 secretKeyRef: {name: tokens, key: gitlab, optional: true}
             - name: CI_SERVER_URL
