@@ -11,7 +11,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 LDFLAGS := -X scoper/internal/cli.version=$(VERSION)
 LINT_VERSION := 2.12.2
 
-.PHONY: build demo test test-race test-e2e lint fuzz bench dist clean
+.PHONY: build demo test test-race test-e2e lint fuzz bench bench-fleet dist clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/scoper ./cmd/scoper
@@ -43,6 +43,11 @@ fuzz:
 
 bench: build
 	SCOPER_BIN=$(CURDIR)/bin/scoper go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
+
+# Measures an idle pass of the reconciler on a real API server with 2,000 clusters.
+bench-fleet: build
+	bash e2e/hive/install.sh
+	SCOPER_BIN=$(CURDIR)/bin/scoper go test -tags e2e -run '^$$' -bench . -benchtime 1x -timeout 60m ./e2e/hive
 
 dist:
 	scripts/dist.sh '$(VERSION)' '$(LDFLAGS)'

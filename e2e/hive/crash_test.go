@@ -98,8 +98,9 @@ func killEveryJob(t *testing.T, n int) ([]string, int) {
 }
 
 // killAfterWrite runs a job, and kills it once the shard has stored its nth write, before
-// it gets the response. Renewals of the lease do not count as writes. It reports whether
-// the job was killed. A job that makes fewer writes must succeed.
+// it gets the response. Of the writes to the lease only the first counts, because timing
+// decides how many follow. It reports whether the job was killed. A job that makes fewer
+// writes must succeed.
 func (r *repo) killAfterWrite(p *proxy, n int, args []string) bool {
 	var output strings.Builder
 	command := r.command(binary(), args...)
@@ -109,8 +110,8 @@ func (r *repo) killAfterWrite(p *proxy, n int, args []string) bool {
 	var writes atomic.Int32
 	started := make(chan struct{})
 	p.set(nil, func(request *http.Request) {
-		renewsLease := request.Method == http.MethodPut && about("leases")(request)
-		if !isWrite(request) || renewsLease {
+		isLaterLeaseWrite := about("leases")(request) && writes.Load() > 0
+		if !isWrite(request) || isLaterLeaseWrite {
 			return
 		}
 
@@ -182,7 +183,7 @@ func (r *repo) state() string {
 		Applied:       field(record, "status", "applied"),
 		Migration:     migration,
 		BackedUp:      backedUp,
-		CommitIsHead:  text(record, "status", "commit") == r.git("rev-parse", "HEAD"),
+		CommitIsHead:  text(record, "status", "commit") == r.head(),
 		SetIsRecorded: setIsRecorded,
 		LegacySpec:    field(legacy, "spec"),
 		FormSpec:      field(form, "spec"),

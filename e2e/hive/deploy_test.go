@@ -4,6 +4,7 @@ package hive_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -128,9 +129,9 @@ func TestOfTwoDeploysAtOnceTheNewerCommitWins(t *testing.T) {
 
 	for _, olderFirst := range []bool{true, false} {
 		r.release()
-		older := r.git("rev-parse", "HEAD")
+		older := r.head()
 		newerImage := r.release()
-		newer := r.git("rev-parse", "HEAD")
+		newer := r.head()
 
 		if olderFirst {
 			r.deployOverlapping(p, older, newer)
@@ -204,23 +205,52 @@ spec: {holderIdentity: a dead job, leaseDurationSeconds: 2}`))
 
 func TestAJobThatLosesItsLeaseStops(t *testing.T) {
 	t.Parallel()
-	r, c := deployed(t, "usurped")
-	c.hibernate() // so that 1-upsert keeps waiting
+	r, _ := deployed(t, "usurped")
 	r.migrate(hiveA, "0-preflight")
 
-	// Another job takes the lease as soon as it exists.
-	var otherJob sync.WaitGroup
-	otherJob.Go(func() {
-		err := poll(func() error {
-			return hiveA.patch("Lease", "scoper", "addon.usurped", "spec: {holderIdentity: another job}")
-		})
-		assert.NoError(t, err)
-	})
+	// Another job takes the lease during a write, which hangs until this job gives up.
+	takeLease := func(_ http.ResponseWriter, request *http.Request) bool {
+		if !isWrite(request) || !about("selectorsyncsets")(request) {
+			return false
+		}
+
+		check(hiveA.patch("Lease", "scoper", "addon.usurped", "spec: {holderIdentity: another job}"))
+		must(io.Copy(io.Discard, request.Body)) // or the server would not notice that the job has gone
+		<-request.Context().Done()
+		return true
+	}
+	r.intercept().set(takeLease, nil)
+
 	r.stops("another job may be at work", r.step(hiveA, "1-upsert")...)
-	otherJob.Wait()
 
 	lease := hiveA.get("Lease", "scoper", "addon.usurped")
 	assert.Equal(t, "another job", text(lease, "spec", "holderIdentity"))
+}
+
+func TestAJobThatWaitsLetsAnotherWork(t *testing.T) {
+	t.Parallel()
+	r, c := deployed(t, "patient")
+	c.hibernate() // so that 1-upsert keeps waiting
+	r.migrate(hiveA, "0-preflight")
+
+	var upsert sync.WaitGroup
+	defer upsert.Wait()
+
+	args := r.step(hiveA, "1-upsert", "--head", r.head())
+	upsert.Go(func() {
+		_, code := r.scoper(args...)
+		assert.Zero(t, code)
+	})
+	r.eventually("the set is in Upsert", func() bool { return mode(r.legacySet(hiveA)) == "Upsert" })
+
+	image := r.release()
+	r.succeeds(r.deploy(hiveA)...)
+	assert.Equal(t, "Upserting", r.phase(hiveA))
+
+	c.wake()
+	upsert.Wait()
+	assert.Equal(t, "Upserted", r.phase(hiveA))
+	assert.Equal(t, image, c.image())
 }
 
 func TestRecordWritesRetryOnConflict(t *testing.T) {
@@ -248,6 +278,6 @@ func TestRecordWritesRetryOnConflict(t *testing.T) {
 	r.release()
 	r.succeeds(r.deploy(hiveA)...)
 
-	require.Equal(t, r.git("rev-parse", "HEAD"), text(r.record(hiveA), "status", "commit"))
+	require.Equal(t, r.head(), text(r.record(hiveA), "status", "commit"))
 	assert.NotEmpty(t, r.record(hiveA).GetLabels()["touched"])
 }

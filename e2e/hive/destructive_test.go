@@ -107,7 +107,7 @@ func TestRemovingAnAddonIsManual(t *testing.T) {
 
 	// An addon that is still in git cannot be removed.
 	r.stops("StillRendered", r.remove(r.id)...)
-	lastWithAddon := r.git("rev-parse", "HEAD")
+	lastWithAddon := r.head()
 
 	// Deleting it from git uninstalls nothing. scoper only says how to.
 	r.commitAddonDeletion()

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -260,39 +259,22 @@ func TestGateOnALargeShardUsesPagedLists(t *testing.T) {
 	assert.Zero(t, unpagedOrNamespaced)
 }
 
-// addSceneryClusters gives hive-a many clusters until the test ends, and returns their
-// names in order. The mock Hive ignores them. Their ClusterSyncs say that they have this
-// generation of the addon's legacy set, with nothing to delete.
+// addSceneryClusters gives hive-a many clusters with metrics, and returns their names in order.
+// Their ClusterSyncs say that they have this generation of the addon's legacy set, with
+// nothing to delete.
 func (r *repo) addSceneryClusters(count int, generation int64) []string {
-	names := make([]string, count)
-	for i := range names {
-		names[i] = fmt.Sprintf("scenery-%04d", i)
-	}
+	labels := fmt.Sprintf(`%s, %s: "true"`, sceneryLabel, r.label())
+	synced := entry("addon-"+r.id, generation, "")
+
+	names := addScenery(r.t, count, func(_ int, name string) (deployment, sync *object) {
+		operator.set(name, running)
+		return clusterDeployment(name, labels), clusterSync(name, sceneryLabel, synced)
+	})
 
 	r.t.Cleanup(func() {
-		labelled := metav1.ListOptions{LabelSelector: unmanagedLabel}
-		for _, kind := range []string{"ClusterDeployment", "ClusterSync"} {
-			resource := hiveA.resource(kind, clusterNamespace)
-			check(resource.DeleteCollection(background, metav1.DeleteOptions{}, labelled))
-		}
 		for _, name := range names {
 			operator.set(name, operatorState{})
 		}
 	})
-
-	labelLine := unmanagedLabel + `: "true"`
-	addonLabel := r.label() + `: "true"`
-
-	var writers errgroup.Group
-	writers.SetLimit(8)
-	for _, name := range names {
-		operator.set(name, running)
-		writers.Go(func() error {
-			hiveA.create(clusterSync(name, labelLine, entry("addon-"+r.id, generation, "")))
-			hiveA.create(clusterDeployment(name, labelLine+", "+addonLabel))
-			return nil
-		})
-	}
-	check(writers.Wait())
 	return names
 }

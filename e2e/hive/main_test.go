@@ -99,7 +99,7 @@ func runWithServers(m *testing.M) int {
 // first runs: CRDs, scoper's roles, namespaces, and the set that installs addon-operator.
 func (s *shard) prepare() {
 	s.connect()
-	s.install("testdata/crds/hub.yaml", "../../deploy/crd.yaml", "../../deploy/roles.yaml")
+	s.install("testdata/crds/hub.yaml", currentCRD, "../../deploy/roles.yaml")
 	s.pipeline = s.user("scoper-pipeline")
 
 	namespaces := []string{clusterNamespace, "pagerduty-operator", "deadmanssnitch-operator"}

@@ -171,7 +171,7 @@ func TestReleasesGoOnDuringAMigration(t *testing.T) {
 	waitingImage := r.release()
 	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
 	assert.Nil(t, r.legacySet(hiveA))
-	assert.Equal(t, r.git("rev-parse", "HEAD"), text(r.record(hiveA), "status", "pendingCommit"))
+	assert.Equal(t, r.head(), text(r.record(hiveA), "status", "pendingCommit"))
 
 	r.migrate(hiveA, "3-adopt", "4-verify")
 	assert.Equal(t, shippedImage, c.image())

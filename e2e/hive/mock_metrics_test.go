@@ -153,18 +153,21 @@ func awaitSeries(query string, present bool) { check(pollSeries(query, present))
 
 // pollSeries is awaitSeries, but returns the last answer as an error if it waits in vain.
 func pollSeries(query string, present bool) error {
-	return poll(func() error {
-		response, err := http.PostForm(prometheus+"/api/v1/query", url.Values{"query": {query}})
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
+	return poll(func() error { return checkSeries(query, present) })
+}
 
-		body := string(must(io.ReadAll(response.Body)))
-		found := strings.Contains(body, `"metric"`)
-		if response.StatusCode != http.StatusOK || found != present {
-			return fmt.Errorf("%s gives %s", query, body)
-		}
-		return nil
-	})
+// checkSeries is pollSeries, but asks only once.
+func checkSeries(query string, present bool) error {
+	response, err := http.PostForm(prometheus+"/api/v1/query", url.Values{"query": {query}})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+
+	body := string(must(io.ReadAll(response.Body)))
+	found := strings.Contains(body, `"metric"`)
+	if response.StatusCode != http.StatusOK || found != present {
+		return fmt.Errorf("%s gives %s", query, body)
+	}
+	return nil
 }

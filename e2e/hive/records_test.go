@@ -90,6 +90,7 @@ spec: {addon: roles, environment: for-roles, paused: true}`, name))
 	r.connect(hiveA.as(reader.token), hiveB.as(hiveB.user("scoper-reader").token))
 	assert.Equal(t, "Legacy Healthy none", r.status()[hiveA.name])
 
+	check(hiveA.patch("AddonRollout", "scoper", name, "status: {health: Unknown}", "status"))
 	out, code := r.scoper("status", "--refresh")
 	assert.Equal(t, 1, code)
 	assert.Contains(t, out, "forbidden")
@@ -109,7 +110,7 @@ func TestKubectlGetShowsTheRecord(t *testing.T) {
 
 	var table metav1.Table
 	check(json.Unmarshal(body, &table))
-	want := []any{r.recordName(), "Legacy", "Healthy", 1.0, 1.0, r.git("rev-parse", "HEAD")}
+	want := []any{r.recordName(), "Legacy", "Healthy", 1.0, 1.0, r.head()}
 	assert.Equal(t, want, table.Rows[0].Cells[:len(want)])
 }
 

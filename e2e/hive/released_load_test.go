@@ -70,7 +70,7 @@ func (r *repo) commitReproducibly() string {
 	out, err := commit.CombinedOutput()
 	require.NoError(r.t, err, "%s", out)
 
-	return r.git("rev-parse", "HEAD")
+	return r.head()
 }
 
 // releasedState is what the release left on a shard for one addon.

@@ -22,13 +22,15 @@ const onePixelPNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGN
 // workTree is a git repository with one environment of its own. A change to its settings
 // takes effect with the next commit.
 type workTree struct {
-	t           *testing.T
+	t           testing.TB
 	environment string
 	dir         string
 	// kubeconfig is the path of the file that gives scoper its access to the shards.
 	kubeconfig string
 	// tokens has the token with which the repository's jobs reach each shard.
 	tokens map[*shard]string
+	// variables are set for each program, as "NAME=value".
+	variables []string
 
 	// shards is the YAML of the environment's shards in .scoper.yaml.
 	shards string
@@ -59,7 +61,7 @@ type repo struct {
 
 // newRepo returns a repository with the first release of an addon committed, and not yet
 // deployed. Its environment has hive-a in the first wave and hive-b in the second.
-func newRepo(t *testing.T, id string) *repo {
+func newRepo(t testing.TB, id string) *repo {
 	tree := &workTree{
 		t:           t,
 		environment: "for-" + id,
@@ -144,6 +146,7 @@ func (w *workTree) command(program string, args ...string) *exec.Cmd {
 		"KUBECONFIG=" + w.kubeconfig,
 		"GIT_CONFIG_NOSYSTEM=1",
 	}
+	command.Env = append(command.Env, w.variables...)
 	return command
 }
 
@@ -193,8 +196,11 @@ environments:
 
 	w.git("add", "--all")
 	w.git("commit", "--quiet", "--allow-empty", "--message", "Change the addon")
-	return w.git("rev-parse", "HEAD")
+	return w.head()
 }
+
+// head returns the id of the last commit.
+func (w *workTree) head() string { return w.git("rev-parse", "HEAD") }
 
 // yamlLines returns a line for each key of a mapping whose values are YAML.
 func yamlLines(indent string, mapping map[string]string) string {
@@ -271,3 +277,6 @@ func (r *repo) legacySet(s *shard) *object {
 func (r *repo) addonSet(s *shard) *object {
 	return s.get("SelectorSyncSet", "", "addon-"+r.id+".operator")
 }
+
+// mainSet returns the Addon form if the shard has one, and otherwise the legacy set.
+func (r *repo) mainSet(s *shard) *object { return cmp.Or(r.addonSet(s), r.legacySet(s)) }

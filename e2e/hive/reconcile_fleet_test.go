@@ -1,0 +1,224 @@
+//go:build e2e
+
+package hive_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	fleetSize        = 20
+	migrationsAtOnce = 5
+	// killSeed chooses how long each life of the reconciler lasts, up to longestLife.
+	killSeed    = 1
+	longestLife = 6 * time.Second
+)
+
+// No job of a migration runs in this test.
+func TestTheReconcilerMigratesAFleetThoughItIsKilled(t *testing.T) {
+	t.Parallel()
+	r, sleeper := deployedFleet(t)
+	sleeper.hibernate()
+
+	r.settings["maxMigrations"] = fmt.Sprint(migrationsAtOnce)
+	r.migrations = fmt.Sprintf(`[{addon: "*", environment: %s, upTo: verify}]`, r.environment)
+	r.commit()
+
+	reconciler := r.newReconciler()
+	stopKilling := reconciler.killAtRandom()
+	r.awaitHeartbeats()
+
+	pipeline := releasePipeline{addons: r.addons}
+
+	// The first migrations wait for the sleeping cluster, and all others for their turn.
+	r.eventually("the first migrations wait", func() bool {
+		pipeline.releaseNext()
+		return r.countInPhase(hiveA, "Upserting") == migrationsAtOnce && r.countInPhase(hiveB, "Checked") == fleetSize
+	})
+	reconciler.awaitLog(sleeper.String() + " (hibernating): Hive would still delete")
+	require.Equal(t, fleetSize-migrationsAtOnce, r.countInPhase(hiveA, "Checked"))
+
+	sleeper.wake()
+	for verified := migrationsAtOnce; verified < fleetSize; verified += migrationsAtOnce {
+		r.eventually(fmt.Sprintf("hive-a has verified %d addons", verified), func() bool {
+			pipeline.releaseNext()
+			return r.countInPhase(hiveA, "Verified") >= verified
+		})
+	}
+
+	// What the last kill leaves behind takes its full time to expire.
+	kills := stopKilling()
+	reconciler.killWithALease()
+	reconciler.start()
+
+	r.eventually("hive-a is verified", func() bool { return r.countInPhase(hiveA, "Verified") == fleetSize })
+	r.eventually("hive-b is verified", func() bool { return r.countInPhase(hiveB, "Verified") == fleetSize })
+	t.Logf("%d kills at random, %d releases, %d deploys handed over", kills, pipeline.releases, pipeline.handovers)
+
+	for _, addon := range r.addons {
+		addon.assertMigratedByReconciler()
+	}
+	reconciler.assertServesAHealthyFleet()
+	reconciler.stop()
+	assert.NotContains(t, reconciler.log(), " failed ")
+}
+
+// deployedFleet returns a repository with cluster access, whose addons are deployed to two
+// clusters of hive-a and one of hive-b. It also returns one of hive-a's. The test fails if
+// any has lost a resource by the end.
+func deployedFleet(t *testing.T) (*repo, *cluster) {
+	r := newRepo(t, "fleet00")
+	for i := 1; i < fleetSize; i++ {
+		r.addAddon(fmt.Sprintf("fleet%02d", i))
+	}
+	r.allowClusterAccess()
+
+	c := r.addCluster(hiveA)
+	r.addCluster(hiveA)
+	r.addCluster(hiveB)
+	r.succeeds(r.apply("deploy", nil)...)
+
+	for _, c := range r.clusters {
+		c.guardAddons(r.addons...)
+	}
+	return r, c
+}
+
+// countInPhase counts the repository's addons that are in a phase on a shard.
+func (r *repo) countInPhase(s *shard, phase string) int {
+	count := 0
+	for _, addon := range r.addons {
+		if addon.phase(s) == phase {
+			count++
+		}
+	}
+	return count
+}
+
+// releasePipeline releases the addons of a repository in turn.
+type releasePipeline struct {
+	addons    []*repo
+	releases  int
+	handovers int
+}
+
+// releaseNext commits a release, and runs its deploy jobs. Each must finish, or hand over.
+func (p *releasePipeline) releaseNext() {
+	addon := p.addons[p.releases%len(p.addons)]
+	addon.release()
+	p.releases++
+
+	for _, s := range []*shard{hiveA, hiveB} {
+		out := addon.succeeds(addon.deploy(s)...)
+		if strings.Contains(out, "handed over to the reconciler") {
+			p.handovers++
+		}
+	}
+}
+
+// killAtRandom starts the reconciler, and then kills and restarts it again and again. The
+// function that it returns leaves the reconciler dead, and counts the kills.
+func (c *reconciler) killAtRandom() (stop func() int) {
+	ctx, cancel := context.WithCancel(background)
+	random := rand.New(rand.NewPCG(killSeed, killSeed))
+	kills := 0
+
+	var killing sync.WaitGroup
+	killing.Go(func() {
+		for ctx.Err() == nil {
+			c.start()
+			time.Sleep(time.Duration(random.Int64N(int64(longestLife))))
+			c.kill()
+			kills++
+
+			// This saves the minute that each would take to expire.
+			for s, names := range c.heldLeases() {
+				for _, name := range names {
+					s.delete("Lease", "scoper", name)
+				}
+			}
+		}
+	})
+
+	stop = func() int {
+		cancel()
+		killing.Wait()
+		return kills
+	}
+	c.repo.t.Cleanup(func() { stop() })
+	return stop
+}
+
+// killWithALease starts the reconciler, and kills it while it holds the lease of an addon.
+func (c *reconciler) killWithALease() {
+	holdsLease := func() bool { return len(c.heldLeases()) > 0 }
+
+	for !holdsLease() {
+		c.start()
+		c.repo.eventually("the reconciler takes a lease", holdsLease)
+		c.kill()
+	}
+}
+
+// heldLeases names, by shard, the leases of the repository's addons that a reconciler holds.
+func (c *reconciler) heldLeases() map[*shard][]string {
+	held := map[*shard][]string{}
+	for _, s := range []*shard{hiveA, hiveB} {
+		for _, lease := range s.list("Lease", "scoper", "") {
+			isOfAddon := func(addon *repo) bool { return lease.GetName() == "addon."+addon.id }
+			isHeld := strings.Contains(text(&lease, "spec", "holderIdentity"), "reconciler")
+
+			if isHeld && slices.ContainsFunc(c.repo.addons, isOfAddon) {
+				held[s] = append(held[s], lease.GetName())
+			}
+		}
+	}
+	return held
+}
+
+// assertMigratedByReconciler checks that addon-operator owns the addon's last release on
+// every cluster, and that scoper has had UIDs to compare.
+func (r *repo) assertMigratedByReconciler() {
+	r.t.Helper()
+
+	for _, c := range r.clusters {
+		c = c.of(r)
+		c.awaitImage(r.metadata["indexImage"])
+		r.eventually("the handover has ended", func() bool { return r.handover(c.shard) == "" })
+
+		assert.Equal(r.t, len(c.resources())-1, c.owned(), "all of %s on %s but the customer's data", r.id, c)
+		assert.Nil(r.t, r.legacySet(c.shard))
+		assert.Equal(r.t, "Upsert", mode(r.addonSet(c.shard)), "git does not allow finalize")
+	}
+
+	assert.EqualValues(r.t, 2, field(r.record(hiveA), "status", "migration", "uidsRecorded"))
+	assert.EqualValues(r.t, 1, field(r.record(hiveB), "status", "migration", "uidsRecorded"))
+}
+
+func (c *reconciler) assertServesAHealthyFleet() {
+	t := c.repo.t
+	t.Helper()
+
+	c.repo.eventually("the reconciler is ready", c.isReady)
+	c.repo.eventually("the metrics have every addon as verified and healthy", func() bool {
+		return strings.Count(c.get("/metrics"), `health="Healthy",phase="Verified"`) == 2*fleetSize
+	})
+	assert.Contains(t, c.get("/metrics"), `scoper_shard_up{environment="for-fleet00",shard="hive-b"} 1`)
+	assert.Equal(t, "ok\n", c.get("/healthz"))
+
+	page := c.get("/")
+	assert.Contains(t, page, "<html")
+	for _, addon := range c.repo.addons {
+		assert.Contains(t, page, addon.id)
+	}
+}

@@ -1,0 +1,42 @@
+//go:build e2e
+
+package hive_test
+
+import (
+	"fmt"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// sceneryLabel is the YAML of the label that both objects of a scenery cluster need.
+const sceneryLabel = unmanagedLabel + `: "true"`
+
+// addScenery gives hive-a many clusters that the mock Hive ignores, until the test ends, and
+// returns their names in order. build is called for several clusters at once.
+func addScenery(t testing.TB, count int, build func(i int, name string) (deployment, sync *object)) []string {
+	t.Cleanup(func() {
+		labelled := metav1.ListOptions{LabelSelector: unmanagedLabel}
+		for _, kind := range []string{"ClusterDeployment", "ClusterSync"} {
+			resource := hiveA.resource(kind, clusterNamespace)
+			check(resource.DeleteCollection(background, metav1.DeleteOptions{}, labelled))
+		}
+	})
+
+	var writers errgroup.Group
+	writers.SetLimit(8)
+
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprintf("scenery-%04d", i)
+		writers.Go(func() error {
+			deployment, sync := build(i, names[i])
+			hiveA.create(sync)
+			hiveA.create(deployment)
+			return nil
+		})
+	}
+	check(writers.Wait())
+	return names
+}
