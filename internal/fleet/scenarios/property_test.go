@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"scoper/internal/client/hive"
 	"scoper/internal/config"
 	"scoper/internal/fleet/migrate"
 	"scoper/internal/fleet/rollout"
@@ -238,6 +236,11 @@ func (s *story) disturb(shard *hivetest.Shard) {
 
 	s.t.Logf("%s of %s toggles after %s", fault, cluster.Name, delay)
 	s.after(delay+time.Millisecond, func() { *faults[fault] = !*faults[fault] })
+
+	// Nothing can happen on a shard that is down, so that does not last.
+	if fault == "outage" {
+		s.after(delay+2*settleTime, func() { shard.IsDown = false })
+	}
 }
 
 func (s *story) calmDown() {
@@ -273,7 +276,7 @@ func (s *story) check() {
 
 // endWell shows that no story leads to a state without a way out.
 func (s *story) endWell() {
-	s.settle()
+	time.Sleep(4 * settleTime) // until no fault is still to come
 	s.calmDown()
 	s.settle()
 
@@ -296,7 +299,8 @@ func (s *story) endWell() {
 	})
 
 	s.forEach(func(shard *hivetest.Shard, id string) {
-		for range forward {
+		// The first may end a rollback.
+		for range 1 + len(forward) {
 			s.goOn(shard, id).succeeds()
 		}
 
@@ -309,63 +313,6 @@ func (s *story) forEach(visit func(shard *hivetest.Shard, id string)) {
 	for _, shard := range s.shards() {
 		for _, id := range s.ids {
 			visit(shard, id)
-		}
-	}
-}
-
-// customers keep data in each movable namespace that an addon delivers.
-type customers struct {
-	w     *world
-	count int
-	// givenUp has the data whose loss a person has confirmed.
-	givenUp []hive.Ref
-}
-
-const dataKind = "PersistentVolumeClaim"
-
-// storeData gives each such namespace data that nobody has given up, on the clusters that
-// are up to date.
-func (c *customers) storeData(shard *hivetest.Shard) {
-	delivered := slices.Concat(c.w.deliveredNamespaces(shard, "oak"), c.w.deliveredNamespaces(shard, "elm"))
-
-	c.w.fleet.Do(func() {
-		for _, cluster := range shard.Clusters {
-			for _, namespace := range movableNamespaces {
-				isInUse := slices.Contains(delivered, namespace) && cluster.Get(hive.NamespaceRef(namespace)) != nil
-				if isInUse && cluster.IsUpToDate() && len(c.dataIn(cluster, namespace)) == 0 {
-					c.count++
-					cluster.Put(parse(fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: claim-%d, namespace: %s}}",
-						dataKind, c.count, namespace)))
-				}
-			}
-		}
-	})
-}
-
-// dataIn leaves out what has been given up.
-func (c *customers) dataIn(cluster *hivetest.Cluster, namespace string) []hive.Ref {
-	return slices.DeleteFunc(hive.RefsOf(cluster.List(dataKind)), func(ref hive.Ref) bool {
-		return ref.Namespace != namespace || ref.In(c.givenUp)
-	})
-}
-
-func (c *customers) giveUp(shard *hivetest.Shard, namespace string) {
-	c.w.t.Logf("%s is given up on %s", namespace, shard.Name)
-
-	c.w.fleet.Do(func() {
-		for _, cluster := range shard.Clusters {
-			c.givenUp = append(c.givenUp, c.dataIn(cluster, namespace)...)
-		}
-	})
-}
-
-func (c *customers) requireNoLoss(shard *hivetest.Shard) {
-	for _, cluster := range shard.Clusters {
-		for _, ref := range c.w.deleted(cluster) {
-			isMovable := ref.Kind == "Namespace" && slices.Contains(movableNamespaces, ref.Name)
-			mayGo := isMovable || isOperators(ref) || ref.In(c.givenUp)
-
-			require.True(c.w.t, mayGo, "%s has lost %s", cluster.Name, ref)
 		}
 	}
 }
