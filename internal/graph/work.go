@@ -30,9 +30,9 @@ type Options struct {
 	// IsAncestor reports whether a commit is, or is an ancestor of, another. It
 	// fetches history, and fails if the answer cannot be known.
 	IsAncestor func(ctx context.Context, ancestor, descendant string) (bool, error)
-	// Changes lists the first-parent commits after from, up to to, that touch a folder,
-	// newest first. It is only for messages.
-	Changes func(ctx context.Context, folder, from, to string) ([]string, error)
+	// Changes lists the first-parent commits after from, up to to, that touch any of the
+	// folders, newest first. It is only for messages.
+	Changes func(ctx context.Context, folders []string, from, to string) ([]string, error)
 }
 
 // The words that --gate takes beside ids.

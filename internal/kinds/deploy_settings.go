@@ -19,6 +19,7 @@ import (
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
+	"scoper/internal/snapshot"
 )
 
 // DeploySettings returns the settings of the deploys of a tree, in the environment of that name.
@@ -60,8 +61,7 @@ func DeployRepository(tree *load.Tree, run graph.Options, environment string) de
 			return nil, err
 		}
 
-		// The folders beside an addon.yaml's are those of other environments.
-		return run.Changes(ctx, path.Dir(in.addon.Path), from, to)
+		return run.Changes(ctx, in.foldersWithin(tree.Addons.Path(in.addon.Folder)), from, to)
 	}
 
 	return deploy.Repository{
@@ -109,6 +109,24 @@ func findRender(tree *load.Tree, environment, id string) (RenderInputs, error) {
 	}
 
 	return RenderInputs{}, fmt.Errorf("no addon has the id %s in %s", id, environment)
+}
+
+// foldersWithin returns those of the addon's folder that the render reads. The others
+// belong to other environments.
+func (in RenderInputs) foldersWithin(addonFolder string) []string {
+	var folders []string
+	for _, source := range in.Sources() {
+		folder := path.Dir(source.Origin.Path)
+		if source.Files != nil {
+			folder = source.Files.Path
+		}
+
+		if snapshot.Within(folder, addonFolder) {
+			folders = append(folders, folder)
+		}
+	}
+
+	return folders
 }
 
 // version returns that of the imageset or of the current CSV, or "" if there is neither.

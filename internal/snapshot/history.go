@@ -126,16 +126,21 @@ func (r *Repository) FirstParents(ctx context.Context, base, head string, count 
 	return commits, err
 }
 
-// Changes lists the first-parent commits after from, up to to, that touch a folder,
+// Changes lists the first-parent commits after from, up to to, that touch any of the folders,
 // newest first.
-func (r *Repository) Changes(ctx context.Context, folder, from, to string) ([]string, error) {
+func (r *Repository) Changes(ctx context.Context, folders []string, from, to string) ([]string, error) {
 	// This also fetches the commits in between.
 	isAncestor, err := r.IsAncestor(ctx, from, to)
 	if err != nil || !isAncestor {
 		return nil, err
 	}
 
-	out, err := r.git(ctx, "rev-list", "--first-parent", from+".."+to, "--", ":(literal)"+folder)
+	args := []string{"rev-list", "--first-parent", from + ".." + to, "--"}
+	for _, folder := range folders {
+		args = append(args, ":(literal)"+folder)
+	}
+
+	out, err := r.git(ctx, args...)
 	return strings.Fields(out), err
 }
 

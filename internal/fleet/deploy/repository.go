@@ -16,7 +16,7 @@ type Repository struct {
 	// Renders returns every render of head in the job's environment, by addon
 	// id. It fails if any addon there does not render.
 	Renders func() (map[string][]hive.Object, error)
-	// Changes returns the commits after from, up to to, that touch the folder of the
+	// Changes returns the commits after from, up to to, that touch the release of the
 	// addon with that id, newest first.
 	Changes func(ctx context.Context, id, from, to string) ([]string, error)
 	// Comment posts Markdown on the merge request that brought a commit, if there is one,
