@@ -26,11 +26,13 @@ func TestARevertNamesTheCommitsOfThatReleaseAlone(t *testing.T) {
 	first, last := commits[0], commits[4]
 
 	git := repo.Open()
-	files, err := git.At(t.Context(), last)
+	files, err := git.Commit(t.Context(), last)
 	require.NoError(t, err)
 	tree, err := load.Open(t.Context(), files, "", kinds.All())
 	require.NoError(t, err)
-	repository := kinds.DeployRepository(tree, graph.Options{Changes: git.Changes, Getenv: func(string) string { return "" }}, "stage")
+
+	options := graph.Options{Changes: git.Changes, Getenv: func(string) string { return "" }}
+	repository := kinds.DeployRepository(tree, options, "stage")
 
 	ofAtlas, err := repository.Changes(t.Context(), "atlas", first, last)
 	require.NoError(t, err)
