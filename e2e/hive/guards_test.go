@@ -259,19 +259,20 @@ func TestGateOnALargeShardUsesPagedLists(t *testing.T) {
 	assert.Zero(t, unpagedOrNamespaced)
 }
 
-// addSceneryClusters gives hive-a many clusters with metrics, and returns their names in order.
-// Their ClusterSyncs say that they have this generation of the addon's legacy set, with
-// nothing to delete.
+// addSceneryClusters gives hive-a many clusters with metrics until the test ends, and returns
+// their names in order. Their ClusterSyncs say that they have this generation of the addon's
+// legacy set, with nothing to delete.
 func (r *repo) addSceneryClusters(count int, generation int64) []string {
 	labels := fmt.Sprintf(`%s, %s: "true"`, sceneryLabel, r.label())
 	synced := entry("addon-"+r.id, generation, "")
 
-	names := addScenery(r.t, count, func(_ int, name string) (deployment, sync *object) {
+	names := addScenery(count, func(_ int, name string) (deployment, sync *object) {
 		operator.set(name, running)
 		return clusterDeployment(name, labels), clusterSync(name, sceneryLabel, synced)
 	})
 
 	r.t.Cleanup(func() {
+		removeScenery()
 		for _, name := range names {
 			operator.set(name, operatorState{})
 		}

@@ -26,14 +26,15 @@ const (
 )
 
 // BenchmarkIdlePass compares a pass of the reconciler over many addons with one over a single
-// addon, on the same large shard. `make bench-fleet` runs it.
+// addon, on the same large shard. `make bench-fleet` runs it. Its clusters stay until the
+// servers stop, since deleting them takes minutes.
 func BenchmarkIdlePass(b *testing.B) {
 	one := deployedWithoutClusters(b, "single", 1)
 	many := deployedWithoutClusters(b, "many", benchAddons)
 
 	alone := syncedAddonsOf(one)
 	others := syncedAddonsOf(many)
-	addScenery(b, benchClusters, func(i int, name string) (deployment, sync *object) {
+	addScenery(benchClusters, func(i int, name string) (deployment, sync *object) {
 		addons := []syncedAddon{alone[0]}
 		for offset := range benchAddonsPerCluster {
 			addons = append(addons, others[(i+offset)%benchAddons])

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,9 +20,10 @@ import (
 const (
 	fleetSize        = 20
 	migrationsAtOnce = 5
-	// killSeed chooses how long each life of the reconciler lasts, up to longestLife.
+	// killSeed chooses how long each life of the reconciler lasts. That is counted in changes
+	// to the records, up to longestLife, so that a busy machine gets as far as an idle one.
 	killSeed    = 1
-	longestLife = 6 * time.Second
+	longestLife = 60
 )
 
 // No job of a migration runs in this test.
@@ -34,8 +36,9 @@ func TestTheReconcilerMigratesAFleetThoughItIsKilled(t *testing.T) {
 	r.migrations = fmt.Sprintf(`[{addon: "*", environment: %s, upTo: verify}]`, r.environment)
 	r.commit()
 
+	records := r.watchRecords()
 	reconciler := r.newReconciler()
-	stopKilling := reconciler.killAtRandom()
+	stopKilling := reconciler.killAtRandom(records)
 	r.awaitHeartbeats()
 
 	pipeline := releasePipeline{addons: r.addons}
@@ -43,16 +46,16 @@ func TestTheReconcilerMigratesAFleetThoughItIsKilled(t *testing.T) {
 	// The first migrations wait for the sleeping cluster, and all others for their turn.
 	r.eventually("the first migrations wait", func() bool {
 		pipeline.releaseNext()
-		return r.countInPhase(hiveA, "Upserting") == migrationsAtOnce && r.countInPhase(hiveB, "Checked") == fleetSize
+		return records.countInPhase(hiveA, "Upserting") == migrationsAtOnce && records.countInPhase(hiveB, "Checked") == fleetSize
 	})
 	reconciler.awaitLog(sleeper.String() + " (hibernating): Hive would still delete")
-	require.Equal(t, fleetSize-migrationsAtOnce, r.countInPhase(hiveA, "Checked"))
+	require.Equal(t, fleetSize-migrationsAtOnce, records.countInPhase(hiveA, "Checked"))
 
 	sleeper.wake()
 	for verified := migrationsAtOnce; verified < fleetSize; verified += migrationsAtOnce {
 		r.eventually(fmt.Sprintf("hive-a has verified %d addons", verified), func() bool {
 			pipeline.releaseNext()
-			return r.countInPhase(hiveA, "Verified") >= verified
+			return records.countInPhase(hiveA, "Verified") >= verified
 		})
 	}
 
@@ -61,8 +64,8 @@ func TestTheReconcilerMigratesAFleetThoughItIsKilled(t *testing.T) {
 	reconciler.killWithALease()
 	reconciler.start()
 
-	r.eventually("hive-a is verified", func() bool { return r.countInPhase(hiveA, "Verified") == fleetSize })
-	r.eventually("hive-b is verified", func() bool { return r.countInPhase(hiveB, "Verified") == fleetSize })
+	r.eventually("hive-a is verified", func() bool { return records.countInPhase(hiveA, "Verified") == fleetSize })
+	r.eventually("hive-b is verified", func() bool { return records.countInPhase(hiveB, "Verified") == fleetSize })
 	t.Logf("%d kills at random, %d releases, %d deploys handed over", kills, pipeline.releases, pipeline.handovers)
 
 	for _, addon := range r.addons {
@@ -94,15 +97,47 @@ func deployedFleet(t *testing.T) (*repo, *cluster) {
 	return r, c
 }
 
-// countInPhase counts the repository's addons that are in a phase on a shard.
-func (r *repo) countInPhase(s *shard, phase string) int {
+// fleetRecords follows the records of a repository's addons.
+type fleetRecords struct {
+	repo    *repo
+	byShard map[*shard]mirror
+	changes atomic.Int64
+}
+
+func (r *repo) watchRecords() *fleetRecords {
+	records := &fleetRecords{repo: r, byShard: map[*shard]mirror{}}
+
+	for _, s := range []*shard{hiveA, hiveB} {
+		lastVersion := map[string]string{}
+
+		records.byShard[s] = s.watch(r.t.Context(), "AddonRollout", "", func(record *object) {
+			isOurs := text(record, "spec", "environment") == r.environment
+			if isOurs && lastVersion[record.GetName()] != record.GetResourceVersion() {
+				lastVersion[record.GetName()] = record.GetResourceVersion()
+				records.changes.Add(1)
+			}
+		})
+	}
+	return records
+}
+
+func (f *fleetRecords) countInPhase(s *shard, phase string) int {
 	count := 0
-	for _, addon := range r.addons {
-		if addon.phase(s) == phase {
+	for _, addon := range f.repo.addons {
+		record := f.byShard[s].get("scoper", addon.recordName())
+		if text(record, "status", "phase") == phase {
 			count++
 		}
 	}
 	return count
+}
+
+// awaitChanges returns after that many more changes, or when ctx ends.
+func (f *fleetRecords) awaitChanges(ctx context.Context, count int64) {
+	goal := f.changes.Load() + count
+	for f.changes.Load() < goal && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // releasePipeline releases the addons of a repository in turn.
@@ -128,7 +163,7 @@ func (p *releasePipeline) releaseNext() {
 
 // killAtRandom starts the reconciler, and then kills and restarts it again and again. The
 // function that it returns leaves the reconciler dead, and counts the kills.
-func (c *reconciler) killAtRandom() (stop func() int) {
+func (c *reconciler) killAtRandom(records *fleetRecords) (stop func() int) {
 	ctx, cancel := context.WithCancel(background)
 	random := rand.New(rand.NewPCG(killSeed, killSeed))
 	kills := 0
@@ -137,7 +172,7 @@ func (c *reconciler) killAtRandom() (stop func() int) {
 	killing.Go(func() {
 		for ctx.Err() == nil {
 			c.start()
-			time.Sleep(time.Duration(random.Int64N(int64(longestLife))))
+			records.awaitChanges(ctx, 1+random.Int64N(longestLife))
 			c.kill()
 			kills++
 

@@ -4,7 +4,6 @@ package hive_test
 
 import (
 	"fmt"
-	"testing"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,17 +12,9 @@ import (
 // sceneryLabel is the YAML of the label that both objects of a scenery cluster need.
 const sceneryLabel = unmanagedLabel + `: "true"`
 
-// addScenery gives hive-a many clusters that the mock Hive ignores, until the test ends, and
-// returns their names in order. build is called for several clusters at once.
-func addScenery(t testing.TB, count int, build func(i int, name string) (deployment, sync *object)) []string {
-	t.Cleanup(func() {
-		labelled := metav1.ListOptions{LabelSelector: unmanagedLabel}
-		for _, kind := range []string{"ClusterDeployment", "ClusterSync"} {
-			resource := hiveA.resource(kind, clusterNamespace)
-			check(resource.DeleteCollection(background, metav1.DeleteOptions{}, labelled))
-		}
-	})
-
+// addScenery gives hive-a many clusters that the mock Hive ignores, and returns their names
+// in order. build is called for several clusters at once.
+func addScenery(count int, build func(i int, name string) (deployment, sync *object)) []string {
 	var writers errgroup.Group
 	writers.SetLimit(8)
 
@@ -39,4 +30,16 @@ func addScenery(t testing.TB, count int, build func(i int, name string) (deploym
 	}
 	check(writers.Wait())
 	return names
+}
+
+// removeScenery undoes addScenery.
+func removeScenery() {
+	labelled := metav1.ListOptions{LabelSelector: unmanagedLabel}
+
+	for _, kind := range []string{"ClusterDeployment", "ClusterSync"} {
+		// On a busy machine the server gives up before it has deleted them all.
+		check(poll(func() error {
+			return hiveA.resource(kind, clusterNamespace).DeleteCollection(background, metav1.DeleteOptions{}, labelled)
+		}))
+	}
 }
