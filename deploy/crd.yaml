@@ -201,6 +201,7 @@ spec:
                     version: {type: string}
                     pipeline: {type: string}
                     started: {type: string, format: date-time}
+                    baseline: {type: string, format: date-time}
                     result:
                       type: string
                       enum: [Soaking, Passed, ProvedNothing, Unhealthy, RollingBack, RolledBack]
@@ -227,6 +228,7 @@ spec:
                       version: {type: string}
                       pipeline: {type: string}
                       message: {type: string}
+                      baseline: {type: string, format: date-time}
                       told: {type: boolean}
                 history:
                   type: array

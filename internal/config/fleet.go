@@ -125,7 +125,7 @@ type Metrics struct {
 // Queries are series selectors, such as metric{label="value"}.
 type Queries struct {
 	AddonHealth     string `json:"addonHealth,omitempty" doc:"1 while the Addon is healthy."`
-	AddonCSV        string `json:"addonCSV,omitempty" doc:"1 while a CSV of the addon has succeeded, with its version in the label version. $csv becomes a pattern for their names."`
+	AddonCSV        string `json:"addonCSV,omitempty" doc:"1 while a CSV of the addon has succeeded, with its version in the label version. $csv becomes a pattern for their names, and $namespace their namespace."`
 	OperatorPaused  string `json:"operatorPaused,omitempty" doc:"0 while addon-operator is at work."`
 	OperatorVersion string `json:"operatorVersion,omitempty" doc:"1, with addon-operator's version in the label version."`
 }

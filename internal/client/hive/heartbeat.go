@@ -19,7 +19,7 @@ func (l Lease) Announce(ctx context.Context, duration time.Duration) error {
 		return err
 	}
 
-	if holderOf(lease) == l.Holder && ageOf(lease) < duration/3 {
+	if holderOf(lease) == l.Holder && ageOf(lease) < min(duration, durationOf(lease))/3 {
 		return nil
 	}
 	return l.claim(ctx, lease, duration)

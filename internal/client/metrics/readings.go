@@ -33,6 +33,8 @@ type Query struct {
 	Addon  string
 	// Package is the addon's OLM package, with which the names of its CSVs begin.
 	Package string
+	// Namespace is where that is installed.
+	Namespace string
 	// Clusters holds ids.
 	Clusters []string
 	// At is the time to ask about. The zero time is now, by the server's clock.
@@ -94,6 +96,7 @@ func (c *Client) selectorsFor(query Query) []string {
 	return c.selectors(template, query.Clusters,
 		"$addon", strconv.Quote(query.Addon),
 		"$csv", strconv.Quote(csvPattern),
+		"$namespace", strconv.Quote(query.Namespace),
 	)
 }
 

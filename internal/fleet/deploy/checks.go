@@ -25,7 +25,7 @@ func (d deployment) checkPlan(ctx context.Context, p plan) error {
 	if err := d.checkConfirmed(hazards); err != nil {
 		return err
 	}
-	return d.checkWaves(ctx, p.release.RenderDigest, len(hazards) > 0)
+	return d.checkWaves(ctx, p.release, len(hazards) > 0)
 }
 
 // checkMigration refuses the changes to the main set that no confirmation makes

@@ -96,15 +96,11 @@ func (d deployment) deploy(ctx context.Context, wanted rollout.Release, render [
 		return d.refuseRejected(ctx, *rejection)
 	}
 
-	// A newer commit with the same release does not vouch for its health.
-	isSoaking := status.Soak.IsOf(wanted.RenderDigest) && !status.Soak.Cleared()
-	isOnShard := status.RenderDigest == wanted.RenderDigest
-	if isOnShard && (d.HasBegun() || isOutdated && isSoaking) {
-		return d.watch(ctx)
-	}
 	if isOutdated {
-		d.NothingToDo("nothing to do: the shard has the newer commit %.12s", status.Commit)
-		return d.dropHandoverOf(ctx, wanted)
+		return d.giveWay(ctx, wanted)
+	}
+	if d.HasBegun() && status.RenderDigest == wanted.RenderDigest {
+		return d.watch(ctx)
 	}
 
 	p, err := d.makeCheckedPlan(ctx, wanted, render)
@@ -124,6 +120,27 @@ func (d deployment) deploy(ctx context.Context, wanted rollout.Release, render [
 	}
 	d.Begin()
 	return d.watch(ctx)
+}
+
+// giveWay is the deploy of a commit that is older than the shard's. The newer one
+// does not vouch for the health of this release.
+func (d deployment) giveWay(ctx context.Context, wanted rollout.Release) error {
+	status := d.Status()
+	isSoaking := status.Soak.IsOf(wanted.RenderDigest) && !status.Soak.Cleared()
+	if status.RenderDigest == wanted.RenderDigest && (isSoaking || d.HasBegun()) {
+		return d.watch(ctx)
+	}
+
+	if err := d.dropHandoverOf(ctx, wanted); err != nil {
+		return err
+	}
+	if d.Health != nil && status.Soak.HasFailed() && !status.HasPassed(wanted.RenderDigest) {
+		return rollout.Refuse(rollout.UnhealthyRelease,
+			"the newer commit %.12s has overtaken this release, and was unhealthy. Fix or revert that in git", status.Commit)
+	}
+
+	d.NothingToDo("nothing to do: the shard has the newer commit %.12s", status.Commit)
+	return nil
 }
 
 func (d deployment) makeCheckedPlan(ctx context.Context, wanted rollout.Release, render []hive.Object) (plan, error) {

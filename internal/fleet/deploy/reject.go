@@ -49,11 +49,15 @@ func (d deployment) findRejection(ctx context.Context, digest string) *rollout.R
 
 // findRejectionOfRunning is findRejection for the release that the shard still has.
 func (d deployment) findRejectionOfRunning(ctx context.Context) *rollout.Rejection {
-	soak := d.Status().Soak
-	if soak == nil || soak.Result == rollout.SoakRolledBack {
+	status := d.Status()
+
+	switch {
+	case status.Soak == nil:
 		return nil
+	case status.Soak.Result == rollout.SoakRolledBack:
+		return d.findRejection(ctx, status.RenderDigest)
 	}
-	return d.findRejection(ctx, soak.RenderDigest)
+	return d.findRejection(ctx, status.Soak.RenderDigest)
 }
 
 // refuseRejected keeps a rejected release off the shard, and takes it away if it is there.
@@ -120,10 +124,14 @@ func (d deployment) planRollback(ctx context.Context, rejection rollout.Rejectio
 		return plan{}, fmt.Sprintf("a migration is in phase %s", status.Phase), nil
 	}
 
-	fallback, exists := status.LastHealthyBut(rejection.RenderDigest)
-	if !exists {
+	// A release that has passed here may have been rejected in a later wave.
+	i := slices.IndexFunc(status.HealthyReleases, func(release rollout.Release) bool {
+		return release.RenderDigest != rejection.RenderDigest && d.findRejection(ctx, release.RenderDigest) == nil
+	})
+	if i < 0 {
 		return plan{}, "no earlier release has passed the health gate here", nil
 	}
+	fallback := status.HealthyReleases[i]
 
 	// Only a rollback that goes ahead belongs in the report's diff.
 	before := d.Report
@@ -189,6 +197,10 @@ func rollBackPeers(ctx context.Context, job rollout.Job, settings Settings) []st
 
 	var notes []string
 	for _, peer := range job.Peers {
+		if peer.Paused {
+			continue
+		}
+
 		peerJob := job
 		peerJob.Shard = peer
 		peerJob.Peers = append(slices.Clone(job.Peers), job.Shard)

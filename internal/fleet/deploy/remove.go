@@ -139,6 +139,11 @@ func (d deployment) applyRemoval(ctx context.Context, p pruning) error {
 		status.SyncSet = nil
 		status.Migration = nil
 		status.PendingCommit = ""
+
+		// If the addon comes back, nobody has started its migration.
+		if status.Intent() != rollout.RolledBack {
+			status.SetIntent(rollout.NotStarted)
+		}
 	})
 }
 

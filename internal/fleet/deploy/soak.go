@@ -30,10 +30,18 @@ func (d deployment) startSoak(status *rollout.Status, p plan) {
 		return
 	}
 
+	// To confirm a rejected release is to say that it is not why those clusters are unhealthy.
+	now := metav1.NowMicro()
+	baseline, wasTried := status.BaselineOf(p.release.Version)
+	if !wasTried || p.overrulesRejection {
+		baseline = now
+	}
+
 	status.ForgetRejection(p.release.RenderDigest)
 	status.Soak = &rollout.Soak{
 		Release:   p.release,
-		Started:   metav1.NowMicro(),
+		Started:   now,
+		Baseline:  baseline,
 		Result:    rollout.SoakRunning,
 		Confirmed: p.overrulesRejection,
 	}
@@ -55,8 +63,9 @@ func (d deployment) keepRender(ctx context.Context, p plan) error {
 // soak returns nil once the release has cleared the health gate. syncErr says why it
 // has not reached every cluster, if it has not.
 func (d deployment) soak(ctx context.Context, mainSet hive.SyncSet, others []hive.SyncSet, syncErr error) error {
-	if d.isLastHealthy() && syncErr == nil {
-		return d.endSoak(ctx, rollout.SoakPassed, "it is the release that last cleared the health gate here")
+	// A revert needs no new proof, and could not get it from the clusters that have upgraded since.
+	if isRevert := d.Status().HasPassed(d.Status().Soak.RenderDigest); isRevert && syncErr == nil {
+		return d.endSoak(ctx, rollout.SoakPassed, "it has cleared the health gate here before")
 	}
 
 	tally, err := d.checkGate(ctx, mainSet, others)
@@ -88,13 +97,6 @@ func (d deployment) soak(ctx context.Context, mainSet hive.SyncSet, others []hiv
 	return d.endSoak(ctx, rollout.SoakPassed, message)
 }
 
-// isLastHealthy reports whether the soak is that of a revert. That needs no new proof,
-// and could not get it from the clusters that have upgraded since.
-func (d deployment) isLastHealthy() bool {
-	status := d.Status()
-	return len(status.HealthyReleases) > 0 && status.Soak.IsOf(status.HealthyReleases[0].RenderDigest)
-}
-
 func (d deployment) checkGate(ctx context.Context, mainSet hive.SyncSet, others []hive.SyncSet) (health.Tally, error) {
 	clusters, err := d.Clusters(ctx)
 	if err != nil {
@@ -109,6 +111,7 @@ func (d deployment) checkGate(ctx context.Context, mainSet hive.SyncSet, others 
 		Source:        d.Metrics,
 		Subject:       subject,
 		Started:       soak.Started.Time,
+		Baseline:      soak.Baseline.Time,
 		Soak:          d.Health.SoakTime(),
 		UpgradeTime:   d.UpgradeTime,
 		NeedsApproval: addonform.InstallOf(d.Addon, mainSet).NeedsApproval,

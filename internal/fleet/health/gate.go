@@ -18,11 +18,13 @@ type Gate struct {
 	Subject Subject
 	// Started is just before the release was written to the shard.
 	Started time.Time
+	// Baseline is the time whose health the release is not to blame for.
+	Baseline time.Time
 	// Soak is how long each cluster has to run the release healthily. It is also how long
 	// one may be unhealthy at first, as every upgrade is for a moment.
 	Soak time.Duration
-	// UpgradeTime is how long a cluster may go on with an older version, if that is
-	// longer than Soak.
+	// UpgradeTime is how long an upgrade may take. A cluster may go on with an older version
+	// for that long, even if the soak is shorter.
 	UpgradeTime time.Duration
 	// NeedsApproval says that people approve each upgrade, which may take any time.
 	NeedsApproval bool
@@ -52,7 +54,9 @@ type history struct {
 	// soakAgo is from one soak before now, and lapses has what has been amiss since.
 	soakAgo readings
 	lapses  readings
-	// before is from Started.
+	// lately is from one patience before now.
+	lately readings
+	// before is from the Baseline.
 	before readings
 }
 
@@ -106,11 +110,23 @@ func (g Gate) readHistory(ctx context.Context, clusters []hive.Cluster) (history
 		return history{}, err
 	}
 
-	past.before, err = g.Subject.read(ctx, g.Source.Read, clusters, g.Started)
+	past.lately, err = g.Subject.read(ctx, g.Source.Read, clusters, past.now.at().Add(-g.patience()))
+	if err != nil {
+		return history{}, err
+	}
+
+	past.before, err = g.Subject.read(ctx, g.Source.Read, clusters, g.Baseline)
 	return past, err
 }
 
-// verdictBefore says how any version was doing on a cluster when the release was written.
+// patience is how long a cluster has to stay unhealthy to count against the release. One
+// bad sample does not, and nor do the first minutes of a cluster that has woken. It is
+// short enough for a job to see the end of a failure that begins late in the soak.
+func (g Gate) patience() time.Duration {
+	return min(g.Soak, g.UpgradeTime)
+}
+
+// verdictBefore says how any version was doing on a cluster at the Baseline.
 // An Addon that had only just been created had no health yet, so its CSV stands in.
 func (g Gate) verdictBefore(cluster hive.Cluster, past history) verdict {
 	anyVersion := g.Subject
@@ -153,6 +169,10 @@ func (g Gate) addCluster(tally *Tally, cluster hive.Cluster, synced time.Time, p
 		allowed = max(g.Soak, g.UpgradeTime)
 	}
 
+	lately := g.Subject.verdictOn(cluster, past.lately)
+	mayRecover := now.sampled.Before(began.Add(allowed)) || lately.state == healthy || lately.state == noData
+
+	// The first case that fits decides: a cluster is unhealthy only if nothing excuses it.
 	switch {
 	case now.state == healthy && g.hasSoaked(cluster, now, synced, past):
 		tally.Passed++
@@ -164,7 +184,7 @@ func (g Gate) addCluster(tally *Tally, cluster hive.Cluster, synced time.Time, p
 		tally.LeftOut = append(tally.LeftOut, described)
 	case now.state != noData && (before.state == unhealthy || before.state == needsApproval):
 		tally.LeftOut = append(tally.LeftOut, cluster.Name+" was already unhealthy: "+before.why)
-	case now.state == noData || waitsForPerson || now.sampled.Before(began.Add(allowed)):
+	case now.state == noData || waitsForPerson || mayRecover:
 		tally.Soaking = append(tally.Soaking, described)
 	default:
 		tally.Unhealthy = append(tally.Unhealthy, described)

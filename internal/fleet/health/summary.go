@@ -38,9 +38,12 @@ func (s Summary) Component() *rollout.Component {
 
 // SubjectOf describes the addon with that id by its live main set. Any version will do.
 func SubjectOf(id string, mainSet hive.SyncSet) Subject {
+	install := addonform.InstallOf(id, mainSet)
+
 	return Subject{
 		Addon:      id,
-		Package:    addonform.InstallOf(id, mainSet).Package,
+		Package:    install.Package,
+		Namespace:  install.Subscription.Namespace,
 		IsMigrated: mainSet.GetName() == hive.AddonSetName(id),
 	}
 }

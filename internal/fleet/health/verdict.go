@@ -15,8 +15,9 @@ import (
 // Subject is the addon to ask about.
 type Subject struct {
 	Addon string
-	// Package is its OLM package.
-	Package string
+	// Package is its OLM package, and Namespace is where that is installed.
+	Package   string
+	Namespace string
 	// Version is that of the CSV which has to run, or "" if any will do.
 	Version string
 	// IsMigrated says that addon-operator is in charge of it.
@@ -70,7 +71,7 @@ func (s Subject) read(
 	clusters []hive.Cluster,
 	at time.Time,
 ) (readings, error) {
-	query := metrics.Query{Addon: s.Addon, Package: s.Package, At: at}
+	query := metrics.Query{Addon: s.Addon, Package: s.Package, Namespace: s.Namespace, At: at}
 	for _, cluster := range clusters {
 		if cluster.ID != "" {
 			query.Clusters = append(query.Clusters, cluster.ID)
@@ -117,13 +118,9 @@ func (s Subject) verdictOn(cluster hive.Cluster, r readings) verdict {
 	return csv
 }
 
-// operatorVerdict goes by the newest sample. A series with an earlier reason lingers
-// in a store that is not told when one ends.
-func operatorVerdict(all []metrics.Series) verdict {
-	if len(all) == 0 {
-		return verdict{why: "no series reports the Addon's health"}
-	}
-
+// newestOf picks among series about the same thing. One with an earlier reason, or from an
+// earlier pod, lingers in a store that is not told when a series ends.
+func newestOf(all []metrics.Series) metrics.Series {
 	newest := all[0]
 	for _, series := range all[1:] {
 		isWorseTwin := series.Sampled.Equal(newest.Sampled) && series.Value != 1
@@ -131,7 +128,15 @@ func operatorVerdict(all []metrics.Series) verdict {
 			newest = series
 		}
 	}
+	return newest
+}
 
+func operatorVerdict(all []metrics.Series) verdict {
+	if len(all) == 0 {
+		return verdict{why: "no series reports the Addon's health"}
+	}
+
+	newest := newestOf(all)
 	v := verdict{sampled: newest.Sampled}
 	notHealthy := "addon-operator reports the Addon as not healthy"
 	if newest.Reason != "" {
@@ -166,13 +171,19 @@ func csvVerdict(all []metrics.Series, wanted string) verdict {
 		return verdict{why: "its last sample is too old"}
 	}
 
-	chosen := slices.MaxFunc(fresh, func(a, b metrics.Series) int { return compareVersions(a.Version, b.Version) })
-	for _, series := range fresh {
-		if wanted != "" && compareVersions(series.Version, wanted) == 0 {
-			chosen = series
-		}
+	ofVersion := func(version string) []metrics.Series {
+		return slices.DeleteFunc(slices.Clone(fresh), func(series metrics.Series) bool {
+			return compareVersions(series.Version, version) != 0
+		})
 	}
 
+	candidates := ofVersion(wanted)
+	if wanted == "" || len(candidates) == 0 {
+		highest := slices.MaxFunc(fresh, func(a, b metrics.Series) int { return compareVersions(a.Version, b.Version) })
+		candidates = ofVersion(highest.Version)
+	}
+
+	chosen := newestOf(candidates)
 	v := verdict{sampled: chosen.Sampled, csvVersion: chosen.Version}
 	switch {
 	case wanted != "" && compareVersions(chosen.Version, wanted) < 0:

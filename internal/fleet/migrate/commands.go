@@ -22,7 +22,7 @@ func orphanCommands(id string, legacy hive.SyncSet) []string {
 	commands := []string{strings.Join([]string{
 		"kubectl patch " + addon + " --type merge -p " + shell.Quote(pausePatch),
 		"kubectl wait " + addon + " --for condition=Paused --timeout 5m",
-		"kubectl delete " + addon + " --cascade=orphan --ignore-not-found",
+		"kubectl delete " + addon + " --cascade=orphan --ignore-not-found --timeout 5m",
 	}, " && ")}
 
 	for _, leftover := range addonform.Leftovers(id, legacy) {

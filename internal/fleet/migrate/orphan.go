@@ -33,7 +33,8 @@ func (m *migration) orphanAddons(ctx context.Context, legacy hive.SyncSet, hasWo
 	var remaining, waiting, unreached []string
 	for _, v := range visits {
 		switch {
-		case v.err != nil && hasWord:
+		case v.err != nil && hasWord && v.found == "":
+			m.Note("taken on a person's word: " + v.describe(v.err.Error()))
 			continue
 		case v.err != nil:
 			unreached = append(unreached, v.describe(v.err.Error()))
@@ -78,7 +79,8 @@ func (m *migration) clustersToOrphan(ctx context.Context) ([]hive.Cluster, error
 }
 
 // orphanAddon goes as far as it can on one cluster: it pauses the Addon, deletes it without
-// its objects, and removes what the operator has left. It returns what it waits for, or "".
+// its objects, and removes what the operator has left. It returns what it waits for, even
+// with an error, or "" unless it has seen an Addon.
 func (m *migration) orphanAddon(ctx context.Context, spoke hive.Spoke, legacy hive.SyncSet) (string, error) {
 	ref := addonform.AddonRef(m.Addon)
 	addon, err := getIfServed(ctx, spoke, ref)
@@ -95,7 +97,7 @@ func (m *migration) orphanAddon(ctx context.Context, spoke hive.Spoke, legacy hi
 	asksToPause, _, _ := unstructured.NestedBool(addon.Object, "spec", "pause")
 	switch {
 	case addon.GetDeletionTimestamp() != nil:
-		return whileDeleting, nil
+		return fmt.Sprintf("%s, and waits for the finalizers %v", whileDeleting, addon.GetFinalizers()), nil
 	case !asksToPause:
 		return whilePausing, spoke.Patch(ctx, ref, pausePatch)
 	case !hasPaused(*addon):

@@ -26,7 +26,7 @@ func (m *migration) preflight(ctx context.Context) error {
 	if err := m.noteUnhealthy(ctx, legacy); err != nil {
 		return err
 	}
-	if why := m.whyNamespacesAreAtRisk(legacy); why != "" {
+	if why := m.whyNamespacesAreAtRisk(legacy); why != "" && !m.ClusterAccess {
 		m.Note(fmt.Sprintf("%s will need a confirmation: %s", Upsert, why))
 	}
 

@@ -94,7 +94,8 @@ func (m *migration) checkNotCalledOff(step Step) error {
 	if m.Status().Intent() != rollout.RolledBack || isNewStart {
 		return nil
 	}
-	return rollout.Refuse(rollout.OutOfOrder, "a person has rolled the migration back; start %s again", Upsert)
+	return rollout.Refuse(rollout.OutOfOrder,
+		"a person has rolled the migration back, or begun to; finish that, or start %s again", Upsert)
 }
 
 // recordStart says who has started the migration. The reconciler never takes a

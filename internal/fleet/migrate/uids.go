@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"scoper/internal/client/hive"
-	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/format/words"
@@ -59,17 +58,14 @@ func (m *migration) recordUIDs(ctx context.Context, legacy hive.SyncSet) (record
 }
 
 // survey adds the UIDs of the clusters that are awake, and names the others. It also takes
-// an earlier Addon's labels off namespaces, which the next one would delete.
+// an earlier Addon's labels off namespaces, in case the record does not know of that one.
 func (m *migration) survey(
 	ctx context.Context, legacy hive.SyncSet, clusters []hive.Cluster, uids backup.UIDs,
 ) (asleep []string, err error) {
 	visits, err := visitAll(ctx, m, clusters, func(ctx context.Context, spoke hive.Spoke) (survey, error) {
-		addon, err := getIfServed(ctx, spoke, addonform.AddonRef(m.Addon))
-		if err != nil || addon != nil {
-			return survey{hasAddon: true}, err
-		}
-		if err := m.removeStrays(ctx, spoke, hive.NamespaceRef("")); err != nil {
-			return survey{}, err
+		hasAddon, err := m.unlabelUnlessAdopted(ctx, spoke)
+		if err != nil || hasAddon {
+			return survey{hasAddon: hasAddon}, err
 		}
 
 		found, err := readUIDs(ctx, spoke, legacy)

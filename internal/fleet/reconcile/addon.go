@@ -24,14 +24,15 @@ type addon struct {
 }
 
 // advance takes steps until the addon has to wait. A release settles before a migration
-// goes on, unless it is the migration that holds the release back.
+// goes on, unless it is the migration that holds the release back. A rollback waits for
+// no release, which may be its cause.
 func (a *addon) advance(ctx context.Context) {
 	isReleaseSettled := false
 
 	for ctx.Err() == nil {
 		if !isReleaseSettled && !a.status.Phase.BetweenOwners() {
 			isReleaseSettled = a.settleRelease(ctx)
-			if !isReleaseSettled {
+			if !isReleaseSettled && a.status.Intent() != rollout.RolledBack {
 				return
 			}
 		}

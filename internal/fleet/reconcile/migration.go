@@ -14,6 +14,10 @@ func (a *addon) migrateOnce(ctx context.Context) bool {
 	entry, isListed := a.entry()
 	step, isDue := dueStep(a.status, entry.UpTo, isListed)
 
+	if !isDue && a.status.Phase.BetweenOwners() {
+		a.reportNoOwner(ctx, step)
+		return false
+	}
 	if !isDue {
 		a.stopWaiting(ctx)
 		return false
@@ -63,7 +67,7 @@ func (a *addon) migrationWork(step migrate.Step, upTo config.UpTo, isListed bool
 	}
 }
 
-// dueStep returns the step that a record is due for, as far as git or a person allows.
+// dueStep returns the step that a record is due for, and whether git or a person allows that.
 func dueStep(status rollout.Status, upTo config.UpTo, isListed bool) (step migrate.Step, isDue bool) {
 	if status.Intent() == rollout.RolledBack {
 		return migrate.Rollback, status.Phase.Migrating()
@@ -94,6 +98,19 @@ func dueStep(status rollout.Status, upTo config.UpTo, isListed bool) (step migra
 func (a *addon) isMigrating() bool {
 	phase := a.status.Phase
 	return phase.Reached(rollout.Upserting) && !phase.Switched() && a.status.Intent() != rollout.RolledBack
+}
+
+// reportNoOwner is for a migration that git has stopped where releases and new installs wait.
+func (a *addon) reportNoOwner(ctx context.Context, step migrate.Step) {
+	a.step(ctx, step.Job(a.job()), func(_ context.Context, s *rollout.Session) error {
+		if !s.Status().Phase.BetweenOwners() {
+			s.NothingToDo("a job has moved the migration meanwhile")
+			return nil
+		}
+
+		return rollout.Refuse(rollout.MigrationUnderWay, "no set delivers the addon in phase %s, and git lets "+
+			"the migration go no further; give it upTo: verify, play %s, or roll back", s.Status().Phase, step)
+	})
 }
 
 // stopWaiting is for an addon that has no work, and whose record may still say that it waits.

@@ -23,7 +23,7 @@ type Site struct {
 	// back, so they are left out of a target's inputs: a new shard must not
 	// redeploy the later waves.
 	Earlier []config.Shard `json:"-"`
-	// Peers are the other shards that are not paused. Any of them may reject a release.
+	// Peers are all the other shards. Any of them may have rejected a release.
 	Peers []config.Shard `json:"-"`
 }
 
@@ -32,14 +32,14 @@ type Site struct {
 func SiteOf(
 	name string, environment config.Environment, shard config.Shard, peers []config.Shard,
 ) Site {
-	isNoPeer := func(other config.Shard) bool { return other.Paused || other.Name == shard.Name }
+	isItself := func(other config.Shard) bool { return other.Name == shard.Name }
 
 	return Site{
 		Environment: name,
 		Shard:       shard,
 		Namespace:   environment.RecordNamespace(),
 		Earlier:     shard.Awaits(peers),
-		Peers:       slices.DeleteFunc(slices.Clone(peers), isNoPeer),
+		Peers:       slices.DeleteFunc(slices.Clone(peers), isItself),
 	}
 }
 

@@ -114,6 +114,7 @@ func (s *Status) upgrade() {
 	intent := NotStarted
 	wasAdopted := s.Phase.Reached(Adopting) || s.Phase.In(RollingBack, PartlyRolledBack)
 	wasOrphaned := false
+	lastAction := "" // apart from deploys
 	var former FormerNamespaces
 
 	for _, event := range s.History {
@@ -124,13 +125,16 @@ func (s *Status) upgrade() {
 		if event.Action == RollbackAction {
 			intent = RolledBack
 		}
+		if event.Action != DeployAction {
+			lastAction = event.Action
+		}
 
 		hasListed := event.Action == RollbackAction && event.Result == Succeeded
 		s.SetAddonsListed(event.Phase == PartlyRolledBack && (hasListed || s.AddonsListed()))
 	}
 
 	switch {
-	case s.Phase.InRollback():
+	case s.Phase.InRollback() || s.Phase == Upserting && lastAction == RollbackAction:
 		intent = RolledBack
 	case s.Phase.Migrating():
 		intent = StartedByPerson

@@ -36,7 +36,10 @@ type Soak struct {
 	Release `json:",inline"`
 	// Started is just before the release was written to the shard.
 	Started metav1.MicroTime `json:"started"`
-	Result  SoakResult       `json:"result"`
+	// Baseline is just before this version was first tried here. A cluster that was
+	// unhealthy then is no fault of the release.
+	Baseline metav1.MicroTime `json:"baseline"`
+	Result   SoakResult       `json:"result"`
 	// Message gives the grounds of any result but SoakRunning.
 	Message string `json:"message,omitempty"`
 	// Confirmed means that a person has deployed the release although it was
@@ -62,6 +65,11 @@ func (s *Soak) Cleared() bool {
 	return s != nil && (s.Result == SoakPassed || s.Result == SoakProvedNothing)
 }
 
+// HasFailed reports whether the release was found unhealthy. It is false for a nil Soak.
+func (s *Soak) HasFailed() bool {
+	return s != nil && s.Result != SoakRunning && !s.Cleared()
+}
+
 // IsOf reports whether the soak is that of a render. It is false for a nil Soak.
 func (s *Soak) IsOf(renderDigest string) bool {
 	return s != nil && s.RenderDigest == renderDigest
@@ -72,8 +80,33 @@ type Rejection struct {
 	Release `json:",inline"`
 	// Message says where it was unhealthy, and why.
 	Message string `json:"message"`
+	// Baseline is that of its soak here.
+	Baseline metav1.MicroTime `json:"baseline"`
 	// Told means that its merge request has a comment about it.
 	Told bool `json:"told,omitempty"`
+}
+
+// BaselineOf returns the Baseline of an earlier try at a version, unless that has passed.
+// Without it, the clusters that a version has broken would excuse its next render.
+func (s Status) BaselineOf(version string) (baseline metav1.MicroTime, exists bool) {
+	if version == "" {
+		return metav1.MicroTime{}, false
+	}
+	if s.Soak != nil && s.Soak.Version == version {
+		return s.Soak.Baseline, !s.Soak.Cleared()
+	}
+
+	for _, rejection := range s.Rejected {
+		if rejection.Version == version {
+			return rejection.Baseline, true
+		}
+	}
+	return metav1.MicroTime{}, false
+}
+
+// HasPassed reports whether a render is one of the healthy releases.
+func (s Status) HasPassed(renderDigest string) bool {
+	return slices.ContainsFunc(s.HealthyReleases, func(r Release) bool { return r.RenderDigest == renderDigest })
 }
 
 // RejectionOf returns the rejection of a render, or nil if it has none.
@@ -86,9 +119,10 @@ func (s Status) RejectionOf(renderDigest string) *Rejection {
 	return nil
 }
 
-// Reject records a rejection. Its release stops counting as healthy.
+// Reject records a rejection, on a shard that has had a soak. Its release stops counting as healthy.
 func (s *Status) Reject(rejection Rejection) {
 	rejection.Message = truncate(rejection.Message)
+	rejection.Baseline = s.Soak.Baseline
 
 	s.ForgetRejection(rejection.RenderDigest)
 	s.Rejected = putFirst(s.Rejected, rejection, maxRejections)

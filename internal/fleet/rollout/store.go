@@ -7,7 +7,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/retry"
 
 	"scoper/internal/client/hive"
 )
@@ -78,28 +77,24 @@ func (s Store) List(ctx context.Context) ([]*Record, error) {
 	return records, errors.Join(append(decodeErrs, err)...)
 }
 
+// maxWriteAttempts is how often Update writes a record that others write too.
+const maxWriteAttempts = 4
+
 // Update changes the status of a record, and returns the record as it was saved.
 // It creates the record if it must, and writes nothing if nothing changes.
 // After a conflict it reads the record again
 // and repeats the change, or returns ErrOvertaken.
 func (s Store) Update(ctx context.Context, record *Record, change func(*Status)) (*Record, error) {
-	var saved *Record
-	isRetry := false
+	saved, err := s.write(ctx, record, change)
 
-	err := retry.OnError(retry.DefaultBackoff, isWriteConflict, func() error {
-		var err error
-		current := record
-		if isRetry {
-			current, err = s.reread(ctx, record)
-			if err != nil {
-				return err
-			}
+	for attempt := 1; isWriteConflict(err) && attempt < maxWriteAttempts; attempt++ {
+		var current *Record
+		current, err = s.reread(ctx, record)
+		if err != nil {
+			return nil, err
 		}
-		isRetry = true
-
 		saved, err = s.write(ctx, current, change)
-		return err
-	})
+	}
 	return saved, err
 }
 

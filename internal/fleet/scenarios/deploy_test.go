@@ -434,3 +434,21 @@ func TestAnObjectThatMovesToAnotherAddonIsNotPruned(t *testing.T) {
 		assert.NotNil(t, w.liveSet(w.a, "moving"))
 	})
 }
+
+// Nothing may be written for an intent that was not recorded.
+func TestASaveThatTimesOutStopsTheStep(t *testing.T) {
+	scenario(t, func(t *testing.T, w *world) {
+		w.installed()
+		w.release("oak")
+
+		w.onRequest(func(request hivetest.Request) error {
+			if request.Stores() && request.Ref.Kind == rollout.Kind().Kind {
+				return context.DeadlineExceeded
+			}
+			return nil
+		})
+
+		require.ErrorIs(t, w.deploy(w.a).err, context.DeadlineExceeded)
+		assert.Equal(t, imageOf("oak", 0), w.shardImage(w.a, "oak"))
+	})
+}

@@ -203,3 +203,22 @@ func TestTheReconcilerRollsBackWhatWasHandedOver(t *testing.T) {
 		w.deploy(w.a).succeeds()
 	})
 }
+
+func TestAHandoverEndsOnceAnEarlierWaveHasGoneOnWithoutIt(t *testing.T) {
+	gatedScenario(t, func(t *testing.T, w gated) {
+		w.announceReconciler()
+		w.set(&w.first.IsAsleep, true)
+		w.release("oak")
+		w.deploy(w.a).handsOver()
+		w.deploy(w.b).handsOver()
+
+		w.set(&w.first.IsAsleep, false)
+		w.settle()
+		w.badRelease("oak")
+		w.deploy(w.a).stops(rollout.Rejected)
+
+		assert.Contains(t, textOf(w.reconcile(1)), "a has gone on to a later commit")
+		assert.Nil(t, w.status(w.b, "oak").Handover)
+		assert.Equal(t, w.healthyImage, w.shardImage(w.b, "oak"))
+	})
+}

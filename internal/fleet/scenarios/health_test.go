@@ -1,14 +1,12 @@
 package scenarios
 
 import (
-	"errors"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"scoper/internal/client/hive"
 	"scoper/internal/fleet/migrate"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/render"
@@ -74,65 +72,6 @@ func TestAHealthyReleaseSoaksBeforeTheNextWave(t *testing.T) {
 
 		w.deploy(w.b).succeeds()
 		assert.Equal(t, image, w.shardImage(w.b, "oak"))
-	})
-}
-
-func TestAnUnhealthyReleaseIsRolledBack(t *testing.T) {
-	underEitherOwner(t, func(t *testing.T, w gated) {
-		image := w.badRelease("oak")
-		commit := w.head()
-
-		w.deploy(w.a).stops(rollout.Rejected, "clusters/one", "OLM does not downgrade", "git revert -m 1 "+commit[:12])
-
-		assert.Equal(t, w.healthyImage, w.shardImage(w.a, "oak"))
-		assert.Equal(t, commit, w.status(w.a, "oak").Commit)
-		require.Len(t, w.comments[commit], 1)
-		assert.Contains(t, w.comments[commit][0], "git revert -m 1 "+commit[:12])
-		assert.Contains(t, w.comments[commit][0], "OLM does not downgrade")
-
-		// A later commit with the same render is the same release.
-		w.addAddon("elm")
-		w.deploy(w.a).stops(rollout.Rejected)
-		w.requireKeptFromWaveTwo(rollout.Rejected)
-		assert.Equal(t, w.healthyImage, w.shardImage(w.a, "oak"))
-		assert.Len(t, w.comments, 1)
-
-		w.guard(w.cluster(w.a, "new"))
-		w.settle()
-		w.deploy(w.a, confirmed).stops(rollout.UnhealthyRelease, "a person has confirmed it")
-		assert.Equal(t, image, w.shardImage(w.a, "oak"))
-		w.requireKeptFromWaveTwo(rollout.EarlierWave)
-	})
-}
-
-func TestARevertOrAFixGoesThroughAfterARollback(t *testing.T) {
-	gatedScenario(t, func(t *testing.T, w gated) {
-		w.badRelease("oak")
-		w.deploy(w.a).stops(rollout.Rejected)
-
-		w.edit("oak", func(spec *render.Spec) { spec.IndexImage = w.healthyImage })
-		w.deploy(w.a).succeeds("the release that last cleared the health gate")
-		w.deploy(w.b).succeeds()
-
-		// The one cluster that could prove the fix was unhealthy before it, and is healthy with it.
-		fixed := w.release("oak")
-		w.deploy(w.a).succeeds("healthily")
-		w.deploy(w.b).succeeds("healthily")
-		assert.Equal(t, fixed, w.shardImage(w.b, "oak"))
-	})
-}
-
-func TestAReleaseThatFailsInALaterWaveLeavesEveryShard(t *testing.T) {
-	gatedScenario(t, func(t *testing.T, w gated) {
-		w.release("oak")
-		w.deploy(w.a).succeeds()
-
-		w.after(2*tickEvery, func() { w.second.IsSick = true })
-		w.deploy(w.b).stops(rollout.Rejected, "on a: Rejected")
-
-		assert.Equal(t, w.healthyImage, w.shardImage(w.a, "oak"))
-		assert.Equal(t, w.healthyImage, w.shardImage(w.b, "oak"))
-		assert.Len(t, w.comments[w.head()], 1)
 	})
 }
 
@@ -263,72 +202,6 @@ func TestMaxUnhealthyToleratesThatMany(t *testing.T) {
 	})
 }
 
-func TestWhereARollbackCouldDoHarmTheReleaseHalts(t *testing.T) {
-	tests := map[string]func(w gated){
-		"autoRollback is off":              func(w gated) { w.settings.Health.AutoRollback = false },
-		"a migration is in phase Upserted": func(w gated) { w.migrateUpTo(w.a, migrate.Upsert) },
-		"Namespace more would leave":       func(w gated) { w.setNamespaces("oak", "more") },
-		"SelectorSyncSet extra would be deleted": func(w gated) {
-			w.setExtras("oak", extraSet("extra", settingsOf("new")))
-		},
-		"cannot come back by itself (BadBackup": func(w gated) {
-			w.fleet.Do(func() { w.a.Remove(hive.SecretRef("scoper", "oak.stage.renders")) })
-		},
-		"no sample shows that those clusters were healthy before": func(w gated) {
-			w.set(&w.first.IsSilent, true)
-			w.settle()
-			w.after(tickEvery, func() { w.first.IsSilent = false })
-		},
-	}
-
-	for obstacle, prepare := range tests {
-		t.Run(obstacle, func(t *testing.T) {
-			gatedScenario(t, func(t *testing.T, w gated) {
-				prepare(w)
-				image := w.badRelease("oak")
-
-				w.deploy(w.a).stops(rollout.UnhealthyRelease, obstacle)
-
-				assert.Equal(t, image, w.shardImage(w.a, "oak"))
-				w.requireKeptFromWaveTwo(rollout.EarlierWave)
-			})
-		})
-	}
-}
-
-func TestAnAddonThatIsMigratedIsNotRolledBackPastANamespace(t *testing.T) {
-	gatedScenario(t, func(t *testing.T, w gated) {
-		w.migrateUpTo(w.a, migrate.Verify)
-		w.setNamespaces("oak", "more")
-		w.badRelease("oak")
-
-		w.deploy(w.a).stops(rollout.UnhealthyRelease, "it would delete something")
-		assert.NotNil(t, w.get(&w.first.Store, hive.NamespaceRef("more")))
-	})
-}
-
-func TestTheFirstGatedReleaseHasNothingToGoBackTo(t *testing.T) {
-	scenario(t, func(_ *testing.T, w *world) {
-		w.installed()
-		w.withHealthGates()
-		w.badRelease("oak")
-
-		w.deploy(w.a).stops(rollout.UnhealthyRelease, "no earlier release has passed")
-	})
-}
-
-func TestACommentThatFailsIsPostedByTheReconciler(t *testing.T) {
-	gatedScenario(t, func(t *testing.T, w gated) {
-		w.commentErr = errors.New("GitLab is down")
-		w.badRelease("oak")
-		w.deploy(w.a).stops(rollout.Rejected, "GitLab is down")
-
-		w.commentErr = nil
-		w.reconcile(3)
-		assert.Len(t, w.comments[w.head()], 1)
-	})
-}
-
 func TestWithoutHealthGatesAnUnhealthyReleaseGoesEverywhere(t *testing.T) {
 	scenario(t, func(t *testing.T, w *world) {
 		w.installed()
@@ -338,5 +211,109 @@ func TestWithoutHealthGatesAnUnhealthyReleaseGoesEverywhere(t *testing.T) {
 		w.deploy(w.a).succeeds()
 		w.deploy(w.b).succeeds()
 		assert.Equal(t, image, w.shardImage(w.b, "oak"))
+	})
+}
+
+// releaseThatBreaksMost commits one that makes three of the four clusters of the shard a sick.
+func (w gated) releaseThatBreaksMost() {
+	x, y, z := w.cluster(w.a, "x"), w.cluster(w.a, "y"), w.cluster(w.a, "z")
+	w.settle()
+
+	w.release("oak")
+	w.after(2*tickEvery, func() { x.IsSick, y.IsSick, z.IsSick = true, true, true })
+}
+
+// cutShort ends a job in the middle of its soak.
+func cutShort(job *rollout.Job) { job.Timeout = -soak / 2 }
+
+func TestTheClustersThatAVersionHasBrokenDoNotExcuseItsNextRender(t *testing.T) {
+	firstTries := map[string]func(w gated){
+		"after a rollback": func(w gated) { w.deploy(w.a).stops(rollout.Rejected, "3 of 4") },
+		"during the soak":  func(w gated) { w.deploy(w.a, cutShort).stops(rollout.Soaking) },
+		"after a revert": func(w gated) {
+			w.deploy(w.a).stops(rollout.Rejected)
+			bad := w.addonsAt(w.head())["oak"]
+
+			w.edit("oak", func(spec *render.Spec) { spec.IndexImage = w.healthyImage })
+			w.deploy(w.a).succeeds()
+			w.edit("oak", func(spec *render.Spec) { *spec = bad })
+		},
+	}
+
+	for name, try := range firstTries {
+		t.Run(name, func(t *testing.T) {
+			gatedScenario(t, func(_ *testing.T, w gated) {
+				w.releaseThatBreaksMost()
+				try(w)
+
+				w.edit("oak", func(spec *render.Spec) { spec.NamespaceLabels = map[string]string{"tier": "gold"} })
+				w.deploy(w.a).stops(rollout.Rejected, "3 of 4")
+				w.requireKeptFromWaveTwo(rollout.Rejected)
+			})
+		})
+	}
+}
+
+func TestARevertReachesTheWaveThatBroke(t *testing.T) {
+	gatedScenario(t, func(t *testing.T, w gated) {
+		w.settings.Health.AutoRollback = false
+		w.release("oak")
+		w.deploy(w.a).succeeds()
+		w.after(2*tickEvery, func() { w.second.IsSick = true })
+		w.deploy(w.b).stops(rollout.UnhealthyRelease, "Fix or revert it in git")
+
+		w.edit("oak", func(spec *render.Spec) { spec.IndexImage = w.healthyImage })
+		w.deploy(w.a).succeeds()
+		w.deploy(w.b).succeeds()
+		assert.Equal(t, w.healthyImage, w.shardImage(w.b, "oak"))
+	})
+}
+
+func TestAClusterThatWakesGetsTimeToUpgrade(t *testing.T) {
+	gatedScenario(t, func(t *testing.T, w gated) {
+		w.announceReconciler()
+		w.release("oak")
+
+		// It syncs, and hibernates before OLM has upgraded.
+		w.set(&w.first.HoldsUpgrades, true)
+		w.after(3*tickEvery, func() { w.first.IsAsleep = true })
+		w.deploy(w.a).handsOver("hibernating")
+
+		w.set(&w.first.IsAsleep, false)
+		w.after(2*tickEvery, func() { w.first.HoldsUpgrades = false })
+		time.Sleep(tickEvery + time.Second)
+		w.reconcile(6)
+
+		assert.Equal(t, rollout.SoakPassed, w.status(w.a, "oak").Soak.Result)
+	})
+}
+
+func TestOneBadSampleRejectsNothing(t *testing.T) {
+	gatedScenario(t, func(t *testing.T, w gated) {
+		silent := w.cluster(w.a, "silent")
+		w.settle()
+		w.set(&silent.IsSilent, true)
+		w.release("oak")
+		w.deploy(w.a).stops(rollout.NoHealthData)
+
+		w.set(&w.first.IsSick, true)
+		time.Sleep(tickEvery + time.Millisecond)
+		w.set(&w.first.IsSick, false)
+		w.reconcile(3)
+
+		assert.Equal(t, rollout.SoakRunning, w.status(w.a, "oak").Soak.Result)
+	})
+}
+
+func TestAnOlderJobDoesNotPassForANewerReleaseThatHasFailed(t *testing.T) {
+	gatedScenario(t, func(_ *testing.T, w gated) {
+		passed := w.head()
+		w.release("oak")
+		skipped := w.head()
+		w.badRelease("oak")
+		w.deploy(w.a).stops(rollout.Rejected)
+
+		w.deploy(w.a, at(skipped)).stops(rollout.UnhealthyRelease, "has overtaken this release")
+		w.deploy(w.a, at(passed)).succeeds("nothing to do")
 	})
 }

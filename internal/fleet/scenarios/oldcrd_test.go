@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"scoper/internal/config"
 	"scoper/internal/fleet/migrate"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/testutil/hivetest"
 )
 
 const theFix = "kubectl apply -f deploy/crd.yaml"
@@ -123,6 +125,26 @@ func TestARecordOfTheFirstReleaseIsReadByItsHistory(t *testing.T) {
 
 			w.step(w.a, migrate.Rollback, confirmed).succeeds("in Sync mode")
 			w.migrateUpTo(w.a, migrate.Verify)
+		})
+	})
+
+	t.Run("a rollback had begun", func(t *testing.T) {
+		scenario(t, func(t *testing.T, w *world) {
+			w.installed()
+			w.migrateUpTo(w.a, migrate.Upsert)
+
+			w.onRequest(func(request hivetest.Request) error {
+				if request.Stores() && request.Ref.IsSelectorSyncSet() {
+					return errors.New("the API server is busy")
+				}
+				return nil
+			})
+			require.Error(t, w.step(w.a, migrate.Rollback).err)
+			w.onRequest(nil)
+			w.asFirstRelease()
+
+			w.reconcile(3)
+			assert.Equal(t, rollout.Legacy, w.phase(w.a))
 		})
 	})
 

@@ -282,7 +282,8 @@ func (s *story) endWell() {
 
 	s.forEach(func(shard *hivetest.Shard, id string) {
 		for range 3 {
-			if phase := s.status(shard, id).Phase; phase.Migrating() && !phase.Switched() {
+			status := s.status(shard, id)
+			if status.Phase.Migrating() && (!status.Phase.Switched() || status.Intent() == rollout.RolledBack) {
 				s.rollBack(shard, id)
 			}
 		}

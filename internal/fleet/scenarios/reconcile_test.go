@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -276,5 +277,67 @@ func TestAPassDoesNotWaitForALiveJob(t *testing.T) {
 		assert.False(t, report.Failed())
 		assert.True(t, slices.ContainsFunc(report.Actions, func(a reconcile.Action) bool { return a.State == rollout.Retry }))
 		assert.NotEqual(t, rollout.Checked, w.phase(w.a))
+	})
+}
+
+func TestAHaltedReleaseDoesNotHoldUpARollback(t *testing.T) {
+	gatedScenario(t, func(t *testing.T, w gated) {
+		w.settings.ClusterAccess = true
+		w.settings.Health.AutoRollback = false
+		sleeper := w.cluster(w.a, "sleeper")
+		w.settle()
+		w.migrateUpTo(w.a, migrate.Verify)
+		w.badRelease("oak")
+		w.deploy(w.a).stops(rollout.UnhealthyRelease)
+
+		w.set(&sleeper.IsAsleep, true)
+		w.step(w.a, migrate.Rollback, confirmed).stops(rollout.ClusterUnreachable)
+		w.set(&sleeper.IsAsleep, false)
+		w.reconcile(10)
+
+		assert.Equal(t, rollout.Legacy, w.phase(w.a))
+	})
+}
+
+func TestNobodyHasStartedTheMigrationOfAnAddonThatComesBack(t *testing.T) {
+	scenario(t, func(t *testing.T, w *world) {
+		w.cluster(w.a, "one")
+		w.deploy(w.a).succeeds()
+		w.settle()
+		w.migrateAll(config.UpToPreflight)
+		w.migrateUpTo(w.a, migrate.Finalize)
+
+		w.commit(func(addons map[string]render.Spec) { delete(addons, "oak") })
+		w.remove(w.a).succeeds()
+		w.addAddon("oak")
+		w.deploy(w.a).succeeds()
+		w.reconcile(4)
+
+		assert.Equal(t, rollout.Checked, w.phase(w.a))
+	})
+}
+
+func TestAMigrationThatGitStopsBetweenOwnersIsReported(t *testing.T) {
+	scenario(t, func(t *testing.T, w *world) {
+		w.installed()
+		w.migrateAll(config.UpToVerify)
+		w.reconcile(1)
+
+		w.onRequest(func(request hivetest.Request) error {
+			if request.Stores() && request.Ref.Name == "addon-oak.operator" {
+				return errors.New("the API server is busy")
+			}
+			return nil
+		})
+		require.True(t, w.reconcile(1).Failed())
+		w.onRequest(nil)
+
+		w.migrateAll(config.UpToPreflight)
+		assert.Contains(t, textOf(w.reconcile(3)), "no set delivers the addon in phase Adopting")
+		assert.Equal(t, rollout.MigrationUnderWay, w.row(w.a).BlockedBy)
+
+		w.migrateAll(config.UpToVerify)
+		w.reconcile(4)
+		assert.Equal(t, rollout.Verified, w.phase(w.a))
 	})
 }

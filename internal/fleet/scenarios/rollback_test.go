@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -176,6 +177,25 @@ func TestARollbackPassesTheGateForASetWithAnotherSelector(t *testing.T) {
 	})
 }
 
+func TestNoWordCoversAnAddonThatScoperCanSee(t *testing.T) {
+	scenario(t, func(t *testing.T, w *world) {
+		w.settings.ClusterAccess = true
+		w.installed()
+		w.migrateUpTo(w.a, migrate.Verify)
+
+		w.onRequest(func(request hivetest.Request) error {
+			if request.Verb == "delete" && request.Ref.Kind == "Addon" {
+				return errors.New("a webhook denied the request")
+			}
+			return nil
+		})
+
+		w.step(w.a, migrate.Rollback).stops(rollout.ClusterUnreachable, "--cascade=orphan")
+		w.step(w.a, migrate.Rollback, confirmed).stops(rollout.ClusterUnreachable, "a webhook denied")
+		assert.Equal(t, rollout.PartlyRolledBack, w.phase(w.a))
+	})
+}
+
 // moveNamespaceDuringRollback migrates oak and rolls it back. Meanwhile the namespace data
 // leaves oak, and keeps its Addon's labels. Then elm moves in.
 func (w *world) moveNamespaceDuringRollback() *hivetest.Cluster {
@@ -215,6 +235,28 @@ func TestASecondMigrationDeletesNoNamespaceOfTheFirst(t *testing.T) {
 
 			w.settings.ClusterAccess = true
 			w.migrateUpTo(w.a, migrate.Verify)
+		})
+	})
+
+	t.Run("on a cluster that lacks the addon meanwhile", func(t *testing.T) {
+		scenario(t, func(t *testing.T, w *world) {
+			cluster := w.moveNamespaceDuringRollback()
+			w.fleet.Do(func() { delete(cluster.Labels, "oak") })
+			w.settle()
+			w.fleet.Do(func() { cluster.Deleted = nil })
+
+			w.settings.ClusterAccess = true
+			w.step(w.a, migrate.Preflight).succeeds()
+			w.set(&cluster.IsAsleep, true)
+			w.step(w.a, migrate.Upsert).stops(rollout.NeedsConfirmation, "clusters/one (hibernating)")
+
+			w.set(&cluster.IsAsleep, false)
+			w.settle()
+			w.migrateUpTo(w.a, migrate.Verify)
+
+			w.fleet.Do(func() { cluster.Labels["oak"] = "true" })
+			w.settle()
+			assert.NotNil(t, w.get(&cluster.Store, addonform.AddonRef("oak")))
 		})
 	})
 
