@@ -6,7 +6,7 @@
 # credentials too. A role cannot pick Secrets by label, or by a pattern of names.
 #
 # To grant less, replace the ClusterRoleBinding with a RoleBinding in the namespace of
-# each ClusterDeployment that has an addon.
+# each ClusterDeployment.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: scoper-cluster-access}
