@@ -9,6 +9,7 @@ import (
 	"scoper/internal/client/metrics"
 	"scoper/internal/client/ocm"
 	"scoper/internal/config"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/format/words"
 	"scoper/internal/output/checklist"
 )
@@ -36,8 +37,15 @@ func (d *doctor) environmentChecks(name string, environment config.Environment) 
 	var checks []check
 
 	for _, shard := range environment.Shards {
-		run := func(ctx context.Context) checklist.Line { return d.checkShard(ctx, environment, shard) }
-		checks = append(checks, d.inFleet("shard "+name+"/"+shard.Name, run))
+		site := rollout.SiteOf(name, environment, shard, environment.Shards)
+
+		checks = append(checks, d.onShard("shard", site, d.checkShard))
+		if environment.ClusterAccess {
+			checks = append(checks, d.onShard("cluster access", site, d.checkClusterAccess))
+		}
+		if environment.Health != nil {
+			checks = append(checks, d.onShard("health", site, d.checkHealthData))
+		}
 	}
 
 	if environment.Metrics != nil {
@@ -73,6 +81,9 @@ func (d *doctor) checkMetrics(ctx context.Context, environment string, settings 
 	})
 
 	switch {
+	case metrics.IsUnauthorized(err) && !settings.CarriesToken():
+		return checklist.Fail("it wants a token, and none is sent over plain HTTP").
+			WithFix("give environments.%s.metrics.url an https address", environment)
 	case metrics.IsUnauthorized(err) && d.tokenIn(variable) == "":
 		return checklist.Skip("it wants a token, and %s is not set", variable).WithFix("set it")
 	case metrics.IsUnauthorized(err):
@@ -84,9 +95,14 @@ func (d *doctor) checkMetrics(ctx context.Context, environment string, settings 
 	case clusters == 0 && isMigrating:
 		return checklist.Fail("it answers, but no cluster's addon-operator reports to it, so no migration can start").
 			WithFix("%s; see clusterLabel and queries", fixSettings)
-	default:
-		return checklist.Pass("it has addon-operator's metrics for %s", words.Count(clusters, "cluster"))
 	}
+
+	line := checklist.Pass("it has addon-operator's metrics for %s", words.Count(clusters, "cluster"))
+	if d.tokenIn(variable) != "" && !settings.CarriesToken() {
+		return line.WithDetails("the token in " + variable + " is not sent, as the address is plain HTTP")
+	}
+
+	return line
 }
 
 // ocmChecks has a check for each OCM that the sku rule asks about some addon.

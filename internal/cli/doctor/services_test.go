@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/prometheus/client_golang/api"
 	"github.com/stretchr/testify/assert"
 
 	"scoper/internal/testutil/ocitest"
@@ -114,6 +115,37 @@ func TestMetrics(t *testing.T) {
 	r := p.doctor()
 	r.has("metrics production", unchecked, "merge request")
 	r.has("shard production/hive-a", unchecked, "merge request")
+}
+
+// roundTripFunc answers requests in place of the network.
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+func TestMetricsOverPlainHTTP(t *testing.T) {
+	status := http.StatusOK
+	network := api.DefaultRoundTripper
+	t.Cleanup(func() { api.DefaultRoundTripper = network })
+	api.DefaultRoundTripper = roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		assert.Empty(t, request.Header.Get("Authorization"))
+		body := strings.NewReader(`{"status": "success", "data": {"resultType": "vector", "result": []}}`)
+
+		return &http.Response{StatusCode: status, Body: io.NopCloser(body), Request: request}, nil
+	})
+
+	p := newProject(t)
+	p.write(".scoper.yaml", withShards+"    metrics: {url: http://metrics.example}\n")
+	assert.NotContains(t, p.doctor().json, "plain HTTP")
+
+	p.env["SCOPER_METRICS_TOKEN"] = "right-token"
+	p.doctor().has("metrics production", passed, "SCOPER_METRICS_TOKEN is not sent")
+
+	status = http.StatusUnauthorized
+	p.doctor().has("metrics production", failed, "none is sent over plain HTTP", "https")
+
+	// Setting one would not help.
+	delete(p.env, "SCOPER_METRICS_TOKEN")
+	p.doctor().has("metrics production", failed, "none is sent over plain HTTP")
 }
 
 func TestOCM(t *testing.T) {

@@ -40,45 +40,95 @@ func (d *doctor) hasShards() bool {
 	return false
 }
 
-func (d *doctor) checkShard(ctx context.Context, environment config.Environment, settings config.Shard) checklist.Line {
-	if settings.Paused {
-		return checklist.Skip("it is paused").WithFix("run this again when it is not")
-	}
+// shard is a connection that stores nothing, to one shard of an environment.
+type shard struct {
+	*hive.Client
+	site        rollout.Site
+	environment config.Environment
+}
 
-	// A job's kubeconfig may be scoped to the environments of deploy jobs.
-	shard, err := hive.Connect(settings.KubeContext(), true)
-	if err != nil {
-		return checklist.Skip("%v", err).WithFix("run this with the pipeline's kubeconfig in %s", kubeconfigVariable)
-	}
+// onShard returns a check that needs a connection to a shard.
+func (d *doctor) onShard(name string, site rollout.Site, run func(context.Context, shard) checklist.Line) check {
+	return d.inFleet(name+" "+site.Environment+"/"+site.Shard.Name, func(ctx context.Context) checklist.Line {
+		if site.Shard.Paused {
+			return checklist.Skip("it is paused").WithFix("run this again when it is not")
+		}
 
-	namespace := environment.RecordNamespace()
+		// A job's kubeconfig may be scoped to the environments of deploy jobs.
+		const dryRun = true
+		client, err := hive.Connect(site.Shard.KubeContext(), dryRun)
+		if err != nil {
+			return checklist.Skip("%v", err).WithFix("run this with the pipeline's kubeconfig in %s", kubeconfigVariable)
+		}
+
+		return run(ctx, shard{Client: client, site: site, environment: d.tree.Config.Environments[site.Environment]})
+	})
+}
+
+func (d *doctor) checkShard(ctx context.Context, s shard) checklist.Line {
+	kubeContext := s.site.Shard.KubeContext()
+	namespace := s.site.Namespace
+
 	needed, err := pipelinePermissions(namespace)
 	if err != nil {
 		return checklist.Skip("%v", err)
 	}
 
-	denied, err := deniedPermissions(ctx, shard, needed)
+	denied, err := deniedPermissions(ctx, s.Client, needed)
 	if hive.IsPermanent(err) {
-		return checklist.Fail("it refuses the credentials of the context %s", settings.KubeContext()).
+		return checklist.Fail("it refuses the credentials of the context %s", kubeContext).
 			WithFix("give that context a new token of the service account %s", pipelineAccount)
 	}
 	if err != nil {
 		return d.noAnswer(err)
 	}
 
-	missing, err := missingObjects(ctx, shard, namespace)
+	missing, err := missingObjects(ctx, s.Client, namespace)
 	if err != nil {
 		return d.noAnswer(err)
 	}
 
 	if problems := slices.Concat(missing, describeDenied(denied)); len(problems) > 0 {
-		return checklist.Fail("it is not ready for the context %s", settings.KubeContext()).
+		return checklist.Fail("it is not ready for the context %s", kubeContext).
 			WithDetails(problems...).
 			WithFix("on a Hive shard, apply deploy/crd.yaml and deploy/roles.yaml with the namespace %s, "+
 				"and use the service account %s", namespace, pipelineAccount)
 	}
 
-	return checklist.Pass("it has the CRDs, and grants all %d permissions", len(needed))
+	return d.checkCRD(ctx, s, checklist.Pass("it has the CRDs, and grants all %d permissions", len(needed)))
+}
+
+// checkCRD returns the line of a shard that is otherwise ready. An old CRD fails it only
+// if the environment uses what that cannot record.
+func (d *doctor) checkCRD(ctx context.Context, s shard, ready checklist.Line) checklist.Line {
+	const applyCRD = "apply this release's deploy/crd.yaml there"
+
+	err := rollout.CheckCRD(ctx, new(rollout.Kubeconfig), s.site, "the reconciler")
+	refusal, isRefused := errors.AsType[*rollout.Refusal](err)
+	isOld := isRefused && refusal.Reason == rollout.OldCRD
+
+	switch {
+	case err == nil:
+		return ready
+	case !isOld:
+		return d.noAnswer(err)
+	case s.environment.Health != nil:
+		return checklist.Fail("its AddonRollout CRD is too old for health gates").WithFix(applyCRD)
+	case s.environment.ClusterAccess:
+		return checklist.Fail("its AddonRollout CRD is too old for clusterAccess").WithFix(applyCRD)
+	default:
+		return ready.WithDetails("its AddonRollout CRD is too old for health gates, clusterAccess and the reconciler; " +
+			"before you use one, " + applyCRD)
+	}
+}
+
+// shardNotRead is the line of a check that depends on the shard's own.
+func (d *doctor) shardNotRead(err error) checklist.Line {
+	if hive.IsPermanent(err) {
+		return checklist.Skip("the shard is not ready").WithFix("see the shard's own line")
+	}
+
+	return d.noAnswer(err)
 }
 
 // role is the part of a Role or ClusterRole that says what it allows.
