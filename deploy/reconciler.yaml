@@ -71,6 +71,7 @@ spec:
               value: https://gitlab.example.com
             - name: CI_PROJECT_PATH
               value: fleet/addons
+            # For a private certificate authority, mount its file and name it in SSL_CERT_FILE.
           ports:
             - {name: http, containerPort: 8080}
           livenessProbe:

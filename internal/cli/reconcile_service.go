@@ -8,13 +8,16 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"scoper/internal/finding"
 	"scoper/internal/fleet/reconcile"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/cafile"
 	"scoper/internal/output/fleetview"
+	"scoper/internal/snapshot"
 	"scoper/internal/snapshot/mirror"
 )
 
@@ -26,18 +29,18 @@ const serveTimeout = time.Minute
 
 // reconcileForever runs until a signal ends it, which is no failure.
 func (a *app) reconcileForever(ctx context.Context, o reconcileOptions) error {
-	dir, err := os.MkdirTemp("", "scoper-clone-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-
-	clone, err := a.createClone(ctx, dir, o)
+	source, err := a.sourceToFollow(ctx, o)
 	if err != nil {
 		return err
 	}
 
-	follower := &follower{parent: a, clone: clone, dir: dir, environments: o.environments}
+	clone, err := mirror.Create(source)
+	if err != nil {
+		return err
+	}
+	defer clone.Close()
+
+	follower := &follower{parent: a, clone: clone, environments: o.environments}
 	defer follower.close()
 
 	service := &reconcile.Service{
@@ -75,35 +78,79 @@ func (a *app) logLine(line string) {
 	fmt.Fprintln(a.stdout, time.Now().UTC().Format(time.RFC3339), finding.Printable(line))
 }
 
-func (a *app) createClone(ctx context.Context, dir string, o reconcileOptions) (*mirror.Mirror, error) {
+func (a *app) sourceToFollow(ctx context.Context, o reconcileOptions) (mirror.Source, error) {
+	authorities, err := cafile.Read(a.getenv)
+	if err != nil {
+		return mirror.Source{}, err
+	}
+
 	source := mirror.Source{
-		URL:    o.repository,
-		Branch: cmp.Or(o.branch, a.job.DefaultBranch),
-		Token:  strings.TrimSpace(a.getenv(gitTokenVariable)),
+		URL:         absoluteIfFolder(o.repository, a.dir),
+		Branch:      cmp.Or(o.branch, a.job.DefaultBranch),
+		Token:       strings.TrimSpace(a.getenv(gitTokenVariable)),
+		Authorities: authorities,
 	}
 
 	if source.URL == "" {
 		if err := a.openRepository(ctx); err != nil {
-			return nil, err
+			return mirror.Source{}, err
 		}
 		if !a.repository.IsGit {
-			return nil, errors.New("--every needs --repository, or a git checkout to start in")
+			return mirror.Source{}, errors.New("--every needs --repository, or a git checkout to start in")
 		}
 
-		source.URL = cmp.Or(a.repository.RemoteURL(ctx), a.repository.Root)
-		if source.Branch == "" {
-			source.Branch = a.repository.DefaultBranchName(ctx)
-		}
+		source.URL = absoluteIfFolder(cmp.Or(a.repository.RemoteURL(ctx), a.repository.Root), a.repository.Root)
 	}
 
-	return mirror.Create(dir, source)
+	// A server names its default branch, but a checkout names whichever one somebody is on.
+	folder := strings.TrimPrefix(source.URL, "file://")
+	_, err = os.Stat(filepath.Join(folder, ".git"))
+	isCheckout := err == nil
+	if source.Branch == "" && isCheckout {
+		source.Branch, err = defaultBranchOf(ctx, folder)
+
+		return source, err
+	}
+
+	return source, nil
+}
+
+// absoluteIfFolder resolves an address that names a folder from dir, and returns any other as it is.
+func absoluteIfFolder(address, dir string) string {
+	if address == "" || filepath.IsAbs(address) {
+		return address
+	}
+
+	folder, err := filepath.Abs(filepath.Join(dir, address))
+	if err != nil {
+		return address
+	}
+	if _, err := os.Stat(folder); err != nil {
+		return address
+	}
+
+	return folder
+}
+
+func defaultBranchOf(ctx context.Context, checkout string) (string, error) {
+	repository, err := snapshot.Open(ctx, checkout)
+	if err != nil {
+		return "", err
+	}
+	defer repository.Close()
+
+	branch := repository.DefaultBranchName(ctx)
+	if branch == "" {
+		return "", fmt.Errorf("the default branch of %s is not known; name it with --branch", checkout)
+	}
+
+	return branch, nil
 }
 
 // follower loads each new tip of the clone's branch.
 type follower struct {
 	parent       *app
 	clone        *mirror.Mirror
-	dir          string
 	environments []string
 
 	// loaded has read head, and is nil if the last tip did not load.
@@ -123,7 +170,7 @@ func (f *follower) load(passCtx, ctx context.Context) (reconcile.Head, error) {
 
 	// Opening the clone anew frees all that was read of earlier commits.
 	f.close()
-	f.loaded = f.parent.inClone(f.dir, branch)
+	f.loaded = f.parent.inClone(f.clone.Dir(), branch)
 
 	f.head, err = f.loaded.loadReconcileHead(ctx, commit, f.environments)
 	if err != nil {

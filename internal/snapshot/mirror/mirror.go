@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 
 	git "github.com/go-git/go-git/v5"
 	gitconfig "github.com/go-git/go-git/v5/config"
@@ -23,6 +24,9 @@ import (
 // tip is where the clone keeps the branch.
 const tip plumbing.ReferenceName = "refs/heads/mirrored"
 
+// tokenUser is the name that GitLab accepts with any access token.
+const tokenUser = "oauth2"
+
 // Source is the branch to follow.
 type Source struct {
 	// URL may be a folder.
@@ -31,32 +35,42 @@ type Source struct {
 	Branch string
 	// Token is for an http or https URL, and may be empty.
 	Token string
+	// Authorities are certificates to trust besides the system's, as PEM. It may be nil.
+	Authorities []byte
 }
 
 // Mirror is a clone without a working tree, and without a remote that git could use.
 type Mirror struct {
-	source     Source
-	repository *git.Repository
-	remote     *git.Remote
-	auth       transport.AuthMethod
+	source Source
+	auth   transport.AuthMethod
+	folder *os.File
 }
 
-// Create makes an empty clone in an empty folder.
-func Create(dir string, source Source) (*Mirror, error) {
+// Create makes an empty clone in a temporary folder, which Close removes.
+func Create(source Source) (*Mirror, error) {
 	auth, err := source.auth()
 	if err != nil {
 		return nil, err
 	}
 
-	const isBare = false // package snapshot opens checkouts
-	repository, err := git.PlainInit(dir, isBare)
+	folder, err := claimFolder()
 	if err != nil {
-		return nil, fmt.Errorf("creating a clone in %s: %w", dir, err)
+		return nil, fmt.Errorf("creating a clone: %w", err)
 	}
 
-	remote := git.NewRemote(repository.Storer, &gitconfig.RemoteConfig{Name: "origin", URLs: []string{source.URL}})
-	return &Mirror{source: source, repository: repository, remote: remote, auth: auth}, nil
+	const isBare = false // package snapshot opens checkouts
+	if _, err := git.PlainInit(folder.Name(), isBare); err != nil {
+		return nil, errors.Join(fmt.Errorf("creating a clone in %s: %w", folder.Name(), err), removeFolder(folder))
+	}
+
+	return &Mirror{source: source, auth: auth, folder: folder}, nil
 }
+
+// Dir returns the clone's folder.
+func (m *Mirror) Dir() string { return m.folder.Name() }
+
+// Close removes the clone.
+func (m *Mirror) Close() error { return removeFolder(m.folder) }
 
 func (s Source) auth() (transport.AuthMethod, error) {
 	address, err := url.Parse(s.URL)
@@ -71,39 +85,50 @@ func (s Source) auth() (transport.AuthMethod, error) {
 	if !config.CarriesToken(s.URL) {
 		return nil, errors.New("a token is not sent over plain HTTP; give the repository an https address")
 	}
-	redact.Add(s.Token)
-	return &githttp.BasicAuth{Username: "oauth2", Password: s.Token}, nil
+
+	redact.AddLogin(url.UserPassword(tokenUser, s.Token))
+	return &githttp.BasicAuth{Username: tokenUser, Password: s.Token}, nil
 }
 
 // Update fetches the branch, even after a force push, and returns its name and its tip.
 func (m *Mirror) Update(ctx context.Context) (branch, commit string, err error) {
-	ref, err := m.findBranch(ctx)
+	defer m.tidy(ctx)
+
+	// go-git remembers which packs there are, and tidy may have replaced them.
+	repository, err := git.PlainOpen(m.Dir())
+	if err != nil {
+		return "", "", fmt.Errorf("opening the clone in %s: %w", m.Dir(), err)
+	}
+	remote := git.NewRemote(repository.Storer, &gitconfig.RemoteConfig{Name: "origin", URLs: []string{m.source.URL}})
+
+	ref, err := m.findBranch(ctx, remote)
 	if err != nil {
 		return "", "", redact.Error(fmt.Errorf("asking the repository for its branches: %w", err))
 	}
 
-	err = m.remote.FetchContext(ctx, &git.FetchOptions{
+	err = remote.FetchContext(ctx, &git.FetchOptions{
 		RefSpecs: []gitconfig.RefSpec{gitconfig.RefSpec(fmt.Sprintf("+%s:%s", ref, tip))},
 		Auth:     m.auth,
+		CABundle: m.source.Authorities,
 		Tags:     git.NoTags,
 	})
 	if err != nil && !errors.Is(err, git.NoErrAlreadyUpToDate) {
 		return "", "", redact.Error(fmt.Errorf("fetching %s: %w", ref.Short(), err))
 	}
 
-	fetched, err := m.repository.Reference(tip, false)
+	fetched, err := repository.Reference(tip, false)
 	if err != nil {
 		return "", "", fmt.Errorf("fetching %s: %w", ref.Short(), err)
 	}
 	return ref.Short(), fetched.Hash().String(), nil
 }
 
-func (m *Mirror) findBranch(ctx context.Context) (plumbing.ReferenceName, error) {
+func (m *Mirror) findBranch(ctx context.Context, remote *git.Remote) (plumbing.ReferenceName, error) {
 	if m.source.Branch != "" {
 		return plumbing.NewBranchReferenceName(m.source.Branch), nil
 	}
 
-	refs, err := m.remote.ListContext(ctx, &git.ListOptions{Auth: m.auth})
+	refs, err := remote.ListContext(ctx, &git.ListOptions{Auth: m.auth, CABundle: m.source.Authorities})
 	if err != nil {
 		return "", err
 	}
