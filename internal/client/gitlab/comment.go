@@ -24,14 +24,28 @@ func (c *Client) CommentOnCommit(ctx context.Context, commit, branch, key, body 
 		return err
 	}
 
-	marker := markerPrefix + "note " + url.QueryEscape(strings.ReplaceAll(key, "-", "_")) + " -->"
-	return Converge(ctx, func() error {
-		notes, err := writer.listOwnNotes(ctx, marker)
-		if err != nil || len(notes) > 0 {
-			return err
-		}
+	// An HTML comment must not hold two hyphens in a row.
+	escapedKey := strings.ReplaceAll(url.QueryEscape(key), "-", "%2D")
+	marker := markerPrefix + "note " + escapedKey + " -->"
 
-		_, err = writer.create(ctx, marker+"\n"+body)
+	return Converge(ctx, func() error { return writer.createOnce(ctx, marker, body) })
+}
+
+// createOnce leaves one note that begins with the marker.
+func (w noteWriter) createOnce(ctx context.Context, marker, body string) error {
+	notes, err := w.listOwnNotes(ctx, marker)
+	if err != nil || len(notes) > 0 {
 		return err
-	})
+	}
+
+	if _, err := w.create(ctx, marker+"\n"+body); err != nil {
+		return err
+	}
+
+	// The shards of a wave work at once, so another may have found none too. All keep the oldest.
+	notes, err = w.listOwnNotes(ctx, marker)
+	if err == nil && len(notes) > 1 {
+		w.deleteDuplicates(ctx, notes[1:])
+	}
+	return nil
 }
