@@ -1,4 +1,4 @@
-# The image of scoper's CI jobs: scoper, git, a shell and CA certificates.
+# The image of scoper's CI jobs and of its reconciler: scoper, git, a shell and CA certificates.
 #
 #   podman build --build-arg VERSION=1.0.0 --tag REGISTRY/scoper:1.0.0 .
 #
