@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/fleet/reconcile"
 	"scoper/internal/fleet/rollout"
@@ -100,6 +101,11 @@ func (a *app) sourceToFollow(ctx context.Context, o reconcileOptions) (mirror.So
 		}
 
 		source.URL = absoluteIfFolder(cmp.Or(a.repository.RemoteURL(ctx), a.repository.Root), a.repository.Root)
+	}
+
+	isPlainHTTP := strings.HasPrefix(strings.ToLower(source.URL), "http:")
+	if source.Token != "" && isPlainHTTP && !config.CarriesToken(source.URL) {
+		return mirror.Source{}, errors.New(gitTokenVariable + " is not sent over plain HTTP; give the repository an https address")
 	}
 
 	// A server names its default branch, but a checkout names whichever one somebody is on.

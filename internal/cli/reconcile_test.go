@@ -119,3 +119,24 @@ func TestTheReconcilerNeverFollowsTheBranchThatSomebodyIsOn(t *testing.T) {
 
 	startReconciler(t, "--repository", origin.Dir, "--branch", "topic").expect("at commit " + commits[0])
 }
+
+// Choosing the source contacts nobody.
+func TestTheReconcilersTokenIsNotSentOverPlainHTTP(t *testing.T) {
+	variables := map[string]string{gitTokenVariable: "glpat-of-the-reconciler"}
+	a := &app{dir: t.TempDir(), getenv: func(name string) string { return variables[name] }}
+	errorFor := func(url string) error {
+		_, err := a.sourceToFollow(t.Context(), reconcileOptions{repository: url})
+
+		return err
+	}
+
+	for _, url := range []string{"http://git.example/a.git", "HTTP://git.example/a.git", "http://localhost.example/a.git"} {
+		assert.ErrorContains(t, errorFor(url), "not sent over plain HTTP", url)
+	}
+	for _, url := range []string{"https://git.example/a.git", "http://127.0.0.1:8080/a.git", "git@git.example:a.git"} {
+		assert.NoError(t, errorFor(url), url)
+	}
+
+	clear(variables)
+	assert.NoError(t, errorFor("http://git.example/a.git"))
+}

@@ -17,7 +17,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 
-	"scoper/internal/config"
 	"scoper/internal/format/redact"
 )
 
@@ -33,7 +32,7 @@ type Source struct {
 	URL string
 	// Branch is "" for the remote's default.
 	Branch string
-	// Token is for an http or https URL, and may be empty.
+	// Token is sent to any http or https URL, so the caller checks that. It may be empty.
 	Token string
 	// Authorities are certificates to trust besides the system's, as PEM. It may be nil.
 	Authorities []byte
@@ -48,11 +47,6 @@ type Mirror struct {
 
 // Create makes an empty clone in a temporary folder, which Close removes.
 func Create(source Source) (*Mirror, error) {
-	auth, err := source.auth()
-	if err != nil {
-		return nil, err
-	}
-
 	folder, err := claimFolder()
 	if err != nil {
 		return nil, fmt.Errorf("creating a clone: %w", err)
@@ -63,7 +57,7 @@ func Create(source Source) (*Mirror, error) {
 		return nil, errors.Join(fmt.Errorf("creating a clone in %s: %w", folder.Name(), err), removeFolder(folder))
 	}
 
-	return &Mirror{source: source, auth: auth, folder: folder}, nil
+	return &Mirror{source: source, auth: source.auth(), folder: folder}, nil
 }
 
 // Dir returns the clone's folder.
@@ -72,22 +66,18 @@ func (m *Mirror) Dir() string { return m.folder.Name() }
 // Close removes the clone.
 func (m *Mirror) Close() error { return removeFolder(m.folder) }
 
-func (s Source) auth() (transport.AuthMethod, error) {
+func (s Source) auth() transport.AuthMethod {
 	address, err := url.Parse(s.URL)
 	isHTTP := err == nil && (address.Scheme == "http" || address.Scheme == "https")
 	if isHTTP {
 		redact.AddLogin(address.User)
 	}
 	if !isHTTP || s.Token == "" {
-		return nil, nil
-	}
-
-	if !config.CarriesToken(s.URL) {
-		return nil, errors.New("a token is not sent over plain HTTP; give the repository an https address")
+		return nil
 	}
 
 	redact.AddLogin(url.UserPassword(tokenUser, s.Token))
-	return &githttp.BasicAuth{Username: tokenUser, Password: s.Token}, nil
+	return &githttp.BasicAuth{Username: tokenUser, Password: s.Token}
 }
 
 // Update fetches the branch, even after a force push, and returns its name and its tip.

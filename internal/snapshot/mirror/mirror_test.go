@@ -266,14 +266,6 @@ func TestTheTokenDoesNotFollowARedirectToAnotherHost(t *testing.T) {
 	requireTip(t, create(t, mirror.Source{URL: url, Token: token}), push(origin, "1"), "1")
 }
 
-func TestATokenForPlainHTTPIsRefusedBeforeAnyRequest(t *testing.T) {
-	for _, url := range []string{"http://git.example/addons.git", "HTTP://git.example/addons.git"} {
-		_, err := mirror.Create(mirror.Source{URL: url, Token: token})
-
-		assert.ErrorContains(t, err, "not sent over plain HTTP")
-	}
-}
-
 func TestAPrivateAuthority(t *testing.T) {
 	origin := repotest.New(t)
 	commit := push(origin, "1")
