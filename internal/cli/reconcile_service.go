@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net"
 	"net/http"
 	"os"
@@ -50,7 +51,7 @@ func (a *app) reconcileForever(ctx context.Context, o reconcileOptions) error {
 		Apply:     o.apply,
 		Holder:    a.reconcilerName(),
 		Every:     o.every,
-		Log:       a.logLine,
+		Log:       a.newLog(),
 	}
 
 	if o.listen != "" {
@@ -67,7 +68,7 @@ func (a *app) reconcileForever(ctx context.Context, o reconcileOptions) error {
 		defer server.Close()
 		go server.Serve(listener) //nolint:errcheck // it ends when it is closed, and probes show any other end
 
-		a.logLine("serving at http://" + listener.Addr().String())
+		service.Log("serving at http://" + listener.Addr().String())
 	}
 
 	service.Run(ctx)
@@ -75,8 +76,13 @@ func (a *app) reconcileForever(ctx context.Context, o reconcileOptions) error {
 	return nil
 }
 
-func (a *app) logLine(line string) {
-	fmt.Fprintln(a.stdout, time.Now().UTC().Format(time.RFC3339), finding.Printable(line))
+// newLog returns a function that prints a line with its time, and is safe for concurrent use.
+func (a *app) newLog() func(line string) {
+	logger := log.New(a.stdout, "", 0)
+
+	return func(line string) {
+		logger.Println(time.Now().UTC().Format(time.RFC3339), finding.Printable(line))
+	}
 }
 
 func (a *app) sourceToFollow(ctx context.Context, o reconcileOptions) (mirror.Source, error) {

@@ -80,7 +80,8 @@ func Stray(ref hive.Ref) Leftover {
 	return Leftover{Ref: ref, Patch: undoPatch(ref.Kind, OperatorLabels())}
 }
 
-// undoPatch removes labels from an object and, from a catalog, the settings for its pod.
+// undoPatch removes labels from an object and, from a catalog, the settings for its pod
+// and the empty icon that the operator writes.
 func undoPatch(kind string, labels []string) string {
 	type nulls map[string]*struct{}
 	var patch struct {
@@ -95,7 +96,7 @@ func undoPatch(kind string, labels []string) string {
 		patch.Metadata.Labels[key] = nil
 	}
 	if kind == "CatalogSource" {
-		patch.Spec = nulls{"grpcPodConfig": nil}
+		patch.Spec = nulls{"grpcPodConfig": nil, "icon": nil}
 	}
 
 	text, _ := json.Marshal(patch) // it holds only strings

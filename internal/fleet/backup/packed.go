@@ -69,11 +69,12 @@ func LoadUIDs(ctx context.Context, s *rollout.Session) (UIDs, error) {
 		return nil, err
 	}
 
-	uids := UIDs{}
-	if isLost := unpack(secret, uidsKey, &uids) != nil; isLost || uids == nil {
-		return UIDs{}, nil
+	var uids UIDs
+	isIntact := unpack(secret, uidsKey, &uids) == nil && uids != nil
+	if isIntact {
+		return uids, nil
 	}
-	return uids, nil
+	return UIDs{}, nil
 }
 
 func pack(value any) []byte {

@@ -153,14 +153,18 @@ func (a *addon) note(name string, result rollout.Result) {
 	result.Report.Before = nil
 	result.Report.After = nil
 
-	a.mu.Lock()
-	defer a.mu.Unlock()
-
-	a.actions = append(a.actions, Action{
+	action := Action{
 		Addon:       a.ID,
 		Environment: a.shard.Environment,
 		Shard:       a.shard.Shard.Name,
 		Name:        name,
 		Result:      result,
-	})
+	}
+	if a.OnDone != nil && result.State == rollout.Done {
+		a.OnDone(action)
+	}
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.actions = append(a.actions, action)
 }

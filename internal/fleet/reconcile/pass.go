@@ -37,6 +37,9 @@ type Pass struct {
 	Holder string
 	// AliveFor is how long jobs may count on another pass, or 0 if they may not.
 	AliveFor time.Duration
+	// OnDone, if set, is told of each finished step at once, and the Report has it too.
+	// It is called concurrently.
+	OnDone func(Action)
 }
 
 // Report is what a pass has done and seen.
@@ -75,9 +78,17 @@ func (p Pass) Run(ctx context.Context) Report {
 			continue
 		}
 
-		s := &site{Pass: p, shard: shard, listings: listings}
+		s := p.newSite(ctx, shard, listings)
 		sites = append(sites, s)
 		byWave[shard.Shard.WaveNumber()] = append(byWave[shard.Shard.WaveNumber()], s)
+	}
+
+	ended := make(chan struct{})
+	var announcing sync.WaitGroup
+	if p.Apply && p.AliveFor > 0 {
+		for _, s := range sites {
+			announcing.Go(func() { s.keepAnnouncing(ctx, ended) })
+		}
 	}
 
 	// A wave sees what this pass has finished in the one before.
@@ -88,6 +99,9 @@ func (p Pass) Run(ctx context.Context) Report {
 		}
 		working.Wait()
 	}
+
+	close(ended)
+	announcing.Wait()
 
 	return p.report(ctx, sites, listings)
 }

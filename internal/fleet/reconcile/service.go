@@ -27,7 +27,7 @@ type Service struct {
 	Apply     bool
 	Holder    string
 	Every     time.Duration
-	// Log prints a line. One that only repeats the pass before is left out.
+	// Log prints a line, and is called concurrently. What only repeats the pass before is left out.
 	Log func(line string)
 
 	mu    sync.Mutex
@@ -100,8 +100,17 @@ func (s *Service) passOnce(ctx context.Context) (*Pass, []string) {
 		Holder:   s.Holder,
 		AliveFor: max(3*(s.Every+s.snapshot().duration), shortestLife),
 	}
+
+	// What has been done must be in the log even if the pass is killed.
+	if s.Apply {
+		pass.OnDone = func(action Action) { s.Log(Report{Actions: []Action{action}}.Lines()[0]) }
+	}
+
 	report := pass.Run(ctx)
 	s.update(func(state *state) { state.addPass(report, time.Since(began)) })
+
+	isLogged := func(action Action) bool { return s.Apply && action.State == rollout.Done }
+	report.Actions = slices.DeleteFunc(slices.Clone(report.Actions), isLogged)
 
 	return &pass, append([]string{"at commit " + head.Commit}, report.Lines()...)
 }

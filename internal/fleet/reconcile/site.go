@@ -42,14 +42,45 @@ func (s *site) environment() config.Environment {
 	return s.Head.Config.Environments[s.shard.Environment]
 }
 
-func (s *site) reconcile(ctx context.Context) {
-	s.checkCRD = sync.OnceValue(func() error {
-		return rollout.CheckCRD(ctx, s.Shards, s.shard.Site, "the reconciler")
+func (p Pass) newSite(ctx context.Context, shard status.Shard, listings *listings) *site {
+	checkCRD := sync.OnceValue(func() error {
+		return rollout.CheckCRD(ctx, p.Shards, shard.Site, "the reconciler")
 	})
+	return &site{Pass: p, shard: shard, listings: listings, checkCRD: checkCRD}
+}
 
+// keepAnnouncing tells jobs that the site is served, until the pass has ended. That may
+// take far longer than AliveFor, and the site's wave may be the last.
+func (s *site) keepAnnouncing(ctx context.Context, ended <-chan struct{}) {
+	listing, err := s.listings.of(s.shard.Shard)
+	if err != nil || !s.isReadyForWork() {
+		return // the pass reports either
+	}
+	lease := rollout.ReconcilerLease(listing, s.shard.Site, s.Holder)
+
+	for {
+		if err := lease.Announce(ctx, s.AliveFor); err != nil {
+			s.fail(err)
+		}
+
+		select {
+		case <-ended:
+			return
+		case <-time.After(s.AliveFor / 3):
+		}
+	}
+}
+
+func (s *site) fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.err = err
+}
+
+func (s *site) reconcile(ctx context.Context) {
 	addons, err := s.begin(ctx)
 	if err != nil {
-		s.err = err
+		s.fail(err)
 		return
 	}
 
@@ -66,8 +97,7 @@ func (s *site) reconcile(ctx context.Context) {
 	s.startMigrations(ctx, addons)
 }
 
-// begin lists the shard, tells jobs that it is served, and returns the addons that both
-// git and the shard have, by id.
+// begin lists the shard, and returns the addons that both git and the shard have, by id.
 func (s *site) begin(ctx context.Context) ([]*addon, error) {
 	listing, err := s.listings.of(s.shard.Shard)
 	if err != nil {
@@ -81,12 +111,6 @@ func (s *site) begin(ctx context.Context) ([]*addon, error) {
 	}
 	if _, err := listing.Clusters(ctx); err != nil {
 		return nil, err
-	}
-
-	if s.Apply && s.AliveFor > 0 && s.isReadyForWork() {
-		if err := rollout.ReconcilerLease(listing, s.shard.Site, s.Holder).Announce(ctx, s.AliveFor); err != nil {
-			return nil, err
-		}
 	}
 
 	var addons []*addon
@@ -105,9 +129,7 @@ func (s *site) begin(ctx context.Context) ([]*addon, error) {
 func (s *site) isReadyForWork() bool {
 	err := s.checkCRD()
 	if err != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.err = err
+		s.fail(err)
 	}
 	return err == nil
 }

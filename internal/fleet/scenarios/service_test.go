@@ -13,11 +13,13 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"scoper/internal/config"
 	"scoper/internal/fleet/reconcile"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/output/fleetview"
+	"scoper/internal/testutil/hivetest"
 )
 
 const passEvery = 10 * time.Second
@@ -145,5 +147,36 @@ func TestJobsCountOnTheServiceOnlyWhileItWorks(t *testing.T) {
 
 		stop()
 		w.deploy(w.a).stops(rollout.NotHealthy)
+	})
+}
+
+func TestJobsCountOnTheServiceThroughALongPass(t *testing.T) {
+	scenario(t, func(t *testing.T, w *world) {
+		w.installMany(0)
+		w.migrateAll(config.UpToVerify)
+
+		// The pass stays in the first wave, after its preflight.
+		proceed := make(chan struct{})
+		w.onRequest(func(request hivetest.Request) error {
+			if request.Stores() && request.Ref.IsSelectorSyncSet() {
+				<-proceed
+			}
+			return nil
+		})
+
+		s := w.newService()
+		w.inBackground(s.Run)
+		defer close(proceed)
+		time.Sleep(10 * time.Minute)
+
+		for _, shard := range []*hivetest.Shard{w.a, w.b} {
+			lease := rollout.ReconcilerLease(directly{w: w, store: &shard.Store}, w.site(shard), "")
+			isFresh, err := lease.IsFresh(t.Context())
+			require.NoError(t, err)
+			assert.True(t, isFresh, shard.Name)
+		}
+
+		require.Len(t, s.logged(), 1)
+		assert.Contains(t, s.logged()[0], "done    0-preflight of oak")
 	})
 }
