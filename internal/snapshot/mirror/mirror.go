@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 
 	git "github.com/go-git/go-git/v5"
 	gitconfig "github.com/go-git/go-git/v5/config"
@@ -16,12 +17,14 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 
-	"scoper/internal/config"
 	"scoper/internal/format/redact"
 )
 
 // tip is where the clone keeps the branch.
 const tip plumbing.ReferenceName = "refs/heads/mirrored"
+
+// tokenUser is the name that GitLab accepts with any access token.
+const tokenUser = "oauth2"
 
 // Source is the branch to follow.
 type Source struct {
@@ -29,81 +32,93 @@ type Source struct {
 	URL string
 	// Branch is "" for the remote's default.
 	Branch string
-	// Token is for an http or https URL, and may be empty.
+	// Token is sent to any http or https URL, so the caller checks that. It may be empty.
 	Token string
+	// Authorities are certificates to trust besides the system's, as PEM. It may be nil.
+	Authorities []byte
 }
 
 // Mirror is a clone without a working tree, and without a remote that git could use.
 type Mirror struct {
-	source     Source
-	repository *git.Repository
-	remote     *git.Remote
-	auth       transport.AuthMethod
+	source Source
+	auth   transport.AuthMethod
+	folder *os.File
 }
 
-// Create makes an empty clone in an empty folder.
-func Create(dir string, source Source) (*Mirror, error) {
-	auth, err := source.auth()
+// Create makes an empty clone in a temporary folder, which Close removes.
+func Create(source Source) (*Mirror, error) {
+	folder, err := claimFolder()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("creating a clone: %w", err)
 	}
 
 	const isBare = false // package snapshot opens checkouts
-	repository, err := git.PlainInit(dir, isBare)
-	if err != nil {
-		return nil, fmt.Errorf("creating a clone in %s: %w", dir, err)
+	if _, err := git.PlainInit(folder.Name(), isBare); err != nil {
+		return nil, errors.Join(fmt.Errorf("creating a clone in %s: %w", folder.Name(), err), removeFolder(folder))
 	}
 
-	remote := git.NewRemote(repository.Storer, &gitconfig.RemoteConfig{Name: "origin", URLs: []string{source.URL}})
-	return &Mirror{source: source, repository: repository, remote: remote, auth: auth}, nil
+	return &Mirror{source: source, auth: source.auth(), folder: folder}, nil
 }
 
-func (s Source) auth() (transport.AuthMethod, error) {
+// Dir returns the clone's folder.
+func (m *Mirror) Dir() string { return m.folder.Name() }
+
+// Close removes the clone.
+func (m *Mirror) Close() error { return removeFolder(m.folder) }
+
+func (s Source) auth() transport.AuthMethod {
 	address, err := url.Parse(s.URL)
 	isHTTP := err == nil && (address.Scheme == "http" || address.Scheme == "https")
 	if isHTTP {
 		redact.AddLogin(address.User)
 	}
 	if !isHTTP || s.Token == "" {
-		return nil, nil
+		return nil
 	}
 
-	if !config.CarriesToken(s.URL) {
-		return nil, errors.New("a token is not sent over plain HTTP; give the repository an https address")
-	}
-	redact.Add(s.Token)
-	return &githttp.BasicAuth{Username: "oauth2", Password: s.Token}, nil
+	redact.AddLogin(url.UserPassword(tokenUser, s.Token))
+	return &githttp.BasicAuth{Username: tokenUser, Password: s.Token}
 }
 
 // Update fetches the branch, even after a force push, and returns its name and its tip.
 func (m *Mirror) Update(ctx context.Context) (branch, commit string, err error) {
-	ref, err := m.findBranch(ctx)
+	defer m.tidy(ctx)
+
+	// go-git remembers which packs there are, and tidy may have replaced them.
+	repository, err := git.PlainOpen(m.Dir())
+	if err != nil {
+		return "", "", fmt.Errorf("opening the clone in %s: %w", m.Dir(), err)
+	}
+	remote := git.NewRemote(repository.Storer, &gitconfig.RemoteConfig{Name: "origin", URLs: []string{m.source.URL}})
+
+	ref, err := m.findBranch(ctx, remote)
 	if err != nil {
 		return "", "", redact.Error(fmt.Errorf("asking the repository for its branches: %w", err))
 	}
 
-	err = m.remote.FetchContext(ctx, &git.FetchOptions{
+	err = remote.FetchContext(ctx, &git.FetchOptions{
 		RefSpecs: []gitconfig.RefSpec{gitconfig.RefSpec(fmt.Sprintf("+%s:%s", ref, tip))},
 		Auth:     m.auth,
+		CABundle: m.source.Authorities,
 		Tags:     git.NoTags,
 	})
 	if err != nil && !errors.Is(err, git.NoErrAlreadyUpToDate) {
 		return "", "", redact.Error(fmt.Errorf("fetching %s: %w", ref.Short(), err))
 	}
 
-	fetched, err := m.repository.Reference(tip, false)
+	fetched, err := repository.Reference(tip, false)
 	if err != nil {
 		return "", "", fmt.Errorf("fetching %s: %w", ref.Short(), err)
 	}
 	return ref.Short(), fetched.Hash().String(), nil
 }
 
-func (m *Mirror) findBranch(ctx context.Context) (plumbing.ReferenceName, error) {
+func (m *Mirror) findBranch(ctx context.Context, remote *git.Remote) (plumbing.ReferenceName, error) {
 	if m.source.Branch != "" {
 		return plumbing.NewBranchReferenceName(m.source.Branch), nil
 	}
 
-	refs, err := m.remote.ListContext(ctx, &git.ListOptions{Auth: m.auth})
+	refs, err := remote.ListContext(ctx, &git.ListOptions{Auth: m.auth, CABundle: m.source.Authorities})
 	if err != nil {
 		return "", err
 	}
