@@ -65,7 +65,7 @@ func (c *Client) Clusters(ctx context.Context) ([]Cluster, error) {
 	}
 
 	// A ClusterSync has the namespace and name of its ClusterDeployment.
-	syncs := Ref{APIVersion: hiveInternalAPI, Kind: "ClusterSync"}
+	syncs := Ref{APIVersion: hiveInternalAPI, Kind: clusterSyncKind}
 	err = list(ctx, c, syncs, func(sync clusterSync) {
 		name := sync.Metadata.namespacedName()
 		cluster := byName[name]

@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+const clusterSyncKind = "ClusterSync"
+
 // maxClockSkew is how far Hive's clock may be behind the API server's.
 const maxClockSkew = 5 * time.Second
 

@@ -12,8 +12,14 @@ import (
 	"scoper/internal/format/redact"
 )
 
-// pageSize is the number of objects that a list asks for at a time.
-const pageSize = "500"
+// pageSize returns the number of objects that a list asks for at a time. A ClusterSync
+// names every resource of every set on its cluster, so a page of those is most of scoper's memory.
+func pageSize(kind string) string {
+	if kind == clusterSyncKind {
+		return "100"
+	}
+	return "500"
+}
 
 // Get returns an object, or nil if the shard serves its kind and has no such object.
 func (c *Client) Get(ctx context.Context, ref Ref) (*Object, error) {
@@ -55,7 +61,7 @@ func list[T any](ctx context.Context, c *Client, ref Ref, visit func(T)) error {
 			AbsPath(apiPath(ref.APIVersion)).
 			NamespaceIfScoped(ref.Namespace, ref.Namespace != "").
 			Resource(resource.Name).
-			Param("limit", pageSize).
+			Param("limit", pageSize(ref.Kind)).
 			Param("continue", continueToken)
 
 		page, err := decodePage[T](request.Do(ctx), ref.Kind)
