@@ -1,7 +1,8 @@
 //go:build e2e
 
 // Package hive_test runs the built scoper against two Hive shards, to test deploys,
-// migrations and rollbacks. Run it with `make test-e2e`.
+// health gates, migrations, rollbacks and the reconciler. Run it with `make test-e2e`, and
+// its benchmark with `make bench-fleet`.
 //
 // # What is real and what is mocked
 //
@@ -35,6 +36,7 @@
 //   - A cluster is a spoke that is registered on a shard and labelled for a repo's addons.
 //     Its gateway presents it to scoper and kubectl as an API server of its own.
 //   - A proxy sits between a repo's scoper and hiveA, to count, delay or fail requests.
+//   - A reconciler is a scoper that keeps running, and follows a repo's default branch.
 //
 // # Making things go wrong
 //
