@@ -86,10 +86,10 @@ func (r *repo) addCluster(s *shard) *cluster {
 	s.create(clusterDeployment(name, strings.Join(labels, ", ")))
 	c.setUnreachable("False")
 
+	// The metrics stay, for the preflight of another test that has just listed the cluster.
 	r.t.Cleanup(func() {
 		s.delete("ClusterDeployment", clusterNamespace, name)
 		s.delete("ClusterSync", clusterNamespace, name)
-		operator.set(name, operatorState{})
 		spokesByName.Delete(name)
 	})
 	return c

@@ -141,7 +141,7 @@ func TestNothingButAnOpenGateDeletes(t *testing.T) {
 		}
 		p.set(breakLastCheck, nil)
 
-		r.stops("listing ClusterSyncs", release...)
+		r.timesOut(release, "listing ClusterSyncs:")
 		requireSetSurvived()
 	}
 

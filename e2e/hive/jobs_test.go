@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -122,8 +123,14 @@ func (r *repo) timesOut(args []string, phrases ...string) string {
 // the description.
 func (r *repo) eventually(description string, condition func() bool) {
 	r.t.Helper()
+	r.within(waitTimeout, description, condition)
+}
 
-	err := poll(func() error {
+// within is eventually, with a timeout of its own.
+func (r *repo) within(timeout time.Duration, description string, condition func() bool) {
+	r.t.Helper()
+
+	err := pollFor(timeout, func() error {
 		if !condition() {
 			return errors.New("timed out waiting until " + description)
 		}

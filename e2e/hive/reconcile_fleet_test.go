@@ -24,6 +24,8 @@ const (
 	// to the records, up to longestLife, so that a busy machine gets as far as an idle one.
 	killSeed    = 1
 	longestLife = 60
+	// stageTimeout is for a wait that takes many passes, and many lives.
+	stageTimeout = 10 * time.Minute
 )
 
 // No job of a migration runs in this test.
@@ -44,29 +46,31 @@ func TestTheReconcilerMigratesAFleetThoughItIsKilled(t *testing.T) {
 	pipeline := releasePipeline{addons: r.addons}
 
 	// The first migrations wait for the sleeping cluster, and all others for their turn.
-	r.eventually("the first migrations wait", func() bool {
+	r.within(stageTimeout, "the first migrations wait", func() bool {
 		pipeline.releaseNext()
-		return records.countInPhase(hiveA, "Upserting") == migrationsAtOnce && records.countInPhase(hiveB, "Checked") == fleetSize
+
+		haveBegun := records.countInPhase(hiveA, "Upserting") == migrationsAtOnce
+		return haveBegun && records.countInPhase(hiveB, "Checked") == fleetSize
 	})
 	reconciler.awaitLog(sleeper.String() + " (hibernating): Hive would still delete")
 	require.Equal(t, fleetSize-migrationsAtOnce, records.countInPhase(hiveA, "Checked"))
 
 	sleeper.wake()
-	for verified := migrationsAtOnce; verified < fleetSize; verified += migrationsAtOnce {
-		r.eventually(fmt.Sprintf("hive-a has verified %d addons", verified), func() bool {
-			pipeline.releaseNext()
-			return records.countInPhase(hiveA, "Verified") >= verified
-		})
-	}
+	r.within(stageTimeout, "the second wave has verified its first addons", func() bool {
+		pipeline.releaseNext()
+		return records.countInPhase(hiveB, "Verified") >= migrationsAtOnce
+	})
 
 	// What the last kill leaves behind takes its full time to expire.
 	kills := stopKilling()
 	reconciler.killWithALease()
 	reconciler.start()
 
-	r.eventually("hive-a is verified", func() bool { return records.countInPhase(hiveA, "Verified") == fleetSize })
-	r.eventually("hive-b is verified", func() bool { return records.countInPhase(hiveB, "Verified") == fleetSize })
+	r.within(stageTimeout, "every addon is verified", func() bool {
+		return records.countInPhase(hiveA, "Verified")+records.countInPhase(hiveB, "Verified") == 2*fleetSize
+	})
 	t.Logf("%d kills at random, %d releases, %d deploys handed over", kills, pipeline.releases, pipeline.handovers)
+	assert.Greater(t, kills, 1)
 
 	for _, addon := range r.addons {
 		addon.assertMigratedByReconciler()

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// waitTimeout is the timeout of every wait. It can be generous, because only a test that
+	// waitTimeout is the usual timeout of a wait. It can be generous, because only a test that
 	// fails waits that long.
 	waitTimeout = 3 * time.Minute
 	// pollInterval is the pause between two tries of poll.
@@ -153,7 +153,9 @@ scrape_configs:
 }
 
 // poll repeats try until it succeeds. If that takes too long, it returns try's last error.
-func poll(try func() error) error {
+func poll(try func() error) error { return pollFor(waitTimeout, try) }
+
+func pollFor(timeout time.Duration, try func() error) error {
 	var lastErr error
 	succeeded := func(context.Context) (bool, error) {
 		lastErr = try()
@@ -161,7 +163,7 @@ func poll(try func() error) error {
 	}
 
 	const tryAtOnce = true
-	_ = wait.PollUntilContextTimeout(context.Background(), pollInterval, waitTimeout, tryAtOnce, succeeded)
+	_ = wait.PollUntilContextTimeout(context.Background(), pollInterval, timeout, tryAtOnce, succeeded)
 	return lastErr
 }
 
