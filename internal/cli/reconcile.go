@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/client/gitlab"
 	"scoper/internal/fleet/deploy"
 	"scoper/internal/fleet/reconcile"
 	"scoper/internal/fleet/rollout"
@@ -67,12 +68,15 @@ default branch in a clone of its own, with a token from ` + gitTokenVariable + `
 
 func (a *app) reconcile(ctx context.Context, o reconcileOptions) error {
 	isService := o.every != 0
+	isUnmerged := a.job.Kind == gitlab.Tag || a.job.Branch != "" && a.job.Branch != a.job.DefaultBranch
 
 	switch {
 	case a.offline:
 		return errOffline
 	case a.job.InMergeRequest():
 		return errors.New("no shard is contacted from a merge request")
+	case isUnmerged && o.apply && !isService:
+		return errors.New("only the default branch may say how far a migration goes; run --apply in its pipeline")
 	case o.every < 0:
 		return errors.New("--every must not be negative")
 	case !isService && (o.listen != "" || o.repository != "" || o.branch != ""):

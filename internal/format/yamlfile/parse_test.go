@@ -92,6 +92,7 @@ func TestSyntaxErrorsGiveTheLineAndTheFix(t *testing.T) {
 		{text: "```\n", want: "4: .*Markdown fence"},
 		{text: "d: x: y\n", want: "4: .*quote a value that holds"},
 		{text: "d: @x\n", want: "4: .*quote a value that starts with @"},
+		{text: "d: *\n", want: `4: .*quote a value that starts with \*`},
 		{text: "d: *x\ne: 4\n", want: "4: .*starts with \\*"},
 		{text: "d: \"\\d+\"\n", want: "4: .*single quotes"},
 		{text: "d: gr\xf6\xdfe\ne: 4\n", want: "4: .*save the file as UTF-8"},

@@ -125,6 +125,8 @@ func withAdvice(message, line string) string {
 		return message + "; look for a missing comma, bracket or quote"
 	case says("unknown escape character"):
 		return message + "; put a value with backslashes in single quotes"
+	case says("expected alphabetic or numeric character"):
+		return message + "; quote a value that starts with * or &"
 	case says("unknown anchor"):
 		return message + "; define it earlier in this file, or quote a value that starts with *"
 	default:
