@@ -46,31 +46,27 @@ func passOnANamespace(t *testing.T, id string) (r, heir *repo, c *cluster) {
 
 func TestASecondMigrationSparesANamespaceThatKeptTheOperatorsLabels(t *testing.T) {
 	t.Parallel()
+	r, heir, c := passOnANamespace(t, "relabel")
+	r.migrate(hiveA, "0-preflight")
 
-	t.Run("by hand", func(t *testing.T) {
-		t.Parallel()
-		r, heir, c := passOnANamespace(t, "relabel")
-		r.migrate(hiveA, "0-preflight")
+	// If this does not stop, the test goes on, to show what is lost.
+	out, code := r.scoper(r.step(hiveA, "1-upsert")...)
+	if assert.Equal(t, 1, code, "1-upsert must stop") {
+		assert.Contains(t, out, "NeedsConfirmation:")
+		assert.Contains(t, out, "redhat-"+heir.id)
+		c.runPrinted(out)
+	}
 
-		// If this does not stop, the test goes on, to show what is lost.
-		out, code := r.scoper(r.step(hiveA, "1-upsert")...)
-		if assert.Equal(t, 1, code, "1-upsert must stop") {
-			assert.Contains(t, out, "NeedsConfirmation:")
-			assert.Contains(t, out, "redhat-"+heir.id)
-			c.runPrinted(out)
-		}
+	r.succeeds(r.step(hiveA, "1-upsert", r.confirm())...)
+	r.migrate(hiveA, phases[2:]...)
+}
 
-		r.succeeds(r.step(hiveA, "1-upsert", r.confirm())...)
-		r.migrate(hiveA, phases[2:]...)
-	})
+// This test is not parallel, because scoper has to reach every cluster of the shard.
+func TestASecondMigrationWithClusterAccessTakesThoseLabelsOffByItself(t *testing.T) {
+	r, _, _ := passOnANamespace(t, "autolabel")
+	r.allowClusterAccess()
 
-	t.Run("with cluster access", func(t *testing.T) {
-		t.Parallel()
-		r, _, _ := passOnANamespace(t, "autolabel")
-		r.allowClusterAccess()
-
-		r.migrate(hiveA, phases...)
-	})
+	r.migrate(hiveA, phases...)
 }
 
 // TestControlOrphaningAnActiveAddonLosesResources shows what the bare delete does here.
