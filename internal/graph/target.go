@@ -66,6 +66,8 @@ type Timeouts struct {
 	Lease time.Duration
 	// Work is the wait for the clusters, once the target holds the lease.
 	Work time.Duration
+	// Soak comes on top of that, and always takes its whole time.
+	Soak time.Duration
 }
 
 // Inputs is all that a target may know of the repository. Two values are equal

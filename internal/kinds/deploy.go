@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"scoper/internal/config"
 	"scoper/internal/fleet/deploy"
@@ -85,7 +84,7 @@ func deployTargets(t *load.Tree, folder string) []graph.Target {
 				Needs:       in.needs(),
 				Wave:        shard.WaveNumber(),
 				Manual:      environment.Manual,
-				Timeouts:    graph.Timeouts{Lease: in.Timeouts.ForLease(), Work: in.timeout()},
+				Timeouts:    in.timeouts(),
 				Inputs:      in,
 			})
 		}
@@ -127,8 +126,12 @@ func (in deployInputs) environment() config.Environment {
 	return read
 }
 
-func (in deployInputs) timeout() time.Duration {
-	return in.Timeouts.ForDeploy() + in.environment().Health.SoakTime()
+func (in deployInputs) timeouts() graph.Timeouts {
+	return graph.Timeouts{
+		Lease: in.Timeouts.ForLease(),
+		Work:  in.Timeouts.ForDeploy(),
+		Soak:  in.environment().Health.SoakTime(),
+	}
 }
 
 // needs lists the addon's checks, render and indexes, and its deploys in earlier waves.
@@ -183,7 +186,7 @@ func (in deployInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcom
 	}
 
 	job := in.shardJob(w, in.Render.AddonID())
-	job.Timeout = in.timeout()
+	job.Timeout = in.timeouts().Work + in.timeouts().Soak
 	release := deploy.Release{Render: in.Render.Spec.Objects(), Version: in.Render.version()}
 
 	report, err := deploy.Run(ctx, job, release, settings)

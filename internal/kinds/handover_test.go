@@ -199,6 +199,13 @@ func TestWithoutItsRecordAGreenPipelineProvesNoDeploy(t *testing.T) {
 }
 
 func TestWorkThatNoChangeSelectedIsTakenUpAgain(t *testing.T) {
+	t.Run("green", func(t *testing.T) { testForcedWorkIsTakenUpAgain(t, "", restOfTheTasks) })
+
+	// The failure blocks the task for the whole repository.
+	t.Run("red", func(t *testing.T) { testForcedWorkIsTakenUpAgain(t, "deploy/"+lively+"/stage/a", tasksOf(sleepy)) })
+}
+
+func testForcedWorkIsTakenUpAgain(t *testing.T, failingDeploy string, wantTasks []string) {
 	b := newRelease(t, twoWaves, "")
 	b.wake()
 	b.run()
@@ -206,7 +213,12 @@ func TestWorkThatNoChangeSelectedIsTakenUpAgain(t *testing.T) {
 
 	// The checks are selected too, and must contact no registry.
 	b.env["ASLEEP"] = sleepyDeploy
+	b.env["DESTRUCTIVE"] = failingDeploy
 	b.env["SCOPER_ADDONS"] = sleepy
+	if failingDeploy != "" {
+		b.env["SCOPER_ADDONS"] += "," + lively
+	}
+
 	forced := b.plan()
 	for name, spec := range forced.specs {
 		if strings.HasPrefix(name, "check: ") {
@@ -214,6 +226,7 @@ func TestWorkThatNoChangeSelectedIsTakenUpAgain(t *testing.T) {
 		}
 	}
 	forced.advance()
+	require.Equal(t, failingDeploy == "", forced.status() == "success")
 	require.Empty(t, b.tasksRun())
 
 	delete(b.env, "SCOPER_ADDONS")
@@ -221,5 +234,28 @@ func TestWorkThatNoChangeSelectedIsTakenUpAgain(t *testing.T) {
 	next := b.run()
 
 	assert.Contains(t, next.selected(), sleepyDeploy)
-	assert.Equal(t, restOfTheTasks, b.tasksRun())
+	assert.Equal(t, wantTasks, b.tasksRun())
+}
+
+func TestAPackedManualDeployIsFollowedUntilEveryAddonIsPlayed(t *testing.T) {
+	b := newRelease(t, "manual: true, "+twoWaves, "pipeline: {maxJobs: 17}")
+	first := b.run()
+
+	i := slices.IndexFunc(first.order, func(name string) bool { return strings.HasPrefix(name, "deploy: ") })
+	playFor := func(addon string) {
+		spec := first.specs[first.order[i]]
+		require.Contains(t, spec.Script[0], "SCOPER_ADDONS")
+
+		spec.Variables = map[string]variable{"SCOPER_ADDONS": {Value: addon}}
+		first.execute(first.order[i], spec)
+		first.publish()
+	}
+
+	playFor(lively)
+	b.pushNothing()
+	require.Empty(t, b.run().selected())
+
+	playFor(sleepy)
+	b.wake()
+	assert.Contains(t, b.plan().selected(), sleepyDeploy)
 }

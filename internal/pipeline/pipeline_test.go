@@ -162,6 +162,17 @@ func TestUsersAddToJobs(t *testing.T) {
 	assert.Equal(t, []string{".all"}, c.jobs["check: cedar"].Extends)
 }
 
+func TestAJobOutlastsEverySoak(t *testing.T) {
+	config := "environments: {stage: {manual: true, shards: [{name: a}, {name: b, wave: 2}], " +
+		"metrics: {url: 'https://metrics.example'}, health: {soak: 48h}}}"
+	files := repotest.Fleet(t, 1, "stage").With(repotest.Files{".scoper.yaml": config})
+
+	c := generate(t, affected.Release, nil, files)
+
+	job := c.JobOf("deploy/addon-00000/stage/b")
+	assert.Equal(t, "5820 minutes", c.jobs[job.Name].Timeout, "two soaks, and an hour")
+}
+
 func TestAFleetIsPackedByShard(t *testing.T) {
 	const addons = 60
 	config := stageAndProduction(8) + "migrations:\n"

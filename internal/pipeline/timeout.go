@@ -53,16 +53,17 @@ func scriptTimeout(job *Job) time.Duration {
 // shardTimeout allows for the targets of one addon to follow each other. Addons run
 // side by side, in rounds.
 func shardTimeout(job *Job) time.Duration {
-	var lease, work time.Duration
+	var lease, work, soak time.Duration
 	for _, t := range job.Targets {
 		if t.Addon == job.Targets[0].Addon {
 			lease = t.Timeouts.Lease
 			work += t.Timeouts.Work
+			soak += t.Timeouts.Soak
 		}
 	}
-	rounds := (len(job.units) + run.MaxWaitingOnShards - 1) / run.MaxWaitingOnShards
+	rounds := time.Duration((len(job.units) + run.MaxWaitingOnShards - 1) / run.MaxWaitingOnShards)
 
-	return min(lease+work*time.Duration(rounds)+timeoutMargin, longestTimeout)
+	return min(lease+work*rounds+timeoutMargin, longestTimeout) + soak*rounds
 }
 
 func inMinutes(timeout time.Duration) string {

@@ -36,7 +36,7 @@ type search struct {
 	// withUnfinishedWork counts the doubts that are about work under way.
 	withUnfinishedWork int
 
-	// unfinished and watched are from all the successful pipelines, the newest first.
+	// unfinished is from all those pipelines, and watched from the successful ones, the newest first.
 	unfinished []graph.ID
 	watched    []affected.Watch
 }
@@ -102,6 +102,11 @@ func (c Chooser) searchPipelines(ctx context.Context, client *gitlab.Client, hea
 			if doubt == nil {
 				return found, nil
 			}
+		}
+
+		// Work under way is no failure, so nobody who mends a red pipeline looks at it.
+		if pipeline.Status == gitlab.Failed {
+			found.unfinished = append(found.unfinished, unfinishedOfFailed(ctx, client, pipeline.ID)...)
 		}
 
 		found.since = append(found.since, pipeline)

@@ -132,6 +132,16 @@ func (e evidence) unfinished() []graph.ID {
 	return e.record.Unfinished
 }
 
+// unfinishedOfFailed lists what a red pipeline has left under way or held back, if it has a record.
+func unfinishedOfFailed(ctx context.Context, client *gitlab.Client, pipeline int64) []graph.ID {
+	var record affected.Record
+	if readArtifact(ctx, client, pipeline, artifact.ReportJob, artifact.RecordFile, &record) != nil {
+		return nil
+	}
+
+	return record.Unfinished
+}
+
 // readPlan returns the plan that a pipeline made for a commit.
 func (c Chooser) readPlan(ctx context.Context, client *gitlab.Client, pipeline int64, commit string) (earlierPlan, error) {
 	var plan earlierPlan

@@ -38,7 +38,7 @@ func followWatches(
 	return unfinished, open
 }
 
-// followWatch returns the jobs that have not succeeded, unless one may have left a
+// followWatch returns the jobs that have work left, unless one may have left a
 // target unfinished.
 func followWatch(
 	ctx context.Context, client *gitlab.Client, watch affected.Watch,
@@ -55,10 +55,9 @@ func followWatch(
 
 	for _, job := range watch.Jobs {
 		status := statusOf[job.Name]
-		if status != gitlab.Success {
-			remaining = append(remaining, job)
-		}
 		if status != gitlab.Success && status != gitlab.Failed {
+			remaining = append(remaining, job)
+
 			continue
 		}
 
@@ -68,6 +67,12 @@ func followWatch(
 
 		if isUnproven || slices.ContainsFunc(statuses, func(r run.Result) bool { return r.Status.IsUnfinished() }) {
 			return nil, true
+		}
+
+		// A packed job that was played for some addons may be played again for the others.
+		isPartial := slices.ContainsFunc(statuses, func(r run.Result) bool { return r.Status == run.Blocked })
+		if status == gitlab.Failed || isPartial {
+			remaining = append(remaining, job)
 		}
 	}
 

@@ -80,9 +80,8 @@ func (d deployment) makePlan(ctx context.Context, release rollout.Release, rende
 func (d deployment) planChanges(
 	ctx context.Context, release rollout.Release, render []hive.Object,
 ) (plan, otherRecords, error) {
-	if problems := validateRender(d.Addon, render); len(problems) > 0 {
-		invalid := rollout.Refuse(rollout.Invalid, "the render cannot be applied safely")
-		return plan{}, nil, invalid.IfAny(problems)
+	if err := d.checkRender(ctx, render); err != nil {
+		return plan{}, nil, err
 	}
 
 	phase, err := d.choosePhase(ctx)

@@ -1,15 +1,42 @@
 package deploy
 
 import (
+	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/render/admission"
 )
 
-// validateRender lists the problems of a render that a shard may accept, and that
-// would then make Hive delete something. No confirmation overrides them.
-func validateRender(id string, render []hive.Object) []string {
+// checkRender refuses a render that a shard may accept, and that would then make Hive
+// delete something. No confirmation overrides that.
+func (d deployment) checkRender(ctx context.Context, render []hive.Object) error {
+	var liveExtras []hive.Object
+	if len(validateRender(d.Addon, render, nil)) > 0 {
+		for _, extra := range render[1:] {
+			if !hive.RefOf(extra).IsSelectorSyncSet() {
+				continue
+			}
+
+			live, err := d.Hive.Get(ctx, hive.RefOf(extra))
+			if err != nil {
+				return err
+			}
+			if live != nil {
+				liveExtras = append(liveExtras, *live)
+			}
+		}
+	}
+
+	return rollout.Refuse(rollout.Invalid, "the render cannot be applied safely").
+		IfAny(validateRender(d.Addon, render, liveExtras))
+}
+
+// validateRender lists the problems of a render. liveExtras are its extra sets as the shard has them.
+func validateRender(id string, render, liveExtras []hive.Object) []string {
 	var problems []string
 	taken := []hive.Ref{hive.SelectorSyncSetRef(hive.AddonSetName(id))}
 
@@ -22,10 +49,25 @@ func validateRender(id string, render []hive.Object) []string {
 		taken = append(taken, ref)
 
 		for _, problem := range admission.Validate(object) {
-			problems = append(problems, describeRejection(ref, problem))
+			if !mayAmend(ref, problem, liveExtras) {
+				problems = append(problems, describeRejection(ref, problem))
+			}
 		}
 	}
 	return problems
+}
+
+// mayAmend excuses the spec of a resource that its set already delivers just so. That may be
+// a part of an object, which clusters accept because they have the rest.
+func mayAmend(set hive.Ref, problem admission.Problem, liveExtras []hive.Object) bool {
+	i := slices.IndexFunc(hive.RefsOf(liveExtras), set.Same)
+	if i < 0 || problem.Within == "" || !strings.HasPrefix(problem.Field, "spec") {
+		return false
+	}
+
+	return slices.ContainsFunc(hive.SyncSet{Unstructured: liveExtras[i]}.Resources(), func(live hive.Object) bool {
+		return hive.Digest(live.Object) == hive.Digest(problem.Object.Object)
+	})
 }
 
 // describeRejection words a problem of the object that ref names, or of one of its resources.

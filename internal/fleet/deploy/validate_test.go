@@ -36,7 +36,7 @@ func TestValidateRender(t *testing.T) {
 		syncSet     = "apiVersion: hive.openshift.io/v1, kind: SyncSet, metadata: {name: NAME}"
 	)
 
-	assert.Empty(t, validateRender("oak", withExtra("settings", configMap)))
+	assert.Empty(t, validateRender("oak", withExtra("settings", configMap), nil))
 
 	// Each render has one problem, which holds its key.
 	invalid := map[string][]hive.Object{
@@ -58,7 +58,7 @@ func TestValidateRender(t *testing.T) {
 		"addon-oak.operator, and that name is taken": withExtra(hive.AddonSetName("oak"), selectorSet),
 	}
 	for want, objects := range invalid {
-		problems := validateRender("oak", objects)
+		problems := validateRender("oak", objects, nil)
 
 		require.Len(t, problems, 1, want)
 		assert.Contains(t, problems[0], want)

@@ -452,3 +452,21 @@ func TestASaveThatTimesOutStopsTheStep(t *testing.T) {
 		assert.Equal(t, imageOf("oak", 0), w.shardImage(w.a, "oak"))
 	})
 }
+
+func TestAPartOfAnObjectThatTheShardAlreadyDeliversHoldsUpNoRelease(t *testing.T) {
+	amendment := func(replicas string) hive.Object {
+		return extraSet("scale", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, namespace: oak}, "+
+			"spec: {replicas: "+replicas+"}}")
+	}
+
+	scenario(t, func(_ *testing.T, w *world) {
+		w.setExtras("oak", amendment("3"))
+		w.deploy(w.a).stops(rollout.Invalid)
+
+		w.fleet.Do(func() { w.a.Put(amendment("3")) })
+		w.deploy(w.a).succeeds()
+
+		w.setExtras("oak", amendment("4"))
+		w.deploy(w.a).stops(rollout.Invalid)
+	})
+}

@@ -10,6 +10,7 @@ import (
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/migrate"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/status"
 	"scoper/internal/render"
 	"scoper/internal/testutil/hivetest"
 )
@@ -328,4 +329,22 @@ func TestAJobKilledAfterAnyWriteEndsTheSameWhenRunAgain(t *testing.T) {
 			w.assertNoTraceOfOperator(cluster)
 		})
 	}
+}
+
+func TestALegacySetThatIsBackFailsTheFleetWhateverHeadHas(t *testing.T) {
+	scenario(t, func(t *testing.T, w *world) {
+		shortfalls := func() []status.Shortfall {
+			return status.Read(t.Context(), w.fleet, w.reconcilerHead().Shards[:1], status.NoRefresh).Shortfalls()
+		}
+
+		w.installed()
+		legacy := hive.WithoutServerFields(w.liveSet(w.a, "addon-oak").Unstructured)
+		w.migrateUpTo(w.a, migrate.Verify)
+		w.release("oak")
+		require.Empty(t, shortfalls())
+
+		w.fleet.Do(func() { w.a.Put(legacy) })
+		require.Len(t, shortfalls(), 1)
+		assert.Equal(t, "edited on the shard", shortfalls()[0].What)
+	})
 }

@@ -17,7 +17,7 @@ func (e *examination) checkDrift() {
 		e.add(folderUnknown, "")
 	case row.Drift == NotInGit:
 		e.add(notInGit, row.Remove)
-	case row.Drift == Edited && !e.has(setBroken) && row.BlockedBy != rollout.Drifted:
+	case row.isEdited && !e.has(setBroken) && row.BlockedBy != rollout.Drifted:
 		e.add(edited, row.dryDeployCommand())
 	case row.lacksHead():
 		e.checkMissingRender()

@@ -102,6 +102,7 @@ func (s Shard) recordRow(record *rollout.Record, view rollout.View) Row {
 	}
 
 	row.Drift = s.drift(addon, status, view)
+	row.isEdited = status.RenderDigest != "" && editedOnShard(addon.ID, status, view)
 	if row.Drift == NotInGit {
 		row.Remove = fmt.Sprintf("scoper remove %s --environment %s --shard %s --apply",
 			shell.Quote(addon.ID), shell.Quote(s.Environment), shell.Quote(s.Shard.Name))

@@ -23,7 +23,7 @@ var requirements = []requirement{
 		return !row.soakIs(rollout.SoakUnhealthy, rollout.SoakRollingBack)
 	}},
 	// The record's phase proves nothing once the legacy set is back.
-	{"edited on the shard", func(row Row) bool { return row.Drift != Edited }},
+	{"edited on the shard", func(row Row) bool { return !row.isEdited }},
 }
 
 // Shortfalls says what keeps the report from showing every addon switched, on every

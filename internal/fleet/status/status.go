@@ -124,6 +124,8 @@ type Row struct {
 	kubeContext string
 	namespace   string
 	recordName  string
+	// isEdited holds even where Drift names another difference.
+	isEdited bool
 	// sets names the Components that are SelectorSyncSets.
 	sets []string
 }

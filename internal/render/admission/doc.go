@@ -7,7 +7,7 @@
 //
 // The rules are those of Kubernetes 1.34. They come from its libraries where those can be
 // imported, and are written out here where they cannot. They may miss a problem, but must
-// never invent one: unknown fields are ignored, as a cluster drops them, and only the
+// never invent one for a whole object: unknown fields are ignored, as a cluster drops them, and only the
 // metadata of an unknown kind is checked. e2e/hive/admission_test.go compares each rule
 // with a real API server, so give a new rule a case there.
 //
