@@ -23,8 +23,9 @@ test:
 	go test -timeout 30m ./...
 
 # Targets run in parallel and share what has been read. The race detector needs a C compiler.
+# The fleet's random stories would take minutes with it, and the other scenarios run the same code.
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 30m ./...
+	CGO_ENABLED=1 go test -race -timeout 30m -skip TestNothingIsLostUnconfirmed ./...
 
 # Installs the real components under SCOPER_TOOLS, and runs them on loopback.
 test-e2e: build
