@@ -78,6 +78,9 @@ func (i *install) mainSet() (hive.SyncSet, bool) {
 // savedRecord returns the record, with the main set as scoper would have noted it.
 func (i *install) savedRecord() rollout.Record {
 	record := i.record
+	record.APIVersion = rollout.Kind().APIVersion
+	record.Kind = rollout.Kind().Kind
+
 	if set, exists := i.mainSet(); exists {
 		record.Status.Applied = []hive.Ref{set.Ref()}
 		record.Status.SyncSet = rollout.VersionOf(set)
