@@ -3,8 +3,6 @@ package cli
 // This file turns a revision into what it wants on each shard.
 
 import (
-	"errors"
-
 	"scoper/internal/client/metrics"
 	"scoper/internal/config"
 	"scoper/internal/fleet/addonform"
@@ -97,24 +95,10 @@ func describeRender(fleet config.Fleet, environment string, rendered kinds.Rende
 	wanted.addon.Digest = deploy.Digest(rendered.Objects)
 	wanted.addon.Version = rendered.Version
 	if wanted.migration != nil {
-		wanted.unsupported = whyUnsupported(rendered)
+		wanted.unsupported = addonform.Obstacles(rendered.ID, rendered.Objects[0])
 	}
 
 	return wanted
-}
-
-// whyUnsupported says why no Addon can replace a render, or returns nil if one can.
-func whyUnsupported(rendered kinds.Rendered) []string {
-	_, err := addonform.Derive(rendered.ID, rendered.Objects[0])
-	if err == nil {
-		return nil
-	}
-
-	if unsupported, ok := errors.AsType[*addonform.Unsupported](err); ok {
-		return unsupported.Reasons
-	}
-
-	return []string{err.Error()}
 }
 
 // on returns the addon as one shard should have it.

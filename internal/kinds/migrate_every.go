@@ -56,15 +56,7 @@ func migrationObstacles(in RenderInputs) []string {
 		return []string{"it does not render"}
 	}
 
-	_, err = addonform.Derive(in.AddonID(), objects[0])
-	if unsupported, ok := errors.AsType[*addonform.Unsupported](err); ok {
-		return unsupported.Reasons
-	}
-	if err != nil {
-		return []string{err.Error()}
-	}
-
-	return nil
+	return addonform.Obstacles(in.AddonID(), objects[0])
 }
 
 func (in everyAddonInputs) Sources() []graph.Source {

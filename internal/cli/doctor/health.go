@@ -71,10 +71,7 @@ func (d *doctor) checkHealthData(ctx context.Context, s shard) checklist.Line {
 
 // deployedAddons returns those of the environment's addons that the shard has a set for.
 func (d *doctor) deployedAddons(ctx context.Context, s shard) ([]deployedAddon, error) {
-	sets := map[string]hive.SyncSet{}
-	err := s.List(ctx, hive.SelectorSyncSetRef(""), func(set hive.Object) {
-		sets[set.GetName()] = hive.SyncSet{Unstructured: set}
-	})
+	sets, err := hive.ListSets(ctx, s.Client)
 	if err != nil {
 		return nil, err
 	}

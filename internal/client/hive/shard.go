@@ -27,3 +27,12 @@ func GetSet(ctx context.Context, shard Shard, name string) (*SyncSet, error) {
 	}
 	return &SyncSet{Unstructured: *object}, nil
 }
+
+// ListSets returns every SelectorSyncSet, by name.
+func ListSets(ctx context.Context, shard Shard) (map[string]SyncSet, error) {
+	sets := map[string]SyncSet{}
+	err := shard.List(ctx, SelectorSyncSetRef(""), func(set Object) {
+		sets[set.GetName()] = SyncSet{Unstructured: set}
+	})
+	return sets, err
+}

@@ -2,6 +2,7 @@ package hive
 
 import (
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -79,6 +80,12 @@ func (s SyncSet) Resources() []Object {
 		resources[i].Object, _ = item.(map[string]any)
 	}
 	return resources
+}
+
+// SelectedReal is Selected, apart from fake clusters.
+func (s SyncSet) SelectedReal(clusters []Cluster) ([]Cluster, error) {
+	selected, err := s.Selected(clusters)
+	return slices.DeleteFunc(selected, func(cluster Cluster) bool { return cluster.Fake }), err
 }
 
 // MappedSecrets names the Secrets that the set copies to its clusters.

@@ -1,6 +1,7 @@
 package addonform
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -196,4 +197,17 @@ func (d *derivation) refuseEmptyFields() {
 	for _, field := range d.spec.emptyFields() {
 		d.refuse("%s is empty, which the Addon CRD rejects", field)
 	}
+}
+
+// Obstacles says why no Addon can replace a legacy set. It is empty if one can.
+func Obstacles(id string, legacy hive.Object) []string {
+	_, err := Derive(id, legacy)
+	if err == nil {
+		return nil
+	}
+
+	if unsupported, ok := errors.AsType[*Unsupported](err); ok {
+		return unsupported.Reasons
+	}
+	return []string{err.Error()}
 }

@@ -206,7 +206,8 @@ func rollBackPeers(ctx context.Context, job rollout.Job, settings Settings) []st
 		peerJob.Peers = append(slices.Clone(job.Peers), job.Shard)
 		peerJob.IsLastStep = true
 
-		if result := rollout.Step(ctx, peerJob, followRejection(settings), rollout.Report{}); result.Err != nil {
+		result := rollout.Step(ctx, peerJob, followRejection(settings), rollout.Report{})
+		if result.Err != nil {
 			notes = append(notes, fmt.Sprintf("on %s: %v", peer.Name, result.Err))
 		}
 	}

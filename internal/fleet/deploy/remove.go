@@ -15,7 +15,7 @@ import (
 // uninstalls it. The record stays, in phase Removed, so that a deploy from an
 // older pipeline cannot bring the addon back.
 func Remove(ctx context.Context, job rollout.Job, repository Repository) (rollout.Report, error) {
-	job.Action = "remove"
+	job.Action = rollout.RemoveAction
 
 	renders, err := repository.Renders()
 	if err != nil {

@@ -64,7 +64,8 @@ func (d deployment) keepRender(ctx context.Context, p plan) error {
 // has not reached every cluster, if it has not.
 func (d deployment) soak(ctx context.Context, mainSet hive.SyncSet, others []hive.SyncSet, syncErr error) error {
 	// A revert needs no new proof, and could not get it from the clusters that have upgraded since.
-	if isRevert := d.Status().HasPassed(d.Status().Soak.RenderDigest); isRevert && syncErr == nil {
+	isRevert := d.Status().HasPassed(d.Status().Soak.RenderDigest)
+	if isRevert && syncErr == nil {
 		return d.endSoak(ctx, rollout.SoakPassed, "it has cleared the health gate here before")
 	}
 

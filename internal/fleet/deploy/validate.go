@@ -14,20 +14,23 @@ import (
 // checkRender refuses a render that a shard may accept, and that would then make Hive
 // delete something. No confirmation overrides that.
 func (d deployment) checkRender(ctx context.Context, render []hive.Object) error {
-	var liveExtras []hive.Object
-	if len(validateRender(d.Addon, render, nil)) > 0 {
-		for _, extra := range render[1:] {
-			if !hive.RefOf(extra).IsSelectorSyncSet() {
-				continue
-			}
+	if len(validateRender(d.Addon, render, nil)) == 0 {
+		return nil
+	}
 
-			live, err := d.Hive.Get(ctx, hive.RefOf(extra))
-			if err != nil {
-				return err
-			}
-			if live != nil {
-				liveExtras = append(liveExtras, *live)
-			}
+	// What the shard already has may excuse some of the problems.
+	var liveExtras []hive.Object
+	for _, extra := range render[1:] {
+		if !hive.RefOf(extra).IsSelectorSyncSet() {
+			continue
+		}
+
+		live, err := d.Hive.Get(ctx, hive.RefOf(extra))
+		if err != nil {
+			return err
+		}
+		if live != nil {
+			liveExtras = append(liveExtras, *live)
 		}
 	}
 

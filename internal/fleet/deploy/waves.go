@@ -49,7 +49,9 @@ func (d deployment) checkWaves(ctx context.Context, release rollout.Release, isD
 		return err
 	}
 
-	switch worst := slices.Max(slices.Collect(maps.Values(byShard))); {
+	worst := slices.Max(slices.Collect(maps.Values(byShard)))
+
+	switch {
 	case !d.Apply:
 		d.Note(fmt.Sprintf("with --apply this would stop: %v", err))
 		return nil

@@ -62,7 +62,7 @@ type history struct {
 
 // Check sorts the clusters of the release's live main set.
 func (g Gate) Check(ctx context.Context, mainSet hive.SyncSet, others []hive.SyncSet, clusters []hive.Cluster) (Tally, error) {
-	selected, err := realClustersOf(mainSet, clusters)
+	selected, err := mainSet.SelectedReal(clusters)
 	if err != nil {
 		return Tally{}, err
 	}

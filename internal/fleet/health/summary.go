@@ -2,7 +2,6 @@ package health
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"scoper/internal/client/hive"
@@ -52,7 +51,7 @@ func SubjectOf(id string, mainSet hive.SyncSet) Subject {
 func Summarize(
 	ctx context.Context, source metrics.Source, subject Subject, mainSet hive.SyncSet, clusters []hive.Cluster,
 ) (Summary, error) {
-	selected, err := realClustersOf(mainSet, clusters)
+	selected, err := mainSet.SelectedReal(clusters)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -104,10 +103,4 @@ func sinceSync(v verdict, set hive.SyncSet, cluster hive.Cluster) verdict {
 		return verdict{why: "its last sample is older than its last sync"}
 	}
 	return v
-}
-
-// realClustersOf returns the clusters that a set selects, apart from fake ones.
-func realClustersOf(set hive.SyncSet, clusters []hive.Cluster) ([]hive.Cluster, error) {
-	selected, err := set.Selected(clusters)
-	return slices.DeleteFunc(selected, func(cluster hive.Cluster) bool { return cluster.Fake }), err
 }

@@ -80,9 +80,7 @@ func (m *migration) clustersWithAddon(ctx context.Context, mainSet hive.SyncSet)
 	if err != nil {
 		return nil, err
 	}
-
-	selected, err := mainSet.Selected(clusters)
-	return slices.DeleteFunc(selected, func(cluster hive.Cluster) bool { return cluster.Fake }), err
+	return mainSet.SelectedReal(clusters)
 }
 
 // getIfServed is Get for a cluster that may lack the object's CRD, and so the object.

@@ -18,9 +18,10 @@ const (
 	conditionNamespacesLeft = "NamespacesLeft"
 )
 
-// The actions of the history that a record of the first release is read by.
+// The actions by which a record's history is read.
 const (
 	DeployAction   = "deploy"
+	RemoveAction   = "remove"
 	RollbackAction = "rollback"
 )
 

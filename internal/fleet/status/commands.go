@@ -13,12 +13,6 @@ import (
 	"scoper/internal/graph"
 )
 
-// The actions in a record's history, beside the steps of a migration.
-const (
-	deployAction = "deploy"
-	removeAction = "remove"
-)
-
 // deployTarget returns "" for an addon that git no longer has.
 func (row Row) deployTarget() graph.ID {
 	if row.Folder == "" {
@@ -48,7 +42,7 @@ func (row Row) lastTarget() graph.ID {
 	action := row.lastAction()
 
 	switch {
-	case action == deployAction:
+	case action == rollout.DeployAction:
 		return row.deployTarget()
 	case slices.Contains(migrate.Steps(), migrate.Step(action)):
 		return row.stepTarget(migrate.Step(action))
@@ -81,7 +75,7 @@ func (row Row) confirmVerifyCommand() string {
 }
 
 func (row Row) rerunCommand() string {
-	if row.lastAction() == removeAction {
+	if row.lastAction() == rollout.RemoveAction {
 		return row.Remove
 	}
 	return runCommand(row.lastTarget(), " --apply")

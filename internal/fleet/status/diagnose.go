@@ -214,7 +214,7 @@ func (e *examination) explains(reason rollout.Reason) bool {
 		return e.has(rollingBack, unhealthyRelease, rolledBack, heldBack)
 	case rollout.EarlierWave:
 		// Its usual remedy, to pause the earlier shard, would let the bad release through.
-		return e.has(heldBack) && e.row.lastAction() == deployAction
+		return e.has(heldBack) && e.row.lastAction() == rollout.DeployAction
 	case rollout.Unsupported:
 		return e.has(cannotMigrate, cannotRelease)
 	case rollout.Paused:

@@ -29,7 +29,7 @@ func (e *examination) checkMissingRender() {
 	row := e.row
 
 	isHandedOver := row.Handover != nil && row.Handover.RenderDigest == row.HeadDigest
-	deployHasStopped := row.Blocked != "" && row.lastAction() == deployAction
+	deployHasStopped := row.Blocked != "" && row.lastAction() == rollout.DeployAction
 	if isHandedOver || deployHasStopped || row.foundHeadUnhealthy() || e.has(heldBack, cannotRelease, recordPaused) {
 		return
 	}

@@ -119,10 +119,7 @@ func (s Shard) readRecords(ctx context.Context, store rollout.Store) ([]*rollout
 // readView reads all sets and clusters of a shard. That takes three paged lists,
 // however many addons it has.
 func readView(ctx context.Context, shard hive.Shard) (rollout.View, error) {
-	sets := map[string]hive.SyncSet{}
-	err := shard.List(ctx, hive.SelectorSyncSetRef(""), func(set hive.Object) {
-		sets[set.GetName()] = hive.SyncSet{Unstructured: set}
-	})
+	sets, err := hive.ListSets(ctx, shard)
 	if err != nil {
 		return rollout.View{}, err
 	}
