@@ -52,6 +52,9 @@ func newSelected(change Change, pair graph.Change, reasons []Reason) Selected {
 // Target returns the target on head or, if it is removed, on the base.
 func (s Selected) Target() graph.Target { return *cmp.Or(s.After, s.Before) }
 
+// IsForced reports whether no change has selected the target, so that Before is not known.
+func (s Selected) IsForced() bool { return s.Before == nil && s.Change != Added }
+
 // inOrder returns the targets in the order of graph.Compare.
 func inOrder(targets []Selected) []Selected {
 	ordered := append([]Selected{}, targets...)

@@ -60,13 +60,16 @@ type Kind struct {
 	// Verify says how `scoper verify` compares a target on two revisions.
 	Verify Comparison
 
-	// How its targets appear in the merge request's comment.
+	// How people see its targets.
 
+	// View shows what a change does to a target, as a diff. A kind without one has none.
+	View *View
+	// Column is its place in the table of the merge request's comment.
 	Column Column
 	// ShowsSummary lists the Summary of each result under "What the jobs did".
 	ShowsSummary bool
-	// Preview returns a section of Markdown on what the merge would do, or "". It does
-	// not get the targets of a Batch.
+	// Preview returns a section of the comment on what the merge would do, or "". It is for
+	// what a View cannot show, and does not get the targets of a Batch.
 	Preview func(page *markdown.Page, targets []Planned) string
 	// FollowUp returns what an outcome leaves for a person to do. The outcome has
 	// been through JSON, so its Details no longer have their type.

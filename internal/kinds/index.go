@@ -33,6 +33,7 @@ func init() {
 			Verify:       graph.ByOutput,
 			Column:       indexColumn,
 			ShowsSummary: true,
+			View:         &graph.View{Title: "upgrade graphs", Texts: upgradeGraphTexts},
 		},
 		OfFolder: indexTargets,
 		Count:    countIndexes,

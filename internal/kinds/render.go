@@ -36,7 +36,7 @@ func init() {
 			Assess:      assessRenders,
 			Verify:      graph.ByOutput,
 			Column:      graph.Column{Title: "Render", Always: true},
-			Preview:     previewRenders,
+			View:        &graph.View{Title: "SelectorSyncSets", Texts: renderTexts},
 		},
 		OfFolder: renderTargets,
 		Count:    countEnvironments,

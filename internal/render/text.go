@@ -46,6 +46,15 @@ func listOf(objects []unstructured.Unstructured) map[string]any {
 // Diff returns the unified diff of two renders as YAML documents, without file
 // headers, or "" if they are equal. A Secret's value shows only whether it changed.
 func Diff(before, after []unstructured.Unstructured) string {
+	oldText, newText := MaskedTexts(before, after)
+	diff := udiff.Unified("before", "after", oldText, newText)
+
+	return strings.TrimPrefix(diff, "--- before\n+++ after\n")
+}
+
+// MaskedTexts returns two renders as YAML documents, in which a Secret's value
+// shows only whether it changed.
+func MaskedTexts(before, after []unstructured.Unstructured) (oldText, newText string) {
 	oldSecrets := map[string]any{}
 	maskedBefore := maskObjects(before, func(location string, value any) string {
 		oldSecrets[location] = value
@@ -60,8 +69,7 @@ func Diff(before, after []unstructured.Unstructured) string {
 		return hidden
 	})
 
-	diff := udiff.Unified("before", "after", yamlDocuments(maskedBefore), yamlDocuments(maskedAfter))
-	return strings.TrimPrefix(diff, "--- before\n+++ after\n")
+	return yamlDocuments(maskedBefore), yamlDocuments(maskedAfter)
 }
 
 // yamlDocuments returns a YAML document for each object.

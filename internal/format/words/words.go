@@ -1,7 +1,10 @@
 // Package words holds the turns of phrase that every form of output shares.
 package words
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Count writes a number with its noun: "1 target", "2 targets".
 func Count(n int, noun string) string {
@@ -10,4 +13,14 @@ func Count(n int, noun string) string {
 	}
 
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Join writes a list with a conjunction before its last item: "a, b or c".
+func Join(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last <= 0 {
+		return strings.Join(items, "")
+	}
+
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }

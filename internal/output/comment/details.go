@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"scoper/internal/affected"
 	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/output/diagram"
@@ -89,14 +88,19 @@ func (w *writer) previews() string {
 		planned[it.kind] = append(planned[it.kind], graph.Planned{
 			ID:     it.ID,
 			Change: graph.Change{Before: it.Before, After: it.After},
-			Forced: it.Before == nil && it.Change != affected.Added,
+			Forced: it.IsForced(),
 			URL:    it.url,
 		})
 	}
 
 	var sections []string
 	for _, finder := range w.Plan.Tree.Finders {
-		if kind := finder.Kind; kind.Preview != nil && len(planned[kind]) > 0 {
+		kind := finder.Kind
+
+		if kind.View != nil {
+			sections = append(sections, w.diffs(kind))
+		}
+		if kind.Preview != nil && len(planned[kind]) > 0 {
 			sections = append(sections, kind.Preview(w.page, planned[kind]))
 		}
 	}

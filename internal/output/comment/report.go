@@ -14,6 +14,8 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
 	"scoper/internal/graph"
+	"scoper/internal/memo"
+	"scoper/internal/output/diff"
 	"scoper/internal/output/markdown"
 	"scoper/internal/pipeline"
 	"scoper/internal/run"
@@ -34,6 +36,8 @@ type Report struct {
 	results map[graph.ID]run.Result
 	// jobs is what GitLab says of the pipeline's jobs, by name. It may be empty.
 	jobs map[string]gitlab.PipelineJob
+	// diffByID keeps the diffs, which are costly, while the report is written again to fit.
+	diffByID memo.Map[graph.ID, diff.Diff]
 }
 
 // Full returns the report with no list shortened. A batch is summed up there too.

@@ -90,12 +90,7 @@ func describeRisks(hazards []graph.Hazard) string {
 		risks = append(risks, "alters a release")
 	}
 
-	last := len(risks) - 1
-	if last <= 0 {
-		return strings.Join(risks, "")
-	}
-
-	return strings.Join(risks[:last], ", ") + " and " + risks[last]
+	return words.Join(risks, "and")
 }
 
 // revisions says what was compared with what.

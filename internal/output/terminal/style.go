@@ -36,6 +36,7 @@ const (
 	red    colour = "31"
 	green  colour = "32"
 	yellow colour = "33"
+	cyan   colour = "36"
 )
 
 // paint makes text safe for a terminal, and colours it if the style has colour.

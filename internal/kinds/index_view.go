@@ -1,0 +1,106 @@
+package kinds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"scoper/internal/bundles/catalog"
+	"scoper/internal/bundles/inspect"
+	"scoper/internal/finding"
+	"scoper/internal/graph"
+)
+
+// upgradeGraphTexts shows the channels of an index on both revisions, as they would be built.
+func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after graph.Text) {
+	// A new registry or rule changes every index, and must not have all their bundles read.
+	if change.Before != nil && change.After != nil && graphInputsOf(*change.Before) == graphInputsOf(*change.After) {
+		return graph.Text{}, graph.Text{}
+	}
+
+	// The revisions have most bundles in common, and one library reads those once.
+	library := new(inspect.Library)
+
+	upgradeGraph := func(index graph.Target) (string, error) {
+		if legacy, isLegacy := index.Inputs.(legacyIndexInputs); isLegacy {
+			return legacy.Index.upgradeGraph(ctx, library)
+		}
+
+		return index.Inputs.(indexInputs).upgradeGraph(ctx, library)
+	}
+
+	return graph.EachSide(upgradeGraph)(ctx, change)
+}
+
+// graphInputsOf identifies the inputs of an index that can change its upgrade graph.
+func graphInputsOf(index graph.Target) string {
+	if legacy, isLegacy := index.Inputs.(legacyIndexInputs); isLegacy {
+		content := legacy.Index
+		content.Repository = ""
+		content.Base = ""
+
+		return graph.Digest(content)
+	}
+
+	in := index.Inputs.(indexInputs)
+
+	return graph.Digest([]any{in.BundleSources(), in.Graph})
+}
+
+// upgradeGraph also names the bundles that the index has to leave out.
+func (in indexInputs) upgradeGraph(ctx context.Context, library *inspect.Library) (string, error) {
+	all, err := library.ReadAll(ctx, in.BundleSources(), "")
+	if err != nil {
+		return "", err
+	}
+
+	var usable []*inspect.Bundle
+	var leftOut string
+
+	for i, bundle := range all {
+		if bundle.Unusable == nil {
+			usable = append(usable, bundle)
+
+			continue
+		}
+
+		name := path.Join(in.Bundles[i].Operator, path.Base(bundle.Folder))
+		leftOut += fmt.Sprintf("%s is left out: %s\n", finding.Printable(name), finding.Printable(bundle.Unusable.Message))
+	}
+
+	// The index's own run reports the findings.
+	packages, _ := catalog.New(usable, in.Graph)
+
+	return packages.Outline() + leftOut, nil
+}
+
+// upgradeGraph fails where the index could not be built, since that leaves no bundle out.
+func (x legacyIndex) upgradeGraph(ctx context.Context, library *inspect.Library) (string, error) {
+	problems := finding.List(slices.Clone(x.Problems)).Errors()
+	if len(problems) > 0 {
+		return "", errors.New(problems.Sorted().String())
+	}
+
+	all, err := library.ReadAll(ctx, x.Bundles, x.Package)
+	if err != nil {
+		return "", err
+	}
+
+	for _, bundle := range all {
+		if bundle.Unusable != nil {
+			problems = append(problems, *bundle.Unusable)
+		}
+	}
+	if len(problems) > 0 {
+		return "", errors.New(problems.Sorted().String())
+	}
+
+	packages, problems := catalog.NewLegacy(all, x.Legacy)
+	if packages == nil {
+		return "", errors.New(problems.Sorted().String())
+	}
+
+	return packages.Outline(), nil
+}
