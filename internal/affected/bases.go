@@ -18,7 +18,8 @@ type comparison struct {
 	// differing lists the targets that differ from each base, by its commit.
 	differing map[string][]graph.ID
 	// impact covers every base, since a shard may hold what any of them deployed.
-	impact graph.Impact
+	impact  graph.Impact
+	renames renames
 
 	changed changedFiles
 	// ignored are the changed files that are the reason for no target.
@@ -53,7 +54,8 @@ func compareWithBases(ctx context.Context, head *load.Tree, origin Origin, commi
 		d := compare(files, head, origin.AddonsDir)
 
 		result.targets = union(result.targets, d.targets)
-		result.impact = mergeImpacts(result.impact, assess(d.targets, head))
+		result.impact = mergeImpacts(result.impact, d.impact)
+		result.renames = append(result.renames, d.renames...)
 		result.fallback = cmp.Or(result.fallback, d.unsure)
 		maps.Copy(result.changed, d.changed)
 

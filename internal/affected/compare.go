@@ -13,6 +13,8 @@ import (
 // difference is what separates head from one base.
 type difference struct {
 	targets []Selected
+	impact  graph.Impact
+	renames renames
 	changed changedFiles
 	// paths are the changed files that may turn out to affect nothing. There are
 	// none if the comparison is unsure.
@@ -49,11 +51,20 @@ func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) di
 	}
 	targets := r.affectedTargets()
 
-	switch err := baseFiles.Err(); {
-	case err != nil:
+	d := difference{
+		targets: targets,
+		renames: r.findRenames(targets),
+		changed: changed,
+	}
+	if err := baseFiles.Err(); err != nil {
 		return difference{changed: changed, unsure: "the base cannot be read: " + err.Error()}
-	case !validConfig:
-		return difference{targets: targets, changed: changed, unsure: "the configuration of the base is not valid"}
+	}
+
+	d.impact = assess(targets, head)
+	if !validConfig {
+		d.unsure = "the configuration of the base is not valid"
+
+		return d
 	}
 
 	if baseConfig.AddonsDir != head.Config.AddonsDir {
@@ -61,7 +72,9 @@ func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) di
 		paths = slices.DeleteFunc(paths, func(path string) bool { return path == config.FileName })
 	}
 
-	return difference{targets: targets, changed: changed, paths: paths}
+	d.paths = paths
+
+	return d
 }
 
 // configOfBase returns the base's own configuration. It returns head's if the files

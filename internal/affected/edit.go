@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"scoper/internal/format/yamlfile"
 )
@@ -20,6 +22,9 @@ type Edit struct {
 	// Added and Removed take the place of Before and After where the field is a list.
 	Added   []string `json:"added,omitempty"`
 	Removed []string `json:"removed,omitempty"`
+
+	// onlyDigests says that the field names the same images as before, by other digests.
+	onlyDigests bool
 }
 
 // hiddenFields never show their values: one is a secret, and the other is huge.
@@ -98,16 +103,37 @@ func editsBelow(field string, before, after any) []Edit {
 		}
 
 	case wasList || isList:
-		found = []Edit{{Field: field, Added: missingFrom(oldList, newList), Removed: missingFrom(newList, oldList)}}
+		found = []Edit{{
+			Field:       field,
+			Added:       missingFrom(oldList, newList),
+			Removed:     missingFrom(newList, oldList),
+			onlyDigests: differOnlyInDigests(before, after),
+		}}
 
 	case slices.Contains(hiddenFields, field):
 		found = []Edit{{Field: field}}
 
 	default:
-		found = []Edit{{Field: field, Before: show(before), After: show(after)}}
+		found = []Edit{{
+			Field:       field,
+			Before:      show(before),
+			After:       show(after),
+			onlyDigests: differOnlyInDigests(before, after),
+		}}
 	}
 
 	return found
+}
+
+// digestPattern matches the end of an image's name: its digest, and any tag before that.
+var digestPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(:[\w.-]+)?@sha256:[0-9a-f]+`)
+})
+
+func differOnlyInDigests(before, after any) bool {
+	withoutDigests := func(value any) string { return digestPattern().ReplaceAllString(compactJSON(value), "") }
+
+	return withoutDigests(before) == withoutDigests(after)
 }
 
 func holdsObject(list []any) bool {

@@ -70,6 +70,8 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 		Origin:      origin,
 		Tree:        head,
 		changed:     compared.changed,
+		renames:     compared.renames,
+		differing:   compared.targets,
 		byID:        indexByID(targets),
 	}
 

@@ -34,6 +34,12 @@ func checkAddonsDir(head *load.Tree, changed changedFiles) error {
 	return load.NoAddonsError(dir, err)
 }
 
+// CheckNarrowing refuses an addon or environment that head does not have, for a command
+// that makes no plan.
+func CheckNarrowing(head *load.Tree, only Narrowing) error {
+	return checkNames(head, Origin{Coverage: Coverage{Narrowing: only}}, nil)
+}
+
 // checkNames refuses an addon or environment that neither head nor a removed target has.
 func checkNames(head *load.Tree, origin Origin, targets []Selected) error {
 	if !origin.Narrows() && len(origin.Migrate) == 0 {

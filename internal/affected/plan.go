@@ -47,7 +47,10 @@ type Plan struct {
 	Tree *load.Tree `json:"-"`
 
 	changed changedFiles
-	byID    map[graph.ID]*Selected
+	renames renames
+	// differing are the targets that differ from a base, whether or not they are selected.
+	differing []Selected
+	byID      map[graph.ID]*Selected
 }
 
 // Find returns a selected target, or nil.

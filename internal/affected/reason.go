@@ -23,6 +23,8 @@ type Reason struct {
 	Global bool `json:"global,omitempty"`
 	// Forced marks a selection that no change has caused. Note says why.
 	Forced bool `json:"forced,omitempty"`
+	// OldPath is set if Path is a folder that was renamed. See Plan.ForPeople.
+	OldPath string `json:"-"`
 }
 
 // The notes of a file that is on one revision only.

@@ -15,6 +15,8 @@ const (
 	Added    Change = "added"
 	Modified Change = "modified"
 	Removed  Change = "removed"
+	// Renamed is only among the targets of Plan.ForPeople, and never in JSON.
+	Renamed Change = "renamed"
 )
 
 // Selected is one target of a plan.
@@ -31,6 +33,9 @@ type Selected struct {
 	// Their inputs serve to compare; Plan.Runnable gives those to perform.
 	Before *graph.Target `json:"-"`
 	After  *graph.Target `json:"-"`
+	// RenamedTo is set by Plan.ForPeople for a removed target that lives on under an id
+	// which the plan leaves out.
+	RenamedTo graph.ID `json:"-"`
 }
 
 func newSelected(change Change, pair graph.Change, reasons []Reason) Selected {
@@ -54,6 +59,22 @@ func (s Selected) Target() graph.Target { return *cmp.Or(s.After, s.Before) }
 
 // IsForced reports whether no change has selected the target, so that Before is not known.
 func (s Selected) IsForced() bool { return s.Before == nil && s.Change != Added }
+
+// ReleaseChange returns words such as "1.10.0 → 1.11.0". It returns "" unless the target's
+// release is known on both revisions, and differs.
+func (s Selected) ReleaseChange() string {
+	if s.Before == nil || s.After == nil || s.After.Kind.Release == nil {
+		return ""
+	}
+
+	from := s.After.Kind.Release(*s.Before)
+	to := s.After.Kind.Release(*s.After)
+	if from == "" || to == "" || from == to {
+		return ""
+	}
+
+	return from + " → " + to
+}
 
 // inOrder returns the targets in the order of graph.Compare.
 func inOrder(targets []Selected) []Selected {

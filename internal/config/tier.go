@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,15 +19,27 @@ const (
 	OtherTier   Tier = "other"
 )
 
+// strictestFirst orders the tiers by the protection that they need.
+var strictestFirst = []Tier{Production, Staging, Testing, Development, OtherTier}
+
 // Strictest returns the tier that needs the most protection. Of none, that is Production.
 func Strictest(tiers []Tier) Tier {
-	for _, tier := range []Tier{Production, Staging, Testing, Development, OtherTier} {
+	for _, tier := range strictestFirst {
 		if slices.Contains(tiers, tier) {
 			return tier
 		}
 	}
 
 	return Production
+}
+
+// InReleaseOrder sorts environments as a release goes through them, with production last.
+func (f Fleet) InReleaseOrder(environments []string) []string {
+	rank := func(environment string) int { return slices.Index(strictestFirst, f.TierOf(environment)) }
+
+	return slices.SortedFunc(slices.Values(environments), func(a, b string) int {
+		return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(a, b))
+	})
 }
 
 // TierOf returns the tier of an environment: the configured one, or else the

@@ -64,6 +64,9 @@ type Kind struct {
 
 	// View shows what a change does to a target, as a diff. A kind without one has none.
 	View *View
+	// Release returns the version that a target ships, or "" if git does not say. Plans
+	// and comments name a change of it, in place of the digests that change with it.
+	Release func(Target) string
 	// Column is its place in the table of the merge request's comment.
 	Column Column
 	// ShowsSummary lists the Summary of each result under "What the jobs did".

@@ -34,6 +34,7 @@ func init() {
 			Column:       indexColumn,
 			ShowsSummary: true,
 			View:         &graph.View{Title: "upgrade graphs", Texts: upgradeGraphTexts},
+			Release:      indexRelease,
 		},
 		OfFolder: indexTargets,
 		Count:    countIndexes,

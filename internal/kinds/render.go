@@ -37,6 +37,7 @@ func init() {
 			Verify:      graph.ByOutput,
 			Column:      graph.Column{Title: "Render", Always: true},
 			View:        &graph.View{Title: "SelectorSyncSets", Texts: renderTexts},
+			Release:     func(t graph.Target) string { return renderOf(&t).release() },
 		},
 		OfFolder: renderTargets,
 		Count:    countEnvironments,

@@ -116,12 +116,14 @@ func (w *writer) diagram() string {
 	)
 
 	// A batch is drawn like one target.
-	part := *w.Plan
+	part := *w.Plan.ForPeople()
+	targets := part.Targets
+
 	part.Targets = nil
 	for _, batch := range w.batches.All {
 		part.Targets = append(part.Targets, batch.Whole)
 	}
-	part.Targets = append(part.Targets, w.batches.Without(w.Plan.Targets)...)
+	part.Targets = append(part.Targets, w.batches.Without(targets)...)
 	total := len(part.Targets)
 
 	for count := min(total, maxTargets); count > 0; count /= 2 {

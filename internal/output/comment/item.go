@@ -32,7 +32,7 @@ func (r *Report) items() []item {
 	var items []item
 	foregone := r.foregoneResults()
 
-	for _, s := range r.Plan.Targets {
+	for _, s := range r.Plan.ForPeople().Targets {
 		it := item{Selected: s, kind: s.Target().Kind}
 		job := r.Pipeline.JobOf(s.ID)
 		result, hasResult := r.results[s.ID]

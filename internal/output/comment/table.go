@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/affected"
 	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/output/markdown"
@@ -22,12 +23,7 @@ func (w *writer) table() string {
 
 	addons, more := markdown.First(w.page, byAddon(w.unbatched()), markdown.Important)
 	for _, addon := range addons {
-		name := "across addons"
-		if folder := addon.key; folder != "" {
-			name = w.page.Code(folder)
-		}
-
-		rows = append(rows, row(name, addon.items, columns, w.cell))
+		rows = append(rows, row(w.addonCell(addon), addon.items, columns, w.cell))
 	}
 
 	for _, batch := range w.batches.All {
@@ -42,6 +38,38 @@ func (w *writer) table() string {
 	body := markdown.Paragraphs(markdown.Table(rows), markdown.AndMore(more), strings.Join(legend, " · "))
 
 	return markdown.Titled("Addons", body)
+}
+
+// addonCell names an addon, with its folder's old name and the releases that change.
+func (w *writer) addonCell(addon *group[string]) string {
+	if addon.key == "" {
+		return "across addons"
+	}
+
+	lines := []string{w.page.Code(addon.key)}
+	addOnce := func(line string) {
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+
+	for _, it := range addon.items {
+		if it.Change == affected.Renamed && it.Before.Addon != it.Addon {
+			addOnce("renamed from " + w.page.Code(it.Before.Addon))
+		}
+	}
+
+	for _, it := range addon.items {
+		switch release := it.ReleaseChange(); {
+		case release == "":
+		case it.Environment == "":
+			addOnce(w.page.Code(release))
+		default:
+			addOnce(w.page.Code(release) + " in " + w.page.Text(it.Environment))
+		}
+	}
+
+	return strings.Join(lines, "<br>")
 }
 
 func columnOf(kind *graph.Kind) string { return cmp.Or(kind.Column.Title, kind.Name) }

@@ -35,7 +35,7 @@ func OfPlan(ctx context.Context, plan *affected.Plan) []Diff {
 	// A sound comparison has found every target that differs, so a forced one does not.
 	isCompared := plan.Base != "" && plan.Fallback == ""
 
-	return load.InParallel(plan.Targets, func(s affected.Selected) []Diff {
+	return load.InParallel(plan.ForPeople().Targets, func(s affected.Selected) []Diff {
 		if s.Target().Kind.View == nil || (s.IsForced() && isCompared) {
 			return nil
 		}
@@ -51,6 +51,10 @@ func OfPlan(ctx context.Context, plan *affected.Plan) []Diff {
 
 // Of returns the diff of a target whose kind has a View.
 func Of(ctx context.Context, s affected.Selected) Diff {
+	if s.RenamedTo != "" {
+		return Diff{Target: s, Note: "Its folder is renamed, and its new name is not selected."}
+	}
+
 	before, after := s.Target().Kind.View.Texts(ctx, graph.Change{Before: s.Before, After: s.After})
 	d := Diff{Target: s}
 
@@ -68,6 +72,10 @@ func Of(ctx context.Context, s affected.Selected) Diff {
 		d.Hunks = hunks("", after.Lines)
 	default:
 		d.Hunks = hunks(before.Lines, after.Lines)
+	}
+
+	if d.IsEmpty() && s.Change == affected.Renamed {
+		d.Note = "It is the same under its new name."
 	}
 
 	return d

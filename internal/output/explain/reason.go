@@ -6,6 +6,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 
 	"scoper/internal/affected"
@@ -34,6 +35,9 @@ func line(r affected.Reason, fieldLimit int) string {
 	}
 
 	text := r.Path
+	if r.OldPath != "" {
+		text = r.OldPath + " → " + strings.TrimPrefix(r.Path, path.Dir(r.OldPath)+"/")
+	}
 	if r.Line() > 0 {
 		text += fmt.Sprint(":", r.Line())
 	}

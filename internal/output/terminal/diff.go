@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"scoper/internal/affected"
 	"scoper/internal/graph"
 	"scoper/internal/output/diff"
 )
 
-// Diffs shows a unified diff for each target, under the target's line of the plan.
+// Diffs shows a unified diff for each target, under a line that says what becomes of it.
 func (s Style) Diffs(diffs []diff.Diff) string {
 	var out strings.Builder
 
@@ -23,7 +24,7 @@ func (s Style) Diffs(diffs []diff.Diff) string {
 }
 
 func (s Style) writeDiff(out *strings.Builder, d diff.Diff) {
-	fmt.Fprintln(out, s.paint(bold, fmt.Sprintf("%s (%s)", d.Target.ID, d.Target.Change)))
+	fmt.Fprintln(out, s.paint(bold, diffHeading(d.Target)))
 
 	if d.Note != "" {
 		fmt.Fprintf(out, "  %s\n", s.paint(yellow, d.Note))
@@ -42,6 +43,26 @@ func (s Style) writeDiff(out *strings.Builder, d diff.Diff) {
 	for line := range strings.Lines(d.Hunks) {
 		fmt.Fprintln(out, s.paint(diffColours[line[0]], strings.TrimSuffix(line, "\n")))
 	}
+}
+
+// diffHeading starts with no character that a line of a hunk starts with.
+func diffHeading(t affected.Selected) string {
+	heading := string(t.ID)
+
+	switch {
+	case t.RenamedTo != "":
+		heading += fmt.Sprintf("  (renamed to %s)", t.RenamedTo)
+	case t.Change == affected.Renamed:
+		heading += fmt.Sprintf("  (renamed from %s)", t.Before.ID)
+	case t.Change != affected.Modified:
+		heading += fmt.Sprintf("  (%s)", t.Change)
+	}
+
+	if release := t.ReleaseChange(); release != "" {
+		heading += "  " + release
+	}
+
+	return heading
 }
 
 // diffColours goes by the first character of a hunk's line.

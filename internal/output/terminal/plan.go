@@ -14,6 +14,8 @@ import (
 // Plan shows a plan: what is unsure, the targets by addon with their reasons, what
 // is dangerous, and how the plan came about.
 func (s Style) Plan(plan *affected.Plan) string {
+	plan = plan.ForPeople()
+
 	var out strings.Builder
 	if plan.Fallback != "" {
 		fmt.Fprintf(&out, "%s\n\n", s.paint(yellow, "Everything is selected: "+plan.Fallback+"."))
@@ -87,18 +89,27 @@ func (s Style) addonHeading(addon string) string {
 	return s.paint(bold, cmp.Or(addon, "across addons"))
 }
 
-// targetLine marks a target's id as added, removed or modified.
+// targetLine marks a target's id as added, removed, renamed or modified, and names its new release.
 func (s Style) targetLine(t affected.Selected) string {
 	id := string(t.ID)
 
+	var line string
 	switch t.Change {
 	case affected.Added:
-		return s.paint(green, "+ "+id)
+		line = s.paint(green, "+ "+id)
 	case affected.Removed:
-		return s.paint(red, "- "+id)
+		line = s.paint(red, "- "+id)
+	case affected.Renamed:
+		line = s.paint(yellow, "> "+id)
 	default:
-		return s.paint(yellow, "~ "+id)
+		line = s.paint(yellow, "~ "+id)
 	}
+
+	if release := t.ReleaseChange(); release != "" {
+		line += "  " + s.paint(bold, release)
+	}
+
+	return line
 }
 
 // writeHazards writes a paragraph for each run of hazards that have the same

@@ -80,7 +80,7 @@ func mergeLeading(reasons []affected.Reason) (merged affected.Reason, count int)
 
 // differOnlyInPath reports whether two reasons say the same of their files, and name no fields.
 func differOnlyInPath(a, b affected.Reason) bool {
-	if len(a.Fields) > 0 || len(b.Fields) > 0 {
+	if len(a.Fields) > 0 || len(b.Fields) > 0 || a.OldPath != "" {
 		return false
 	}
 

@@ -41,6 +41,9 @@ func (s Style) writeSelected(out *strings.Builder, selected *affected.Selected, 
 	if selected.Reasons[0].Forced {
 		state = "selected"
 	}
+	if release := selected.ReleaseChange(); release != "" {
+		state += ": " + s.paint(plain, release)
+	}
 	fmt.Fprintf(out, "%s is %s\n", s.paint(bold, string(selected.ID)), state)
 
 	for _, reason := range selected.Reasons {

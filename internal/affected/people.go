@@ -1,0 +1,194 @@
+package affected
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"scoper/internal/graph"
+	"scoper/internal/snapshot"
+)
+
+// The notes that only people get.
+const (
+	noteRenamed = "renamed"
+	noteEdited  = "edited"
+)
+
+// ForPeople returns the plan as its text and the comment tell it. A target whose folder
+// is renamed is one target, and not a removed and an added one. Reasons leave out the
+// files that have only moved, and the digests that change with a release.
+//
+// Its Work is the plan's own. It is not for JSON, whose meaning is fixed.
+func (p *Plan) ForPeople() *Plan {
+	targets := withoutDigestsOfReleases(p.joinRenamed())
+
+	told := *p
+	told.Targets = targets
+	told.byID = indexByID(targets)
+
+	return &told
+}
+
+// joinRenamed returns a copy of the targets, with the renames in their ids and reasons.
+func (p *Plan) joinRenamed() []Selected {
+	if len(p.renames) == 0 {
+		return slices.Clone(p.Targets)
+	}
+
+	// Narrowing may have left one of the two out of the plan.
+	differing := indexByID(p.differing)
+	oldByNewID := map[graph.ID]*Selected{}
+	newIDByOld := map[graph.ID]graph.ID{}
+
+	for _, s := range differing {
+		if s.Change != Removed {
+			continue
+		}
+
+		twin := differing[p.movedID(*s.Before)]
+		if twin != nil && twin.Change == Added {
+			oldByNewID[twin.ID] = s
+			newIDByOld[s.ID] = twin.ID
+		}
+	}
+
+	targets := filter(p.Targets, func(s Selected) bool { return p.Find(newIDByOld[s.ID]) == nil })
+	for i := range targets {
+		s := &targets[i]
+		s.RenamedTo = newIDByOld[s.ID]
+
+		if old := oldByNewID[s.ID]; old != nil {
+			s.Change = Renamed
+			s.Before = old.Before
+			s.Reasons = slices.Concat(s.Reasons, old.Reasons)
+		}
+
+		// To a target that is really new or gone, so are its files.
+		if s.Change == Renamed || s.Change == Modified || s.RenamedTo != "" {
+			s.Reasons = p.renames.retell(s.Reasons)
+		}
+	}
+
+	return targets
+}
+
+// movedID returns the id that a target has after the renames. From its addon on, an id
+// reads like a path in the addons directory.
+func (p *Plan) movedID(t graph.Target) graph.ID {
+	if t.Addon == "" {
+		return t.ID
+	}
+
+	parts := strings.Split(string(t.ID), "/")
+	start := path.Join(parts[:t.Kind.AddonIndex()]...)
+	rest := path.Join(parts[t.Kind.AddonIndex():]...)
+
+	dir := p.Tree.Config.AddonsDir
+	moved := p.renames.moved(path.Join(dir, rest))
+
+	return graph.NewID(start, strings.TrimPrefix(moved, dir+"/"))
+}
+
+// retell puts a reason for each renamed folder in the place of the files that came and
+// went with it. Those that have changed too are still named, if the target reads them itself.
+func (all renames) retell(reasons []Reason) []Reason {
+	var folders, others []Reason
+
+	for _, reason := range reasons {
+		r, isMoved := all.behind(reason)
+		if !isMoved {
+			others = append(others, reason)
+
+			continue
+		}
+
+		folder := newReason(r.to.Path)
+		folder.OldPath = r.from.Path
+		folder.Note = noteRenamed
+		folders = append(folders, folder)
+
+		reason.Note = r.noteOn(reason)
+		if reason.Note != "" && len(reason.Via) == 0 {
+			others = append(others, reason)
+		}
+	}
+
+	return slices.Concat(mergeReasons(folders), mergeReasons(others))
+}
+
+// behind returns the rename with which the file of a reason came or went.
+func (all renames) behind(reason Reason) (rename, bool) {
+	for _, r := range all {
+		came := reason.Note == noteAdded && snapshot.Within(reason.Path, r.to.Path)
+		went := reason.Note == noteDeleted && snapshot.Within(reason.Path, r.from.Path)
+
+		if came || went {
+			return r, true
+		}
+	}
+
+	return rename{}, false
+}
+
+// noteOn says what has become of a file beside moving, or returns "". An edit is told
+// under the new name only.
+func (r rename) noteOn(reason Reason) string {
+	for _, old := range r.from.Files {
+		file, isKept := r.successorOf(old)
+
+		switch {
+		case !isKept:
+			continue
+		case reason.Path == path.Join(r.from.Path, old.Name):
+			return ""
+		case reason.Path != path.Join(r.to.Path, file.Name):
+			continue
+		case old.ID == file.ID:
+			return ""
+		default:
+			return noteEdited
+		}
+	}
+
+	return reason.Note
+}
+
+// withoutDigestsOfReleases changes the targets in place. Where an addon gets another release,
+// new digests go without saying. Where it does not, they are what a reviewer has to see.
+func withoutDigestsOfReleases(targets []Selected) []Selected {
+	type place struct{ addon, environment string }
+
+	hasNewRelease := map[place]bool{}
+	for _, s := range targets {
+		if s.ReleaseChange() != "" {
+			hasNewRelease[place{addon: s.Addon, environment: s.Environment}] = true
+		}
+	}
+
+	for i, s := range targets {
+		if !hasNewRelease[place{addon: s.Addon, environment: s.Environment}] {
+			continue
+		}
+
+		reasons := slices.Clone(s.Reasons)
+		for j, reason := range reasons {
+			reasons[j] = reason.withoutDigests()
+		}
+		targets[i].Reasons = reasons
+	}
+
+	return targets
+}
+
+func (r Reason) withoutDigests() Reason {
+	isDigest := map[string]bool{}
+	for _, edit := range r.Edits {
+		isDigest[edit.Field] = edit.onlyDigests
+	}
+
+	r.Fields = filter(r.Fields, func(field string) bool { return !isDigest[field] })
+	r.Edits = filter(r.Edits, func(edit Edit) bool { return !edit.onlyDigests })
+
+	return r
+}

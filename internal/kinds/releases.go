@@ -1,0 +1,135 @@
+package kinds
+
+// This file says which release a render or an index ships, for people to read.
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"scoper/internal/addon"
+	"scoper/internal/bundles"
+	"scoper/internal/finding"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+	"scoper/internal/output/releases"
+)
+
+// release returns the version of the imageset, of a legacy addon's current CSV, or in the
+// index's tag. Failing those, it takes the word of channels. It returns "" if git does not say.
+func (in RenderInputs) release() string {
+	a := in.addon
+
+	if a.Release != nil {
+		if _, hasVersion := a.Release.Version(); !hasVersion {
+			return ""
+		}
+	}
+
+	if version := installedVersion(in); version != "" || in.Spec.IndexImage == "" {
+		return version
+	}
+
+	isDefault := func(channel addon.Channel) bool { return channel.Name == a.Metadata.DefaultChannel }
+	if i := slices.IndexFunc(a.Metadata.Channels, isDefault); i >= 0 {
+		return bundles.VersionInName(a.Metadata.Channels[i].CurrentCSV)
+	}
+
+	return ""
+}
+
+// indexRelease returns "" for a legacy index, whose render names the release.
+func indexRelease(t graph.Target) string {
+	in, isShared := t.Inputs.(indexInputs)
+	if !isShared {
+		return ""
+	}
+
+	return in.release()
+}
+
+// release also knows the layout in which the versions lie directly in the addon's folder.
+func (in indexInputs) release() string {
+	if version := in.Release(); version != "" {
+		return version
+	}
+
+	for _, bundle := range in.Bundles {
+		if bundle.Newest && bundle.Operator == "" {
+			return strings.TrimPrefix(path.Base(bundle.Folder()), "v")
+		}
+	}
+
+	return ""
+}
+
+// Releases lists what some folders hold, in the environments that keep accepts.
+func Releases(t *load.Tree, folders []string, keep func(environment string) bool) releases.List {
+	list := releases.List{
+		Version:      releases.Version,
+		Environments: []string{},
+		Addons:       []releases.Addon{},
+		Indexes:      []releases.Index{},
+	}
+
+	list.Addons = append(list.Addons, load.InParallel(folders, func(folder string) []releases.Addon {
+		return releasesOf(t, folder, keep)
+	})...)
+
+	var environments []string
+	for _, row := range list.Addons {
+		if row.Environment != "" && !slices.Contains(environments, row.Environment) {
+			environments = append(environments, row.Environment)
+		}
+	}
+	list.Environments = append(list.Environments, t.Config.InReleaseOrder(environments)...)
+
+	for _, folder := range folders {
+		if hasIndex(t, folder) {
+			list.Indexes = append(list.Indexes, releases.Index{Addon: folder, Release: loadIndex(t, folder).release()})
+		}
+	}
+
+	return list
+}
+
+func releasesOf(t *load.Tree, folder string, keep func(environment string) bool) []releases.Addon {
+	if obstacle := t.Addons.Obstacle(folder); obstacle != nil {
+		return []releases.Addon{{Addon: folder, Errors: linesOf(obstacle.Findings())}}
+	}
+
+	var rows []releases.Addon
+	for _, environment := range t.Config.InReleaseOrder(t.Addons.Environments(folder)) {
+		if !keep(environment) {
+			continue
+		}
+
+		a := t.Addons.Load(folder, environment)
+		in := LoadRender(t, a)
+
+		row := releases.Addon{
+			Addon:       folder,
+			Environment: environment,
+			Release:     in.release(),
+			ID:          a.Metadata.ID,
+			Errors:      linesOf(in.sortedBlockers()),
+		}
+		if len(row.Errors) == 0 {
+			row.IndexImage = in.Spec.IndexImage
+			row.Disabled = a.Valid("enabled") && !a.Metadata.Enabled
+		}
+
+		rows = append(rows, row)
+	}
+
+	return rows
+}
+
+func linesOf(findings finding.List) []string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, f.String())
+	}
+
+	return lines
+}
