@@ -61,6 +61,8 @@ func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) di
 	}
 
 	d.impact = assess(targets, head)
+	d.targets = slices.Concat(targets, r.aboutRemoved(d.impact.Retired))
+
 	if !validConfig {
 		d.unsure = "the configuration of the base is not valid"
 

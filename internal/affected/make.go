@@ -46,7 +46,11 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 		return nil, err
 	}
 	targets = union(targets, migrations)
-	reused = withoutSelected(reused, migrations)
+
+	// An addon whose own targets have passed earlier may still be news to these readers.
+	addons := addonsOf(narrowTargets(slices.Concat(targets, compared.targets), head, origin.Narrowing))
+	targets = union(targets, readersOfAffected(head, addons))
+	reused = withoutSelected(reused, targets)
 
 	targets = inOrder(narrowTargets(targets, head, origin.Narrowing))
 	impact := narrowImpact(compared.impact, targets, origin.Narrowing)
@@ -67,6 +71,7 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 		Reused:      reused,
 		Ignored:     compared.ignored,
 		Skipped:     max(<-total-countOnHead(targets), 0),
+		Affected:    filter(addons, head.HasFolder),
 		Origin:      origin,
 		Tree:        head,
 		changed:     compared.changed,
@@ -86,11 +91,11 @@ func Make(ctx context.Context, head *load.Tree, origin Origin, commits Commits, 
 	return plan, nil
 }
 
-// countOnHead counts the targets that are not removed.
+// countOnHead counts the targets that are among those of head's Count.
 func countOnHead(targets []Selected) int {
 	count := 0
 	for _, s := range targets {
-		if s.After != nil {
+		if s.After != nil && !s.After.AboutRemoved {
 			count++
 		}
 	}

@@ -41,6 +41,8 @@ type Plan struct {
 	// Skipped counts head's other targets.
 	Skipped int `json:"skipped"`
 
+	// Affected are the folders of head that have a selected or reused target, in order.
+	Affected []string `json:"-"`
 	// Origin makes this plan again.
 	Origin Origin `json:"-"`
 	// Tree is head.
@@ -79,10 +81,18 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 	wanted := map[graph.ID]bool{}
 	wantedKinds := map[string]bool{}
 	var folders []string
+	var aboutRemoved []graph.Target
 
 	for _, s := range p.Targets {
 		isNamedKind := len(kindNames) == 0 || slices.Contains(kindNames, s.Kind)
 		if s.After == nil || s.After.OnlyByName || !isNamedKind {
+			continue
+		}
+
+		// No folder has it, and it comes from the whole tree.
+		if s.After.AboutRemoved {
+			aboutRemoved = append(aboutRemoved, *s.After)
+
 			continue
 		}
 
@@ -96,7 +106,9 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 	finders := p.Tree.FindersWhere(func(kind *graph.Kind) bool { return wantedKinds[kind.Name] })
 	targets := p.Tree.Targets(slices.Compact(folders), finders...)
 
-	return slices.DeleteFunc(targets, func(t graph.Target) bool { return !wanted[t.ID] })
+	targets = slices.DeleteFunc(targets, func(t graph.Target) bool { return !wanted[t.ID] })
+
+	return append(targets, aboutRemoved...)
 }
 
 // Gate returns what --gate must say for some of the plan's targets. One of a

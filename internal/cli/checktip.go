@@ -60,7 +60,34 @@ func (a *app) checkTipOnly(ctx context.Context, o runOptions, work runWork, outp
 		}
 	}
 
+	prepared, err := prepare(o, free, output)
+	if err != nil {
+		return err
+	}
+	if prepared > 0 {
+		verdict += "Prepared " + words.Count(prepared, "target") + " for the next job.\n"
+	}
+
 	return a.finishRun(o, work, output, results, verdict)
+}
+
+// prepare writes the files that the next job needs for the targets, and counts those that have any.
+func prepare(o runOptions, work runWork, output *run.Output) (int, error) {
+	count := 0
+
+	for _, t := range work.targets {
+		filesOf := t.Job().Prepare
+		if filesOf == nil || o.job == 0 {
+			continue
+		}
+
+		if err := output.Prepare(o.job, t.ID, filesOf(t, work.affected)); err != nil {
+			return 0, err
+		}
+		count++
+	}
+
+	return count, work.head.Err()
 }
 
 // findObstructed returns the results of the targets that the jobs of --after keep from

@@ -23,8 +23,10 @@ type runOptions struct {
 	checkTip bool
 	confirm  []string
 	// gate is nil if --gate is not given.
-	gate    []string
-	workers int
+	gate []string
+	// affected is nil if --affected is not given.
+	affected []string
+	workers  int
 	// job is this job's number in a child pipeline, or 0. after holds those of earlier jobs.
 	job   int
 	after []int
@@ -55,11 +57,14 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 	flags := cmd.Flags()
 	flags.BoolVar(&o.apply, "apply", false, "publish images, open merge requests and change shards")
 	flags.BoolVar(&o.checkTip, "check-tip", false,
-		"perform nothing, and fail if a newer commit of the default branch has superseded a target")
+		"perform nothing, and fail if a newer commit of the default branch has superseded a target; "+
+			"with --job, also write the data of tasks that have their own image")
 	flags.StringArrayVar(&o.confirm, "confirm", nil,
 		"accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
 	flags.StringArrayVar(&o.gate, "gate", nil,
 		"let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
+	flags.StringArrayVar(&o.affected, "affected", nil,
+		"tell named tasks that the addon `NAME` is affected; may be repeated, or '' for none (default: all)")
 	flags.IntVar(&o.workers, "workers", 0,
 		"perform at most `N` targets at once (default: twice the processors)")
 	flags.IntVar(&o.job, "job", 0,
@@ -130,6 +135,8 @@ type runWork struct {
 	targets []graph.Target
 	// gate is --gate or, in CI without that flag, what the plan calls for.
 	gate []string
+	// affected is what the plan or --affected says.
+	affected []string
 	// leftOut are the named targets that --addon-name or --environment drops.
 	leftOut []graph.Target
 }
@@ -138,6 +145,10 @@ type runWork struct {
 func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (runWork, error) {
 	if len(names) > 0 {
 		return a.namedWork(ctx, o, names)
+	}
+
+	if o.affected != nil {
+		return runWork{}, errors.New("--affected is for named targets; without names, the plan says which addons are affected")
 	}
 
 	plan, err := a.makePlan(ctx, o.selection)
@@ -151,7 +162,7 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 		gate = plan.Gate(plan.Work())
 	}
 
-	return runWork{head: plan.Tree, targets: plan.Runnable(), gate: gate}, nil
+	return runWork{head: plan.Tree, targets: plan.Runnable(), gate: gate, affected: plan.Affected}, nil
 }
 
 // namedWork finds the named targets on head, and narrows them. It fails if an
@@ -174,7 +185,12 @@ func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runW
 		}
 	}
 
-	work := runWork{head: head, gate: o.gate}
+	affected, err := namedAffected(head, o.affected)
+	if err != nil {
+		return runWork{}, err
+	}
+
+	work := runWork{head: head, gate: o.gate, affected: affected}
 	for _, t := range named {
 		if o.Keeps(t) {
 			work.targets = append(work.targets, t)
@@ -188,6 +204,23 @@ func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runW
 	}
 
 	return work, nil
+}
+
+// namedAffected returns the folders that --affected names, in order. Without that flag
+// nothing is known of the change, so any addon may be affected.
+func namedAffected(head *load.Tree, names []string) ([]string, error) {
+	if names == nil {
+		return head.Folders(), nil
+	}
+
+	folders := slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool { return name == "" })
+	for _, folder := range folders {
+		if err := requireFolder(head, folder); err != nil {
+			return nil, fmt.Errorf("--affected: %w", err)
+		}
+	}
+
+	return slices.Compact(folders), nil
 }
 
 // runnerFor returns a runner that may do what the flags allow, and that knows the
@@ -205,6 +238,7 @@ func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Run
 	runner.Run.Apply = o.apply
 	runner.Run.Confirm = confirmations(work.head, o.confirm)
 	runner.Run.Gate = work.gate
+	runner.Run.Affected = work.affected
 
 	if check := a.tipCheck(work.head); check != nil {
 		runner.CheckTip = check.Guard

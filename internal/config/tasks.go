@@ -31,6 +31,26 @@ const (
 	Both          When = "both"
 )
 
+// Event says what makes a task run.
+type Event string
+
+// A task runs when its inputs change, or else only when an addon is removed.
+const (
+	OnChange  Event = "change"
+	OnRemoval Event = "removal"
+)
+
+// Data is something that a task's script is given in a file.
+type Data string
+
+// AffectedData is for a task of the whole repository, and the others are of its addon.
+const (
+	MetadataData Data = "metadata"
+	ImagesetData Data = "imageset"
+	RenderData   Data = "render"
+	AffectedData Data = "affected"
+)
+
 // The placeholders in a task's inputs.
 const (
 	AddonPlaceholder       = "{addon}"
@@ -53,7 +73,13 @@ type Task struct {
 	Image   string   `json:"image,omitempty" doc:"The job's image. Default: scoper's."`
 	When    When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both."`
 	Timeout Duration `json:"timeout,omitempty" doc:"How long the script may run for one target, such as 90s or 20m. Default: no limit but the job's."`
+
+	Data  []Data `json:"data,omitempty" enum:"metadata|imageset|render|affected" doc:"What the script gets as JSON in SCOPER_DATA_FILE: metadata, imageset and render or, with the scope repository, the affected addons."`
+	Event Event  `json:"event" enum:"change|removal" doc:"Run when the inputs change (the default), or when an addon is removed."`
 }
+
+// Gets reports whether the task has asked for some data.
+func (t Task) Gets(data Data) bool { return slices.Contains(t.Data, data) }
 
 // completeTasks checks the tasks. It fills in their defaults and cleans their
 // inputs in place.
@@ -65,6 +91,7 @@ func (v *validator) completeTasks(tasks []Task) {
 
 		task.Scope = cmp.Or(task.Scope, PerAddon)
 		task.When = cmp.Or(task.When, Both)
+		task.Event = cmp.Or(task.Event, OnChange)
 
 		if seenNames[task.Name] {
 			v.errorf(field+".name", "another task is named %s; rename one", task.Name)
@@ -78,6 +105,29 @@ func (v *validator) completeTasks(tasks []Task) {
 		v.checkPlaceholders(field+".inputs", *task)
 		v.checkAfter(field+".after", *task, tasks)
 		v.checkDuration(field+".timeout", task.Timeout)
+		v.checkEventAndData(field, *task)
+	}
+}
+
+// checkEventAndData refuses to let a task wait for, or ask for, what its scope never has.
+func (v *validator) checkEventAndData(field string, task Task) {
+	isOfRepository := task.Scope == PerRepository
+
+	if task.Event == OnRemoval && isOfRepository {
+		v.errorf(field+".event", "a task that runs on removal is about one addon; give it the scope addon or environment")
+	}
+
+	for i, data := range task.Data {
+		itemField := yamlfile.Item(field+".data", i)
+
+		switch {
+		case task.Event == OnRemoval:
+			v.errorf(itemField, "a removed addon has no files left to give data; remove data, or event")
+		case data == AffectedData && !isOfRepository:
+			v.errorf(itemField, "only a task whose scope is repository gets the affected addons")
+		case data != AffectedData && isOfRepository:
+			v.errorf(itemField, "%s is of one addon; give the task the scope addon or environment", data)
+		}
 	}
 }
 

@@ -59,12 +59,23 @@ type Job struct {
 	LargeFolders []string
 
 	// Image runs the job there, and not in scoper's image. Script must then be set.
-	// If its targets check the tip or may be held back, a job in scoper's image looks
-	// into that just before it.
+	// If its targets check the tip, may be held back or must be prepared, a job in scoper's
+	// image sees to that just before it.
 	Image string
 	// Script returns what performs the targets in an Image, where scoper is not installed.
-	// Unless heldDir is "", it must leave alone each target whose id is a path in that folder.
-	Script func(targets []Target, heldDir string) Script
+	Script func(targets []Target, dirs ScriptDirs) Script
+	// Prepare returns the files, by name, that the Script needs for a target and that only
+	// scoper can make. They travel as artifacts, so they must hold no secret.
+	Prepare func(t Target, affected []string) map[string][]byte
+}
+
+// ScriptDirs is where the job before a Script has left something for it. Each holds a
+// folder for a target under the path of its id, and is "" if there can be none.
+type ScriptDirs struct {
+	// Held marks the targets that the Script must leave alone.
+	Held string
+	// Prepared holds the files of Job.Prepare.
+	Prepared string
 }
 
 // Pipelines says in which pipelines a target gets a job.

@@ -54,6 +54,12 @@ type Target struct {
 	Manual bool
 	// OnlyByName keeps `scoper run` from performing the target unless it is named.
 	OnlyByName bool
+	// AboutRemoved is set by package load for work about an addon that its revision does
+	// not have. Such a target is found only by a plan, or by its whole id.
+	AboutRemoved bool
+	// ReadsAffected gives a target of no addon Work.Affected. That list counts as an input:
+	// a plan selects the target whenever it affects an addon.
+	ReadsAffected bool
 	// Timeouts lets the pipeline give the target's job enough time.
 	Timeouts Timeouts
 

@@ -18,6 +18,9 @@ type Options struct {
 	// Gate is what --gate says: ids of Gated targets, GateNewest or GateNone. It
 	// is nil when the flag is not given.
 	Gate []string
+	// Affected lists the folders of the addons that the change affects, or of all if that
+	// is not known. Only a target that ReadsAffected gets it.
+	Affected []string
 
 	// Commit is head, or "" if head has uncommitted changes or is a plain folder.
 	Commit string
@@ -74,6 +77,9 @@ type Work struct {
 func (r *Run) WorkOf(t Target) *Work {
 	work := &Work{Options: r.Options, run: r}
 	work.Apply = r.Apply && t.ChangesWorld()
+	if !t.ReadsAffected {
+		work.Affected = nil
+	}
 
 	return work
 }

@@ -171,7 +171,7 @@ type playedPipeline struct {
 func (b *mainBranch) plan() *playedPipeline {
 	p := &playedPipeline{mainBranch: b, id: b.nextID(), commit: b.head, ended: map[string]gitlabtest.Job{}}
 	p.execute(artifact.PlanJob, jobSpec{
-		Script: []string{"mkdir scoper-out", "scoper pipeline --head HEAD --out scoper-out > scoper-out/child.yml"},
+		Script: []string{"mkdir scoper-out", "scoper pipeline $SCOPER_FLAGS --head HEAD --out scoper-out > scoper-out/child.yml"},
 	})
 	require.Equal(b.t, "success", p.ended[artifact.PlanJob].Status)
 

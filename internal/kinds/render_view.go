@@ -24,5 +24,8 @@ func objectsOf(t *graph.Target) ([]unstructured.Unstructured, error) {
 		return nil, nil
 	}
 
-	return renderOf(t).Objects()
+	in := renderOf(t)
+	in.Spec = in.Spec.WithoutCopiesOfPullSecret()
+
+	return in.Objects()
 }

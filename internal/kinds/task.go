@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +31,7 @@ func init() {
 		},
 		OfFolder:     taskTargets,
 		OfRepository: repositoryTaskTargets,
+		OfRemoved:    removalTaskTargets,
 		Count:        countTasks,
 		Readers:      taskReaders,
 	})
@@ -51,6 +51,10 @@ func taskJob(t graph.Target) graph.Job {
 		AcrossEnvironments: true,
 		Image:              task.Image,
 		Script:             taskJobScript,
+	}
+
+	if task.Image != "" && (len(task.Data) > 0 || task.Event == config.OnRemoval) {
+		job.Prepare = prepareTask
 	}
 
 	switch task.When {
@@ -77,7 +81,7 @@ type taskPlace struct {
 // placesOf lists where a task runs for one addon's folder.
 func placesOf(t *load.Tree, task config.Task, folder string) []taskPlace {
 	switch {
-	case task.Scope == config.PerRepository:
+	case task.Scope == config.PerRepository, task.Event == config.OnRemoval:
 		return nil
 	case task.Scope == config.PerAddon && t.HasFolder(folder):
 		return []taskPlace{{addon: folder}}
@@ -130,6 +134,8 @@ func taskTarget(t *load.Tree, index int, place taskPlace) graph.Target {
 		Task:        task,
 		Addon:       place.addon,
 		Environment: place.environment,
+		Files:       taskFiles(t, task, place),
+		Addons:      loadAddonInputs(t, task, place),
 		Settings:    loadTaskSettings(t),
 		addonsDir:   t.Config.AddonsDir,
 		config:      t.Config.Origin,
@@ -145,8 +151,6 @@ func taskTarget(t *load.Tree, index int, place taskPlace) graph.Target {
 		names = append(names, place.environment)
 	}
 
-	in.Files = taskFiles(t, in)
-
 	return graph.Target{
 		ID:          graph.NewID(Task, names...),
 		Addon:       place.addon,
@@ -154,25 +158,32 @@ func taskTarget(t *load.Tree, index int, place taskPlace) graph.Target {
 		Follows:     task.After,
 		Timeouts:    graph.Timeouts{Work: task.Timeout.Or(0)},
 		Inputs:      in,
+
+		ReadsAffected: task.Gets(config.AffectedData),
 	}
 }
 
 // taskFiles returns the files of each pattern in a task's inputs. Without patterns,
 // a task reads the addon's folder, or else every file.
-func taskFiles(t *load.Tree, in taskInputs) []snapshot.Folder {
+func taskFiles(t *load.Tree, task config.Task, place taskPlace) []snapshot.Folder {
 	type globKey struct{ pattern string }
 
-	if len(in.Task.Inputs) == 0 {
-		return []snapshot.Folder{t.Files.Folder(cmp.Or(in.AddonDir, "."), nil)}
+	if len(task.Inputs) == 0 {
+		dir := "."
+		if place.addon != "" {
+			dir = t.Addons.Path(place.addon)
+		}
+
+		return []snapshot.Folder{t.Files.Folder(dir, nil)}
 	}
 
 	placeholders := strings.NewReplacer(
-		config.AddonPlaceholder, escapeGlob(in.Addon),
-		config.EnvironmentPlaceholder, escapeGlob(in.Environment),
+		config.AddonPlaceholder, escapeGlob(place.addon),
+		config.EnvironmentPlaceholder, escapeGlob(place.environment),
 	)
 
-	folders := make([]snapshot.Folder, len(in.Task.Inputs))
-	for i, pattern := range in.Task.Inputs {
+	folders := make([]snapshot.Folder, len(task.Inputs))
+	for i, pattern := range task.Inputs {
 		pattern = placeholders.Replace(pattern)
 		folders[i] = load.Cached(t, globKey{pattern}, func() snapshot.Folder { return t.Files.Glob(pattern) })
 	}
@@ -194,7 +205,7 @@ func escapeGlob(name string) string {
 }
 
 // taskReaders returns the folders whose tasks get other files than before. It
-// compares listings, which takes no parsing.
+// compares listings, which takes no parsing. A task's data is of its own folder.
 func taskReaders(base, head *load.Tree, _ []string) []string {
 	if len(head.Config.Tasks) == 0 {
 		return nil
@@ -205,7 +216,7 @@ func taskReaders(base, head *load.Tree, _ []string) []string {
 	}
 
 	return load.InParallel(head.Folders(), func(folder string) []string {
-		if slices.EqualFunc(taskTargets(base, folder), taskTargets(head, folder), readSameFiles) {
+		if slices.EqualFunc(filesOfTasks(base, folder), filesOfTasks(head, folder), sameFiles) {
 			return nil
 		}
 
@@ -213,8 +224,16 @@ func taskReaders(base, head *load.Tree, _ []string) []string {
 	})
 }
 
-func readSameFiles(a, b graph.Target) bool {
-	sameFolder := func(a, b snapshot.Folder) bool { return slices.Equal(a.Files, b.Files) }
+// filesOfTasks returns all that the tasks of one folder read.
+func filesOfTasks(t *load.Tree, folder string) []snapshot.Folder {
+	var files []snapshot.Folder
+	for _, task := range t.Config.Tasks {
+		for _, place := range placesOf(t, task, folder) {
+			files = append(files, taskFiles(t, task, place)...)
+		}
+	}
 
-	return slices.EqualFunc(taskOf(a).Files, taskOf(b).Files, sameFolder)
+	return files
 }
+
+func sameFiles(a, b snapshot.Folder) bool { return slices.Equal(a.Files, b.Files) }

@@ -46,7 +46,7 @@ func runPackedJob(t *testing.T, task, path string, addons ...string) packedJob {
 	targets, err := tree.Named([]string{"task/t"})
 	require.NoError(t, err)
 
-	script := targets[0].Job().Script(targets, "")
+	script := targets[0].Job().Script(targets, graph.ScriptDirs{})
 	job := packedJob{commands: strings.Join(script.Commands, "\n"), dir: t.TempDir(), statuses: map[string]run.Status{}}
 
 	cmd := exec.Command("sh", "-ec", job.commands)

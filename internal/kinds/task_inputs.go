@@ -1,9 +1,15 @@
 package kinds
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 
 	"scoper/internal/config"
 	"scoper/internal/format/shell"
@@ -13,7 +19,7 @@ import (
 	"scoper/internal/snapshot"
 )
 
-// taskInputs is a task's definition, the files that it names, and what shapes its job.
+// taskInputs is a task's definition, the files that it names, its data, and what shapes its job.
 type taskInputs struct {
 	Task        config.Task       `json:"task"`
 	Addon       string            `json:"addon,omitempty"`
@@ -21,6 +27,13 @@ type taskInputs struct {
 	AddonDir    string            `json:"addonDir,omitempty"`
 	Files       []snapshot.Folder `json:"files"`
 	Settings    *taskSettings     `json:"settings"`
+	// Addons is the data that the task has asked for, in each environment of its place.
+	Addons []addonInput `json:"addons,omitempty"`
+
+	// RemovedID is the id that has left the Environment, for a task that runs on removal.
+	RemovedID string `json:"removedId,omitempty"`
+	// Unreadable lists the paths where a removed addon may be after all. With any, the task fails.
+	Unreadable []string `json:"unreadable,omitempty"`
 
 	addonsDir string
 	config    yamlfile.Origin
@@ -29,12 +42,17 @@ type taskInputs struct {
 
 // variables returns what a script is told about its target.
 func (in taskInputs) variables() map[string]string {
-	return map[string]string{
+	variables := map[string]string{
 		"SCOPER_TASK":        in.Task.Name,
 		"SCOPER_ADDON":       in.Addon,
 		"SCOPER_ADDON_DIR":   in.AddonDir,
 		"SCOPER_ENVIRONMENT": in.Environment,
 	}
+	if in.Task.Event == config.OnRemoval {
+		variables["SCOPER_ADDON_ID"] = in.RemovedID
+	}
+
+	return variables
 }
 
 func (in taskInputs) Sources() []graph.Source {
@@ -47,6 +65,10 @@ func (in taskInputs) Sources() []graph.Source {
 		source.Role = strconv.Itoa(i)
 
 		sources = append(sources, source)
+	}
+
+	for _, input := range in.Addons {
+		sources = append(sources, input.sources()...)
 	}
 
 	return append(sources, in.Settings.sources(in.config)...)
@@ -62,10 +84,31 @@ func (in taskInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome,
 		return graph.Outcome{NotDone: "a task runs in the checkout, which does not hold head; check head out"}, nil
 	}
 
+	files, err := in.givenFiles(w.Affected)
+	if err != nil {
+		return graph.Outcome{}, err
+	}
+
 	variables := in.variables()
 	variables["SCOPER_OUT"] = w.Dir
 	variables["SCOPER_APPLY"] = strconv.FormatBool(w.Apply)
 	variables["SCOPER_OFFLINE"] = strconv.FormatBool(w.Offline)
+	variables[skipVariable] = filepath.Join(w.Dir, skipFile)
+
+	if len(in.Task.Data) > 0 {
+		dir, err := os.MkdirTemp("", "scoper-task-")
+		if err != nil {
+			return graph.Outcome{}, err
+		}
+		defer os.RemoveAll(dir)
+
+		for variable, name := range fileVariables(in.Task) {
+			variables[variable] = filepath.Join(dir, name)
+			if err := os.WriteFile(variables[variable], files[name], 0o666); err != nil {
+				return graph.Outcome{}, err
+			}
+		}
+	}
 
 	task := script.Script{
 		Program:   shell.Program(in.Task.Script),
@@ -78,5 +121,31 @@ func (in taskInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome,
 		return graph.Outcome{}, fmt.Errorf("the script failed: %w", err)
 	}
 
-	return graph.Outcome{}, nil
+	why, err := readSkip(variables[skipVariable])
+
+	return graph.Outcome{NotDone: why}, err
+}
+
+// A script that passes has skipped its work if it has made the skipFile, which lies in its
+// output folder. The first line says why.
+const (
+	skipFile     = ".scoper-skip"
+	skipVariable = "SCOPER_SKIP_FILE"
+	// unexplainedSkip is the reason if the file gives none.
+	unexplainedSkip = "the script had nothing to do"
+)
+
+// readSkip returns why a script has skipped its work, or "" if it has not.
+func readSkip(file string) (string, error) {
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", skipVariable, err)
+	}
+
+	firstLine, _, _ := strings.Cut(string(data), "\n")
+
+	return cmp.Or(strings.TrimSpace(firstLine), unexplainedSkip), nil
 }

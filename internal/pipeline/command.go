@@ -96,6 +96,7 @@ func (p *Pipeline) tipCommand(job *Job) string {
 		p.workFlags(),
 		[]string{"--job", strconv.Itoa(job.number)},
 		afterFlags(job.Guards),
+		p.affectedFlags(job.Guards),
 		p.targetNames(job.Guards),
 	)
 }
@@ -135,6 +136,7 @@ func (p *Pipeline) runCommand(job *Job) string {
 		p.applyFlags(job),
 		afterFlags(job),
 		p.gateFlags(job),
+		p.affectedFlags(job),
 		addonFlags(job),
 		confirmFlags(job),
 		p.targetNames(job),

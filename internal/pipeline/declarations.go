@@ -63,6 +63,8 @@ func sameJob(a, b graph.Job) bool {
 	a.Pipelines = b.Pipelines
 	a.Script = nil
 	b.Script = nil
+	a.Prepare = nil
+	b.Prepare = nil
 
 	return reflect.DeepEqual(a, b)
 }

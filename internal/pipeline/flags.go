@@ -4,6 +4,7 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,6 +58,32 @@ func (p *Pipeline) gateFlags(job *Job) []string {
 	var flags []string
 	for _, word := range gate {
 		flags = append(flags, "--gate", shell.Quote(word))
+	}
+
+	return flags
+}
+
+// maxAffectedSize is how many bytes the affected addons may take in a job of a Ranged pipeline.
+const maxAffectedSize = 50_000
+
+// affectedFlags name the affected addons, for a job whose targets are given them. Without
+// any such flag, they are given all addons.
+func (p *Pipeline) affectedFlags(job *Job) []string {
+	if !slices.ContainsFunc(job.Targets, func(t graph.Target) bool { return t.ReadsAffected }) {
+		return nil
+	}
+	if len(p.plan.Affected) == 0 {
+		return []string{"--affected", "''"}
+	}
+
+	// A flag for each keeps every argument short, and any name whole.
+	var flags []string
+	for _, folder := range p.plan.Affected {
+		flags = append(flags, "--affected", shell.Quote(folder))
+	}
+
+	if p.Ranged && len(commandLine(flags)) > maxAffectedSize {
+		return nil
 	}
 
 	return flags

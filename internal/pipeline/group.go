@@ -149,7 +149,7 @@ func gather(plan *affected.Plan, work []graph.Target, h handovers) ([]*group, er
 
 		targets := targetsOf(g.units)
 		checksTip := plan.Origin.Purpose == affected.Release && targets[0].ChecksTip()
-		g.needsTipJob = checksTip || slices.ContainsFunc(targets, h.canBeHeld)
+		g.needsTipJob = checksTip || g.job.Prepare != nil || slices.ContainsFunc(targets, h.canBeHeld)
 	}
 
 	return c.groups, nil

@@ -19,7 +19,7 @@ type Job struct {
 	// Late jobs come after the report: manual ones, and those that wait for one.
 	Late bool
 	// Guards is set for a job that has no Targets, and checks that those of another
-	// are not superseded or held back. That one runs in an image without scoper.
+	// are not superseded or held back, and prepares them. That one runs in an image without scoper.
 	Guards *Job
 
 	group *group

@@ -39,6 +39,10 @@ func nameOf(job *Job) string {
 	if job.Guards != nil {
 		_, guarded, _ := strings.Cut(nameOf(job.Guards), ": ")
 
+		if job.Guards.group.job.Prepare != nil {
+			return "prepare: " + guarded
+		}
+
 		return "tip: " + guarded
 	}
 

@@ -216,6 +216,16 @@ func TestIDsGiveWayToRanges(t *testing.T) {
 	c.requireAllWorkPerformed(t)
 }
 
+func TestALongListOfAffectedAddonsGivesWayToAll(t *testing.T) {
+	config := "environments: {stage: {" + shards(6) + "}}\ntasks: [{name: t, scope: repository, data: [affected], script: [x]}]"
+	files := repotest.Fleet(t, 2400, "stage").With(repotest.Files{".scoper.yaml": config})
+
+	c := generate(t, affected.Release, nil, files)
+
+	require.True(t, c.Ranged)
+	assert.NotContains(t, c.jobs[c.JobOf("task/t").Name].Script[0], "--affected")
+}
+
 func TestNamesStayText(t *testing.T) {
 	files := hostileFleet(t, "environments: {stage: {"+shards(1)+"}}\ntasks: [{name: t, script: [x]}]")
 

@@ -55,7 +55,7 @@ func asRanges(targets []graph.Target) []string {
 	starts := map[idPattern]rangeStart{}
 
 	for _, t := range targets {
-		canBeInRange := t.Addon != "" && !strings.Contains(t.Addon, load.RangeMark)
+		canBeInRange := t.Addon != "" && !t.AboutRemoved && !strings.Contains(t.Addon, load.RangeMark)
 		if !canBeInRange {
 			names = append(names, string(t.ID))
 

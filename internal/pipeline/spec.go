@@ -11,6 +11,7 @@ import (
 	"scoper/internal/config"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/format/shell"
+	"scoper/internal/graph"
 	"scoper/internal/run/artifact"
 )
 
@@ -68,12 +69,15 @@ func (p *Pipeline) spec(job *Job) jobSpec {
 
 // withOwnScript completes the spec of a job whose image does not have scoper.
 func (p *Pipeline) withOwnScript(spec jobSpec, job *Job) jobSpec {
-	heldDir := ""
+	var dirs graph.ScriptDirs
 	if len(job.holders) > 0 {
-		heldDir = path.Join(artifact.Dir, artifact.HeldDir(job.tipJob.number))
+		dirs.Held = path.Join(artifact.Dir, artifact.HeldDir(job.tipJob.number))
+	}
+	if job.group.job.Prepare != nil {
+		dirs.Prepared = path.Join(artifact.Dir, artifact.PreparedDir(job.tipJob.number))
 	}
 
-	script := job.group.job.Script(job.Targets, heldDir)
+	script := job.group.job.Script(job.Targets, dirs)
 
 	// The Docker executor keeps an image's entrypoint, which may be no shell.
 	spec.Image = &image{Name: job.group.job.Image, Entrypoint: []string{""}}

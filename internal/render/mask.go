@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -9,7 +11,7 @@ import (
 
 // What is shown in place of a secret value.
 const (
-	hidden        = "(hidden)"
+	Hidden        = "(hidden)"
 	hiddenChanged = "(hidden, changed)"
 )
 
@@ -19,7 +21,42 @@ type maskFunc func(location string, value any) string
 
 // Masked returns copies in which the values of Secrets, at any depth, are hidden.
 func Masked(objects []unstructured.Unstructured) []unstructured.Unstructured {
-	return maskObjects(objects, func(string, any) string { return hidden })
+	return maskObjects(objects, func(string, any) string { return Hidden })
+}
+
+// WithoutCopiesOfPullSecret hides the value of pullSecret wherever a template has put it in
+// an extra resource. The addon's own Secret keeps it, and is masked like any other.
+func (s Spec) WithoutCopiesOfPullSecret() Spec {
+	if s.PullSecret == "" {
+		return s
+	}
+
+	s.Extras = slices.Clone(s.Extras)
+	for i, extra := range s.Extras {
+		s.Extras[i] = withoutText(runtime.DeepCopyJSON(extra), s.PullSecret).(map[string]any)
+	}
+
+	return s
+}
+
+// withoutText hides a secret in every text at or below value, which it changes in place.
+func withoutText(value any, secret string) any {
+	switch value := value.(type) {
+	case string:
+		return strings.ReplaceAll(value, secret, Hidden)
+
+	case []any:
+		for i, item := range value {
+			value[i] = withoutText(item, secret)
+		}
+
+	case map[string]any:
+		for key, item := range value {
+			value[key] = withoutText(item, secret)
+		}
+	}
+
+	return value
 }
 
 // maskObjects returns deep copies in which mask has replaced each secret value.
@@ -70,6 +107,6 @@ func maskSecret(secret map[string]any, owner string, mask maskFunc) {
 	// kubectl keeps a copy of the data in this annotation.
 	path := []string{"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"}
 	if _, found, _ := unstructured.NestedFieldNoCopy(secret, path...); found {
-		_ = unstructured.SetNestedField(secret, hidden, path...) // it cannot fail on a path that exists
+		_ = unstructured.SetNestedField(secret, Hidden, path...) // it cannot fail on a path that exists
 	}
 }

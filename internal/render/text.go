@@ -13,7 +13,7 @@ import (
 // YAML returns the objects as one v1 List. Equal objects give equal bytes.
 func YAML(objects []unstructured.Unstructured) []byte {
 	var w yamlWriter
-	w.writeMapping(listOf(objects), "")
+	w.writeMapping(List(objects), "")
 	return w.Bytes()
 }
 
@@ -24,12 +24,12 @@ func JSON(objects []unstructured.Unstructured) ([]byte, error) {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 
-	err := encoder.Encode(listOf(objects))
+	err := encoder.Encode(List(objects))
 	return out.Bytes(), err
 }
 
-// listOf wraps objects in a v1 List.
-func listOf(objects []unstructured.Unstructured) map[string]any {
+// List wraps objects in a v1 List.
+func List(objects []unstructured.Unstructured) map[string]any {
 	items := make([]any, len(objects))
 	for i, o := range objects {
 		items[i] = o.Object
@@ -58,7 +58,7 @@ func MaskedTexts(before, after []unstructured.Unstructured) (oldText, newText st
 	oldSecrets := map[string]any{}
 	maskedBefore := maskObjects(before, func(location string, value any) string {
 		oldSecrets[location] = value
-		return hidden
+		return Hidden
 	})
 
 	maskedAfter := maskObjects(after, func(location string, value any) string {
@@ -66,7 +66,7 @@ func MaskedTexts(before, after []unstructured.Unstructured) (oldText, newText st
 		if existed && !reflect.DeepEqual(oldValue, value) {
 			return hiddenChanged
 		}
-		return hidden
+		return Hidden
 	})
 
 	return yamlDocuments(maskedBefore), yamlDocuments(maskedAfter)

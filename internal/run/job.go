@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 
+	"scoper/internal/graph"
 	"scoper/internal/run/artifact"
 )
 
@@ -25,6 +26,31 @@ func (o *Output) FinishJob(job int, results []Result) error {
 // MarkHeld tells the job after this one, which has no scoper, to leave a target alone.
 func (o *Output) MarkHeld(job int, result Result) error {
 	return o.WriteJSON(path.Join(artifact.HeldDir(job), string(result.ID), artifact.ResultFile), result)
+}
+
+// Prepare leaves a target's files for the job after this one, which has no scoper. They
+// take the place of any from an earlier attempt.
+func (o *Output) Prepare(job int, id graph.ID, files map[string][]byte) error {
+	dir := path.Join(artifact.PreparedDir(job), string(id))
+
+	old, _ := fs.ReadDir(o.root.FS(), dir) // mostly there is no such folder
+	for _, entry := range old {
+		// A folder is that of another target, whose id starts with this one's.
+		if entry.IsDir() {
+			continue
+		}
+		if err := o.root.Remove(path.Join(dir, entry.Name())); err != nil {
+			return err
+		}
+	}
+
+	for name, data := range files {
+		if err := o.WriteFile(path.Join(dir, name), data); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
 
 // ReadStatuses returns the statuses that jobs have recorded. A job without a record

@@ -255,6 +255,9 @@ func (e editor) editConfig() {
 				"inputs: ['addons/{addon}/metadata/{environment}/**', 'tools/**'], script: [x]}]",
 			"[{name: t, scope: repository, inputs: ['**/*.md'], script: [x]}]",
 			"[{name: t, inputs: ['common/{addon}'], script: [x]}]",
+			"[{name: t, inputs: [tools], data: [metadata, imageset, render], script: [x]}, " +
+				"{name: u, scope: repository, inputs: [tools], data: [affected], script: [x]}, " +
+				"{name: v, scope: environment, event: removal, script: [x]}]",
 		},
 	})
 }

@@ -28,11 +28,8 @@ func Perform(ctx context.Context, tree *load.Tree, only affected.Narrowing) (Out
 	outputs := Outputs{}
 	var work []graph.Target
 
-	for _, t := range tree.AllTargets() {
-		if !only.Keeps(t) {
-			continue
-		}
-
+	targets := slices.DeleteFunc(tree.AllTargets(), func(t graph.Target) bool { return !only.Keeps(t) })
+	for _, t := range targets {
 		if t.Kind.Verify == graph.ByInputs {
 			outputs[t.ID] = t.Digest()
 
@@ -65,7 +62,27 @@ func Perform(ctx context.Context, tree *load.Tree, only affected.Narrowing) (Out
 		}
 	}
 
+	// What is given the affected addons has to run when the output of any addon differs.
+	ofAddons := hashOfAddons(targets, outputs)
+	for _, t := range targets {
+		if t.ReadsAffected {
+			outputs[t.ID] += ofAddons
+		}
+	}
+
 	return outputs, nil
+}
+
+// hashOfAddons hashes the outputs of those targets that are about an addon.
+func hashOfAddons(targets []graph.Target, outputs Outputs) string {
+	hash := sha256.New()
+	for _, t := range targets {
+		if t.Addon != "" {
+			fmt.Fprintf(hash, "%q %q\n", t.ID, outputs[t.ID])
+		}
+	}
+
+	return string(hash.Sum(nil))
 }
 
 // performOffline runs targets into dir, with no network and no environment variables.

@@ -21,6 +21,9 @@ type Finder struct {
 	OfFolder func(t *Tree, folder string) []graph.Target
 	// OfRepository returns the targets that belong to no addon.
 	OfRepository func(t *Tree) []graph.Target
+	// OfRemoved returns the targets about an addon that the tree no longer has: an id in
+	// an environment or, without an Environment, a folder. Their ids end in NamesOfRemoved.
+	OfRemoved func(t *Tree, gone graph.Retired) []graph.Target
 
 	// Count returns the length of OfFolder without parsing anything. Without it, a
 	// plan calls OfFolder for every addon to say how much is skipped.

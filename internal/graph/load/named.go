@@ -75,6 +75,9 @@ func (t *Tree) matching(name string) []graph.Target {
 	if len(exact) > 0 && !isRange {
 		return exact
 	}
+	if len(exact)+len(below) == 0 {
+		return t.FindAboutRemoved(graph.ID(name))
+	}
 
 	return append(exact, below...)
 }

@@ -46,6 +46,9 @@ func JobDir(job int) string { return path.Join("jobs", strconv.Itoa(job)) }
 // HeldDir holds a folder for each target that a job has found to be held back, within Dir.
 func HeldDir(job int) string { return path.Join(JobDir(job), "held") }
 
+// PreparedDir holds a folder for each target whose files a job has made for the next, within Dir.
+func PreparedDir(job int) string { return path.Join(JobDir(job), "prepared") }
+
 // The files in a JobDir.
 const (
 	JUnitFile       = "junit.xml"

@@ -169,9 +169,12 @@ func (t *Tip) find(target graph.Target) (graph.Target, bool) {
 	finders := t.tree.FindersWhere(func(kind *graph.Kind) bool { return kind == target.Kind })
 
 	var candidates []graph.Target
-	if target.Addon == "" {
+	switch {
+	case target.AboutRemoved:
+		candidates = t.tree.FindAboutRemoved(target.ID)
+	case target.Addon == "":
 		candidates = t.tree.Targets(nil, finders...)
-	} else {
+	default:
 		candidates = t.tree.TargetsOf(target.Addon, finders...)
 	}
 
