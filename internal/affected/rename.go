@@ -43,10 +43,19 @@ func (r revisions) findRenames(targets []Selected) renames {
 	if r.base.Config.AddonsDir != r.head.Config.AddonsDir {
 		return nil
 	}
+	if !anyReasonSays(targets, noteAdded) || !anyReasonSays(targets, noteDeleted) {
+		return nil
+	}
 
 	ofAddons := r.renamedAddons()
 
 	return slices.Concat(r.renamedSources(targets, ofAddons), ofAddons)
+}
+
+func anyReasonSays(targets []Selected, note string) bool {
+	return slices.ContainsFunc(targets, func(s Selected) bool {
+		return slices.ContainsFunc(s.Reasons, func(reason Reason) bool { return reason.Note == note })
+	})
 }
 
 // renamedAddons goes by id, as the shards do. Only folders that have none go by their files.

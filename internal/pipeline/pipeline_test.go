@@ -217,8 +217,12 @@ func TestIDsGiveWayToRanges(t *testing.T) {
 }
 
 func TestALongListOfAffectedAddonsGivesWayToAll(t *testing.T) {
-	config := "environments: {stage: {" + shards(6) + "}}\ntasks: [{name: t, scope: repository, data: [affected], script: [x]}]"
-	files := repotest.Fleet(t, 2400, "stage").With(repotest.Files{".scoper.yaml": config})
+	config := "environments: {stage: {" + shards(16) + "}}\ntasks: [{name: t, scope: repository, data: [affected], script: [x]}]"
+
+	files := repotest.Files{".scoper.yaml": config}
+	for name, content := range repotest.Fleet(t, 240, "stage") {
+		files[strings.Replace(name, "addons/", "addons/"+strings.Repeat("long", 55), 1)] = content
+	}
 
 	c := generate(t, affected.Release, nil, files)
 
