@@ -44,6 +44,17 @@ func (a *Addon) IndexImage() string {
 	}
 }
 
+// DeliveredByOCM reports whether syncsetMigration says that OCM brings the addon to
+// clusters, and its SelectorSyncSet does not.
+func (a *Addon) DeliveredByOCM() bool {
+	switch a.Metadata.SyncsetMigration {
+	case "shortcircuit whitelist", "step 4 - enable syncset", "step 5 - migration complete":
+		return true
+	default:
+		return false
+	}
+}
+
 // Requires lists the ids of the addons that addon.yaml or the Release require, each once.
 func (a *Addon) Requires() []string {
 	requirements := a.Metadata.Requirements

@@ -2,8 +2,10 @@ package checks
 
 import (
 	"errors"
+	"fmt"
 
 	"scoper/internal/client/ocm"
+	"scoper/internal/config"
 	"scoper/internal/finding"
 )
 
@@ -25,6 +27,11 @@ func checkSKU(c *checker) {
 	file := c.Addon.Origin
 	if c.network.Offline {
 		c.skipNotAsked(file, field, offlineReason)
+		return
+	}
+	if c.OCM.URL == "" {
+		c.skipNotAsked(file, field, fmt.Sprintf("no OCM is known for this environment; set checks.ocm.environments.%s in %s",
+			c.Addon.Environment, config.FileName))
 		return
 	}
 

@@ -16,6 +16,13 @@ var errOffline = errors.New("this command contacts shards, which --offline forbi
 // loadHeadForShards returns head for a command that contacts the shards of the
 // named environments, or of all. It fails if one of them has no shards.
 func (a *app) loadHeadForShards(ctx context.Context, ref string, environments []string) (*load.Tree, error) {
+	return a.loadHeadToContact(ctx, ref, environments, environmentsWithShards)
+}
+
+// loadHeadToContact is loadHeadForShards for the environments that reachable returns.
+func (a *app) loadHeadToContact(
+	ctx context.Context, ref string, environments []string, reachable func(*config.Config) []string,
+) (*load.Tree, error) {
 	if a.offline {
 		return nil, errOffline
 	}
@@ -25,7 +32,7 @@ func (a *app) loadHeadForShards(ctx context.Context, ref string, environments []
 		return nil, err
 	}
 
-	known := environmentsWithShards(tree.Config)
+	known := reachable(tree.Config)
 	if len(known) == 0 {
 		return nil, fmt.Errorf("%s names no shards; add them under environments", config.FileName)
 	}
@@ -42,9 +49,18 @@ func (a *app) loadHeadForShards(ctx context.Context, ref string, environments []
 
 // environmentsWithShards returns their names, sorted.
 func environmentsWithShards(settings *config.Config) []string {
+	return environmentsWhere(settings, func(e config.Environment) bool { return len(e.Shards) > 0 })
+}
+
+// environmentsWithShardsOrOCM returns their names, sorted.
+func environmentsWithShardsOrOCM(settings *config.Config) []string {
+	return environmentsWhere(settings, func(e config.Environment) bool { return len(e.Shards) > 0 || e.OCM != nil })
+}
+
+func environmentsWhere(settings *config.Config, has func(config.Environment) bool) []string {
 	var names []string
 	for name, environment := range settings.Environments {
-		if len(environment.Shards) > 0 {
+		if has(environment) {
 			names = append(names, name)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/addon"
+	"scoper/internal/config"
 	"scoper/internal/graph/load"
 	"scoper/internal/kinds"
 	"scoper/internal/render"
@@ -19,16 +21,18 @@ type renderOptions struct {
 	head        string
 	environment string
 	format      string
+	ocm         bool
 }
 
 func (a *app) renderCommand() *cobra.Command {
 	var o renderOptions
 
 	cmd := &cobra.Command{
-		Use:     "render ADDON --environment ENV",
-		Short:   "Print the SelectorSyncSets of one addon",
-		Example: "  scoper render ember --environment stage -o json",
-		Args:    exactArgs(1),
+		Use:   "render ADDON --environment ENV",
+		Short: "Print the SelectorSyncSets of one addon, or what OCM gets",
+		Example: `  scoper render ember --environment stage -o json
+  scoper render ember --environment stage --ocm`,
+		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.render(cmd.Context(), o, args[0])
 		},
@@ -39,6 +43,7 @@ func (a *app) renderCommand() *cobra.Command {
 	addFormatFlag(cmd, &o.format, formatYAML, formatJSON)
 	cmd.Flags().StringVar(&o.environment, "environment", "",
 		"the environment `ENV`; needed unless the addon is in only one")
+	cmd.Flags().BoolVar(&o.ocm, "ocm", false, "print the addon and its version as OCM's clusters service gets them")
 
 	return cmd
 }
@@ -65,15 +70,14 @@ func (a *app) render(ctx context.Context, o renderOptions, name string) error {
 		return err
 	}
 
-	// An interruption, or a file that git could not read, would look like a mistake in the addon.
-	objects, renderErr := kinds.LoadRender(tree, tree.Addons.Load(folder, environment)).Objects()
-	if err := tree.Err(); err != nil {
-		return err
+	loaded := tree.Addons.Load(folder, environment)
+	if o.ocm {
+		return a.renderBodies(tree, loaded, o.format)
 	}
-	if renderErr != nil {
-		fmt.Fprintln(a.stderr, renderErr)
 
-		return errFailed
+	objects, blocked := kinds.LoadRender(tree, loaded).Objects()
+	if err := a.checkRendered(tree, blocked); err != nil {
+		return err
 	}
 
 	if o.format == formatJSON {
@@ -81,6 +85,35 @@ func (a *app) render(ctx context.Context, o renderOptions, name string) error {
 	}
 
 	return a.print(string(render.YAML(objects)))
+}
+
+func (a *app) renderBodies(tree *load.Tree, loaded *addon.Addon, format string) error {
+	bodies, blocked := kinds.LoadPublish(tree, loaded).Bodies(config.ClustersService)
+	if err := a.checkRendered(tree, blocked); err != nil {
+		return err
+	}
+
+	if format == formatJSON {
+		return a.printJSON(bodies)
+	}
+
+	return a.print(bodies.YAML())
+}
+
+// checkRendered prints the findings that have blocked a render, if any.
+func (a *app) checkRendered(tree *load.Tree, blocked error) error {
+	// An interruption, or a file that git could not read, would look like a mistake in the addon.
+	if err := tree.Err(); err != nil {
+		return err
+	}
+
+	if blocked != nil {
+		fmt.Fprintln(a.stderr, blocked)
+
+		return errFailed
+	}
+
+	return nil
 }
 
 // environmentToRender returns the environment that the user has named or, if that

@@ -10,6 +10,7 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/client/gitlab"
+	"scoper/internal/client/ocm"
 	"scoper/internal/finding"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/status"
@@ -33,10 +34,11 @@ func (a *app) statusCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show deployments and migrations on every shard",
+		Short: "Show what every shard and OCM have",
 		Long: `Show totals by phase and health, a grid of addons by shards with each release's
 version, and then the problems, each with its cause and the next step. Health is read
-from the shards each time. A shard that cannot be read shows as Unknown.
+from the shards each time. A shard that cannot be read shows as Unknown. Where an
+environment has ocm, the grid also shows the newest version that OCM has.
 
 -o wide gives a row for each addon on each shard. -o html gives one self-contained
 page, which names clusters.`,
@@ -55,7 +57,7 @@ page, which names clusters.`,
 	addFormatFlag(cmd, &o.format, formatText, formatWide, formatJSON, formatMarkdown, formatHTML)
 
 	flags := cmd.Flags()
-	flags.Var((*nameList)(&o.shards), "shard", "read only the shard `NAME`; may be repeated")
+	flags.Var((*nameList)(&o.shards), "shard", "read only the shard `NAME`, and not OCM; may be repeated")
 	flags.BoolVar(&o.refresh, "refresh", a.job.Kind == gitlab.Schedule,
 		"write the health to the records, and exit 1 if that fails (the default in a scheduled pipeline)")
 	flags.BoolVar(&o.requireSwitched, "require-switched", false,
@@ -67,7 +69,7 @@ page, which names clusters.`,
 }
 
 func (a *app) status(ctx context.Context, o statusOptions) error {
-	tree, err := a.loadHeadForShards(ctx, o.head, o.narrowing.Environments)
+	tree, err := a.loadHeadToContact(ctx, o.head, o.narrowing.Environments, environmentsWithShardsOrOCM)
 	if err != nil {
 		return err
 	}
@@ -93,7 +95,16 @@ func (a *app) status(ctx context.Context, o statusOptions) error {
 		refresh = status.RefreshAll
 	}
 
+	var published []status.Published
+	if len(o.shards) == 0 {
+		published, err = a.publishedAddons(tree, o.narrowing)
+		if err != nil {
+			return err
+		}
+	}
+
 	report := status.Read(ctx, new(rollout.Kubeconfig), shards, refresh)
+	report.OCM = status.ReadOCM(ctx, new(ocm.Client), published)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

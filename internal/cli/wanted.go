@@ -84,7 +84,7 @@ type wantedAddon struct {
 
 // describeRender describes one render of an environment. One that has failed gets no digest.
 func describeRender(fleet config.Fleet, environment string, rendered kinds.Rendered) wantedAddon {
-	wanted := wantedAddon{addon: status.Addon{ID: rendered.ID, Folder: rendered.Folder}}
+	wanted := wantedAddon{addon: status.Addon{ID: rendered.ID, Folder: rendered.Folder, DeliveredByOCM: rendered.DeliveredByOCM}}
 	if index := fleet.MigrationOf(rendered.Folder, environment); index >= 0 {
 		wanted.migration = &fleet.Migrations[index]
 	}

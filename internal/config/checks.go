@@ -14,7 +14,7 @@ type Checks struct {
 	Waivers      []Waiver          `json:"waivers" doc:"Rules that do not apply to one addon."`
 	UniqueFields []string          `json:"uniqueFields" enum:"id|label|name|ocmQuotaName|operatorName|targetNamespace|quayRepo|testHarness" doc:"No two addons of an environment share a value of these fields. Default: id, label and name."`
 	FailOnSkip   SkipPolicy        `json:"failOnSkip" enum:"never|online|always" doc:"Whether a network rule that is not asked fails: never (the default), online (unless --offline is given) or always."`
-	OCM          OCM               `json:"ocm" doc:"Where the sku rule asks."`
+	OCM          OCM               `json:"ocm" doc:"Where the sku rule asks, and where to sign in to OCM."`
 }
 
 // FieldsToKeepUnique lists the fields whose values no two addons may share, sorted, each once.

@@ -17,14 +17,15 @@ const (
 
 // Fleet says where addons are deployed, and which of them migrate.
 type Fleet struct {
-	Environments map[string]Environment `json:"environments" doc:"The Hive shards of each environment."`
+	Environments map[string]Environment `json:"environments" doc:"The Hive shards and the OCM of each environment."`
 	Migrations   []Migration            `json:"migrations" doc:"Addons to move to the addon-operator."`
 }
 
-// Environment is where the addons of one environment are deployed.
+// Environment is where the addons of one environment are deployed and published.
 type Environment struct {
 	Shards        []Shard       `json:"shards,omitempty" doc:"The Hive shards to deploy to."`
-	Manual        bool          `json:"manual,omitempty" doc:"A person starts each deploy."`
+	OCM           *Publishing   `json:"ocm,omitempty" doc:"Where its addons are published. Without it, they are not."`
+	Manual        bool          `json:"manual,omitempty" doc:"A person starts each deploy, and each publishing."`
 	Tier          Tier          `json:"tier,omitempty" enum:"production|staging|testing|development|other" doc:"GitLab's deployment tier for its jobs. Default: what its name says, else production."`
 	Namespace     string        `json:"namespace,omitempty" doc:"The namespace on each shard for records, leases and backups. Default: scoper."`
 	Timeouts      Timeouts      `json:"timeouts,omitzero" doc:"How long jobs wait, such as 90s or 20m."`

@@ -54,6 +54,10 @@ func (v *validator) checkEnvironment(field string, environment Environment) {
 		}
 	}
 
+	if environment.OCM != nil {
+		v.checkPublishing(field+".ocm", *environment.OCM)
+	}
+
 	if environment.Metrics != nil {
 		v.checkMetrics(field+".metrics", *environment.Metrics)
 	}

@@ -4,32 +4,76 @@ import (
 	"cmp"
 	"net"
 	"net/url"
+	"slices"
 )
 
 const defaultOCMTokenURL = "https://sso.redhat.com/auth/realms/redhat-external/protocol/openid-connect/token"
 
-// OCM locates OpenShift Cluster Manager.
+// OCM says where the sku rule asks, and how to sign in to OpenShift Cluster Manager.
 type OCM struct {
-	URL          string            `json:"url,omitempty" doc:"The API, for every environment. Default: Red Hat's integration, stage or production API, by the environment's name."`
+	URL          string            `json:"url,omitempty" doc:"The API, for every environment. Default: the environment's ocm.url, else Red Hat's API for integration, stage or production."`
 	Environments map[string]string `json:"environments,omitempty" doc:"The API of single environments."`
 	TokenURL     string            `json:"tokenURL,omitempty" doc:"The OpenID Connect token endpoint. Default: Red Hat's single sign-on."`
 }
 
-// ForEnvironment returns the URL and the TokenURL that an environment uses, with defaults filled in.
-func (o OCM) ForEnvironment(environment string) OCM {
+// TokenEndpoint returns where credentials are exchanged for a token.
+func (o OCM) TokenEndpoint() string { return cmp.Or(o.TokenURL, defaultOCMTokenURL) }
+
+// Publishing is the OCM to which the addons of one environment are published.
+type Publishing struct {
+	URL      string       `json:"url" must:"fill" doc:"The API. It has no default. Sign-in is as for checks.ocm."`
+	Services []OCMService `json:"services,omitempty" enum:"clusters|addons" doc:"The services that get the addons. Default: clusters."`
+}
+
+// OCMService is one of the two services of OCM that keep addons.
+type OCMService string
+
+// The addons service is the newer one.
+const (
+	ClustersService OCMService = "clusters"
+	AddonsService   OCMService = "addons"
+)
+
+// ServicesInOrder returns the services, each once, the clusters service first.
+func (p Publishing) ServicesInOrder() []OCMService {
+	if len(p.Services) == 0 {
+		return []OCMService{ClustersService}
+	}
+
+	all := []OCMService{ClustersService, AddonsService}
+
+	return slices.DeleteFunc(all, func(service OCMService) bool { return !slices.Contains(p.Services, service) })
+}
+
+// QuotaOCM returns where the sku rule asks about an environment's addons. The URL is
+// empty if nothing says where, since a guess would send credentials to production.
+func (c *Config) QuotaOCM(environment string) OCM {
+	settings := c.Checks.OCM
+
+	var publishedTo string
+	if publishing := c.Environments[environment].OCM; publishing != nil {
+		publishedTo = publishing.URL
+	}
+
 	return OCM{
-		URL:      cmp.Or(o.Environments[environment], o.URL, defaultOCMURL(environment)),
-		TokenURL: cmp.Or(o.TokenURL, defaultOCMTokenURL),
+		URL:      cmp.Or(settings.Environments[environment], settings.URL, publishedTo, redHatOCMs[environment]),
+		TokenURL: settings.TokenEndpoint(),
 	}
 }
 
-// defaultOCMURL returns Red Hat's API for an environment. Any name but
-// integration and stage gets the production API.
-func defaultOCMURL(environment string) string {
-	if environment == "integration" || environment == "stage" {
-		return "https://api." + environment + ".openshift.com"
+// redHatOCMs are only ever read from. Publishing has no default.
+var redHatOCMs = map[string]string{
+	"integration": "https://api.integration.openshift.com",
+	"stage":       "https://api.stage.openshift.com",
+	"production":  "https://api.openshift.com",
+}
+
+func (v *validator) checkPublishing(field string, publishing Publishing) {
+	v.checkOCMAddress(field+".url", publishing.URL)
+
+	if publishing.Services != nil && len(publishing.Services) == 0 {
+		v.errorf(field+".services", "services is empty; name clusters, addons or both, or remove %s", field)
 	}
-	return "https://api.openshift.com"
 }
 
 // checkOCM checks every address of OCM, since tokens are sent to them.

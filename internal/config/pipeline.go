@@ -21,6 +21,7 @@ type JobExtrasByKind struct {
 	Index   JobExtras `json:"index" doc:"Jobs that build bundles and indexes."`
 	Task    JobExtras `json:"task"`
 	Promote JobExtras `json:"promote"`
+	Publish JobExtras `json:"publish" doc:"Jobs that publish to OCM, confirm that, or disable an addon there."`
 	Deploy  JobExtras `json:"deploy" doc:"Jobs that deploy, confirm, remove or refresh."`
 	Migrate JobExtras `json:"migrate"`
 	Report  JobExtras `json:"report"`
@@ -38,6 +39,8 @@ func (j JobExtrasByKind) Named(job string) JobExtras {
 		return j.Task
 	case "promote":
 		return j.Promote
+	case "publish":
+		return j.Publish
 	case "deploy":
 		return j.Deploy
 	case "migrate":

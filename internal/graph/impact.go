@@ -32,9 +32,10 @@ const (
 	Deletion  HazardKind = "deletion"  // resources leave clusters or shards
 	Downgrade HazardKind = "downgrade" // an older release takes the place of a newer one
 	Release   HazardKind = "release"   // a released bundle is edited or removed
+	Breaking  HazardKind = "breaking"  // customers lose an addon or a parameter, or must give one
 )
 
-// Retired is an addon id that shards may still hold, and that head no longer has.
+// Retired is an addon id that shards or OCM may still hold, and that head no longer has.
 type Retired struct {
 	Environment string `json:"environment"`
 	ID          string `json:"id"`

@@ -37,6 +37,8 @@ type Kind struct {
 	RunsOffline bool
 	// Job returns the job that performs a target in a pipeline.
 	Job func(Target) Job
+	// Removal is nil unless the kind leaves something behind when an addon is deleted from git.
+	Removal *Removal
 	// Gated lets --gate name its targets. In a pipeline, one of them may fail the
 	// run only if its own files have changed.
 	Gated bool

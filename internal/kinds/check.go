@@ -90,7 +90,7 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 			Addon:        a,
 			Policy:       t.Config.Policy.AddonPolicy,
 			RuleSettings: t.Config.RuleSettings(a.Folder, a.Environment, checks.Names()),
-			OCM:          t.Config.Checks.OCM.ForEnvironment(a.Environment),
+			OCM:          t.Config.QuotaOCM(a.Environment),
 			FailOnSkip:   t.Config.Checks.FailOnSkip,
 		},
 		config: t.Config.Origin,

@@ -24,6 +24,7 @@ func init() {
 			HandsOver:    true,
 			RunsOffline:  true,
 			Job:          deployJob,
+			Removal:      &graph.Removal{Command: "remove", IsOffered: hasShards, TakesConfirm: true},
 			Assess:       assessDeploys,
 			Column:       graph.Column{Title: "Deploy", Always: true},
 			ShowsSummary: true,
@@ -43,6 +44,8 @@ func deployJob(graph.Target) graph.Job {
 		Deployment: true,
 	}
 }
+
+func hasShards(environment config.Environment) bool { return len(environment.Shards) > 0 }
 
 func countDeploys(t *load.Tree, folder string) int {
 	count := 0
@@ -190,6 +193,9 @@ func (in deployInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcom
 	release := deploy.Release{Render: in.Render.Spec.Objects(), Version: in.Render.version()}
 
 	report, err := deploy.Run(ctx, job, release, settings)
+	if report.Summary != "" {
+		report.Summary += in.deliveryNote()
+	}
 
 	return shardOutcome(report, err), err
 }

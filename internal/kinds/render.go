@@ -171,12 +171,7 @@ func (in RenderInputs) Sources() []graph.Source {
 	sources := slices.Concat([]graph.Source{metadata}, graph.FromProblems(in.Blockers), fromExtras(a))
 
 	if a.Release != nil {
-		imageset := fromFile(addon.File{Origin: a.Release.Origin, Unparsed: a.Release.Unparsed}, inImageset)
-		imageset.Role = "imageset"
-		imageset.Moves = true
-		imageset.Also = []string{a.Path} // addon.yaml chooses the imageset
-
-		sources = append(sources, imageset)
+		sources = append(sources, fromRelease(a, inImageset))
 	}
 
 	if in.legacy != nil {
@@ -207,6 +202,8 @@ type Rendered struct {
 	Objects []unstructured.Unstructured
 	// Version is that of the release which the Objects install, or "" if git does not say.
 	Version string
+	// DeliveredByOCM says that clusters get the addon from OCM, and not from the Objects.
+	DeliveredByOCM bool
 	// Err says why there are no Objects.
 	Err error
 }
@@ -218,7 +215,7 @@ func Renders(t *load.Tree, environment string) []Rendered {
 
 	renders := load.InParallel(addons, func(a *addon.Addon) []Rendered {
 		in := LoadRender(t, a)
-		rendered := Rendered{Folder: a.Folder, ID: a.ID()}
+		rendered := Rendered{Folder: a.Folder, ID: a.ID(), DeliveredByOCM: a.DeliveredByOCM()}
 
 		rendered.Objects, rendered.Err = in.Objects()
 		if rendered.Err == nil {

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -16,8 +17,8 @@ import (
 
 func assessRenders(changes []graph.Change, head *config.Config) graph.Impact {
 	return graph.Impact{
-		Hazards:  renderHazards(changes),
-		Warnings: ignoredChangeWarnings(changes, head),
+		Hazards:  renderHazards(changes, head),
+		Warnings: append(ignoredChangeWarnings(changes, head), releasesLostWarnings(changes)...),
 		Retired:  retiredAddons(changes),
 	}
 }
@@ -96,7 +97,7 @@ func ignoredChanges(before, after RenderInputs) []addonform.Ignored {
 
 // renderHazards compares whole environments, because an object may move from
 // one render to another, as all do when a folder is renamed.
-func renderHazards(changes []graph.Change) []graph.Hazard {
+func renderHazards(changes []graph.Change, head *config.Config) []graph.Hazard {
 	objectsOnHead := map[string][]unstructured.Unstructured{} // by environment
 	rendersOnHead := map[addonRef]*graph.Target{}
 
@@ -117,7 +118,7 @@ func renderHazards(changes []graph.Change) []graph.Hazard {
 			change.After = rendersOnHead[refOf(change.Before)] // its folder may have been renamed
 		}
 
-		hazards = append(hazards, hazardsOfRender(change, objectsOnHead[change.Before.Environment])...)
+		hazards = append(hazards, hazardsOfRender(change, objectsOnHead[change.Before.Environment], head)...)
 	}
 
 	return hazards
@@ -125,7 +126,7 @@ func renderHazards(changes []graph.Change) []graph.Hazard {
 
 // hazardsOfRender returns the hazards of a render that the base has. elsewhere is
 // what the changed renders of its environment hold on head.
-func hazardsOfRender(change graph.Change, elsewhere []unstructured.Unstructured) []graph.Hazard {
+func hazardsOfRender(change graph.Change, elsewhere []unstructured.Unstructured, head *config.Config) []graph.Hazard {
 	before := renderOf(change.Before)
 	environment := change.Before.Environment
 
@@ -151,14 +152,15 @@ func hazardsOfRender(change graph.Change, elsewhere []unstructured.Unstructured)
 	var hazards []graph.Hazard
 
 	losses := render.Losses(before.Spec.Objects(), objectsAfter, elsewhere)
-	for i, message := range describeLosses(losses, environment) {
+	sentences := slices.Concat(describeOCMLosses(change, head), describeLosses(losses, change))
+	for i, message := range sentences {
 		if i == 0 {
 			message = deletionCause(change) + message
 		}
 		hazards = append(hazards, graph.Hazard{Target: id, Kind: graph.Deletion, Message: message})
 	}
 
-	if message := describeDowngrade(change); message != "" {
+	if message := describeDowngrade(change, head); message != "" {
 		hazards = append(hazards, graph.Hazard{Target: id, Kind: graph.Downgrade, Message: message})
 	}
 
@@ -189,13 +191,23 @@ func describeEdit(field, before, after string) string {
 
 // describeLosses gives a sentence for each loss that reaches clusters, and one for
 // all the objects that only leave the shards.
-func describeLosses(losses []render.Loss, environment string) []string {
+func describeLosses(losses []render.Loss, change graph.Change) []string {
+	environment := change.Before.Environment
+	mainSet := hive.LegacySetName(renderOf(change.Before).AddonID())
+
 	var sentences, onShards []string
 
 	for _, loss := range losses {
-		if len(loss.Resources) == 0 {
+		switch {
+		case len(loss.Resources) == 0:
 			onShards = append(onShards, loss.Owner.String())
-		} else {
+
+		// Only a shard knows whether the set still selects a cluster, so the loss is not left out.
+		case loss.Owner.Name == mainSet && renderOf(change.Before).addon.DeliveredByOCM():
+			sentences = append(sentences, fmt.Sprintf("A cluster that still gets the addon from %s, and not from OCM, loses: %s.",
+				loss.Owner, listResources(loss)))
+
+		default:
 			sentences = append(sentences, describeLoss(loss, environment))
 		}
 	}
@@ -208,7 +220,7 @@ func describeLosses(losses []render.Loss, environment string) []string {
 	return sentences
 }
 
-func describeLoss(loss render.Loss, environment string) string {
+func listResources(loss render.Loss) string {
 	names := make([]string, len(loss.Resources))
 	for i, resource := range loss.Resources {
 		names[i] = resource.String()
@@ -216,7 +228,12 @@ func describeLoss(loss render.Loss, environment string) string {
 			names[i] += " (with all that is in it)"
 		}
 	}
-	list := strings.Join(names, ", ")
+
+	return strings.Join(names, ", ")
+}
+
+func describeLoss(loss render.Loss, environment string) string {
+	list := listResources(loss)
 
 	switch loss.Cause {
 	case render.Removed:
@@ -231,7 +248,7 @@ func describeLoss(loss render.Loss, environment string) string {
 }
 
 // describeDowngrade returns "" unless head is known to install an older release than the base.
-func describeDowngrade(change graph.Change) string {
+func describeDowngrade(change graph.Change, head *config.Config) string {
 	if change.After == nil {
 		return ""
 	}
@@ -242,9 +259,20 @@ func describeDowngrade(change graph.Change) string {
 		return ""
 	}
 
-	return fmt.Sprintf("This is a downgrade in %s, from %s to %s. "+
-		"OLM does not downgrade: clusters that have %[2]s keep it, and new ones get %[3]s.",
-		change.Before.Environment, from, to)
+	environment := change.Before.Environment
+	text := fmt.Sprintf("This is a downgrade in %s, from %s to %s. ", environment, from, to)
+
+	if deliveredByOCM(change) {
+		return text + fmt.Sprintf("OCM delivers this addon and keeps version %s, so this takes nothing back. "+
+			"Release a higher version instead.", from)
+	}
+
+	text += fmt.Sprintf("OLM does not downgrade: clusters that have %s keep it, and new ones get %s.", from, to)
+	if hasOCM(head.Environments[environment]) && renderOf(change.Before).addon.Release != nil {
+		text += fmt.Sprintf(" OCM keeps version %s.", from)
+	}
+
+	return text
 }
 
 // installedVersion returns the version that a render seems to install, or "".

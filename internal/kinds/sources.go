@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"encoding/json"
+	"maps"
 	"slices"
 
 	"scoper/internal/addon"
@@ -22,6 +24,29 @@ func fromFile(file addon.File, value any) graph.Source {
 		Problems: file.Findings(),
 		Unparsed: file.Unparsed,
 	}
+}
+
+// fromRelease is the source of a value that the addon's chosen imageset gives.
+func fromRelease(a *addon.Addon, value any) graph.Source {
+	source := fromFile(addon.File{Origin: a.Release.Origin, Unparsed: a.Release.Unparsed}, value)
+	source.Role = "imageset"
+	source.Moves = true
+	source.Also = []string{a.Path} // addon.yaml chooses the imageset
+
+	return source
+}
+
+// onlyKeys returns the fields of a file's content that a target reads.
+func onlyKeys(content any, keys []string) map[string]json.RawMessage {
+	var fields map[string]json.RawMessage
+
+	// The content of a loaded file always encodes.
+	encoded, _ := json.Marshal(content)
+	_ = json.Unmarshal(encoded, &fields)
+
+	maps.DeleteFunc(fields, func(key string, _ json.RawMessage) bool { return !slices.Contains(keys, key) })
+
+	return fields
 }
 
 // fromExtras gives the source of each of an addon's extra resources, as expanded.

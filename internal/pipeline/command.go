@@ -104,7 +104,7 @@ func (p *Pipeline) tipCommand(job *Job) string {
 // removes only the one that a person names.
 func (p *Pipeline) removeCommands(job *Job) []string {
 	remove := commandLine(
-		[]string{"scoper", "remove", "--apply"},
+		[]string{"scoper", job.group.remover.Removal.Command, "--apply"},
 		p.workFlags(),
 		confirmFlags(job),
 		[]string{"--environment", shell.Quote(job.group.environment), "--"},

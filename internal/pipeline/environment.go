@@ -64,8 +64,10 @@ func purposeOf(job *Job) string {
 	switch {
 	case len(job.steps) > 0:
 		purpose = job.step().Name
-	case len(job.Targets) > 0 && !job.Targets[0].Job().Deployment:
-		purpose = workOf(job)
+	case len(job.Targets) > 0 || job.group.remover != nil:
+		if !job.typicalTarget().Job().Deployment {
+			purpose = workOf(job)
+		}
 	}
 
 	// A newer pipeline repeats the automatic work that an older one has left, but
@@ -77,9 +79,10 @@ func purposeOf(job *Job) string {
 	return purpose
 }
 
-// workOf names the job that the targets declare, also where this one confirms them.
+// workOf names the job that the targets declare, also where this one confirms them,
+// or removes what they have left.
 func workOf(job *Job) string {
-	declared := job.Targets[0].Job()
+	declared := job.typicalTarget().Job()
 
 	return path.Join(declared.Name, declared.Variant)
 }
@@ -134,7 +137,7 @@ func (p *Pipeline) resourceGroupOf(job *Job) string {
 	case g.job.OneAtATime:
 		return "scoper/" + g.job.Name
 
-	case p.isRelease() && slices.ContainsFunc(job.Targets, graph.Target.ChecksTip):
+	case p.isRelease() && job.checksTip():
 		// Another pipeline may pack these targets in any way, so the group names no addon.
 		return path.Join("scoper", workOf(job), slug(g.environment))
 

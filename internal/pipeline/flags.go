@@ -89,8 +89,10 @@ func requiredAddons(job *Job) string {
 
 // confirmFlags let a person accept what a job has refused, and named in its log.
 func confirmFlags(job *Job) []string {
-	action := job.group.action
-	if action == confirmTargets || action == removeAddons || len(job.steps) > 0 {
+	g := job.group
+	isConfirmableRemoval := g.remover != nil && g.remover.Removal.TakesConfirm
+
+	if g.action == confirmTargets || isConfirmableRemoval || len(job.steps) > 0 {
 		return []string{"--confirm", `"${` + rollout.ConfirmVariable + `:-}"`}
 	}
 

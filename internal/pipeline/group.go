@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"scoper/internal/affected"
+	"scoper/internal/config"
 	"scoper/internal/graph"
 )
 
@@ -27,13 +28,13 @@ const (
 var (
 	statusJob = graph.Job{Name: "status", Stage: "status", Position: graph.ReportPosition - 1}
 	reportJob = graph.Job{Name: "report", Stage: "report", Position: graph.ReportPosition}
-	removeJob = graph.Job{Name: "remove", Stage: "remove", Position: graph.ReportPosition + 2}
 )
 
 // groupKey is what the units of one job must have in common.
 type groupKey struct {
 	action action
 	// name and variant are those of the targets' graph.Job, also when they are confirmed.
+	// For a removal, name is the kind's.
 	name    string
 	variant string
 
@@ -55,6 +56,8 @@ type group struct {
 	groupKey
 	job   graph.Job
 	units []unit
+	// remover is the kind whose Removal the group's jobs are, or nil.
+	remover *graph.Kind
 	// needsTipJob is set if each of its jobs comes after one that checks the tip.
 	needsTipJob bool
 }
@@ -139,7 +142,7 @@ func gather(plan *affected.Plan, work []graph.Target, h handovers) ([]*group, er
 
 	if !plan.Offline {
 		c.addConfirmations(work)
-		c.addShardUpkeep(plan)
+		c.addUpkeep(plan)
 	}
 
 	for _, g := range c.groups {
@@ -155,26 +158,38 @@ func gather(plan *affected.Plan, work []graph.Target, h handovers) ([]*group, er
 	return c.groups, nil
 }
 
-// addShardUpkeep adds the jobs that have no targets: removals, and a schedule's refresh.
-func (c *grouping) addShardUpkeep(plan *affected.Plan) {
+// addUpkeep adds the jobs that have no targets: removals, and a schedule's refresh.
+func (c *grouping) addUpkeep(plan *affected.Plan) {
 	environments := plan.Tree.Config.Environments
-	hasShards := func(environment string) bool { return len(environments[environment].Shards) > 0 }
 
 	switch plan.Origin.Purpose {
 	case affected.Release:
-		for _, retired := range plan.Retired {
-			if hasShards(retired.Environment) {
-				key := groupKey{action: removeAddons, environment: retired.Environment, manual: true}
-				c.add(key, removeJob, retired.ID)
+		for _, finder := range plan.Tree.Finders {
+			if finder.Kind.Removal != nil {
+				c.addRemovals(finder.Kind, plan.Retired, environments)
 			}
 		}
 
 	case affected.Schedule:
 		for _, environment := range slices.Sorted(maps.Keys(environments)) {
-			if hasShards(environment) {
+			if len(environments[environment].Shards) > 0 {
 				c.add(groupKey{action: refreshStatus, environment: environment}, statusJob, "")
 			}
 		}
+	}
+}
+
+func (c *grouping) addRemovals(kind *graph.Kind, retired []graph.Retired, environments map[string]config.Environment) {
+	job := graph.Job{Name: kind.Removal.Command, Stage: "remove", Position: graph.ReportPosition + 2}
+
+	for _, addon := range retired {
+		if !kind.Removal.IsOffered(environments[addon.Environment]) {
+			continue
+		}
+
+		key := groupKey{action: removeAddons, name: kind.Name, environment: addon.Environment, manual: true}
+		c.add(key, job, addon.ID)
+		c.byKey[key].remover = kind
 	}
 }
 

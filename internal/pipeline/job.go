@@ -102,6 +102,25 @@ func (j *Job) ToConfirm(addons []string) []Variable {
 	return variables
 }
 
+// typicalTarget returns the first of the job's targets. A removal has none, and
+// gets one that has only its kind and environment.
+func (j *Job) typicalTarget() graph.Target {
+	if kind := j.group.remover; kind != nil {
+		return graph.Target{Kind: kind, Environment: j.group.environment}
+	}
+
+	return j.Targets[0]
+}
+
+// checksTip reports whether an older pipeline could undo the job's work, but for that check.
+func (j *Job) checksTip() bool {
+	if j.group.remover != nil {
+		return j.typicalTarget().ChecksTip()
+	}
+
+	return slices.ContainsFunc(j.Targets, graph.Target.ChecksTip)
+}
+
 // packed reports whether the job does the work of several.
 func (j *Job) packed() bool { return len(j.units) > 1 }
 

@@ -108,8 +108,8 @@ func (p *Pipeline) extrasOf(job *Job) config.JobExtras {
 	switch job.group.action {
 	case writeReport, checkTip:
 		return jobs.Report // a task's settings may be meant for its own image
-	case removeAddons, refreshStatus:
-		return jobs.Deploy // they need the same access to the shards
+	case refreshStatus:
+		return jobs.Deploy // it needs the same access to the shards
 	default:
 		return jobs.Named(job.group.name)
 	}

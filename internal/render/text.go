@@ -69,11 +69,11 @@ func MaskedTexts(before, after []unstructured.Unstructured) (oldText, newText st
 		return hidden
 	})
 
-	return yamlDocuments(maskedBefore), yamlDocuments(maskedAfter)
+	return Documents(maskedBefore), Documents(maskedAfter)
 }
 
-// yamlDocuments returns a YAML document for each object.
-func yamlDocuments(objects []unstructured.Unstructured) string {
+// Documents returns a YAML document for each object.
+func Documents(objects []unstructured.Unstructured) string {
 	var w yamlWriter
 	for i, o := range objects {
 		if i > 0 {

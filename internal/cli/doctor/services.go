@@ -114,7 +114,7 @@ func (d *doctor) ocmChecks() []check {
 	var seen []config.OCM
 
 	for _, environment := range d.tree.Environments() {
-		address := settings.Checks.OCM.ForEnvironment(environment)
+		address := settings.QuotaOCM(environment)
 		isSeen := slices.ContainsFunc(seen, func(other config.OCM) bool { return other.URL == address.URL })
 		if isSeen || settings.RuleSettings("", environment, []string{skuRule}).Off(skuRule) {
 			continue

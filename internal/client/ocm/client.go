@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -34,6 +33,8 @@ var (
 		ClientIDVariable + " and " + ClientSecretVariable + ", or " + TokenVariable)
 	// ErrNotAllowed means that the credentials are wrong, or lack the permission.
 	ErrNotAllowed = errors.New("not allowed")
+	// ErrConflict means that what was to be created is there already.
+	ErrConflict = errors.New("it exists already")
 )
 
 // Site is one OCM, and how to sign in to it.
@@ -43,7 +44,12 @@ type Site struct {
 	Credentials Credentials
 }
 
-// Client caches every result and sign-in, failed ones too, so one Client serves
+// SiteAt returns the Site with these addresses, and the credentials of the environment.
+func SiteAt(address, tokenURL string, getenv func(string) string) Site {
+	return Site{URL: address, TokenURL: tokenURL, Credentials: ReadCredentials(getenv)}
+}
+
+// Client caches every quota and sign-in, failed ones too, so one Client serves
 // one run. The zero value is ready to use, and safe for concurrent use.
 type Client struct {
 	// FirstRetry is the wait before the first retry, which then doubles. Zero
@@ -53,23 +59,9 @@ type Client struct {
 	sessions memo.Map[Site, *session]
 }
 
-// HasQuota reports whether a quota rule has the name. No error holds a secret.
-func (c *Client) HasQuota(ctx context.Context, site Site, name string) (bool, error) {
-	if strings.ContainsAny(name, `'"\`) {
-		return false, fmt.Errorf("the name %q cannot be searched for, as it holds a quote or a backslash",
-			name)
-	}
-
-	ocmSession, err := c.sessions.Get(site, func() (*session, error) {
-		return c.signIn(ctx, site)
-	})
-	if err != nil {
-		return false, err
-	}
-
-	return ocmSession.quotas.Get(name, func() (bool, error) {
-		return ocmSession.searchUnlessDown(ctx, name)
-	})
+// sessionOf returns the session of a site, and signs in if there is none yet.
+func (c *Client) sessionOf(ctx context.Context, site Site) (*session, error) {
+	return c.sessions.Get(site, func() (*session, error) { return c.signIn(ctx, site) })
 }
 
 // newHTTPClient returns a client that retries. It follows no redirect, so that

@@ -1,6 +1,7 @@
 package ocm
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,13 +14,13 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"scoper/internal/format/redact"
 	"scoper/internal/memo"
 )
 
 const (
-	quotaRulesPath   = "/api/accounts_mgmt/v1/quota_rules"
-	maxResponseBytes = 1 << 20
-	// maxFailuresInARow is the number of failed searches after which a site
+	maxResponseBytes = 16 << 20
+	// maxFailuresInARow is the number of unanswered requests after which a site
 	// counts as down for the rest of the run.
 	maxFailuresInARow = 5
 )
@@ -34,74 +35,150 @@ type session struct {
 	failuresInARow atomic.Int32
 }
 
-// searchUnlessDown is search, but fails at once if the site seems to be down, so
-// that an outage does not cost a round of retries for every name.
-func (s *session) searchUnlessDown(ctx context.Context, name string) (bool, error) {
+// request is one call of the API.
+type request struct {
+	method string
+	// path is escaped already.
+	path  string
+	query url.Values
+	// body is sent as JSON, and reply is filled from JSON. Either may be nil.
+	body  any
+	reply any
+	// permission finishes the sentence "use an account that may …".
+	permission string
+	// hidden are texts that an error must not repeat.
+	hidden []string
+}
+
+func (s *session) host() string { return hostOf(s.site.URL) }
+
+// send makes a request. It fails at once if the site seems to be down, so that an
+// outage does not cost a round of retries for every addon.
+func (s *session) send(ctx context.Context, r request) error {
 	if s.failuresInARow.Load() >= maxFailuresInARow {
-		return false, fmt.Errorf("%s left the last %d questions unanswered",
-			hostOf(s.site.URL), maxFailuresInARow)
+		return fmt.Errorf("%s left the last %d questions unanswered", s.host(), maxFailuresInARow)
 	}
 
-	found, err := s.search(ctx, name)
+	httpRequest, err := s.newRequest(ctx, r)
+	if err != nil {
+		return err
+	}
 
-	siteIsUp := err == nil || errors.Is(err, ErrNotAllowed)
-	if siteIsUp {
-		s.failuresInARow.Store(0)
-	} else {
+	response, err := s.http.Do(httpRequest)
+	if err != nil {
 		s.failuresInARow.Add(1)
+
+		return unreachableError(s.site.URL, err)
 	}
-	return found, err
+	defer response.Body.Close()
+
+	status := response.StatusCode
+	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests {
+		s.failuresInARow.Add(1)
+	} else {
+		s.failuresInARow.Store(0)
+	}
+
+	body := json.NewDecoder(io.LimitReader(response.Body, maxResponseBytes))
+	if status >= http.StatusMultipleChoices {
+		var refusal apiError
+		_ = body.Decode(&refusal) // a gateway's page leaves it empty
+
+		return s.explain(r, status, refusal)
+	}
+
+	if r.reply != nil && body.Decode(r.reply) != nil {
+		return fmt.Errorf("the reply of %s to %s %s is %w; check the address", s.host(), r.method, r.path, errNotJSON)
+	}
+
+	return nil
 }
 
-// search asks the site whether a quota rule has the name.
-func (s *session) search(ctx context.Context, name string) (bool, error) {
-	request, err := s.newSearchRequest(ctx, name)
-	if err != nil {
-		return false, err
-	}
-
-	resp, err := s.http.Do(request)
-	if err != nil {
-		return false, unreachableError(s.site.URL, err)
-	}
-	defer resp.Body.Close()
-
-	status := resp.StatusCode
-	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		return false, fmt.Errorf("%w: %s answers %d; use an account that may read quota rules",
-			ErrNotAllowed, hostOf(s.site.URL), status)
-	}
-	if status != http.StatusOK {
-		return false, fmt.Errorf("%s answers %d %s", hostOf(s.site.URL), status, http.StatusText(status))
-	}
-
-	var page struct {
-		Size *int `json:"size"`
-	}
-	err = json.NewDecoder(io.LimitReader(resp.Body, maxResponseBytes)).Decode(&page)
-	if err != nil || page.Size == nil {
-		return false, fmt.Errorf("the reply of %s is not a list of quota rules; check checks.ocm",
-			hostOf(s.site.URL))
-	}
-	return *page.Size > 0, nil
-}
-
-// newSearchRequest returns an authorized request for the quota rules of a name.
-// The name must hold no quote or backslash, as it is not escaped for OCM's search.
-func (s *session) newSearchRequest(ctx context.Context, name string) (*http.Request, error) {
+func (s *session) newRequest(ctx context.Context, r request) (*http.Request, error) {
 	token, err := s.accessToken()
 	if err != nil {
 		return nil, err
 	}
 
-	query := url.Values{"search": {"name = '" + name + "'"}}
-	address := strings.TrimSuffix(s.site.URL, "/") + quotaRulesPath + "?" + query.Encode()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	var body bytes.Buffer
+	if r.body != nil {
+		if err := json.NewEncoder(&body).Encode(r.body); err != nil {
+			return nil, err
+		}
+	}
+
+	httpRequest, err := http.NewRequestWithContext(ctx, r.method, strings.TrimSuffix(s.site.URL, "/")+r.path, &body)
 	if err != nil {
 		return nil, err
 	}
 
-	request.Header.Set("Accept", "application/json")
-	token.SetAuthHeader(request)
-	return request, nil
+	httpRequest.URL.RawQuery = r.query.Encode()
+	httpRequest.Header.Set("Accept", "application/json")
+	if r.body != nil {
+		httpRequest.Header.Set("Content-Type", "application/json")
+	}
+	token.SetAuthHeader(httpRequest)
+
+	return httpRequest, nil
+}
+
+// apiError is the body of OCM's own errors.
+type apiError struct {
+	Kind   string `json:"kind"`
+	Reason string `json:"reason"`
+}
+
+// statusError is an answer with an error's status. It may be one of the known errors.
+type statusError struct {
+	message string
+	known   error
+}
+
+func (e statusError) Error() string { return e.message }
+
+func (e statusError) Unwrap() error { return e.known }
+
+var (
+	errNotFound = errors.New("not found")
+	errNotJSON  = errors.New("not what OCM sends")
+)
+
+// explain returns the error for a request that was answered with an error's status.
+func (s *session) explain(r request, status int, refusal apiError) error {
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
+		return fmt.Errorf("%w: %s answers %d; use an account that may %s", ErrNotAllowed, s.host(), status, r.permission)
+	}
+
+	message := fmt.Sprintf("%s answers %d %s to %s %s", s.host(), status, http.StatusText(status), r.method, r.path)
+	if refusal.Reason != "" {
+		message += ": " + redact.Excerpt(hide(refusal.Reason, r.hidden))
+	}
+
+	switch {
+	// A gateway that has lost its route answers 404 too, and that says nothing of the object.
+	case status == http.StatusNotFound && refusal.Kind == "Error":
+		return statusError{message: message, known: errNotFound}
+	case status == http.StatusConflict:
+		return statusError{message: message, known: ErrConflict}
+	default:
+		return statusError{message: message}
+	}
+}
+
+// hide takes values out of a text, as they are and as JSON writes them. It leaves those
+// that are so short that they would match parts of ordinary words.
+func hide(text string, values []string) string {
+	const shortest = 4
+
+	for _, value := range values {
+		if len(value) < shortest {
+			continue
+		}
+
+		quoted, _ := json.Marshal(value) // a string always encodes
+		text = strings.ReplaceAll(text, string(quoted[1:len(quoted)-1]), "[value]")
+		text = strings.ReplaceAll(text, value, "[value]")
+	}
+
+	return text
 }

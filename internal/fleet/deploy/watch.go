@@ -69,7 +69,16 @@ func (d deployment) watch(ctx context.Context) error {
 		return syncErr
 	}
 
-	d.summarizeDeploy()
+	clusters, err := d.Clusters(ctx)
+	if err != nil {
+		return err
+	}
+	state, err := rollout.SyncStateOf(mainSet, clusters)
+	if err != nil {
+		return err
+	}
+
+	d.summarizeDeploy(state.Total > 0)
 	return d.Save(ctx, func(status *rollout.Status) {
 		status.EndHandoverOf(status.RenderDigest)
 	})
@@ -140,8 +149,12 @@ func (d deployment) checkDeleted(ctx context.Context, names []string) error {
 	return refusal.IfAny(behind)
 }
 
-func (d deployment) summarizeDeploy() {
+func (d deployment) summarizeDeploy(selectsACluster bool) {
 	summary := "the reachable clusters have synced"
+	if !selectsACluster {
+		summary = "the addon's SelectorSyncSet selects no cluster here"
+	}
+
 	if len(d.Report.After) > 0 {
 		changed, deleted := d.Report.CountChanges()
 		summary = fmt.Sprintf("applied %d changed objects, deleted %d, and %s", changed, deleted, summary)

@@ -26,8 +26,8 @@ type Detail struct {
 }
 
 // Diagnoses returns those of the shards that could not be read, and then those of
-// each row, the worst first. A row that is not healthy, or has drifted, has at least
-// one, unless its shard does.
+// each row and publication, the worst first. A row that is not healthy, or has drifted,
+// has at least one, unless its shard does or OCM delivers its addon.
 func (r Report) Diagnoses() []Diagnosis {
 	var all []Diagnosis
 	for _, problem := range r.Problems {
@@ -47,6 +47,9 @@ func (r Report) Diagnoses() []Diagnosis {
 
 	for _, row := range r.Rows {
 		all = append(all, diagnose(row, ofAddon[row.everyShard()])...)
+	}
+	for _, publication := range r.OCM {
+		all = append(all, publication.diagnoses()...)
 	}
 	return all
 }

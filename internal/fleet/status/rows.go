@@ -43,20 +43,21 @@ func (s Shard) unknownRows() []Row {
 // blankRow returns a row with only what git knows.
 func (s Shard) blankRow(addon Addon, drift Drift) Row {
 	return Row{
-		Addon:       addon.ID,
-		Folder:      addon.Folder,
-		Environment: s.Environment,
-		Shard:       s.Shard.Name,
-		ShardPaused: s.Shard.Paused,
-		Wave:        s.Shard.WaveNumber(),
-		HeadVersion: addon.Version,
-		HeadDigest:  addon.Digest,
-		Observation: rollout.Observation{Health: rollout.Unknown},
-		Drift:       drift,
-		Migrates:    addon.Migrates,
-		Unsupported: addon.Unsupported,
-		kubeContext: s.Shard.KubeContext(),
-		namespace:   s.Namespace,
+		Addon:          addon.ID,
+		Folder:         addon.Folder,
+		Environment:    s.Environment,
+		Shard:          s.Shard.Name,
+		ShardPaused:    s.Shard.Paused,
+		Wave:           s.Shard.WaveNumber(),
+		HeadVersion:    addon.Version,
+		HeadDigest:     addon.Digest,
+		Observation:    rollout.Observation{Health: rollout.Unknown},
+		Drift:          drift,
+		DeliveredByOCM: addon.DeliveredByOCM,
+		Migrates:       addon.Migrates,
+		Unsupported:    addon.Unsupported,
+		kubeContext:    s.Shard.KubeContext(),
+		namespace:      s.Namespace,
 	}
 }
 
@@ -82,6 +83,12 @@ func (s Shard) recordRow(record *rollout.Record, view rollout.View) Row {
 	row.Lagging = lagsOf(row.sets, view)
 	if status.Phase == "" {
 		row.Health = rollout.Unknown // nothing has been applied that could be healthy
+	}
+
+	// A set that selects nothing is healthy, whatever becomes of the addon.
+	row.DeliveredByOCM = addon.DeliveredByOCM && row.Clusters.Total == 0
+	if row.DeliveredByOCM && row.Health == rollout.Healthy {
+		row.Health = rollout.Unknown
 	}
 
 	row.recordName = record.Name

@@ -8,7 +8,8 @@ type Shortfall struct {
 	Places []Place
 }
 
-// requirement is one thing that is demanded of every row.
+// requirement is one thing that is demanded of every row. An addon that OCM delivers
+// is with addon-operator already, and no shard tells its health.
 type requirement struct {
 	// otherwise says what a row that falls short is.
 	otherwise string
@@ -16,8 +17,10 @@ type requirement struct {
 }
 
 var requirements = []requirement{
-	{"not switched", func(row Row) bool { return row.Switched }},
-	{"not known to be healthy", func(row Row) bool { return row.Health == rollout.Healthy }},
+	{"not switched", func(row Row) bool { return row.Switched || row.DeliveredByOCM }},
+	{"not known to be healthy", func(row Row) bool {
+		return row.Health == rollout.Healthy || row.DeliveredByOCM && row.Health == rollout.Unknown
+	}},
 	// The metrics stay healthy while the CSV of the release before still runs.
 	{"running an unhealthy release", func(row Row) bool {
 		return !row.soakIs(rollout.SoakUnhealthy, rollout.SoakRollingBack)

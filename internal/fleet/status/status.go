@@ -3,7 +3,7 @@
 // The caller describes each [Shard] with the [Addon] values that head has for it.
 // [Read] joins those with the shard's records and live objects, and returns a
 // [Report]. That has one [Row] for each addon on each shard, with its health and
-// its [Drift] from git.
+// its [Drift] from git. [ReadOCM] adds a [Publication] for each addon in OCM.
 //
 // The rest is computed from a report alone. [Report.Diagnoses] says what is wrong
 // and what to do about it, and [Report.Shortfalls] what keeps the fleet from having
@@ -37,19 +37,22 @@ type Addon struct {
 	Digest string
 	// Version is that of its release, or "" if git does not say.
 	Version string
+	// DeliveredByOCM says that clusters get it from OCM.
+	DeliveredByOCM bool
 	// Migrates says that an entry of migrations covers this shard.
 	Migrates bool
 	// Unsupported says why no Addon can replace its render. It is set only with Migrates.
 	Unsupported []string
 }
 
-// Drift says how a shard differs from git.
+// Drift says how a shard, or OCM, differs from git.
 type Drift string
 
 // The kinds of drift.
 const (
 	InSync        Drift = "none"
 	NotDeployed   Drift = "not deployed"
+	NotPublished  Drift = "not published"
 	Differs       Drift = "differs from git"
 	Edited        Drift = "edited on the shard"
 	NotCarriedOut Drift = "not carried out"
@@ -65,6 +68,8 @@ type Report struct {
 	Rows []Row  `json:"addons"`
 	// Problems are the shards that could not be read, or refreshed.
 	Problems []Problem `json:"problems"`
+	// OCM is what the caller has got from ReadOCM.
+	OCM []Publication `json:"ocm,omitempty"`
 }
 
 // Row is one addon on one shard.
@@ -93,6 +98,9 @@ type Row struct {
 	Lagging []Lag `json:"lagging,omitempty"`
 
 	Drift Drift `json:"drift"`
+	// DeliveredByOCM says that OCM delivers the addon, and its set selects no cluster of the
+	// shard. The row is then about the objects on the shard, and not about any cluster.
+	DeliveredByOCM bool `json:"deliveredByOCM,omitempty"`
 	// Migrates is true if git asks for a migration, or one has begun.
 	Migrates bool `json:"migrates"`
 	// Switched is true once addon-operator is known to own the addon on every cluster.

@@ -40,8 +40,8 @@ type decoder struct {
 
 // decode fills target from n, in the way that target's type calls for.
 func (d *decoder) decode(n *yaml.Node, target reflect.Value, field string, tag reflect.StructTag) {
-	// This package's own types come first. A TextOrList that is no scalar and an Object
-	// that is no mapping are left to the code for any slice or map, below.
+	// This package's own types come first. An Object that is no mapping is left to
+	// the code for any map, below.
 	switch into := target.Addr().Interface().(type) {
 	case *Nullable:
 		into.Present = true
@@ -51,9 +51,11 @@ func (d *decoder) decode(n *yaml.Node, target reflect.Value, field string, tag r
 		return
 	case *TextOrList:
 		if n.Kind == yaml.ScalarNode {
-			*into = TextOrList{d.decodeText(n, field, tag)}
-			return
+			into.Text = d.decodeText(n, field, tag)
+		} else {
+			d.decodeSlice(n, reflect.ValueOf(&into.List).Elem(), field, tag)
 		}
+		return
 	case *Object:
 		if n.Kind == yaml.MappingNode {
 			*into = d.decodeObject(n, field)

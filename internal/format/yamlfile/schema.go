@@ -119,7 +119,19 @@ func (n Nullable) MarshalJSON() ([]byte, error) {
 }
 
 // TextOrList is one text or a list of them.
-type TextOrList []string
+type TextOrList struct {
+	// List is nil if the file has one text.
+	List []string
+	Text string
+}
+
+// MarshalJSON gives the text or the list, as the file has it.
+func (t TextOrList) MarshalJSON() ([]byte, error) {
+	if t.List == nil {
+		return json.Marshal(t.Text)
+	}
+	return json.Marshal(t.List)
+}
 
 // Object is a mapping that may have any keys and values.
 type Object map[string]any

@@ -89,6 +89,9 @@ func describeRisks(hazards []graph.Hazard) string {
 	if has(graph.Release) {
 		risks = append(risks, "alters a release")
 	}
+	if has(graph.Breaking) {
+		risks = append(risks, "affects customers")
+	}
 
 	return words.Join(risks, "and")
 }

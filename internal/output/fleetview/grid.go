@@ -21,8 +21,9 @@ const (
 
 // fleet is a report, arranged for showing.
 type fleet struct {
-	cells []*cell
-	grids []grid
+	cells        []*cell
+	grids        []grid
+	publications []status.Publication
 	// problems and underWay have the worst first.
 	problems []group
 	underWay []group
@@ -31,8 +32,9 @@ type fleet struct {
 // grid is the addons of one environment by its shards.
 type grid struct {
 	Environment string
-	Shards      []shard
-	Lines       []line
+	// Shards ends with OCM's services.
+	Shards []shard
+	Lines  []line
 }
 
 // shard is a column of a grid.
@@ -58,8 +60,12 @@ type cell struct {
 func arrange(report status.Report) fleet {
 	diagnoses := report.Diagnoses()
 
-	var f fleet
-	f.cells = cellsOf(report.Rows, diagnoses)
+	rows := slices.Clone(report.Rows)
+	for _, publication := range report.OCM {
+		rows = append(rows, rowOf(publication))
+	}
+
+	f := fleet{cells: cellsOf(rows, diagnoses), publications: report.OCM}
 
 	for _, cells := range groupBy(f.cells, func(c *cell) string { return c.Environment }) {
 		f.grids = append(f.grids, gridOf(cells))
@@ -134,15 +140,22 @@ func groupBy[T any, K comparable](values []T, keyOf func(T) K) [][]T {
 
 // NoteOn gives what a column's heading says beside the shard's name, or "".
 func (g grid) NoteOn(s shard) string {
-	hasWaves := g.Shards[0].Wave != g.Shards[len(g.Shards)-1].Wave
+	hasWaves := slices.ContainsFunc(g.hiveShards(), func(other shard) bool { return other.Wave != g.Shards[0].Wave })
 
 	switch {
+	case s.Wave == ocmWave:
+		return ""
 	case s.Paused:
 		return "paused"
 	case hasWaves:
 		return fmt.Sprintf("wave %d", s.Wave)
 	}
 	return ""
+}
+
+// hiveShards returns the columns that are not OCM's.
+func (g grid) hiveShards() []shard {
+	return slices.DeleteFunc(slices.Clone(g.Shards), func(s shard) bool { return s.Wave == ocmWave })
 }
 
 func (g grid) hasNotes() bool {
@@ -160,6 +173,10 @@ func (c *cell) Worst() status.Advice {
 // PhaseName returns the phase, or says why there is none.
 func (c *cell) PhaseName() string {
 	switch {
+	case c.InOCM():
+		return ""
+	case c.DeliveredByOCM && c.Phase != "":
+		return viaOCM
 	case c.Phase != "":
 		return string(c.Phase)
 	case c.Drift == status.Unknown:
@@ -168,9 +185,21 @@ func (c *cell) PhaseName() string {
 	return phaseNotDeployed
 }
 
-// Release returns the version to show.
+// Release returns the version to show. That on a shard says nothing of the clusters
+// that get the addon from OCM.
 func (c *cell) Release() string {
+	if c.DeliveredByOCM && c.Version != "" {
+		return viaOCM
+	}
 	return cmp.Or(c.Version, noValue)
+}
+
+// OwnPhase returns the phase, unless OCM delivers the addon.
+func (c *cell) OwnPhase() rollout.Phase {
+	if c.DeliveredByOCM {
+		return ""
+	}
+	return c.Phase
 }
 
 // ClusterCounts says how many clusters have synced the addon's main set.

@@ -63,9 +63,9 @@ func markdownCell(c *cell) string {
 
 	var parts []string
 	if c.Version != "" {
-		parts = append(parts, markdown.Code(c.Version))
+		parts = append(parts, markdown.Code(c.Release()))
 	}
-	if c.Phase != "" {
+	if c.OwnPhase() != "" {
 		parts = append(parts, markdown.Text(string(c.Phase)))
 	}
 

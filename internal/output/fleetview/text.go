@@ -122,7 +122,7 @@ func textColumn(g grid, index int) []string {
 	for i, l := range g.Lines {
 		text := ""
 		if c := l.Cells[index]; c != nil {
-			text = fmt.Sprintf("%-*s %1s%s", width, versions[i], stageOf(c.Phase).initial(), textMarks[c.Worst().Severity])
+			text = fmt.Sprintf("%-*s %1s%s", width, versions[i], stageOf(c.OwnPhase()).initial(), textMarks[c.Worst().Severity])
 		}
 		column = append(column, text)
 	}

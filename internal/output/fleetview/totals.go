@@ -11,7 +11,7 @@ import (
 	"scoper/internal/format/words"
 )
 
-// totals counts every cell of a fleet, whether or not it is to migrate.
+// totals counts the cells in which a shard delivers an addon, whether or not it is to migrate.
 type totals struct {
 	Cells  int
 	Addons int
@@ -22,8 +22,11 @@ type totals struct {
 	SwitchedAddons int
 	// Unplanned cells are those that git does not migrate, and whose migration has not begun.
 	Unplanned int
-	// Troubled cells have a problem.
+	// Troubled cells have a problem. They are counted among AllCells, which has OCM's too.
 	Troubled int
+	AllCells int
+	// OCM describes the addons there, and may be empty.
+	OCM string
 
 	Phases []count
 	Health []count
@@ -38,44 +41,48 @@ type count struct {
 }
 
 func (f fleet) totals() totals {
-	t := totals{Cells: len(f.cells)}
+	cells := slices.DeleteFunc(slices.Clone(f.cells), func(c *cell) bool { return c.InOCM() || c.DeliveredByOCM })
+	t := totals{Cells: len(cells), AllCells: len(f.cells), OCM: describeOCM(f.publications)}
 
 	for _, g := range f.grids {
-		t.Shards += len(g.Shards)
+		t.Shards += len(g.hiveShards())
 	}
 
-	for _, ofAddon := range groupBy(f.cells, func(c *cell) string { return c.Addon }) {
+	for _, ofAddon := range groupBy(cells, func(c *cell) string { return c.Addon }) {
 		t.Addons++
 		if !slices.ContainsFunc(ofAddon, func(c *cell) bool { return !c.Switched }) {
 			t.SwitchedAddons++
 		}
 	}
 
-	for _, c := range f.cells {
+	for _, c := range cells {
 		if c.Switched {
 			t.Switched++
 		}
 		if !c.Migrates {
 			t.Unplanned++
 		}
+	}
+
+	for _, c := range f.cells {
 		if c.Worst().Severity.IsProblem() {
 			t.Troubled++
 		}
 	}
 
-	t.Phases = countBy(f.cells, (*cell).PhaseName, []rollout.Phase{
+	t.Phases = countBy(cells, (*cell).PhaseName, []rollout.Phase{
 		rollout.Legacy, rollout.Checked, rollout.Upserting, rollout.Upserted, rollout.Releasing,
 		rollout.Released, rollout.Adopting, rollout.Adopted, rollout.Verified, rollout.Finalized,
 		rollout.RollingBack, rollout.Restored, rollout.PartlyRolledBack, phaseNotDeployed, phaseUnknown,
 	})
-	t.Health = countBy(f.cells, func(c *cell) string { return string(c.Health) }, []rollout.Health{
+	t.Health = countBy(cells, func(c *cell) string { return string(c.Health) }, []rollout.Health{
 		rollout.Healthy, rollout.Degraded, rollout.Unhealthy, rollout.Unknown,
 	})
-	t.Soaks = countBy(f.cells, soakResult, []rollout.SoakResult{
+	t.Soaks = countBy(cells, soakResult, []rollout.SoakResult{
 		rollout.SoakPassed, rollout.SoakProvedNothing, rollout.SoakRunning,
 		rollout.SoakUnhealthy, rollout.SoakRollingBack, rollout.SoakRolledBack,
 	})
-	t.Drift = countBy(f.cells, driftOf, []status.Drift{
+	t.Drift = countBy(cells, driftOf, []status.Drift{
 		status.Differs, status.Edited, status.NotCarriedOut, status.NotDeployed, status.NotInGit, status.Unknown,
 	})
 	return t
@@ -119,12 +126,24 @@ type total struct {
 
 // headline says what was counted, and defines the word for it.
 func (t totals) headline() string {
+	if t.OnlyOCM() {
+		return "No shard delivers any of these addons."
+	}
+
 	return fmt.Sprintf("%s on %s: %s, each one addon on one shard.",
 		words.Count(t.Addons, "addon"), words.Count(t.Shards, "shard"), words.Count(t.Cells, "cell"))
 }
 
+// OnlyOCM reports whether all that there is to count is in OCM.
+func (t totals) OnlyOCM() bool { return t.Cells == 0 && t.OCM != "" }
+
 // lines words the totals. It passes the names of values, which a record may give, through quote.
 func (t totals) lines(quote func(string) string) []total {
+	inOCM := total{name: "OCM", text: t.OCM}
+	if t.OnlyOCM() {
+		return []total{inOCM}
+	}
+
 	switched := fmt.Sprintf("%d of %s; %d of %s on every shard",
 		t.Switched, words.Count(t.Cells, "cell"), t.SwitchedAddons, words.Count(t.Addons, "addon"))
 	if t.Unplanned > 0 {
@@ -137,6 +156,7 @@ func (t totals) lines(quote func(string) string) []total {
 		{name: "Health", text: joinCounts(t.Health, quote)},
 		{name: "Soak", text: joinCounts(t.Soaks, quote)},
 		{name: "Drift", text: joinCounts(t.Drift, quote)},
+		inOCM,
 	}
 	return slices.DeleteFunc(all, func(line total) bool { return line.text == "" })
 }

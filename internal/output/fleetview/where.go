@@ -79,7 +79,8 @@ func (f fleet) describeClause(c clause, quote func(string) string) string {
 	if len(c.addons) > 1 && len(c.addons) == len(g.Lines) {
 		addons = "every addon"
 	}
-	if len(c.shards) > 1 && len(c.shards) == len(g.Shards) {
+	isLeftOut := func(s shard) bool { return !slices.Contains(c.shards, s.Name) }
+	if len(c.shards) > 1 && len(c.shards) == len(g.hiveShards()) && !slices.ContainsFunc(g.hiveShards(), isLeftOut) {
 		shards = "every shard"
 	}
 

@@ -96,6 +96,9 @@ func remarksOf(r status.Report) []remark {
 	for _, row := range r.Rows {
 		remarks = append(remarks, rowRemarks(row)...)
 	}
+	for _, publication := range r.OCM {
+		remarks = append(remarks, publicationRemark(publication))
+	}
 	return remarks
 }
 
@@ -112,6 +115,9 @@ func rowRemarks(row status.Row) []remark {
 		if component.Health != rollout.Healthy && component.Message != "" {
 			add(fmt.Sprintf("%s is %s: %s", component.Name, component.Health, component.Message))
 		}
+	}
+	if row.DeliveredByOCM {
+		add("OCM delivers it to clusters, and this shard does not")
 	}
 	if row.Blocked != "" {
 		add("the last job stopped: " + row.Blocked)
@@ -132,6 +138,15 @@ func rowRemarks(row status.Row) []remark {
 		})
 	}
 	return remarks
+}
+
+func publicationRemark(p status.Publication) remark {
+	subject := p.Addon + "/" + p.Environment + "/" + p.Place().Shard
+	if p.Problem != "" {
+		return remark{subject: subject, text: p.Problem}
+	}
+
+	return remark{subject: subject, text: fmt.Sprintf("version %s, drift: %s", cmp.Or(p.Version, noValue), p.Drift)}
 }
 
 // wideFooter says how far the migrations are, if there are any. It counts every row.

@@ -127,11 +127,23 @@ func (c *Check) load(ctx context.Context, commit string) (*Tip, error) {
 	return tip, nil
 }
 
+// Tree returns the tip, or nil if that is head or the repository has no remote. It fails
+// if the tip's configuration cannot be loaded.
+func (t *Tip) Tree() (*load.Tree, error) {
+	if t.configInvalid {
+		return nil, t.superseded(invalidConfiguration)
+	}
+
+	return t.tree, nil
+}
+
+const invalidConfiguration = "this scoper cannot load its configuration"
+
 // Guard returns nil if a target of head may go on, and a *run.SupersededError if it
 // may not. Any other error means that nobody can tell.
 func (t *Tip) Guard(target graph.Target) error {
 	if t.configInvalid {
-		return t.superseded("this scoper cannot load its configuration")
+		return t.superseded(invalidConfiguration)
 	}
 	if t.tree == nil {
 		return nil
