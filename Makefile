@@ -7,6 +7,9 @@ export SCOPER_TOOLS ?= $(CURDIR)/.cache/tools
 # In a shared cache it would look for nolint comments there, even after that checkout is gone.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
+# The mock of OCM validates each request with OCM's OpenAPI documents, if they are in this folder.
+export SCOPER_OCM_OPENAPI ?= $(wildcard $(CURDIR)/../shared/data/ocm)
+
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 LDFLAGS := -X scoper/internal/cli.version=$(VERSION)
 LINT_VERSION := 2.12.2

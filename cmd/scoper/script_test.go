@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 //	status N PROGRAM ...  run a program, and expect the exit status N
 //	selects ID...         expect the last output to be a JSON plan of exactly these
 //	                      targets; -ID is a target that was removed
+//	ocm ...               start and inspect a mock of OCM; see cmdOCM
 func TestScripts(t *testing.T) {
 	demoDir, err := filepath.Abs("../../testdata/repos/demo")
 	if err != nil {
@@ -38,15 +39,25 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
-		Setup:               isolateGit,
+		Setup:               setUp,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"demo":    func(ts *testscript.TestScript, _ bool, _ []string) { startDemo(ts, demoDir) },
 			"edit":    cmdEdit,
 			"commit":  func(ts *testscript.TestScript, _ bool, _ []string) { commitAll(ts) },
 			"status":  cmdStatus,
 			"selects": cmdSelects,
+			"ocm":     cmdOCM,
 		},
 	})
+}
+
+// testKey finds a script's testing.TB among its values.
+type testKey struct{}
+
+func setUp(env *testscript.Env) error {
+	env.Values[testKey{}] = env.T()
+
+	return isolateGit(env)
 }
 
 // isolateGit gives git an identity, and hides the machine's git configuration and any

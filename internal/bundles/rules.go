@@ -23,6 +23,7 @@ const (
 	RuleCRDLoss  = "crd-compatibility"
 	RulePackage  = "package-manifest"
 	RuleSettings = "index-settings"
+	RulePrivate  = "private-image"
 
 	RuleSingleBundle  = "single-bundle"
 	RuleRelatedImages = "related-images"
@@ -80,6 +81,11 @@ func Rules() []Rule {
 		{
 			Name:     RulePackage,
 			Summary:  "package/ has a manifest.yaml",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RulePrivate,
+			Summary:  "Clusters can pull the published images, anonymously or with the addon's pull secret",
 			Severity: finding.Warning,
 		},
 		{

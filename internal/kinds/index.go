@@ -7,6 +7,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/images"
 	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -102,6 +103,8 @@ type indexInputs struct {
 	imageSettings
 
 	folder string // the addon's
+	// tree is read only for the warning of index_pullers.go.
+	tree *load.Tree
 }
 
 func loadIndex(t *load.Tree, folder string) indexInputs {
@@ -123,6 +126,7 @@ func loadIndex(t *load.Tree, folder string) indexInputs {
 		Feed:          t.Addons.Feed(folder),
 		imageSettings: loadImageSettings(t, folder, "", bundles.Rules(), feedRules...),
 		folder:        folder,
+		tree:          t,
 	}
 }
 
@@ -172,6 +176,7 @@ func (in indexInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome
 
 	job := in.imageJob(w, in.folder)
 	err := job.Index(ctx, index)
+	job.WarnIfPrivate(ctx, func() []images.Puller { return pullersOfIndex(in.tree, in.folder) })
 
 	return imageOutcome(job, err), err
 }

@@ -7,6 +7,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/images"
 	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -33,6 +34,7 @@ func legacyIndexTargets(t *load.Tree, folder string) []graph.Target {
 				Index:         loadLegacyIndex(t, a),
 				Parameters:    a.Metadata.BundleParameters,
 				imageSettings: settings,
+				addon:         a,
 			},
 		})
 	}
@@ -45,6 +47,9 @@ type legacyIndexInputs struct {
 	Index      legacyIndex       `json:"index"`
 	Parameters map[string]string `json:"bundleParameters,omitempty"`
 	imageSettings
+
+	// addon is read only for the warning of index_pullers.go.
+	addon *addon.Addon
 }
 
 func (in legacyIndexInputs) Sources() []graph.Source {
@@ -60,6 +65,7 @@ func (in legacyIndexInputs) Perform(ctx context.Context, w *graph.Work) (graph.O
 
 	job := in.imageJob(w, "")
 	err := job.LegacyIndex(ctx, in.Index.Legacy)
+	job.WarnIfPrivate(ctx, func() []images.Puller { return pullersOfLegacyIndex(in.addon) })
 
 	return imageOutcome(job, err), err
 }

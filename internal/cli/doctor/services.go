@@ -17,6 +17,8 @@ import (
 // skuRule is the one rule that asks OCM.
 const skuRule = "sku"
 
+const setCredentials = "set " + ocm.ClientIDVariable + " and " + ocm.ClientSecretVariable + ", or " + ocm.TokenVariable
+
 // serviceChecks has a check for each server that the jobs will contact, and for no other.
 func (d *doctor) serviceChecks() []check {
 	if d.tree == nil {
@@ -51,6 +53,11 @@ func (d *doctor) environmentChecks(name string, environment config.Environment) 
 	if environment.Metrics != nil {
 		run := func(ctx context.Context) checklist.Line { return d.checkMetrics(ctx, name, *environment.Metrics) }
 		checks = append(checks, d.inFleet("metrics "+name, run))
+	}
+
+	if environment.OCM != nil {
+		run := func(ctx context.Context) checklist.Line { return d.checkPublishing(ctx, *environment.OCM) }
+		checks = append(checks, d.inFleet("publishing "+name, run))
 	}
 
 	return checks
@@ -116,7 +123,7 @@ func (d *doctor) ocmChecks() []check {
 	for _, environment := range d.tree.Environments() {
 		address := settings.QuotaOCM(environment)
 		isSeen := slices.ContainsFunc(seen, func(other config.OCM) bool { return other.URL == address.URL })
-		if isSeen || settings.RuleSettings("", environment, []string{skuRule}).Off(skuRule) {
+		if address.URL == "" || isSeen || settings.RuleSettings("", environment, []string{skuRule}).Off(skuRule) {
 			continue
 		}
 		seen = append(seen, address)
@@ -131,8 +138,6 @@ func (d *doctor) ocmChecks() []check {
 
 // checkOCM searches for a quota, as the sku rule does. Without credentials, it sends nothing.
 func (d *doctor) checkOCM(ctx context.Context, site ocm.Site) checklist.Line {
-	const setCredentials = "set " + ocm.ClientIDVariable + " and " + ocm.ClientSecretVariable + ", or " + ocm.TokenVariable
-
 	_, err := new(ocm.Client).HasQuota(ctx, site, "scoper-doctor")
 	hasNoCredentials := errors.Is(err, ocm.ErrNoCredentials)
 
@@ -148,4 +153,29 @@ func (d *doctor) checkOCM(ctx context.Context, site ocm.Site) checklist.Line {
 	default:
 		return checklist.Pass("%s lets these credentials read quota rules", site.URL)
 	}
+}
+
+// checkPublishing reads an addon from each service. Only a write could show that the
+// account may write.
+func (d *doctor) checkPublishing(ctx context.Context, settings config.Publishing) checklist.Line {
+	client := new(ocm.Client)
+	site := ocm.SiteAt(settings.URL, d.tree.Config.Checks.OCM.TokenEndpoint(), d.Getenv)
+
+	for _, service := range settings.ServicesInOrder() {
+		addons, err := client.Addons(ctx, site, service)
+		if err == nil {
+			_, err = addons.Get(ctx, "scoper-doctor")
+		}
+
+		switch {
+		case errors.Is(err, ocm.ErrNoCredentials):
+			return checklist.Skip("there are no credentials here, and publishing fails without").WithFix(setCredentials)
+		case errors.Is(err, ocm.ErrNotAllowed):
+			return checklist.Fail("%v", err).WithFix("%s, of an account that may write addons", setCredentials)
+		case err != nil:
+			return d.noAnswer(err)
+		}
+	}
+
+	return checklist.Pass("%s lets these credentials read addons", settings.URL)
 }

@@ -72,7 +72,7 @@ func (d *doctor) checkPipelineVariables(context.Context) checklist.Line {
 		return d.needsRole(gitlab.Maintainer)
 	case role != gitlab.NoOne:
 		return checklist.Pass("the %s role and higher may start a job with variables", role)
-	case d.hasShards():
+	case d.hasShards() || d.publishes():
 		return checklist.Fail("no one may start a job with variables, which some confirm, rollback and packed jobs need").
 			WithFix(`set "Minimum role to use pipeline variables" to Maintainer under Settings > CI/CD > Variables`)
 	default:

@@ -2,12 +2,15 @@ package doctor
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"scoper/internal/client/gitlab"
 	"scoper/internal/client/oci"
+	"scoper/internal/client/ocm"
+	"scoper/internal/config"
 	"scoper/internal/output/checklist"
 	"scoper/internal/pipeline"
 	"scoper/internal/release/promote"
@@ -69,10 +72,13 @@ func (d *doctor) variableChecks() []check {
 		checks = append(checks, d.variableCheck(promote.TokenVariable, checkPromoteVariable))
 	}
 	if d.hasShards() {
-		checks = append(checks,
-			d.variableCheck(kubeconfigVariable, checkKubeconfigVariable),
-			d.variableCheck("leftovers", checkLeftovers),
-		)
+		checks = append(checks, d.variableCheck(kubeconfigVariable, checkKubeconfigVariable))
+	}
+	if d.hasShards() || d.publishes() {
+		checks = append(checks, d.variableCheck("leftovers", checkLeftovers))
+	}
+	if d.publishes() {
+		checks = append(checks, d.variableCheck("OCM credentials", checkOCMVariables))
 	}
 	if len(d.registries) > 0 {
 		checks = append(checks, d.variableCheck("registry logins", d.checkLoginVariables))
@@ -149,6 +155,27 @@ func checkKubeconfigVariable(found variables) checklist.Line {
 	}
 
 	return protection
+}
+
+// checkOCMVariables wants some credentials protected. Others may be open to merge
+// requests, whose sku rule only reads.
+func checkOCMVariables(found variables) checklist.Line {
+	stored := found.named(ocm.ClientSecretVariable, ocm.TokenVariable)
+
+	switch {
+	case len(stored) == 0:
+		return found.missing(setCredentials + ", as protected variables under " + variablesPage)
+	case slices.ContainsFunc(stored, func(v gitlab.Variable) bool { return v.Protected }):
+		return checklist.Pass("there are protected ones")
+	default:
+		return requireProtected(stored, "change addons in OCM")
+	}
+}
+
+func (d *doctor) publishes() bool {
+	environments := slices.Collect(maps.Values(d.tree.Config.Environments))
+
+	return slices.ContainsFunc(environments, func(e config.Environment) bool { return e.OCM != nil })
 }
 
 // checkLeftovers looks for a choice that was meant for one manual job, and holds for all.

@@ -57,13 +57,17 @@ func (c *Client) read(repository name.Repository, ask func(*remote.Puller) error
 	}
 
 	return untilAllowed(logins, func(login authn.AuthConfig) error {
-		puller, err := c.pullers.Get(login, func() (*remote.Puller, error) {
-			return remote.NewPuller(c.remoteOptions(login)...)
-		})
+		puller, err := c.pullerOf(login)
 		if err != nil {
 			return err
 		}
 		return ask(puller)
+	})
+}
+
+func (c *Client) pullerOf(login authn.AuthConfig) (*remote.Puller, error) {
+	return c.pullers.Get(login, func() (*remote.Puller, error) {
+		return remote.NewPuller(c.remoteOptions(login)...)
 	})
 }
 
@@ -131,6 +135,23 @@ func (c *Client) lookupUncached(ctx context.Context, ref name.Reference) Answer 
 		return failedAnswer(ref, err)
 	}
 	return Answer{Status: Found, Digest: descriptor.Digest.String()}
+}
+
+// IsPrivate reports whether a registry keeps an image that it has from those who do not
+// sign in. Some say that there is no such image. One that does not answer gives false.
+func (c *Client) IsPrivate(ctx context.Context, ref name.Reference) bool {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+
+	puller, err := c.pullerOf(anonymous)
+	if err != nil {
+		return false
+	}
+
+	_, err = puller.Head(ctx, ref)
+	status := StatusOf(err)
+
+	return status == NotAllowed || status == NotFound
 }
 
 // failedAnswer is the Answer for a request about ref that ended in err.

@@ -1,6 +1,8 @@
 // Package ocmtest is a fake of OCM and its single sign-on service, on loopback.
 // One [Server] plays both: it issues a token for the credentials below, and
-// answers searches for the quota rules that it was started with.
+// answers searches for the quota rules that it was started with. It keeps addons in
+// both of OCM's services, and fails the test on a request that their OpenAPI
+// documents do not allow; see [DocumentsVariable].
 package ocmtest
 
 import (
@@ -30,28 +32,39 @@ const (
 
 const tokenLifetimeSeconds = 900
 
-// Server knows some quotas. It is safe for concurrent use.
+// Server knows some quotas, and at first no addon. It is safe for concurrent use.
 type Server struct {
 	URL string
+	// SharesData makes both services show the same addons. Set it before any request.
+	SharesData bool
+	// Ignores are the fields that a PATCH accepts and does not change.
+	Ignores []string
 
+	t      testing.TB
 	quotas []string
 	mux    *http.ServeMux
 
-	mu       sync.Mutex       // guards the fields below
-	requests map[string]int   // the number so far, by path
-	failures map[string][]int // the statuses that are still to be sent, by path
+	mu        sync.Mutex        // guards the fields below
+	requests  map[string]int    // the number so far, by path
+	failures  map[string][]int  // the statuses that are still to be sent, by path
+	objects   map[string]Object // by path
+	writes    []Write
+	interfere func(*http.Request, []byte, int, any) (int, any)
 }
 
 // New starts a server that lasts until the end of the test.
 func New(t testing.TB, quotas ...string) *Server {
 	s := &Server{
+		t:        t,
 		quotas:   quotas,
+		objects:  map[string]Object{},
 		mux:      http.NewServeMux(),
 		requests: map[string]int{},
 		failures: map[string][]int{},
 	}
 	s.mux.HandleFunc("POST "+TokenPath, signIn)
 	s.mux.HandleFunc("GET "+QuotasPath, s.search)
+	s.routeAddons()
 
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(server.Close)
@@ -124,7 +137,8 @@ type (
 		Name string `json:"name"`
 	}
 	apiError struct {
-		Kind string `json:"kind"`
+		Kind   string `json:"kind"`
+		Reason string `json:"reason,omitempty"`
 	}
 )
 
@@ -153,7 +167,7 @@ func signIn(w http.ResponseWriter, r *http.Request) {
 
 // search answers the one form of search that scoper uses: name = 'some-quota'.
 func (s *Server) search(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("Authorization") != "Bearer "+AccessToken {
+	if !isSignedIn(r) {
 		writeJSON(w, http.StatusUnauthorized, apiError{Kind: "Error"})
 		return
 	}
@@ -176,6 +190,8 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) {
 		Items: found,
 	})
 }
+
+func isSignedIn(r *http.Request) bool { return r.Header.Get("Authorization") == "Bearer "+AccessToken }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
