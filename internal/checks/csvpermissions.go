@@ -37,9 +37,10 @@ func checkCSVPermissions(c *checker) {
 
 		switch {
 		case slices.Contains(permission.APIGroups, rbacWildcard):
+			// The reach is a value, so that a baseline of a narrower grant does not excuse this one.
 			c.reportInBundle(newest, newest.CSV, permission.Field,
-				"an RBAC rule grants %s in every API group; name the groups",
-				shortList(permission.Resources))
+				"an RBAC rule grants %s in %s; name the groups",
+				shortList(permission.Resources), "every API group")
 		case slices.Contains(permission.Resources, rbacWildcard) && len(unowned) > 0:
 			c.reportInBundle(newest, newest.CSV, permission.Field,
 				"an RBAC rule grants every resource of the API groups %q, which the operator does not own; "+

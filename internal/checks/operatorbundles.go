@@ -1,8 +1,6 @@
 package checks
 
 import (
-	"fmt"
-
 	"scoper/internal/bundles"
 	"scoper/internal/format/yamlfile"
 )
@@ -90,6 +88,6 @@ func (c *checker) reportInBundle(bundle bundles.Facts, file yamlfile.Origin, fie
 		return
 	}
 
-	message := fmt.Sprintf(format, args...)
-	c.report(c.indexImageFile(), indexImageField, "in the index image, %s: %s", bundle.Name, message)
+	args = append([]any{bundle.Name}, args...)
+	c.report(c.indexImageFile(), indexImageField, "in the index image, %s: "+format, args...)
 }

@@ -2,7 +2,9 @@ package checks
 
 import (
 	"context"
+	"slices"
 
+	"scoper/internal/addon"
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
 )
@@ -34,6 +36,10 @@ func Run(ctx context.Context, subject Subject, network Network) (finding.List, [
 	findings := c.loadFindings().Where(func(f finding.Finding) bool {
 		return !c.isSuperseded(f)
 	})
+	for i, f := range findings {
+		findings[i].Blocks = c.blocksRender(f)
+	}
+
 	findings = append(findings, c.findings...)
 	return subject.RuleSettings.Apply(findings.Sorted()), c.skips
 }
@@ -57,6 +63,18 @@ func (c *checker) loadFindings() finding.List {
 		findings = append(findings, bundle.Problems...)
 	}
 	return findings
+}
+
+// blocksRender reports whether a finding from loading is why the addon cannot be rendered.
+func (c *checker) blocksRender(loaded finding.Finding) bool {
+	return slices.ContainsFunc(c.RenderBlockers, func(blocker finding.Finding) bool {
+		// An imageset without a version is reported by the error that hides its name.
+		hidesName := blocker.Check == addon.RuleImageset && (loaded.Field == "" || loaded.Field == "name")
+		isSame := blocker.Check == loaded.Check && blocker.Field == loaded.Field
+
+		// The render takes a baseline's word that an unknown field is harmless.
+		return blocker.Path == loaded.Path && (isSame || hidesName) && loaded.Check != yamlfile.RuleUnknown
+	})
 }
 
 // isSuperseded reports whether a finding from loading is a format error in a field

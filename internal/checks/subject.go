@@ -21,6 +21,8 @@ type Subject struct {
 	// FeedUnclear is set if those errors keep the file from saying so.
 	FeedUnclear bool       `json:"feedUnclear,omitempty"`
 	Required    []Required `json:"required,omitempty"`
+	// RenderBlockers are the errors that keep the addon from being rendered.
+	RenderBlockers yamlfile.Problems `json:"renderBlockers,omitempty"`
 
 	Policy       config.AddonPolicy  `json:"policy"`
 	RuleSettings config.RuleSettings `json:"judge"`

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"scoper/internal/config"
+	"scoper/internal/finding"
 	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -27,8 +29,10 @@ func (a *app) baselineCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "baseline",
 		Short: "Record today's errors, so that they only warn",
-		Long: `Judge every addon, bundle and index of the working tree, and write the errors to
-` + config.BaselineFile + `. Commit that file: the errors in it only warn, and new ones fail.`,
+		Long: `Validate every addon, bundle and index of the working tree, and write the errors to
+` + config.BaselineFile + `. Commit that file: the errors in it only warn, also in later
+releases of the addon, and new ones fail. An error that keeps an addon from being
+rendered, or an index from being built, is never recorded.`,
 		Example: `  scoper baseline
   scoper baseline --prune --offline   # after fixing some`,
 		Args: exactArgs(0),
@@ -110,6 +114,10 @@ func (a *app) printBaseline(before, after int, results []run.Result) error {
 		text += "Some rules were skipped, and may find more; scoper check --all lists them.\n"
 	}
 
+	if slices.ContainsFunc(failing, isBlocked) {
+		text += "An error that stops a render or an index is never recorded; fix it.\n"
+	}
+
 	if len(failing) == 0 {
 		return a.print(text)
 	}
@@ -119,4 +127,8 @@ func (a *app) printBaseline(before, after int, results []run.Result) error {
 	}
 
 	return errFailed
+}
+
+func isBlocked(result run.Result) bool {
+	return slices.ContainsFunc(result.Findings.Errors(), func(f finding.Finding) bool { return f.Blocks })
 }

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -108,34 +108,36 @@ func (b Baseline) File() ([]byte, error) {
 // sortedEntries returns an entry for each finding, in the order of the file.
 func (b Baseline) sortedEntries() []baselineEntry {
 	var entries []baselineEntry
-	for place, findings := range b {
-		for _, f := range findings {
+	for _, place := range slices.SortedFunc(maps.Keys(b), comparePlaces) {
+		var sorted []finding.Known
+		for _, f := range b[place] {
+			sorted = append(sorted, f.AsKnown())
+		}
+		slices.SortFunc(sorted, compareKnown)
+
+		for _, known := range sorted {
 			entries = append(entries, baselineEntry{
 				Addon:       place.Addon,
 				Environment: place.Environment,
-				Check:       f.Check,
-				Path:        toValidUTF8(f.Path),
-				Field:       toValidUTF8(f.Field),
-				Message:     toValidUTF8(f.Message),
+				Check:       known.Check,
+				Path:        known.Path,
+				Field:       known.Field,
+				Message:     known.Message,
 			})
 		}
 	}
-
-	slices.SortFunc(entries, func(x, y baselineEntry) int {
-		return cmp.Or(
-			cmp.Compare(x.Addon, y.Addon),
-			cmp.Compare(x.Environment, y.Environment),
-			cmp.Compare(x.Path, y.Path),
-			cmp.Compare(x.Check, y.Check),
-			cmp.Compare(x.Field, y.Field),
-			cmp.Compare(x.Message, y.Message),
-		)
-	})
 	return entries
 }
 
-// toValidUTF8 replaces the bytes that YAML cannot hold as text. Finding.Identity
-// does the same, so a finding still matches its entry.
-func toValidUTF8(text string) string {
-	return strings.ToValidUTF8(text, "\uFFFD")
+func comparePlaces(a, b Place) int {
+	return cmp.Or(cmp.Compare(a.Addon, b.Addon), cmp.Compare(a.Environment, b.Environment))
+}
+
+func compareKnown(a, b finding.Known) int {
+	return cmp.Or(
+		cmp.Compare(a.Path, b.Path),
+		cmp.Compare(a.Check, b.Check),
+		cmp.Compare(a.Field, b.Field),
+		cmp.Compare(a.Message, b.Message),
+	)
 }

@@ -17,9 +17,9 @@ type RuleSettings struct {
 	Severity map[string]string `json:"severity,omitempty"`
 	// Waived names the rules that a waiver turns off, sorted.
 	Waived []string `json:"waivers,omitempty"`
-	// Baseline holds the identities of the errors that only warn, sorted, once
-	// for each time that one may occur.
-	Baseline []string `json:"baseline,omitempty"`
+	// Baseline holds the errors that only warn, sorted, once for each time that one
+	// may occur in its file.
+	Baseline []finding.Known `json:"baseline,omitempty"`
 }
 
 // RuleSettings returns the settings of the named rules for an addon's folder in an
@@ -50,10 +50,10 @@ func (c *Config) RuleSettings(folder, environment string, rules []string) RuleSe
 	place := Place{Addon: folder, Environment: environment}
 	for _, known := range c.Baseline[place] {
 		if slices.Contains(rules, known.Check) {
-			settings.Baseline = append(settings.Baseline, known.Identity())
+			settings.Baseline = append(settings.Baseline, known.AsKnown())
 		}
 	}
-	slices.Sort(settings.Baseline)
+	slices.SortFunc(settings.Baseline, compareKnown)
 
 	return settings
 }
@@ -64,27 +64,19 @@ func (s RuleSettings) Off(rule string) bool {
 }
 
 // Apply returns a copy of the findings without those of rules that are off, and
-// with the configured severities. Each entry of the baseline turns one error
-// into a warning.
+// with the configured severities. The errors in the baseline become warnings.
 func (s RuleSettings) Apply(findings finding.List) finding.List {
 	kept := findings.Where(func(f finding.Finding) bool { return !s.Off(f.Check) })
 
-	unusedEntries := slices.Clone(s.Baseline)
-	for i := range kept {
-		f := &kept[i]
+	for i, f := range kept {
 		if severity, ok := s.Severity[f.Check]; ok {
-			f.Severity = finding.Severity(severity)
+			kept[i].Severity = finding.Severity(severity)
 		}
-		if f.Severity != finding.Error || len(unusedEntries) == 0 {
-			continue
-		}
+	}
 
-		entry, inBaseline := slices.BinarySearch(unusedEntries, f.Identity())
-		if inBaseline {
-			f.Severity = finding.Warning
-			f.Baselined = true
-			unusedEntries = slices.Delete(unusedEntries, entry, entry+1)
-		}
+	for _, i := range kept.Recognize(s.Baseline) {
+		kept[i].Severity = finding.Warning
+		kept[i].Baselined = true
 	}
 	return kept
 }

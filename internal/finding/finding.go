@@ -2,7 +2,8 @@
 //
 // A Finding is one error or warning that a rule reports about a line of a file,
 // and a List holds those of one piece of work. A Skip says that a rule could not
-// be checked, which is not the same as passing it.
+// be checked, which is not the same as passing it. A Known is an error as a baseline
+// holds it, and List.Recognize finds those again.
 //
 // The package also has helpers for writing messages: DidYouMean suggests a word
 // for a mistyped one, and Printable makes text from a repository safe to print.
@@ -11,7 +12,6 @@ package finding
 import (
 	"fmt"
 	"regexp"
-	"strings"
 	"sync"
 )
 
@@ -46,13 +46,19 @@ type Finding struct {
 	Field string `json:"field"`
 	// IntendedField is the absent field of which Field is most likely a misspelling.
 	IntendedField string `json:"-"`
-	// Message names the problem and the fix. It holds no line number, so that a
-	// finding keeps its Identity when lines move.
+	// Message names the problem and then, after a semicolon, the fix. It holds no line
+	// number, so that a finding keeps its Identity when lines move.
 	Message string `json:"message"`
+	// Values is the text that was filled into Message. By it a baseline recognizes
+	// an error that has been reworded.
+	Values string `json:"-"`
 	// Answer is set if the finding depends on a request to a server.
 	Answer Answer `json:"answer,omitempty"`
 	// Baselined marks an error that only warns, because the baseline lists it.
 	Baselined bool `json:"baselined,omitempty"`
+	// Blocks marks an error that keeps a render or an index from being made. No baseline
+	// records or excuses it.
+	Blocks bool `json:"-"`
 }
 
 // Errorf returns an error at a line of a file. An unknown line, 0, becomes 1.
@@ -63,6 +69,7 @@ func Errorf(check, path string, line int, format string, args ...any) Finding {
 		Path:     path,
 		Line:     max(line, 1),
 		Message:  fmt.Sprintf(format, args...),
+		Values:   fmt.Sprintln(args...),
 	}
 }
 
@@ -78,14 +85,14 @@ var listIndex = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\[\d+\]`)
 })
 
+func withoutIndexes(text string) string { return listIndex().ReplaceAllString(text, "[]") }
+
 // Identity returns a key by which the same problem is recognized in another
 // revision. It does not change when lines or list items move, or with the severity.
 func (f Finding) Identity() string {
 	const separator = "\x00"
 
-	withoutIndexes := listIndex().ReplaceAllString(f.Field+separator+f.Message, "[]")
-	identity := f.Check + separator + f.Path + separator + withoutIndexes
-	return strings.ToValidUTF8(identity, "\uFFFD")
+	return toValidUTF8(f.Check + separator + f.Path + separator + withoutIndexes(f.Field+separator+f.Message))
 }
 
 // String gives the one-line form that editors and terminals link from.

@@ -96,6 +96,8 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 		config: t.Config.Origin,
 	}
 
+	in.RenderBlockers = LoadRender(t, a).Blockers
+
 	if a.Legacy {
 		templates := bundles.Templates(t.Context(), t.Files, a.Metadata.BundleParameters)
 		in.Bundles = bundles.ReadLegacyFacts(t.Files, layoutOf(t, a.Folder).Legacy, templates)

@@ -1,6 +1,8 @@
 package images
 
 import (
+	"slices"
+
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/client/oci"
@@ -70,7 +72,12 @@ func (j *Job) reportGated(findings finding.List, gated bool) {
 // sure that the target fails. It returns nil if the findings fail it, and cause if
 // the rule settings have turned them off or into warnings.
 func (j *Job) reportFatal(findings finding.List, cause error) error {
-	reported := j.RuleSettings.Apply(findings)
+	blocking := slices.Clone(findings)
+	for i := range blocking {
+		blocking[i].Blocks = true
+	}
+
+	reported := j.RuleSettings.Apply(blocking)
 	j.Findings = append(j.Findings, reported...)
 
 	if reported.Failed() {

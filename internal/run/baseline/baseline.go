@@ -64,7 +64,7 @@ func (r Recorder) collect(results []run.Result, addNew bool) (config.Baseline, b
 
 	for _, result := range results {
 		for _, f := range result.Findings {
-			isNew := addNew && isDefiniteError(f)
+			isNew := addNew && canBeRecorded(f)
 			if !isNew && !f.Baselined {
 				continue
 			}
@@ -91,12 +91,12 @@ func (r Recorder) collect(results []run.Result, addNew bool) (config.Baseline, b
 	return collected, grew
 }
 
-// isDefiniteError reports whether a finding is an error, other than one that only
-// says that a service was not asked or did not answer.
-func isDefiniteError(f finding.Finding) bool {
+// canBeRecorded reports whether a finding is an error, other than one that blocks a
+// render or an index, or only says that a service was not asked or did not answer.
+func canBeRecorded(f finding.Finding) bool {
 	isUnanswered := f.Answer == finding.CouldNotAsk || f.Answer == finding.NotAsked
 
-	return f.Severity == finding.Error && !isUnanswered
+	return f.Severity == finding.Error && !f.Blocks && !isUnanswered
 }
 
 // skippedRules returns the names of the rules that could not be checked, by place.
@@ -122,19 +122,13 @@ func keepUnchecked(next, old config.Baseline, skipped map[config.Place][]string)
 		rules := slices.Concat(skipped[place], skipped[allAddons])
 
 		unchecked := findings.Where(func(f finding.Finding) bool {
-			return slices.Contains(rules, f.Check) && !hasIdentical(next[place], f)
+			return slices.Contains(rules, f.Check) && !isAmong(next[place], f)
 		})
 		next[place] = append(next[place], unchecked...)
 	}
 }
 
-// hasIdentical reports whether a list has a finding with the Identity of wanted.
-func hasIdentical(findings finding.List, wanted finding.Finding) bool {
-	for _, f := range findings {
-		if f.Identity() == wanted.Identity() {
-			return true
-		}
-	}
-
-	return false
+// isAmong reports whether an entry of the old baseline stands for one of the errors.
+func isAmong(errors finding.List, entry finding.Finding) bool {
+	return len(errors.Recognize([]finding.Known{entry.AsKnown()})) > 0
 }
