@@ -103,7 +103,7 @@ func (a *Addon) expandExtra(ctx context.Context, template jinja.Template, field 
 		extra.Unparsed = fingerprint(data)
 	case errors.Is(err, fs.ErrNotExist):
 		extra.report(a.Errorf(RuleExtra, field,
-			"the file %s is missing; add it, or take it off the list", template.Path))
+			"the file %s is missing; add it, or take it off the list, which deletes the objects that it held", template.Path))
 	case err != nil:
 		extra.File = unreadableFile(template.Path, err)
 	default:

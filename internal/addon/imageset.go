@@ -9,6 +9,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"scoper/internal/format/versions"
 	"scoper/internal/snapshot"
 )
 
@@ -43,13 +44,12 @@ func (s *Imageset) likelyVersion() (semver.Version, bool) {
 
 // versionInName returns the version at the end of a name such as example.v1.2.0.
 func versionInName(name string) (semver.Version, bool) {
-	const separator = ".v"
-
-	i := strings.LastIndex(name, separator)
-	if i < 0 {
+	text := versions.InName(name)
+	if !strings.HasSuffix(name, ".v"+text) {
 		return semver.Version{}, false
 	}
-	version, err := semver.Parse(name[i+len(separator):])
+
+	version, err := semver.Parse(text)
 	return version, err == nil
 }
 

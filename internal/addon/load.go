@@ -119,6 +119,7 @@ func (a *Addon) reportNoCatalog() {
 	a.escalateFormatErrors(indexImageField)
 	if a.Valid(indexImageField) {
 		a.report(a.Errorf(RuleCatalogSource, indexImageField,
-			"the addon has no catalog; set indexImage or addonImageSetVersion (null for none), or add bundles/"))
+			"the addon has no catalog; set indexImage or addonImageSetVersion, or add bundles/. "+
+				"With addonImageSetVersion: null it needs none, and clusters lose its Subscription"))
 	}
 }

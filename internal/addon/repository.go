@@ -170,6 +170,27 @@ func (r *Repository) MayMention(folder string, environments, ids []string) bool 
 	})
 }
 
+// MetadataMayMention returns, without parsing, those of the folders whose addon.yaml in
+// an environment could hold one of the words.
+func (r *Repository) MetadataMayMention(folders []string, environment string, words []string) []string {
+	var paths []string
+	for _, folder := range folders {
+		if slices.Contains(r.Environments(folder), environment) {
+			paths = append(paths, r.metadataPath(folder, environment))
+		}
+	}
+
+	matching := r.files.FilesWhere(paths, func(content []byte) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return yamlfile.MayContain(content, word) })
+	})
+
+	var found []string
+	for _, name := range matching {
+		found = append(found, r.FolderOf(name))
+	}
+	return found
+}
+
 // metadataAndImagesets lists the paths of a folder's addon.yaml and imagesets in
 // those of the environments that it has.
 func (r *Repository) metadataAndImagesets(folder string, environments []string) []string {

@@ -25,8 +25,9 @@ type csvFile struct {
 		Name string `json:"name"`
 	} `json:"metadata"`
 	Spec struct {
-		Version      string `json:"version"`
-		Replaces     string `json:"replaces"`
+		Version      string   `json:"version"`
+		Replaces     string   `json:"replaces"`
+		Skips        []string `json:"skips"`
 		InstallModes []struct {
 			Type      string `json:"type"`
 			Supported bool   `json:"supported"`
@@ -92,6 +93,7 @@ func factsOfYAML(path string, root *yaml.Node) Facts {
 
 	facts := file.facts()
 	facts.CSV = origin
+	facts.Skips = file.Spec.Skips
 	if facts.Name == "" {
 		facts.Workload = nil
 		facts.Problems = yamlfile.Problems{UnnamedCSV(origin)}

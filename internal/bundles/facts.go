@@ -23,6 +23,8 @@ type Facts struct {
 	Name     string `json:"name"`
 	Version  string `json:"version"`
 	Replaces string `json:"replaces,omitempty"`
+	// Skips is kept only for a legacy bundle, where it decides what a channel holds.
+	Skips []string `json:"skips,omitempty"`
 	// InstallModes are the supported ones, sorted.
 	InstallModes []string `json:"installModes"`
 	// CSVDropped marks a bundle whose index image kept no CSV for it, as SQLite

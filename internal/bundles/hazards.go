@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -15,15 +16,23 @@ import (
 
 // Hazards says, in sentences, what a change does to the released bundles of an
 // index. The bundles of the base revision count as released, since the default
-// branch publishes what it holds.
-func Hazards(base, head []Source) []string {
+// branch publishes what it holds. mode is that of head.
+//
+// To remove a bundle is harmless while one that stays upgrades from it. The index
+// images that hold it stay in the registry, so a rollback does not need it either.
+func Hazards(base, head []Source, mode GraphMode) []string {
 	released := groupByOperator(base)
-	proposed := groupByOperator(head)
+	proposed := proposedIndex{operators: groupByOperator(head), mode: mode, edges: map[string]edges{}}
 
-	var hazards []string
+	var hazards, stranded []string
 	for _, operator := range slices.Sorted(maps.Keys(released)) {
-		hazards = append(hazards, editHazards(released[operator], proposed[operator])...)
-		hazards = append(hazards, removalHazards(released[operator], proposed[operator])...)
+		sentences, folders := proposed.operatorHazards(operator, released[operator])
+		hazards = append(hazards, sentences...)
+		stranded = append(stranded, folders...)
+	}
+
+	if len(stranded) > 0 {
+		hazards = append(hazards, proposed.describeStranded(stranded))
 	}
 	return hazards
 }
@@ -44,78 +53,134 @@ func compareFolderVersions(a, b Source) int {
 	return CompareVersions(path.Base(a.Folder()), path.Base(b.Folder()))
 }
 
-// editHazards warns of each released bundle whose content changes. Both lists
-// are of one operator, oldest first.
-func editHazards(released, proposed []Source) []string {
-	var hazards []string
+// proposedIndex is the bundles of an index on head.
+type proposedIndex struct {
+	operators map[string][]Source
+	mode      GraphMode
+	// edges holds those that have been read, by the bundle's folder.
+	edges map[string]edges
+}
+
+// operatorHazards takes the released bundles of one operator, oldest first. It returns the
+// folders of those that are stranded apart, since one sentence serves for all operators.
+func (x proposedIndex) operatorHazards(operator string, released []Source) (hazards, stranded []string) {
+	proposed := x.operators[operator]
+	latest := released[len(released)-1]
+	goesBack := len(proposed) == 0 || compareFolderVersions(proposed[len(proposed)-1], latest) < 0
+
 	for _, old := range released {
-		i, kept := slices.BinarySearchFunc(proposed, old, compareFolderVersions)
-		if kept && proposed[i].Hash() != old.Hash() {
+		isLatest := old.Folder() == latest.Folder()
+
+		switch fate := x.fateOf(operator, old); {
+		case fate == edited:
 			hazards = append(hazards, fmt.Sprintf(
 				"This edits %s, which is already released. "+
 					"Clusters that run it will not get the change; release a new version instead.",
 				old.Folder()))
+		case fate == abandoned && isLatest && goesBack:
+			hazards = append(hazards, fmt.Sprintf(
+				"This removes %s, the latest release. "+
+					"OLM does not roll back: clusters that run it keep it until a newer version replaces it.",
+				old.Folder()))
+		case fate != kept:
+			if fate == abandoned {
+				stranded = append(stranded, old.Folder())
+			}
+			// No index ever holds both the latest release and one that takes its place,
+			// so the index's own rule cannot compare their CRDs.
+			if isLatest && len(proposed) > 0 {
+				hazards = append(hazards, crdHazards(old, proposed[len(proposed)-1])...)
+			}
 		}
 	}
-	return hazards
+	return hazards, stranded
 }
 
-// removalHazards warns if a change takes an operator back to before its latest
-// release, or removes the release that a rollback would need. Removing older
-// releases is harmless. Both lists are oldest first, and released is not empty.
-func removalHazards(released, proposed []Source) []string {
-	latest := released[len(released)-1]
+func (x proposedIndex) describeStranded(folders []string) string {
+	const maxNamed = 5
 
-	goesBack := len(proposed) == 0 || compareFolderVersions(proposed[len(proposed)-1], latest) < 0
-	if !goesBack {
-		return rollbackHazards(released, proposed)
+	list := strings.Join(folders[:min(len(folders), maxNamed)], ", ")
+	if len(folders) > maxNamed {
+		list += fmt.Sprintf(" and %d more", len(folders)-maxNamed)
 	}
 
-	if isKept(latest, proposed) {
-		return nil
+	remedy := "spec.replaces, spec.skips or olm.skipRange"
+	if x.mode != Replaces {
+		remedy = "olm.skipRange"
 	}
-	return []string{fmt.Sprintf(
-		"This removes %s, the latest release. "+
-			"OLM does not roll back: clusters that run it keep it until a newer version replaces it.",
-		latest.Folder())}
+	return fmt.Sprintf("This removes %s, which no remaining bundle replaces or skips. "+
+		"Clusters that still run such a version are stranded and never upgrade; cover it in %s of a newer bundle.",
+		list, remedy)
 }
 
-// rollbackHazards warns if a change removes the release that comes just before
-// the newest proposed bundle. Both lists are oldest first, and neither is empty.
-func rollbackHazards(released, proposed []Source) []string {
-	newest := proposed[len(proposed)-1]
-	olderCount, _ := slices.BinarySearchFunc(released, newest, compareFolderVersions)
-	if olderCount == 0 {
-		return nil
+// fate is what a change does to a released bundle.
+type fate int
+
+const (
+	kept fate = iota
+	edited
+	// superseded is removed, with an upgrade from it to a bundle that stays.
+	superseded
+	// abandoned is removed, with no such upgrade.
+	abandoned
+)
+
+func (x proposedIndex) fateOf(operator string, old Source) fate {
+	if i, found := slices.BinarySearchFunc(x.operators[operator], old, compareFolderVersions); found {
+		if x.operators[operator][i].committedHash() == old.committedHash() {
+			return kept
+		}
+		return edited
 	}
 
-	previous := released[olderCount-1]
-	if isKept(previous, proposed) {
-		return nil
+	// An operator whose folder is gone may live on in another.
+	candidates, hasFolder := x.operators[operator]
+	if !hasFolder {
+		candidates = slices.Concat(slices.Collect(maps.Values(x.operators))...)
 	}
 
-	hazards := []string{fmt.Sprintf(
-		"This removes %s, which a rollback from %s would need. Only earlier index images will hold it.",
-		previous.Folder(), path.Base(newest.Folder()))}
-
-	// If the new bundle takes the place of the latest release, no index ever holds
-	// both, so the index's own rule cannot compare their CRDs.
-	latest := released[len(released)-1]
-	if previous.Folder() == latest.Folder() {
-		hazards = append(hazards, crdHazards(previous, newest)...)
+	hash := old.committedHash()
+	if slices.ContainsFunc(candidates, func(s Source) bool { return s.committedHash() == hash }) {
+		return kept
 	}
-	return hazards
-}
 
-// isKept reports whether a released bundle is among the proposed ones, either in
-// the same folder or with the same content in another.
-func isKept(released Source, proposed []Source) bool {
-	for _, source := range proposed {
-		if source.Folder() == released.Folder() || source.Hash() == released.Hash() {
-			return true
+	// A bundle that cannot be read was left out of the index, so no cluster runs it.
+	removed := old.readEdges()
+	if removed.Metadata.Name == "" {
+		return superseded
+	}
+
+	result := abandoned
+	for _, candidate := range candidates {
+		next := x.edgesOf(candidate)
+		isSameOperator := hasFolder || nameWithoutVersion(next) == nameWithoutVersion(removed)
+
+		switch {
+		case next.Metadata.Name == removed.Metadata.Name:
+			return edited
+		case x.mode == Replaces && next.names(removed), isSameOperator && next.covers(removed):
+			result = superseded
 		}
 	}
-	return false
+	return result
+}
+
+func (x proposedIndex) edgesOf(source Source) edges {
+	if _, wasRead := x.edges[source.Folder()]; !wasRead {
+		x.edges[source.Folder()] = source.readEdges()
+	}
+	return x.edges[source.Folder()]
+}
+
+func nameWithoutVersion(csv edges) string {
+	return strings.TrimSuffix(csv.Metadata.Name, VersionInName(csv.Metadata.Name))
+}
+
+// committedHash is Hash for the files as they are in git. So to change a parameter of
+// a template is not to edit the bundle.
+func (s Source) committedHash() string {
+	s.Templates = nil
+	return s.Hash()
 }
 
 // crdHazards describes the CRDs, served versions and fields that previous has

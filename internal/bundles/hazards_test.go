@@ -1,6 +1,7 @@
 package bundles_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,18 +11,21 @@ import (
 	"scoper/internal/testutil/bundlestest"
 )
 
-// releases returns a bundle in a/main for each version.
+// releases returns a bundle in a/main for each version. Each replaces the one before.
 func releases(versions ...string) Files {
 	files := Files{}
+	previous := ""
 	for _, version := range versions {
-		files = files.With(bundlestest.In("a/main", oak(version, "")))
+		files = files.With(bundlestest.In("a/main", oak(version, previous)))
+		previous = version
 	}
 	return files
 }
 
-// releaseWithCRD returns a bundle in a/main whose CRD has the given fields.
-func releaseWithCRD(version string, fields ...string) Files {
-	return bundlestest.In("a/main", bundlestest.Bundle{Package: "oak", Version: version, Fields: fields})
+// only returns one bundle of oak in a/main.
+func only(bundle bundlestest.Bundle) Files {
+	bundle.Package = "oak"
+	return bundlestest.In("a/main", bundle)
 }
 
 func TestHazards(t *testing.T) {
@@ -29,6 +33,7 @@ func TestHazards(t *testing.T) {
 		name string
 		base Files
 		head Files
+		mode bundles.GraphMode
 		want []string // a part of each hazard
 	}{
 		{
@@ -39,7 +44,7 @@ func TestHazards(t *testing.T) {
 		{
 			name: "pruning the oldest",
 			base: releases("1.0.0", "2.0.0", "3.0.0"),
-			head: releases("2.0.0", "3.0.0"),
+			head: bundlestest.In("a/main", oak("2.0.0", "1.0.0"), oak("3.0.0", "2.0.0")),
 		},
 		{
 			name: "a file that OLM does not read",
@@ -63,8 +68,64 @@ func TestHazards(t *testing.T) {
 		{
 			name: "removing the one before the latest",
 			base: releases("1.0.0", "2.0.0", "3.0.0"),
-			head: releases("1.0.0", "3.0.0"),
-			want: []string{"removes a/main/2.0.0, which a rollback from 3.0.0"},
+			head: releases("1.0.0").With(only(oak("3.0.0", "2.0.0"))),
+		},
+		{
+			name: "pruning more than the oldest that stays replaces",
+			base: releases("1.0.0", "2.0.0", "3.0.0", "4.0.0"),
+			head: only(oak("4.0.0", "3.0.0")),
+			want: []string{"removes a/main/1.0.0, a/main/2.0.0, which no remaining bundle replaces or skips"},
+		},
+		{
+			name: "a newcomer that replaces",
+			base: releases("1.0.0"),
+			head: only(oak("2.0.0", "1.0.0")),
+		},
+		{
+			name: "a newcomer that replaces, with a lower version",
+			base: releases("9.0.0-snapshot"),
+			head: only(oak("2.0.0", "9.0.0-snapshot")),
+		},
+		{
+			name: "a newcomer that skips",
+			base: releases("1.0.0"),
+			head: only(bundlestest.Bundle{Version: "2.0.0", Skips: []string{"1.0.0"}}),
+		},
+		{
+			name: "a newcomer whose range covers",
+			base: releases("1.0.0"),
+			head: only(bundlestest.Bundle{Version: "2.0.0", SkipRange: ">=0.0.1 <2.0.0"}),
+			mode: bundles.Semver,
+		},
+		{
+			name: "a newcomer whose range stops short",
+			base: releases("1.0.0"),
+			head: only(bundlestest.Bundle{Version: "2.0.0", Replaces: "0.9.0", SkipRange: ">=0.0.1 <1.0.0"}),
+			want: []string{"removes a/main/1.0.0, which no remaining bundle replaces or skips"},
+		},
+		{
+			name: "a graph that ignores replaces",
+			base: releases("1.0.0"),
+			head: only(oak("2.0.0", "1.0.0")),
+			mode: bundles.Semver,
+			want: []string{"cover it in olm.skipRange"},
+		},
+		{
+			name: "an operator that moves to another folder",
+			base: bundlestest.In("a/old", oak("1.0.0", "")),
+			head: bundlestest.In("a/new", oak("2.0.0", "1.0.0")),
+		},
+		{
+			name: "the range of another operator",
+			base: bundlestest.In("a/old", oak("1.0.0", "")),
+			head: bundlestest.In("a/new", bundlestest.Bundle{Package: "elm", Version: "2.0.0", SkipRange: "<2.0.0"}),
+			want: []string{"removes a/old/1.0.0, the latest release"},
+		},
+		{
+			name: "a renamed folder with an edit",
+			base: releases("1.0.0"),
+			head: Files{"a/main/v1.0.0/manifests/csv.yaml": oak("1.0.0", "0.9.0").CSV()},
+			want: []string{"edits a/main/1.0.0"},
 		},
 		{
 			name: "removing the latest",
@@ -74,9 +135,9 @@ func TestHazards(t *testing.T) {
 		},
 		{
 			name: "a release in place of the latest",
-			base: releaseWithCRD("1.0.0", "size", "hue"),
-			head: releaseWithCRD("2.0.0", "size"),
-			want: []string{"removes a/main/1.0.0", "widgets.example.com drops spec.hue from version v1"},
+			base: only(bundlestest.Bundle{Version: "1.0.0", Fields: []string{"size", "hue"}}),
+			head: only(bundlestest.Bundle{Version: "2.0.0", Replaces: "1.0.0", Fields: []string{"size"}}),
+			want: []string{"widgets.example.com drops spec.hue from version v1"},
 		},
 	}
 	for _, test := range tests {
@@ -84,7 +145,7 @@ func TestHazards(t *testing.T) {
 			base := indexOf(t, test.base, "").BundleSources()
 			head := indexOf(t, test.head, "").BundleSources()
 
-			hazards := bundles.Hazards(base, head)
+			hazards := bundles.Hazards(base, head, cmp.Or(test.mode, bundles.Replaces))
 
 			require.Len(t, hazards, len(test.want))
 			for i, want := range test.want {

@@ -19,6 +19,7 @@ func ReadFacts(fsys fs.FS, folders []string) []Facts {
 	for i, folder := range folders {
 		all[i] = factsOfFolder(folder, func() Facts {
 			facts := readCSVFacts(fsys, path.Join(folder, ManifestsDir), nil)
+			facts.Skips = nil
 
 			annotations, problems := readAnnotations(fsys, path.Join(folder, MetadataDir))
 			facts.Annotations = annotations

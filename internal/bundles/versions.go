@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
+
+	"scoper/internal/format/versions"
 )
 
 // CompareVersions orders versions as semver does, allowing a leading v and
@@ -27,17 +29,7 @@ func CompareVersions(a, b string) int {
 
 // VersionInName returns the version that ends a CSV's name, such as 1.2.0 for
 // cedar.v1.2.0, or "" if there is none.
-func VersionInName(name string) string {
-	for i, r := range name {
-		if r != '.' && r != '-' {
-			continue
-		}
-		if rest := name[i+1:]; isVersion(rest) {
-			return strings.TrimPrefix(rest, "v")
-		}
-	}
-	return ""
-}
+func VersionInName(name string) string { return versions.InName(name) }
 
 // isVersion reports whether text is a full semantic version, with or without a leading v.
 func isVersion(text string) bool {

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -105,16 +106,16 @@ func checkNamespaceNames(c *checker) {
 
 // checkLabels checks the keys and values of a map of labels in addon.yaml.
 func checkLabels(c *checker, field string, labels map[string]string) {
-	for key, value := range labels {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		labelField := yamlfile.Child(field, key)
 		checkName(c, c.Addon.File, labelField, key, labelKey)
-		checkName(c, c.Addon.File, labelField, value, labelValue)
+		checkName(c, c.Addon.File, labelField, labels[key], labelValue)
 	}
 }
 
 // checkAnnotations checks the keys of a map of annotations in addon.yaml.
 func checkAnnotations(c *checker, field string, annotations map[string]string) {
-	for key := range annotations {
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		checkName(c, c.Addon.File, yamlfile.Child(field, key), key, annotationKey)
 	}
 }

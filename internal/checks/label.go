@@ -35,7 +35,8 @@ func checkLabel(c *checker) {
 	// An id with capitals is for kubernetes-names to report.
 	want := "api.openshift.com/addon-" + strings.ToLower(c.metadata.ID)
 	if c.metadata.Label != want {
-		c.report(c.Addon.Origin, field, "label is %s, and must follow the id; write %s",
+		c.report(c.Addon.Origin, field, "label is %s, and must follow the id; for a new addon, write %s. "+
+			"To change the label of a released addon uninstalls it from every cluster, so waive this rule for one",
 			yamlfile.Quote(c.metadata.Label), want)
 	}
 }

@@ -35,7 +35,8 @@ func checkTargetNamespaceExists(c *checker) {
 	exists := target == loggingNamespace || slices.Contains(c.metadata.Namespaces, target)
 	if !exists {
 		c.report(c.Addon.Origin, field,
-			"targetNamespace %s is not in namespaces, so nothing creates it; add it there, or name one that is",
+			"targetNamespace %s is not in namespaces, so nothing creates it; add it there, or name one that is. "+
+				"To change the targetNamespace of a released addon uninstalls its operator from the old one",
 			target)
 	}
 }
@@ -52,7 +53,8 @@ func checkNamespacePrefixes(c *checker) {
 			continue
 		}
 		c.report(c.Addon.Origin, field,
-			"the namespace %s does not begin with %s; rename it, or list it in policy.namespaceExceptions",
+			"the namespace %s does not begin with %s; list it in policy.namespaceExceptions, or rename it "+
+				"if it is not released yet. To rename it deletes the old one from every cluster, with all that is in it",
 			namespace, prefix)
 	}
 }

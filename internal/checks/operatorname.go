@@ -15,7 +15,7 @@ import (
 
 func init() {
 	register(Rule{
-		Name:    "operator-name",
+		Name:    ruleOperatorName,
 		Alias:   "AM0003",
 		Group:   CSV,
 		Summary: "operatorName is the package of every bundle, and begins each CSV's name, replaces and currentCSV",
@@ -23,7 +23,10 @@ func init() {
 	})
 }
 
-const operatorNameField = "operatorName"
+const (
+	ruleOperatorName  = "operator-name"
+	operatorNameField = "operatorName"
+)
 
 func checkOperatorName(c *checker) {
 	if c.skipIfInvalid(c.Addon.File, operatorNameField) {

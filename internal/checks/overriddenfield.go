@@ -31,5 +31,5 @@ func checkOverriddenFields(c *checker) {
 }
 
 func reportOverridden(c *checker, file yamlfile.Origin, field, overriddenBy string) {
-	c.report(file, field, "%s has no effect beside %s; remove one of the two", field, overriddenBy)
+	c.report(file, field, "%s has no effect beside %s; remove it", field, overriddenBy)
 }

@@ -93,11 +93,21 @@ func TestEveryRuleHasAFailingCase(t *testing.T) {
 	}
 
 	for _, rule := range checks.Rules() {
-		testedElsewhere := rule.Group == checks.Bundles || rule.Name == checks.RuleUnique || rule.Name == "unreadable"
+		isBetweenAddons := rule.Name == checks.RuleUnique || rule.Name == checks.RuleSharedNamespace
+		testedElsewhere := rule.Group == checks.Bundles || isBetweenAddons || rule.Name == "unreadable"
 		if !testedElsewhere {
 			assert.True(t, hasCase[rule.Name], rule.Name)
 		}
 	}
+}
+
+func TestTheRulesOfOneReleaseExist(t *testing.T) {
+	var names []string
+	for _, rule := range checks.Rules() {
+		names = append(names, rule.Name)
+	}
+
+	assert.Subset(t, names, finding.RulesOfOneRelease())
 }
 
 func TestAllMistakesAreReportedAtOnce(t *testing.T) {

@@ -23,11 +23,23 @@ type Subject struct {
 	Required    []Required `json:"required,omitempty"`
 	// RenderBlockers are the errors that keep the addon from being rendered.
 	RenderBlockers yamlfile.Problems `json:"renderBlockers,omitempty"`
+	// StrayImagesets are those of the folder that seem meant for this environment.
+	StrayImagesets []addon.StrayImageset `json:"strayImagesets,omitempty"`
+	// SharedNamespaces is sorted by name.
+	SharedNamespaces []SharedNamespace `json:"sharedNamespaces,omitempty"`
 
 	Policy       config.AddonPolicy  `json:"policy"`
 	RuleSettings config.RuleSettings `json:"judge"`
 	OCM          config.OCM          `json:"ocm"`
 	FailOnSkip   config.SkipPolicy   `json:"failOnSkip,omitempty"`
+}
+
+// SharedNamespace is a namespace of the Subject that other addons of the environment list too.
+type SharedNamespace struct {
+	Name string `json:"name"`
+	// Folder and Other are the folder and the addon.yaml of the first of them.
+	Folder string          `json:"folder"`
+	Other  yamlfile.Origin `json:"other"`
 }
 
 // Required is an addon that the Subject requires.

@@ -115,7 +115,17 @@ func sharedValues(claim Claim, pathsByValue map[fieldValue][]string) finding.Lis
 			other = paths[1]
 		}
 		findings = append(findings, claim.Origin.Errorf(RuleUnique, field,
-			"%s %s is also in %s; give each addon its own", field, yamlfile.Quote(value), other))
+			"%s %s is also in %s; %s", field, yamlfile.Quote(value), other, adviceOnSharing(field)))
 	}
 	return findings
+}
+
+func adviceOnSharing(field string) string {
+	switch field {
+	case "id", "label", "targetNamespace":
+		return "change it in the addon that is not released yet. " +
+			"To change the " + field + " of a released addon uninstalls it from clusters"
+	default:
+		return "give each addon its own"
+	}
 }

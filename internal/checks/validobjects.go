@@ -43,6 +43,9 @@ func checkGeneratedObjects(c *checker) {
 	}
 
 	for _, problem := range c.network.Renders.problemsOf(spec) {
+		if c.isInSnitchSelector(problem) {
+			continue
+		}
 		cause := c.causeOf(problem)
 
 		// One field can spoil many objects, and gives one finding.
@@ -50,6 +53,12 @@ func checkGeneratedObjects(c *checker) {
 			c.report(cause.file.Origin, cause.field, "%s makes an object that Kubernetes refuses: %s", cause.field, problem)
 		}
 	}
+}
+
+// isInSnitchSelector reports whether a problem is for the rule cluster-selector to report.
+func (c *checker) isInSnitchSelector(problem admission.Problem) bool {
+	isOfSnitch := problem.Object.GetKind() == snitchKind && problem.IsOfClusterSelector()
+	return isOfSnitch && len(c.metadata.DeadMansSnitch.ClusterDeploymentSelector) > 0
 }
 
 // hasErrorAt reports whether a rule has found an error in a field.
@@ -66,7 +75,7 @@ func checkExtraIsValid(c *checker, extra addon.Extra) {
 		object := unstructured.Unstructured{Object: resource.Object}
 
 		for _, problem := range admission.Validate(object) {
-			if !c.isForExtraObject(object, problem) {
+			if !problem.IsOfClusterSelector() && !c.isForExtraObject(object, problem) {
 				c.reportLine(extra.Path, lines().Of(i, problem.Path()), "%s", problem)
 			}
 		}

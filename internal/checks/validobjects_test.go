@@ -89,6 +89,7 @@ spec:
       metadata: {name: web}
       spec:
         type: ClusterIP
+  clusterDeploymentSelector: {matchLabels: {tier: gold}}
 `
 	tests := map[string]struct {
 		text  string

@@ -31,7 +31,7 @@ type HazardKind string
 const (
 	Deletion  HazardKind = "deletion"  // resources leave clusters or shards
 	Downgrade HazardKind = "downgrade" // an older release takes the place of a newer one
-	Release   HazardKind = "release"   // a released bundle is edited or removed
+	Release   HazardKind = "release"   // a released bundle or imageset is edited or removed
 )
 
 // Retired is an addon id that shards may still hold, and that head no longer has.

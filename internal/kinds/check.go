@@ -30,12 +30,13 @@ func init() {
 			Job:         checkJob,
 			Baselined:   true,
 			Fields:      graph.LendsFields,
+			Assess:      assessChecks,
 			Verify:      graph.ByOutput,
 			Column:      checkColumn,
 		},
 		OfFolder: checkTargets,
 		Count:    countEnvironments,
-		Readers:  offerReaders,
+		Readers:  checkReaders,
 	})
 }
 
@@ -51,6 +52,10 @@ func checkJob(graph.Target) graph.Job {
 		Independent: true,
 		PassesApply: true,
 	}
+}
+
+func checkReaders(base, head *load.Tree, touched []string) []string {
+	return slices.Concat(offerReaders(base, head, touched), namespaceReaders(base, head, touched))
 }
 
 func checkTargets(t *load.Tree, folder string) []graph.Target {
@@ -97,6 +102,10 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 	}
 
 	in.RenderBlockers = LoadRender(t, a).Blockers
+	in.StrayImagesets = strayImagesetsOf(t, a)
+	if !in.RuleSettings.Off(checks.RuleSharedNamespace) {
+		in.SharedNamespaces = sharedNamespacesOf(t, a)
+	}
 
 	if a.Legacy {
 		templates := bundles.Templates(t.Context(), t.Files, a.Metadata.BundleParameters)
@@ -164,8 +173,11 @@ func (in checkInputs) Sources() []graph.Source {
 	for _, imageset := range a.Imagesets {
 		sources = append(sources, fromFile(imageset.File, imageset.ImagesetFields))
 	}
+	for _, stray := range in.StrayImagesets {
+		sources = append(sources, graph.Source{Origin: yamlfile.Origin{Path: stray.Path}, Value: stray, Opaque: true})
+	}
 
-	return slices.Concat(sources, in.bundleSources(), in.requiredSources())
+	return slices.Concat(sources, in.bundleSources(), in.requiredSources(), in.namespaceSources())
 }
 
 func (in checkInputs) bundleSources() []graph.Source {

@@ -186,7 +186,10 @@ func assessIndexes(changes []graph.Change, _ *config.Config) graph.Impact {
 			continue
 		}
 
-		for _, message := range bundles.Hazards(committedBundles(change.Before), committedBundles(change.After)) {
+		released, _ := bundlesOfIndex(change.Before)
+		proposed, mode := bundlesOfIndex(change.After)
+
+		for _, message := range bundles.Hazards(released, proposed, mode) {
 			if said[message] {
 				continue
 			}
@@ -199,18 +202,13 @@ func assessIndexes(changes []graph.Change, _ *config.Config) graph.Impact {
 	return graph.Impact{Hazards: hazards}
 }
 
-// committedBundles returns the bundles of an index target as they are in git.
-func committedBundles(index *graph.Target) []bundles.Source {
-	legacy, isLegacy := index.Inputs.(legacyIndexInputs)
-	if !isLegacy {
-		return index.Inputs.(indexInputs).BundleSources()
+// bundlesOfIndex returns the bundles of an index target, and where their edges come from.
+func bundlesOfIndex(index *graph.Target) ([]bundles.Source, bundles.GraphMode) {
+	if legacy, isLegacy := index.Inputs.(legacyIndexInputs); isLegacy {
+		return legacy.Index.Bundles, bundles.Replaces
 	}
 
-	// Without the templates' parameters, changing one does not count as editing a released bundle.
-	sources := slices.Clone(legacy.Index.Bundles)
-	for i := range sources {
-		sources[i].Templates = nil
-	}
+	in := index.Inputs.(indexInputs)
 
-	return sources
+	return in.BundleSources(), in.Graph
 }

@@ -7,14 +7,27 @@ import "slices"
 // which is faster than ReadFile.
 func (s *Snapshot) AnyFile(names []string, test func(content []byte) bool) bool {
 	for batch := range slices.Chunk(names, maxBatchSize) {
-		if slices.ContainsFunc(s.readBatch(batch), test) {
+		if len(s.FilesWhere(batch, test)) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// readBatch returns the contents of those of the named files that can be read.
+// FilesWhere is like AnyFile, but returns all the names that pass, in their order.
+func (s *Snapshot) FilesWhere(names []string, test func(content []byte) bool) []string {
+	var passed []string
+	for batch := range slices.Chunk(names, maxBatchSize) {
+		for i, content := range s.readBatch(batch) {
+			if content != nil && test(content) {
+				passed = append(passed, batch[i])
+			}
+		}
+	}
+	return passed
+}
+
+// readBatch returns the content of each named file, or nil for one that cannot be read.
 // It makes one request if git holds them all, and otherwise reads them one by one.
 func (s *Snapshot) readBatch(names []string) [][]byte {
 	ids := s.blobIDs(names)
@@ -24,10 +37,10 @@ func (s *Snapshot) readBatch(names []string) [][]byte {
 		}
 	}
 
-	var contents [][]byte
-	for _, name := range names {
+	contents := make([][]byte, len(names))
+	for i, name := range names {
 		if data, err := s.ReadFile(name); err == nil {
-			contents = append(contents, data)
+			contents[i] = data
 		}
 	}
 	return contents

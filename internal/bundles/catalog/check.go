@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"errors"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"go.podman.io/image/v5/docker/reference"
@@ -97,6 +100,29 @@ func (c Catalog) Servable() error {
 		config.Merge(&packageConfig)
 	}
 
-	_, err := declcfg.ConvertToModel(config)
-	return err
+	if _, err := declcfg.ConvertToModel(config); err != nil {
+		return errors.New(strings.Join(sortedLeaves(err.Error()), "; "))
+	}
+	return nil
+}
+
+// sortedLeaves returns the way to each leaf of the tree that operator-registry draws of
+// its errors, whose branches are in the random order of maps.
+func sortedLeaves(tree string) []string {
+	const indentWidth = 4
+
+	var branch, leaves []string
+	for line := range strings.SplitSeq(tree, "\n") {
+		text := strings.TrimLeft(line, " │├└─")
+		indent := utf8.RuneCountInString(strings.TrimSuffix(line, text))
+
+		depth := min(indent/indentWidth, len(branch))
+		branch = append(branch[:depth], text)
+		if !strings.HasSuffix(text, ":") {
+			leaves = append(leaves, strings.Join(branch, " "))
+		}
+	}
+
+	slices.Sort(leaves)
+	return leaves
 }

@@ -21,7 +21,7 @@ func (d deployment) checkRender(ctx context.Context, render []hive.Object) error
 	// What the shard already has may excuse some of the problems.
 	var liveExtras []hive.Object
 	for _, extra := range render[1:] {
-		if !hive.RefOf(extra).IsSelectorSyncSet() {
+		if _, selectsClusters := admission.ClusterSelector(extra); !selectsClusters {
 			continue
 		}
 
@@ -38,7 +38,8 @@ func (d deployment) checkRender(ctx context.Context, render []hive.Object) error
 		IfAny(validateRender(d.Addon, render, liveExtras))
 }
 
-// validateRender lists the problems of a render. liveExtras are its extra sets as the shard has them.
+// validateRender lists the problems of a render. liveExtras are its objects that select
+// clusters, as the shard has them.
 func validateRender(id string, render, liveExtras []hive.Object) []string {
 	var problems []string
 	taken := []hive.Ref{hive.SelectorSyncSetRef(hive.AddonSetName(id))}
@@ -52,7 +53,7 @@ func validateRender(id string, render, liveExtras []hive.Object) []string {
 		taken = append(taken, ref)
 
 		for _, problem := range admission.Validate(object) {
-			if !mayAmend(ref, problem, liveExtras) {
+			if !mayAmend(ref, problem, liveExtras) && !keepsSelector(ref, problem, liveExtras) {
 				problems = append(problems, describeRejection(ref, problem))
 			}
 		}
@@ -71,6 +72,17 @@ func mayAmend(set hive.Ref, problem admission.Problem, liveExtras []hive.Object)
 	return slices.ContainsFunc(hive.SyncSet{Unstructured: liveExtras[i]}.Resources(), func(live hive.Object) bool {
 		return hive.Digest(live.Object) == hive.Digest(problem.Object.Object)
 	})
+}
+
+// keepsSelector excuses an empty selector on an object that already selects every cluster of
+// the shard. To apply it again reaches no cluster that it has not reached.
+func keepsSelector(ref hive.Ref, problem admission.Problem, liveExtras []hive.Object) bool {
+	i := slices.IndexFunc(hive.RefsOf(liveExtras), ref.Same)
+	if i < 0 || !problem.IsOfClusterSelector() {
+		return false
+	}
+
+	return admission.SelectsEveryCluster(problem.Object) && admission.SelectsEveryCluster(liveExtras[i])
 }
 
 // describeRejection words a problem of the object that ref names, or of one of its resources.

@@ -20,8 +20,11 @@ func parse(manifest string) unstructured.Unstructured {
 	return admissiontest.Manifest(manifest).Object("oak")
 }
 
-// set returns a SelectorSyncSet whose spec has these fields.
+// set returns a SelectorSyncSet whose spec has these fields, and a selector if they have none.
 func set(fields string) unstructured.Unstructured {
+	if !strings.Contains(fields, "clusterDeploymentSelector") {
+		fields = "clusterDeploymentSelector: {matchLabels: {a: b}}, " + fields
+	}
 	return parse("apiVersion: hive.openshift.io/v1, kind: SelectorSyncSet, metadata: {name: s}, spec: {" + fields + "}")
 }
 
@@ -98,10 +101,49 @@ func TestSets(t *testing.T) {
 		{spec: "clusterDeploymentSelector: {matchLabels: {a/b/c: d}}", want: selector + ".matchLabels[a/b/c]"},
 		{spec: "clusterDeploymentSelector: {matchLabel: {a: b}}, enableResourceTemplates: true", want: selector},
 		{spec: "clusterDeploymentSelector: [a]", want: selector},
+		{spec: "clusterDeploymentSelector: {matchLabels: {a: null}}", want: selector + ".matchLabels[a]"},
+		{spec: "clusterDeploymentSelector: {matchLabels: {a: ''}}"},
+		{spec: "clusterDeploymentSelector: {matchExpressions: [{key: a, operator: Exists}]}"},
+		{
+			spec: "clusterDeploymentSelector: {matchExpressions: [{key: a, operator: In, values: b}]}",
+			want: selector + ".matchExpressions[0].values",
+		},
+		{
+			spec: "clusterDeploymentSelector: {matchExpressions: [null]}",
+			want: selector + ".matchExpressions[0].key " + selector + ".matchExpressions[0].operator",
+		},
 	}
 	for _, test := range tests {
 		assert.Equal(t, test.want, paths(set(test.spec)), "%.200s", test.spec)
 	}
+}
+
+func TestAnEmptySelectorIsRefusedInEveryForm(t *testing.T) {
+	kinds := []string{"SelectorSyncSet", "SelectorSyncIdentityProvider", "DeadmansSnitchIntegration", "PagerDutyIntegration"}
+	specs := []string{
+		"null",
+		"{}",
+		"{clusterDeploymentSelecter: {matchLabels: {a: b}}}",
+		"{clusterDeploymentSelector: null}",
+		"{clusterDeploymentSelector: {}}",
+		"{clusterDeploymentSelector: {matchLabels: null}}",
+		"{clusterDeploymentSelector: {matchLabels: {}}}",
+		"{clusterDeploymentSelector: {matchExpressions: null}}",
+		"{clusterDeploymentSelector: {matchLabels: {}, matchExpressions: []}}",
+	}
+
+	for _, kind := range kinds {
+		for _, spec := range specs {
+			object := parse("apiVersion: hive.openshift.io/v1, kind: " + kind + ", metadata: {name: a}, spec: " + spec)
+
+			assert.Equal(t, admission.ClusterSelectorField, paths(object), "%s %s", kind, spec)
+			assert.True(t, admission.SelectsEveryCluster(object), "%s %s", kind, spec)
+		}
+	}
+
+	const otherKind = "apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: "
+	assert.Empty(t, paths(parse(otherKind+"{}")))
+	assert.Equal(t, admission.ClusterSelectorField, paths(parse(otherKind+"{clusterDeploymentSelector: {}}")))
 }
 
 func TestProblemsAreOrderedAndBrief(t *testing.T) {

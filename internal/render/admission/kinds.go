@@ -163,9 +163,6 @@ func validateContent(typed metav1.Object, content map[string]any) field.ErrorLis
 	case *operatorGroup:
 		return validateOperatorGroup(spec, o.Spec)
 
-	case *selectorSyncSet:
-		return validateClusterSelector(spec.Child("clusterDeploymentSelector"), o.Spec.Selector)
-
 	default:
 		return nil
 	}

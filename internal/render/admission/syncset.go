@@ -8,44 +8,23 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// syncSet and selectorSyncSet have the fields of Hive's kinds that decide what is checked.
-// A shard checks the others, and rejecting a set there deletes nothing.
+// syncSet and selectorSyncSet are Hive's kinds. Besides their metadata, the selector and the
+// resources are checked. A shard checks the other fields,
+// and rejecting a set there deletes nothing.
 type syncSet struct {
 	metav1.ObjectMeta `json:"metadata"`
 }
 
 type selectorSyncSet struct {
 	metav1.ObjectMeta `json:"metadata"`
-
-	Spec struct {
-		Selector map[string]any `json:"clusterDeploymentSelector"`
-	} `json:"spec"`
 }
 
 func isSet(object unstructured.Unstructured) bool {
 	kind := object.GetKind()
 	return (kind == "SelectorSyncSet" || kind == "SyncSet") && object.GetAPIVersion() == "hive.openshift.io/v1"
-}
-
-// validateClusterSelector is stricter than a shard, which stores any selector. To Hive an
-// invalid one selects no cluster, and one that a misspelling has left empty selects all.
-func validateClusterSelector(path *field.Path, fields map[string]any) field.ErrorList {
-	const rejectUnknownFields = true
-
-	var selector metav1.LabelSelector
-	err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fields, &selector, rejectUnknownFields)
-	if runtime.IsStrictDecodingError(err) {
-		return invalid(path, noValue, "has an unknown field; write only matchLabels and matchExpressions, "+
-			"and in an expression only key, operator and values")
-	}
-	if err != nil {
-		return findMisfits(path, fields, func(value any) error { return decodeJSON(value, &metav1.LabelSelector{}) })
-	}
-	return validateSelector(path, &selector)
 }
 
 // validateResources lists the problems of what a set delivers.

@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -32,5 +34,5 @@ func validateObject(object unstructured.Unstructured) field.ErrorList {
 	if len(errs) > 0 {
 		return errs
 	}
-	return append(validateMetadata(typed), validateContent(typed, object.Object)...)
+	return slices.Concat(validateMetadata(typed), validateContent(typed, object.Object), validateClusterSelector(object))
 }

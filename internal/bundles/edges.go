@@ -1,0 +1,65 @@
+package bundles
+
+import (
+	"slices"
+
+	"github.com/blang/semver/v4"
+
+	"scoper/internal/format/yamlfile"
+)
+
+// edges is the part of a CSV that places it in an upgrade graph.
+type edges struct {
+	Metadata struct {
+		Name        string `json:"name"`
+		Annotations struct {
+			SkipRange string `json:"olm.skipRange"`
+		} `json:"annotations"`
+	} `json:"metadata"`
+	Spec struct {
+		Version  string   `json:"version"`
+		Replaces string   `json:"replaces"`
+		Skips    []string `json:"skips"`
+	} `json:"spec"`
+}
+
+// readEdges returns the edges of a bundle's CSV. They are empty if it cannot be read.
+func (s Source) readEdges() edges {
+	var names []string
+	for _, file := range s.Files.Files {
+		if s.ships(file.Name) {
+			names = append(names, file.Name)
+		}
+	}
+
+	var found edges
+	for _, name := range likelyCSVsFirst(names) {
+		data, _ := s.Files.ReadFile(name) // the bundle's own target reports a failure
+		if text, expanded := s.Templates[name]; expanded {
+			data = []byte(text)
+		}
+		if !yamlfile.MayContain(data, CSVKind) {
+			continue
+		}
+
+		documents, _ := yamlfile.Parse(name, data)
+		if len(documents) > 0 && isCSV(documents[0]) {
+			schema.Decode(name, documents[0], &found)
+			break
+		}
+	}
+	return found
+}
+
+// names reports whether the CSV replaces or skips the other one by its name.
+func (e edges) names(other edges) bool {
+	return e.Spec.Replaces == other.Metadata.Name || slices.Contains(e.Spec.Skips, other.Metadata.Name)
+}
+
+// covers reports whether the CSV's olm.skipRange holds the version of the other one.
+func (e edges) covers(other edges) bool {
+	inRange, rangeErr := semver.ParseRange(e.Metadata.Annotations.SkipRange)
+	version, versionErr := semver.Parse(other.Spec.Version)
+
+	return rangeErr == nil && versionErr == nil && inRange(version)
+}
