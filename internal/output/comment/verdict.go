@@ -89,13 +89,11 @@ func describeRisks(hazards []graph.Hazard) string {
 	if has(graph.Release) {
 		risks = append(risks, "alters a release")
 	}
-
-	last := len(risks) - 1
-	if last <= 0 {
-		return strings.Join(risks, "")
+	if has(graph.Breaking) {
+		risks = append(risks, "affects customers")
 	}
 
-	return strings.Join(risks[:last], ", ") + " and " + risks[last]
+	return words.Join(risks, "and")
 }
 
 // revisions says what was compared with what.
