@@ -44,3 +44,18 @@ func isVersion(text string) bool {
 	_, err := semver.Parse(strings.TrimPrefix(text, "v"))
 	return err == nil
 }
+
+// MayNameOtherReleases reports whether an annotation of a CSV can rightly hold a
+// version other than the bundle's own.
+func MayNameOtherReleases(key, value string) bool {
+	// Longer annotations are examples and descriptions, which may speak of any release.
+	const maxLength = 300
+	if len(value) > maxLength || strings.HasSuffix(key, "examples") {
+		return true
+	}
+
+	// These are about other bundles and tools.
+	return key == "olm.properties" ||
+		key == "olm.substitutesFor" ||
+		strings.HasPrefix(key, "operators.operatorframework.io/")
+}

@@ -84,7 +84,7 @@ type versionMention struct {
 func (c *parsedCSV) versionMentions() []versionMention {
 	var mentions []versionMention
 	for key, value := range c.Metadata.Annotations {
-		if !mayNameOtherReleases(key, value) {
+		if !bundles.MayNameOtherReleases(key, value) {
 			mentions = append(mentions, versionMention{
 				field:       "metadata.annotations." + key,
 				value:       value,
@@ -111,21 +111,6 @@ func (c *parsedCSV) versionMentions() []versionMention {
 		}
 	}
 	return mentions
-}
-
-// mayNameOtherReleases reports whether an annotation of a CSV can rightly hold a
-// version other than the bundle's own.
-func mayNameOtherReleases(key, value string) bool {
-	// Longer annotations are examples and descriptions, which may speak of any release.
-	const maxLength = 300
-	if len(value) > maxLength || strings.HasSuffix(key, "examples") {
-		return true
-	}
-
-	// These are about other bundles and tools.
-	return key == "olm.properties" ||
-		key == "olm.substitutesFor" ||
-		strings.HasPrefix(key, "operators.operatorframework.io/")
 }
 
 // imageTag returns the tag of an image such as host:5000/name:tag@sha256:…, or

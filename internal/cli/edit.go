@@ -1,0 +1,97 @@
+package cli
+
+// This file holds what the commands that edit the working tree share.
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"scoper/internal/finding"
+	"scoper/internal/format/shell"
+	"scoper/internal/graph/load"
+	"scoper/internal/release/worktree"
+)
+
+// addonFolder returns the folder that an argument names. A shell's completion gives
+// it as a path.
+func addonFolder(tree *load.Tree, argument string) (string, error) {
+	folder := path.Clean(filepath.ToSlash(argument))
+	if inAddons, ok := strings.CutPrefix(folder, tree.Config.AddonsDir+"/"); ok {
+		folder = inAddons
+	}
+
+	if err := requireFolder(tree, folder); err != nil {
+		return "", err
+	}
+	if obstacle := tree.Addons.Obstacle(folder); obstacle != nil {
+		return "", fmt.Errorf("%s", obstacle.Findings())
+	}
+
+	return folder, nil
+}
+
+// applyChange writes a change, and then prints the headline and a line for each file.
+func (a *app) applyChange(root *os.Root, change worktree.Change, headline string) error {
+	if err := change.Apply(root); err != nil {
+		return err
+	}
+
+	a.printLine("%s", headline)
+	a.printLine("")
+	for _, file := range change.Created {
+		a.printLine("  wrote   %s", file.Path)
+	}
+	for _, edit := range change.Edited {
+		a.printLine("  changed %s", edit.Path)
+	}
+	for _, folder := range change.Removed {
+		a.printLine("  removed %s/", folder.Path)
+	}
+
+	return nil
+}
+
+// printLine writes one line, without the control characters that it may quote from a repository.
+func (a *app) printLine(format string, args ...any) {
+	fmt.Fprintln(a.stdout, finding.Printable(fmt.Sprintf(format, args...)))
+}
+
+// printNotes writes sentences as one paragraph, if there are any.
+func (a *app) printNotes(notes []string) {
+	if len(notes) > 0 {
+		a.printLine("")
+	}
+	for _, note := range notes {
+		a.printLine("%s", note)
+	}
+}
+
+// printNext lists what the user should do now.
+func (a *app) printNext(steps ...string) error {
+	printable := make([]string, len(steps))
+	for i, step := range steps {
+		printable[i] = finding.Printable(step)
+	}
+
+	return a.print("\nNext:\n" + numbered(printable))
+}
+
+// suggest returns a command line in backticks, which finds the same addons as this one.
+func (a *app) suggest(args ...string) string {
+	if a.dir != "." {
+		args = append(args, "-C", a.dir)
+	}
+	if a.addonsDir != "" {
+		args = append(args, "--addons-dir", a.addonsDir)
+	}
+
+	line := "scoper"
+	for _, arg := range args {
+		line += " " + shell.Quote(arg)
+	}
+
+	return "`" + line + "`"
+}

@@ -1,0 +1,258 @@
+package yamledit
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"scoper/internal/format/yamlfile"
+)
+
+// splice puts text in the place of a span.
+type splice struct {
+	span
+	text string
+}
+
+func insertAt(offset int, text string) splice {
+	return splice{span: span{start: offset, end: offset}, text: text}
+}
+
+// spliced returns the file with splices, which are in the order of the text. It
+// returns nil if that does not parse.
+func (f *File) spliced(splices ...splice) *File {
+	var text strings.Builder
+	done := 0
+	for _, s := range splices {
+		text.WriteString(f.text[done:s.start] + s.text)
+		done = s.end
+	}
+	text.WriteString(f.text[done:])
+
+	edited, _ := Open(f.name, []byte(text.String()))
+	return edited
+}
+
+// Replace gives each of the Values the text that change returns for it. A value's
+// aliases change with it.
+func (f *File) Replace(change func(Value) string) error {
+	var wanted []string
+	var splices []splice
+	for _, value := range f.Values() {
+		text := change(value)
+		wanted = append(wanted, text)
+		if text != value.Text {
+			splices = append(splices, f.waysToReplace(value.node, text)[0])
+		}
+	}
+	if len(splices) == 0 {
+		return nil
+	}
+
+	edited := f.spliced(splices...)
+	isWanted := func(value Value, text string) bool { return value.Text == text }
+	if edited == nil || !slices.EqualFunc(edited.Values(), wanted, isWanted) {
+		return fmt.Errorf("%s: its values cannot be replaced as they are written; edit it by hand", f.name)
+	}
+
+	*f = *edited
+	return nil
+}
+
+// Set gives a path of the first document a text, and changes no other value. A key
+// that is missing is added at the end of its mapping.
+func (f *File) Set(text string, path ...string) error {
+	return f.SetAfter("", text, path...)
+}
+
+// SetAfter is Set, but adds a missing key after the key sibling, if there is one.
+func (f *File) SetAfter(sibling, text string, path ...string) error {
+	want := withValue(yamlfile.Plain(f.resolved), path, text)
+	if reflect.DeepEqual(want, yamlfile.Plain(f.resolved)) {
+		return nil
+	}
+
+	// Go down as far as the path is written.
+	node := f.documents[0]
+	missing := path
+	for len(missing) > 0 && follow(node, missing[:1]) != nil {
+		node = follow(node, missing[:1])
+		missing = missing[1:]
+	}
+
+	var candidates []splice
+	switch {
+	case len(missing) == 0:
+		candidates = f.waysToReplace(node, text)
+	case node.Kind == yaml.MappingNode:
+		candidates = f.waysToAdd(node, sibling, missing, text)
+	default:
+		// A null stands where a mapping is needed.
+		mapping := "{" + flowPair(missing, text) + "}"
+		where := f.source.span(node)
+		candidates = []splice{{span: where, text: spaceIfEmpty(where) + mapping}}
+	}
+
+	if !f.keepFirstThatGives(want, candidates) {
+		return fmt.Errorf("%s: %s cannot be set without changing something else; write it as a plain `%s: …` line",
+			f.name, strings.Join(path, "."), path[len(path)-1])
+	}
+	return nil
+}
+
+// Delete removes a key of the first document with its value, if it is there.
+func (f *File) Delete(path ...string) error {
+	if !f.Has(path...) {
+		return nil
+	}
+
+	var candidates []splice
+	if mapping := follow(f.documents[0], path[:len(path)-1]); mapping != nil {
+		candidates = f.waysToRemove(mapping, path[len(path)-1])
+	}
+
+	want := withValue(yamlfile.Plain(f.resolved), path, nil)
+	if !f.keepFirstThatGives(want, candidates) {
+		return fmt.Errorf("%s: %s cannot be removed without changing something else; remove it by hand",
+			f.name, strings.Join(path, "."))
+	}
+	return nil
+}
+
+// keepFirstThatGives makes the first of the candidate edits after which the first
+// document has the wanted values, and reports whether there was one.
+func (f *File) keepFirstThatGives(want any, candidates []splice) bool {
+	for _, candidate := range candidates {
+		edited := f.spliced(candidate)
+		if edited != nil && reflect.DeepEqual(yamlfile.Plain(edited.resolved), want) {
+			*f = *edited
+			return true
+		}
+	}
+	return false
+}
+
+// withValue sets a path in plain values, and returns them. A nil value removes its key.
+func withValue(values any, path []string, value any) any {
+	if len(path) == 0 {
+		return value
+	}
+
+	list, isList := values.([]any)
+	i, err := strconv.Atoi(path[0])
+	if isList && err == nil && i < len(list) {
+		list[i] = withValue(list[i], path[1:], value)
+		return list
+	}
+
+	mapping, isMapping := values.(map[string]any)
+	if !isMapping {
+		mapping = map[string]any{}
+	}
+	mapping[path[0]] = withValue(mapping[path[0]], path[1:], value)
+	if mapping[path[0]] == nil {
+		delete(mapping, path[0])
+	}
+	return mapping
+}
+
+// waysToReplace returns edits that may give a node a text, the most natural first.
+func (f *File) waysToReplace(node *yaml.Node, text string) []splice {
+	whole := f.source.span(node)
+	quoted := splice{span: whole, text: spaceIfEmpty(whole) + strconv.Quote(text)}
+
+	if where, isVerbatim := f.source.verbatim(node); isVerbatim {
+		return []splice{{span: where, text: text}, quoted}
+	}
+	if node.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0 || isBlockScalar(node) {
+		return []splice{quoted}
+	}
+	return []splice{{span: whole, text: spaceIfEmpty(whole) + text}, quoted}
+}
+
+// spaceIfEmpty returns the space that a value needs after a colon that had none.
+func spaceIfEmpty(where span) string {
+	if where.start == where.end {
+		return " "
+	}
+	return ""
+}
+
+// waysToAdd returns edits that may add nested keys to a mapping, the most natural first.
+func (f *File) waysToAdd(mapping *yaml.Node, sibling string, keys []string, text string) []splice {
+	entries := entriesOf(mapping)
+	if len(entries) == 0 {
+		return []splice{insertAt(f.source.span(mapping).start+len("{"), flowPair(keys, text))}
+	}
+
+	previous := entries[len(entries)-1]
+	if i := lastNamed(entries, sibling); i >= 0 {
+		previous = entries[i]
+	}
+	end := f.source.span(previous.value).end
+	newLine := f.source.lineEnding(end)
+
+	if mapping.Style&yaml.FlowStyle != 0 {
+		keyStart := f.source.start(previous.key)
+		indent := f.source.text[f.source.startOfLine(keyStart):keyStart]
+
+		separator := ", "
+		if strings.TrimSpace(indent) == "" {
+			separator = "," + newLine + indent
+		}
+		return []splice{insertAt(end, separator+flowPair(keys, text))}
+	}
+
+	var candidates []splice
+	indent := strings.Repeat(" ", previous.key.Column-1)
+	for _, written := range []string{text, strconv.Quote(text)} {
+		lines := indent + keys[0] + ":"
+		for depth, key := range keys[1:] {
+			lines += newLine + indent + strings.Repeat("  ", depth+1) + key + ":"
+		}
+		lines += " " + written
+
+		// The second place serves where the last value is text that keeps its blank lines.
+		candidates = append(candidates,
+			insertAt(f.source.endOfLine(end), newLine+lines),
+			insertAt(f.source.startOfLine(f.source.start(previous.key)), lines+newLine),
+		)
+	}
+	return candidates
+}
+
+// flowPair writes nested keys and their text as JSON does, which suits YAML's braces too.
+func flowPair(keys []string, text string) string {
+	value := strconv.Quote(text)
+	if len(keys) > 1 {
+		value = "{" + flowPair(keys[1:], text) + "}"
+	}
+	return strconv.Quote(keys[0]) + ": " + value
+}
+
+// waysToRemove returns the edit that may remove a key from a mapping, if it is written there.
+func (f *File) waysToRemove(mapping *yaml.Node, key string) []splice {
+	entries := entriesOf(mapping)
+	i := lastNamed(entries, key)
+	if i < 0 {
+		return nil
+	}
+
+	where := span{start: f.source.start(entries[i].key), end: f.source.span(entries[i].value).end}
+	switch {
+	case mapping.Style&yaml.FlowStyle == 0:
+		// The key goes with its lines, and with the line ending before them.
+		before := f.source.text[:f.source.startOfLine(where.start)]
+		where.start = len(strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r"))
+		where.end = f.source.endOfLine(where.end)
+	case i+1 < len(entries):
+		where.end = f.source.start(entries[i+1].key)
+	case i > 0:
+		where.start = f.source.span(entries[i-1].value).end
+	}
+	return []splice{{span: where}}
+}

@@ -1,0 +1,104 @@
+package bump
+
+import (
+	"slices"
+	"strings"
+
+	"scoper/internal/bundles"
+	"scoper/internal/format/yamledit"
+)
+
+const crdKind = "CustomResourceDefinition"
+
+// moveValues moves the images, annotations and labels of the manifests from the old
+// version to the new one. Manifests of another upstream release are right as they are.
+func (d *draft) moveValues() error {
+	if d.isUpstreams {
+		return nil
+	}
+
+	selected := d.selectedLabels()
+	isOwn := d.ownImages()
+
+	for _, file := range d.files {
+		if file.yaml == nil || !d.isManifest(file) {
+			continue
+		}
+
+		err := file.yaml.Replace(func(value yamledit.Value) string {
+			switch {
+			case isSelector(value), value.Parent() == "labels" && selected[value.Key()]:
+				// A Deployment's selector cannot be changed, so the upgrade would fail.
+				return value.Text
+			case value.Parent() == "labels":
+				return d.movedLabel(value.Text)
+			case file.isKind(crdKind), strings.Contains(strings.TrimSpace(value.Text), "\n"):
+				return value.Text
+			case len(findImages(value)) > 0:
+				return d.withMovedImages(value, isOwn)
+			case file.isKind(bundles.CSVKind):
+				return d.movedInCSV(value)
+			default:
+				return value.Text
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isSelector(value yamledit.Value) bool {
+	return slices.ContainsFunc(value.Path, func(key string) bool {
+		return key == "matchLabels" || strings.HasSuffix(strings.ToLower(key), "selector")
+	})
+}
+
+// selectedLabels returns the keys of the labels by which something in the bundle selects.
+func (d *draft) selectedLabels() map[string]bool {
+	selected := map[string]bool{}
+	for _, file := range d.files {
+		if file.yaml == nil {
+			continue
+		}
+
+		for _, value := range file.yaml.Values() {
+			switch {
+			case !isSelector(value):
+			case slices.Contains(value.Path, "matchExpressions"):
+				selected[value.Text] = true
+			default:
+				selected[value.Key()] = true
+			}
+		}
+	}
+	return selected
+}
+
+// movedLabel moves a label that is the version or the CSV's name, and nothing more.
+func (d *draft) movedLabel(text string) string {
+	if text == d.old.Name {
+		return d.name
+	}
+	if strings.TrimPrefix(text, "v") == asTag(d.old.Version) {
+		return replaceVersion(text, asTag(d.old.Version), asTag(d.version))
+	}
+	return text
+}
+
+// movedInCSV returns the new text of a value of the CSV that holds no image.
+func (d *draft) movedInCSV(value yamledit.Value) string {
+	switch {
+	case value.Under(replacesPath...), value.Under(skipsPath...), value.Under(skipRangePath...):
+		return value.Text
+	case value.Text == d.old.Name:
+		return d.name
+	case value.Under(versionPath...):
+		return replaceVersion(value.Text, d.old.Version, d.version)
+	case value.Under("metadata", "annotations") && !bundles.MayNameOtherReleases(value.Key(), value.Text):
+		return replaceVersion(value.Text, d.old.Version, d.version)
+	default:
+		return value.Text
+	}
+}
