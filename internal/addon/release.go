@@ -6,8 +6,8 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// pinLatest is the value of addonImageSetVersion that chooses the newest imageset.
-const pinLatest = "latest"
+// PinLatest is the value of addonImageSetVersion that chooses the newest imageset.
+const PinLatest = "latest"
 
 // chooseRelease returns the imageset that addonImageSetVersion asks for. If the
 // choice is not certain, it reports why and returns nil: a file that may be the
@@ -22,7 +22,7 @@ func (a *Addon) chooseRelease(dir string) *Imageset {
 	}
 
 	newest, unversioned := newestVersion(a.Imagesets)
-	if pin == pinLatest && unversioned != nil {
+	if pin == PinLatest && unversioned != nil {
 		a.report(unversioned.Errorf(RuleImageset, "name",
 			"this file gives no version, so the latest imageset is not known; correct or remove it"))
 		return nil
@@ -73,7 +73,7 @@ func newestVersion(sets []*Imageset) (semver.Version, *Imageset) {
 // pinnedVersion returns the version that a pin asks for, and false if the pin is
 // neither "latest" nor a version.
 func pinnedVersion(pin string, newest semver.Version) (semver.Version, bool) {
-	if pin == pinLatest {
+	if pin == PinLatest {
 		return newest, true
 	}
 	version, err := semver.Parse(pin)

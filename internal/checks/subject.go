@@ -21,6 +21,8 @@ type Subject struct {
 	// FeedUnclear is set if those errors keep the file from saying so.
 	FeedUnclear bool       `json:"feedUnclear,omitempty"`
 	Required    []Required `json:"required,omitempty"`
+	// Promotion is nil unless policy.promoteFrom names the addon's environment.
+	Promotion *Promotion `json:"promotion,omitempty"`
 
 	Policy       config.AddonPolicy  `json:"policy"`
 	RuleSettings config.RuleSettings `json:"judge"`

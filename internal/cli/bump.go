@@ -174,13 +174,30 @@ func (a *app) printBumpDetails(result *bump.Result) {
 	if len(result.Leftovers) > 0 {
 		a.printLine("")
 		a.printLine("Left unchanged:")
-		for _, left := range result.Leftovers {
-			a.printLine("  %s:%d %s", left.Path, left.Line, left.Reason)
-			a.printLine("      %s", left.Text)
-		}
+		a.printLeftovers(result.Leftovers)
 	}
 
 	a.printNotes(result.Notes)
+}
+
+// printLeftovers prints each text once, above all the lines that hold it.
+func (a *app) printLeftovers(leftovers []bump.Leftover) {
+	var headings []string
+	places := map[string][]string{}
+	for _, left := range leftovers {
+		heading := left.Text + "  (" + left.Reason + ")"
+		if places[heading] == nil {
+			headings = append(headings, heading)
+		}
+		places[heading] = append(places[heading], fmt.Sprintf("%s:%d", left.Path, left.Line))
+	}
+
+	for _, heading := range headings {
+		a.printLine("  %s", heading)
+		for _, place := range places[heading] {
+			a.printLine("      %s", place)
+		}
+	}
 }
 
 func (a *app) stepsAfterBump(o bumpOptions, result *bump.Result) []string {

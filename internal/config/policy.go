@@ -19,6 +19,7 @@ type AddonPolicy struct {
 	IndexImagePattern   string            `json:"indexImagePattern,omitempty" doc:"A regular expression that indexImage and packageImage must match."`
 	LatestImagesetOnly  bool              `json:"latestImagesetOnly,omitempty" doc:"addonImageSetVersion is latest or null, never a version."`
 	BundleParameters    map[string]string `json:"bundleParameters,omitempty" doc:"The only bundleParameters that addons may set, each with a regular expression for its value."`
+	PromoteFrom         map[string]string `json:"promoteFrom,omitempty" doc:"For an environment, the one in which a release must have been first, as in production: stage."`
 }
 
 // BundlePolicy is the part of policy about bundles and indexes.
@@ -28,13 +29,32 @@ type BundlePolicy struct {
 	ForbidCRDChanges   bool `json:"forbidCRDChanges" doc:"No upgrade may add, remove or alter a CRD."`
 }
 
-// checkPolicy checks that the policy's regular expressions compile.
+// checkPolicy checks that the policy's regular expressions compile, and that it can be met.
 func (v *validator) checkPolicy(policy AddonPolicy) {
 	v.checkRegexp("policy.quayRepoPattern", policy.QuayRepoPattern)
 	v.checkRegexp("policy.testHarnessPattern", policy.TestHarnessPattern)
 	v.checkRegexp("policy.indexImagePattern", policy.IndexImagePattern)
 	for name, pattern := range policy.BundleParameters {
 		v.checkRegexp("policy.bundleParameters."+name, pattern)
+	}
+	v.checkPromoteFrom(policy.PromoteFrom)
+}
+
+// checkPromoteFrom checks that each chain of environments starts somewhere.
+func (v *validator) checkPromoteFrom(promoteFrom map[string]string) {
+	for environment, earlier := range promoteFrom {
+		field := "policy.promoteFrom." + environment
+		if earlier == "" {
+			v.errorf(field, "%s must name the environment that comes before", field)
+		}
+
+		for range len(promoteFrom) {
+			if earlier == environment {
+				v.errorf(field, "%s leads back to %s, so no release could ever get there", field, environment)
+				break
+			}
+			earlier = promoteFrom[earlier]
+		}
 	}
 }
 

@@ -106,6 +106,10 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 		in.Feed, in.FeedUnclear = ownFeedProblems(t, a.Folder)
 	}
 
+	if from := t.Config.Policy.PromoteFrom[a.Environment]; from != "" {
+		in.Promotion = checks.TracePromotion(t.Addons, a, from)
+	}
+
 	for _, id := range a.Requires() {
 		in.Required = append(in.Required, checks.Required{
 			ID:        id,
@@ -163,7 +167,7 @@ func (in checkInputs) Sources() []graph.Source {
 		sources = append(sources, fromFile(imageset.File, imageset.ImagesetFields))
 	}
 
-	return slices.Concat(sources, in.bundleSources(), in.requiredSources())
+	return slices.Concat(sources, in.bundleSources(), in.requiredSources(), in.promotionSources())
 }
 
 func (in checkInputs) bundleSources() []graph.Source {
@@ -208,6 +212,23 @@ func (in checkInputs) requiredSources() []graph.Source {
 	}
 
 	return sources
+}
+
+// promotionSources gives what the environment before this one says of the release.
+func (in checkInputs) promotionSources() []graph.Source {
+	if in.Promotion == nil {
+		return nil
+	}
+
+	source := graph.Source{
+		Origin: yamlfile.Origin{Path: in.Promotion.Files[0]},
+		Role:   "promotion",
+		Value:  in.Promotion,
+		Opaque: true,
+		Also:   in.Promotion.Files[1:],
+	}
+
+	return graph.Through(graph.NewID(Check, in.Addon.Folder, in.Promotion.From), source)
 }
 
 // fromFacts gives the sources of one bundle: its problems, its annotations and its

@@ -41,7 +41,7 @@ func (d *draft) leftovers() []Leftover {
 			}
 			if value.Under("metadata", "annotations", "createdAt") && value.Text != "" && !d.isUpstreams {
 				date := Leftover{Path: name, Line: value.Line, Text: "createdAt: " + value.Text}
-				date.Reason = "is the date of " + d.old.Version
+				date.Reason = "the date of " + d.old.Version
 				found = append(found, date)
 			}
 		}
@@ -111,11 +111,11 @@ func (d *draft) leftoverImages(name string, file *file) []Leftover {
 			case !slices.Contains(d.oldImages, found):
 				continue
 			case found.digest != "":
-				reason = "has the digest that " + d.old.Version + " has"
+				reason = "the same digest as in " + d.old.Version
 			case mentionsVersion(found.tag, d.old.Version) && !isOperator:
-				reason = "is tagged " + d.old.Version + ", and seems not to be released with the operator"
+				reason = "tagged " + d.old.Version + ", but seems not to be released with the operator"
 			case isOperator:
-				reason = "has the tag that " + d.old.Version + " has"
+				reason = "the same tag as in " + d.old.Version
 			default:
 				continue
 			}

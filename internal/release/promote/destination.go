@@ -138,7 +138,7 @@ func (d *destination) readAddon(ctx context.Context, folder, environment string)
 
 	addon.id = scalarAt(root, "id")
 	addon.indexImage = scalarAt(root, indexImageKey)
-	addon.usesImageSets = yamlfile.Get(root, "addonImageSetVersion") != nil
+	addon.usesImageSets = yamlfile.Get(root, pinKey) != nil
 	return addon, nil
 }
 

@@ -13,6 +13,9 @@
 //
 // [Preview] and [Sketch] are dry runs for when GitLab cannot be read.
 //
+// A [Move] is the step that people take: it gives one environment the release of
+// another, in the working tree.
+//
 // The package keeps no state of its own. What is released is read from the files
 // of the destination, and what was proposed, declined or reverted from a record
 // in the description of each merge request.

@@ -52,21 +52,21 @@ func TestSetIndexImageChangesNothingElse(t *testing.T) {
 		},
 		"json without": {
 			before: `{"id": "a"}`,
-			after:  `{"indexImage": "NEW","id": "a"}`,
+			after:  `{"id": "a", "indexImage": "NEW"}`,
 		},
 		"absent": {
 			before: "id: a\r\nb: c",
-			after:  "id: a\r\nb: c\r\nindexImage: NEW\r\n",
+			after:  "id: a\r\nb: c\r\nindexImage: NEW",
 		},
 		"end marker": {
 			before: "id: a\n...\n",
-			after:  "indexImage: NEW\nid: a\n...\n",
+			after:  "id: a\nindexImage: NEW\n...\n",
 		},
 	}
 
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			after, err := setIndexImage([]byte(test.before), image)
+			after, err := setIndexImage("addon.yaml", []byte(test.before), image)
 
 			require.NoError(t, err)
 			assert.Equal(t, strings.ReplaceAll(test.after, "NEW", image), string(after))
@@ -83,7 +83,7 @@ func TestSetIndexImageRefuses(t *testing.T) {
 	}
 
 	for _, file := range files {
-		_, err := setIndexImage([]byte(file), "new")
+		_, err := setIndexImage("addon.yaml", []byte(file), "new")
 
 		assert.Error(t, err, file)
 	}

@@ -39,9 +39,9 @@ func (r Release) changeFor(addon consumer) (gitlab.FileChange, error) {
 		return gitlab.FileChange{Path: file, Content: content, Create: true}, nil
 	}
 
-	content, err := setIndexImage(addon.metadata, r.IndexImage)
+	content, err := setIndexImage(addon.metadataPath, addon.metadata, r.IndexImage)
 	if err != nil {
-		return gitlab.FileChange{}, addonErrorf("%s: %w", addon.metadataPath, err)
+		return gitlab.FileChange{}, addonError{error: err}
 	}
 	return gitlab.FileChange{Path: addon.metadataPath, Content: content}, nil
 }

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scoper/internal/addon"
+	"scoper/internal/checks"
+	"scoper/internal/finding"
+	"scoper/internal/graph/load"
+	"scoper/internal/release/promote"
+)
+
+func init() { commands = append(commands, (*app).promoteCommand) }
+
+type promoteOptions struct {
+	from string
+	to   string
+}
+
+func (a *app) promoteCommand() *cobra.Command {
+	var o promoteOptions
+
+	cmd := &cobra.Command{
+		Use:   "promote ADDON --from ENV --to ENV",
+		Short: "Give one environment the release that another has",
+		Long: `Copy the imageset, or set indexImage or each channel's currentCSV, in the working tree.
+An imageset is never overwritten. A release that is older than the one in place is
+refused, and so is one that policy.promoteFrom forbids.`,
+		Example: "  scoper promote atlas --from stage --to production",
+		Args:    exactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.promote(cmd.Context(), o, args[0])
+		},
+	}
+
+	cmd.Flags().StringVar(&o.from, "from", "", "the environment `ENV` that has the release")
+	cmd.Flags().StringVar(&o.to, "to", "", "the environment `ENV` that gets it")
+
+	return cmd
+}
+
+func (a *app) promote(ctx context.Context, o promoteOptions, name string) error {
+	if o.from == "" || o.to == "" || o.from == o.to {
+		return errors.New("promote needs two different environments, as in --from stage --to production")
+	}
+
+	tree, err := a.loadHead(ctx, "")
+	if err != nil {
+		return err
+	}
+
+	folder, err := addonFolder(tree, name)
+	if err != nil {
+		return err
+	}
+	if err := a.requireEnvironments(tree, folder, o); err != nil {
+		return err
+	}
+
+	root, err := os.OpenRoot(a.repository.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	move := promote.Move{
+		Disk:   root.FS(),
+		Addons: tree.Addons,
+		From:   tree.Addons.Load(folder, o.from),
+		To:     tree.Addons.Load(folder, o.to),
+	}
+	moved, err := move.Plan()
+	if err := errors.Join(tree.Err(), err); err != nil {
+		return err
+	}
+
+	if moved.Change.IsEmpty() {
+		a.printLine("%s has %s in %s already. Nothing was written.", folder, describeRelease(move.From), o.to)
+		a.printNotes(moved.Notes)
+
+		return nil
+	}
+
+	if err := a.followPromotionPolicy(tree, move, &moved); err != nil {
+		return err
+	}
+
+	headline := fmt.Sprintf("Promoted %s from %s to %s: %s → %s.",
+		folder, o.from, o.to, describeRelease(move.To), describeRelease(move.From))
+	if err := a.applyChange(root, moved.Change, headline); err != nil {
+		return err
+	}
+	a.printNotes(moved.Notes)
+
+	return a.printNext(
+		"Run "+a.suggest("diff")+" to see what changes in "+o.to+", and "+a.suggest("check")+" to validate it.",
+		"Commit, and open a merge request.",
+	)
+}
+
+// requireEnvironments fails unless the addon is in both environments.
+func (a *app) requireEnvironments(tree *load.Tree, folder string, o promoteOptions) error {
+	environments := tree.Addons.Environments(folder)
+
+	switch {
+	case len(environments) == 0:
+		return fmt.Errorf("%s has no metadata/<environment>/addon.yaml; run promote where the addon's metadata is kept",
+			tree.Addons.Path(folder))
+	case !slices.Contains(environments, o.from):
+		return fmt.Errorf("--from must be an environment that %s is in: %s", folder, strings.Join(environments, ", "))
+	case slices.Contains(environments, o.to):
+		return nil
+	}
+
+	if suggestion := finding.DidYouMean(o.to, tree.Environments()); suggestion != "" && !slices.Contains(tree.Environments(), o.to) {
+		return fmt.Errorf("%s is not in %q%s", folder, o.to, suggestion)
+	}
+
+	return fmt.Errorf("%s is not in %s yet; add it with %s, review that, and promote again",
+		folder, o.to, a.suggest("new", folder, "--environment", o.to, "--from", o.from))
+}
+
+// followPromotionPolicy refuses a move that the rule of policy.promoteFrom would fail. To
+// one that it allows, it adds what the rule will need once the earlier environment moves on.
+func (a *app) followPromotionPolicy(tree *load.Tree, move promote.Move, moved *promote.Moved) error {
+	folder := move.To.Folder
+	required := tree.Config.Policy.PromoteFrom[move.To.Environment]
+	settings := tree.Config.RuleSettings(folder, move.To.Environment, []string{checks.RulePromotion})
+	if required == "" || settings.Off(checks.RulePromotion) {
+		return nil
+	}
+
+	promotion := checks.TracePromotion(tree.Addons, move.From, required)
+	for _, untried := range promotion.Untried {
+		problem := untried.Origin.Errorf(checks.RulePromotion, untried.Field, "%s", promotion.Explain(untried))
+		if settings.Apply(finding.List{problem}).Failed() {
+			a.warnf("%s cannot go to %s: %s", folder, move.To.Environment, problem.Message)
+
+			return errFailed
+		}
+		moved.Notes = append(moved.Notes, problem.Message+".")
+	}
+
+	if len(promotion.Untried) > 0 || !slices.Contains(tree.Addons.Environments(folder), required) {
+		return nil
+	}
+
+	earlier := tree.Addons.Load(folder, required)
+	if earlier.IndexImage() != move.From.IndexImage() {
+		return nil
+	}
+
+	return promote.Remember(&moved.Change, move.Disk, tree.Addons, earlier)
+}
+
+// describeRelease names what an addon has in its environment.
+func describeRelease(a *addon.Addon) string {
+	if a.Release != nil {
+		if version, ok := a.Release.Version(); ok {
+			return version.String()
+		}
+	}
+
+	var names []string
+	if a.Legacy {
+		for _, channel := range a.Metadata.Channels {
+			names = append(names, channel.CurrentCSV)
+		}
+	}
+
+	return cmp.Or(strings.Join(slices.Compact(names), ", "), a.IndexImage(), "no release")
+}
