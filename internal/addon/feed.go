@@ -16,15 +16,15 @@ type Feed struct {
 
 // FeedFields is the content of a Feed's file. Its tags are the schema.
 type FeedFields struct {
-	Addons    []ServedAddon `json:"addons" must:"fill"`
+	Addons    []ServedAddon `json:"addons" must:"fill" example:"[{name: ember, environments: [stage]}]"`
 	Overrides Overrides     `json:"ocm,omitzero"`
 }
 
 // ServedAddon is one addon of a Feed.
 type ServedAddon struct {
 	// Name is the addon's id.
-	Name         string   `json:"name" must:"fill"`
-	Environments []string `json:"environments" must:"set"`
+	Name         string   `json:"name" must:"fill" example:"ember"`
+	Environments []string `json:"environments" must:"set" example:"[stage]"`
 }
 
 // FeedPath returns where a folder's Feed is, or belongs.

@@ -30,43 +30,43 @@ type Config struct {
 
 // SubscriptionConfig is the older form of Config.
 type SubscriptionConfig struct {
-	Env []EnvVar `json:"env" must:"set"`
+	Env []EnvVar `json:"env" must:"set" example:"[{name: LOG_LEVEL, value: info}]"`
 }
 
 // EnvVar is one environment variable of the operator.
 type EnvVar struct {
-	Name  string `json:"name" must:"fill" format:"variable"`
-	Value string `json:"value" must:"fill" format:"line"`
+	Name  string `json:"name" must:"fill" format:"variable" example:"LOG_LEVEL"`
+	Value string `json:"value" must:"fill" format:"line" example:"info"`
 }
 
 // Secret is a secret that is copied from Vault.
 type Secret struct {
-	Name                  string   `json:"name" must:"fill" format:"secret"`
-	VaultPath             string   `json:"vaultPath" must:"fill"`
-	Version               int      `json:"version" must:"set"`
-	Fields                []string `json:"fields" must:"set"`
+	Name                  string   `json:"name" must:"fill" format:"secret" example:"ember-pull"`
+	VaultPath             string   `json:"vaultPath" must:"fill" example:"addons/ember/pull"`
+	Version               int      `json:"version" must:"set" example:"1"`
+	Fields                []string `json:"fields" must:"set" example:"[token]"`
 	Type                  string   `json:"type" must:"set" enum:"Opaque|bootstrap.kubernetes.io/token|kubernetes.io/dockercfg|kubernetes.io/dockerconfigjson|kubernetes.io/service-account-token|kubernetes.io/basic-auth|kubernetes.io/ssh-auth|kubernetes.io/tls"`
 	DestinationSecretName string   `json:"destinationSecretName,omitzero" format:"secret"`
 }
 
 // CatalogSource is a catalog in addition to the addon's own.
 type CatalogSource struct {
-	Name  string `json:"name" must:"fill"`
-	Image string `json:"image" must:"fill" format:"image"`
+	Name  string `json:"name" must:"fill" example:"ember-extras"`
+	Image string `json:"image" must:"fill" format:"image" example:"quay.io/example/extras-index:v1.2.0"`
 }
 
 // SubOperator is an operator that the addon's operator installs.
 type SubOperator struct {
-	Name      string `json:"operator_name" must:"fill"`
-	Namespace string `json:"operator_namespace" must:"fill"`
+	Name      string `json:"operator_name" must:"fill" example:"ember-agent"`
+	Namespace string `json:"operator_namespace" must:"fill" example:"addon-ember"`
 	Enabled   bool   `json:"enabled" must:"set"`
 }
 
 // Parameter is a value that the customer gives.
 type Parameter struct {
-	ID                string      `json:"id" must:"fill"`
-	Name              string      `json:"name" must:"fill"`
-	Description       string      `json:"description" must:"set"`
+	ID                string      `json:"id" must:"fill" example:"size"`
+	Name              string      `json:"name" must:"fill" example:"Size"`
+	Description       string      `json:"description" must:"set" example:"How much storage to use."`
 	ValueType         string      `json:"value_type" must:"set" enum:"string|number|boolean|cidr|resource|resource_requirement"`
 	Required          bool        `json:"required" must:"set"`
 	Editable          bool        `json:"editable" must:"set"`
@@ -82,8 +82,8 @@ type Parameter struct {
 
 // Option is one value that a Parameter may take.
 type Option struct {
-	Name         string        `json:"name" must:"fill"`
-	Value        string        `json:"value" must:"set"`
+	Name         string        `json:"name" must:"fill" example:"Small"`
+	Value        string        `json:"value" must:"set" example:"small"`
 	Rank         *int          `json:"rank,omitzero" min:"0"`
 	Requirements []Requirement `json:"requirements,omitzero"`
 }
@@ -91,7 +91,7 @@ type Option struct {
 // Condition limits a Parameter to some clusters.
 type Condition struct {
 	Resource string        `json:"resource" must:"set" enum:"cluster"`
-	Data     ConditionData `json:"data" must:"set"`
+	Data     ConditionData `json:"data" must:"set" example:"{cloud_provider.id: aws}"`
 }
 
 // ConditionData describes the clusters that meet a Condition.

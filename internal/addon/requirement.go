@@ -9,10 +9,10 @@ import (
 
 // Requirement is something that a cluster must have before the addon is installed.
 type Requirement struct {
-	ID       string `json:"id" must:"fill"`
+	ID       string `json:"id" must:"fill" example:"needs-aws"`
 	Resource string `json:"resource" must:"set" enum:"cluster|addon|machine_pool"`
 	// Data has keys that depend on Resource. Loading checks them.
-	Data    yamlfile.Object `json:"data" must:"set"`
+	Data    yamlfile.Object `json:"data" must:"set" example:"{state: ready}"`
 	Enabled bool            `json:"enabled" must:"set"`
 	Status  yamlfile.Object `json:"status,omitzero"`
 }

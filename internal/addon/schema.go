@@ -1,6 +1,10 @@
 package addon
 
-import "scoper/internal/format/yamlfile"
+import (
+	"fmt"
+
+	"scoper/internal/format/yamlfile"
+)
 
 // semverPattern matches a semantic version without build metadata.
 const semverPattern = `(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)` +
@@ -83,6 +87,15 @@ var formats = map[string]yamlfile.Format{
 		Pattern: `^[a-z0-9 <>=.|]+$`,
 		Want:    "a version range of lower-case letters, digits, spaces and < > = . |",
 	},
+}
+
+// CheckNewID fails unless a name can be an addon's id and the end of its label. The
+// error continues a sentence about the name.
+func CheckNewID(id string) error {
+	if !schema.Fits("label", "api.openshift.com/addon-"+id) {
+		return fmt.Errorf("must be 2 to 32 lower-case letters, digits and inner hyphens, and %q is not", id)
+	}
+	return nil
 }
 
 // JSONSchemas describes the files of this package for editors, by the name of each schema.

@@ -42,7 +42,8 @@ func SecondCSV(file, first string) finding.Finding {
 
 // UnnamedCSV is the finding for a ClusterServiceVersion without a name.
 func UnnamedCSV(csv yamlfile.Origin) finding.Finding {
-	return csv.Errorf(RuleLayout, "metadata.name", "the %s has no metadata.name; add it", CSVKind)
+	return csv.Errorf(RuleLayout, "metadata.name",
+		"the %s has no metadata.name; add it as text, such as `name: cedar.v1.2.0`", CSVKind)
 }
 
 // NoAnnotations is the finding for a metadata folder without annotations.

@@ -5,8 +5,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"scoper/internal/finding"
@@ -15,14 +13,15 @@ import (
 	"scoper/internal/release/worktree"
 )
 
-// addonFolder returns the folder that an argument names. A shell's completion gives
-// it as a path.
-func addonFolder(tree *load.Tree, argument string) (string, error) {
-	folder := path.Clean(filepath.ToSlash(argument))
-	if inAddons, ok := strings.CutPrefix(folder, tree.Config.AddonsDir+"/"); ok {
-		folder = inAddons
-	}
+// folderName returns the addon's folder that an argument names. A shell's completion
+// gives it as a path.
+func folderName(tree *load.Tree, argument string) string {
+	return strings.TrimPrefix(strings.TrimSuffix(argument, "/"), tree.Config.AddonsDir+"/")
+}
 
+// addonFolder is folderName for a folder that must exist and be readable.
+func addonFolder(tree *load.Tree, argument string) (string, error) {
+	folder := folderName(tree, argument)
 	if err := requireFolder(tree, folder); err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,8 +31,9 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Set this repository up for GitLab CI",
 		Long: `Find the addons, and write a commented ` + config.FileName +
 			`, the include ` + setup.IncludeFile + `, and a
-` + setup.PipelineFile + ` that uses it. A file that exists is never changed: init reads the
-project's own pipeline, and prints the lines to add to it.`,
+` + setup.PipelineFile + ` that uses it. For editors, write JSON Schemas to schemas/, and apply them
+in ` + setup.EditorFile + `. A file that exists is never changed: init reads the project's
+own pipeline and settings, and prints the lines to add to them.`,
 		Example: `  scoper init --image registry.example.com/tools/scoper:1.0.0`,
 		Args:    exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -56,6 +58,11 @@ func (a *app) setUp(ctx context.Context, o initOptions) error {
 		return err
 	}
 
+	editorFiles, err := survey.EditorFiles()
+	if err != nil {
+		return err
+	}
+
 	root, err := os.OpenRoot(a.repository.Root)
 	if err != nil {
 		return err
@@ -64,13 +71,15 @@ func (a *app) setUp(ctx context.Context, o initOptions) error {
 
 	fmt.Fprintf(a.stdout, "%s.\n\n", finding.Printable(describeSurvey(survey)))
 
-	if err := a.createFiles(root, files); err != nil {
+	if err := a.createFiles(root, slices.Concat(files, editorFiles)); err != nil {
 		return err
 	}
 
 	project := setup.Project{Files: root.FS(), Image: o.image, Settings: settings.Pipeline}
 
-	return a.print("\nNext:\n" + numbered(nextSteps(survey, settings, project)))
+	steps := slices.Concat(nextSteps(survey, settings, project), setup.EditorSteps(root.FS(), editorFiles))
+
+	return a.print("\nNext:\n" + numbered(steps))
 }
 
 // survey inspects the working tree. It takes the addons directory from --addons-dir
@@ -130,7 +139,7 @@ func nextSteps(survey setup.Survey, settings *config.Config, project setup.Proje
 	var steps []string
 
 	if survey.Addons == 0 {
-		steps = append(steps, "Add addons, or set addonsDir in "+config.FileName+" to the folder that holds them.")
+		steps = append(steps, "Add an addon with `scoper new`, or set addonsDir in "+config.FileName+" to the folder that holds them.")
 	}
 
 	steps = append(steps, survey.SettingSteps(settings)...)

@@ -36,17 +36,17 @@ type Baseline map[Place]finding.List
 // baselineFile is the format of BaselineFile. It is read by its json tags, and
 // written by its yaml tags.
 type baselineFile struct {
-	Version  int             `json:"version" yaml:"version" must:"set" min:"1"`
+	Version  int             `json:"version" yaml:"version" must:"set" min:"1" example:"1"`
 	Findings []baselineEntry `json:"findings" yaml:"findings"`
 }
 
 type baselineEntry struct {
-	Addon       string `json:"addon" yaml:"addon" must:"fill"`
+	Addon       string `json:"addon" yaml:"addon" must:"fill" example:"ember"`
 	Environment string `json:"environment" yaml:"environment,omitempty"`
-	Check       string `json:"check" yaml:"check" must:"fill"`
-	Path        string `json:"path" yaml:"path" must:"fill"`
+	Check       string `json:"check" yaml:"check" must:"fill" example:"icon"`
+	Path        string `json:"path" yaml:"path" must:"fill" example:"addons/ember/metadata/stage/addon.yaml"`
 	Field       string `json:"field" yaml:"field,omitempty"`
-	Message     string `json:"message" yaml:"message" must:"fill"`
+	Message     string `json:"message" yaml:"message" must:"fill" example:"icon is empty"`
 }
 
 // readBaseline returns the baseline and the problems of its file. The baseline is

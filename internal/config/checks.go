@@ -29,10 +29,10 @@ func (c Checks) FieldsToKeepUnique() []string {
 
 // Waiver turns one rule off for one addon.
 type Waiver struct {
-	Rule         string   `json:"rule" must:"fill" doc:"The rule's name or alias."`
-	Addon        string   `json:"addon" must:"fill" doc:"The name of the addon's folder."`
+	Rule         string   `json:"rule" must:"fill" example:"icon" doc:"The rule's name or alias."`
+	Addon        string   `json:"addon" must:"fill" example:"ember" doc:"The name of the addon's folder."`
 	Environments []string `json:"environments" doc:"Default: all."`
-	Reason       string   `json:"reason" must:"fill" doc:"Why the rule does not apply."`
+	Reason       string   `json:"reason" must:"fill" example:"The icon is being redrawn." doc:"Why the rule does not apply."`
 }
 
 // covers reports whether the waiver is for an addon's folder in an environment.

@@ -144,3 +144,13 @@ func versionTooNew(file yamlfile.Origin, version, supported int) finding.List {
 	const message = "version %d needs a newer scoper; this one reads version %d"
 	return finding.List{file.Errorf(ruleConfig, "version", message, version, supported)}
 }
+
+// CheckName fails unless a name can be that of an environment. The error continues a
+// sentence about the name.
+func CheckName(name string) error {
+	if !schema.Fits("name", name) {
+		return fmt.Errorf("must be %s, and %q is not", schema.Formats["name"].Want, name)
+	}
+
+	return nil
+}

@@ -61,7 +61,7 @@ func (e Environment) RecordNamespace() string {
 
 // Shard is one Hive cluster.
 type Shard struct {
-	Name    string `json:"name" must:"fill" format:"name" doc:"The shard's name in target ids."`
+	Name    string `json:"name" must:"fill" format:"name" example:"hive-a" doc:"The shard's name in target ids."`
 	Context string `json:"context,omitempty" doc:"Its kubeconfig context. Default: its name."`
 	Wave    int    `json:"wave,omitempty" min:"1" doc:"Shards of a later wave wait for all earlier ones. Default: 1."`
 	Paused  bool   `json:"paused,omitempty" doc:"Nothing is deployed or migrated here, and no wave waits for it."`
@@ -115,7 +115,7 @@ func (t Timeouts) ForDeploy() time.Duration { return t.Deploy.Or(defaultDeployTi
 
 // Metrics is a Prometheus-compatible query API.
 type Metrics struct {
-	URL           string   `json:"url" must:"fill" doc:"What comes before /api/v1/query."`
+	URL           string   `json:"url" must:"fill" example:"https://metrics.example.com" doc:"What comes before /api/v1/query."`
 	TokenVariable string   `json:"tokenVariable,omitempty" format:"variable" doc:"The environment variable with a bearer token. Default: SCOPER_METRICS_TOKEN."`
 	ClusterLabel  string   `json:"clusterLabel,omitempty" format:"variable" doc:"The label that holds a cluster's id. Default: _id."`
 	MaxAge        Duration `json:"maxAge,omitempty" doc:"A sample older than this is not fresh. Default: 10m."`
@@ -139,8 +139,8 @@ type AddonOperator struct {
 
 // Migration asks for the jobs that move an addon to addon-operator.
 type Migration struct {
-	Addon       string   `json:"addon" must:"fill" doc:"The addon's folder, or * for every addon of the environment that has no entry of its own."`
-	Environment string   `json:"environment" must:"fill"`
+	Addon       string   `json:"addon" must:"fill" example:"ember" doc:"The addon's folder, or * for every addon of the environment that has no entry of its own."`
+	Environment string   `json:"environment" must:"fill" example:"stage"`
 	Shards      []string `json:"shards,omitempty" doc:"Default: every shard of the environment."`
 	UpTo        UpTo     `json:"upTo,omitempty" enum:"preflight|verify|finalize" doc:"How far the reconciler takes it without a person. Default: preflight."`
 }

@@ -21,7 +21,7 @@ func (o OCM) TokenEndpoint() string { return cmp.Or(o.TokenURL, defaultOCMTokenU
 
 // Publishing is the OCM to which the addons of one environment are published.
 type Publishing struct {
-	URL      string       `json:"url" must:"fill" doc:"The API. It has no default. Sign-in is as for checks.ocm."`
+	URL      string       `json:"url" must:"fill" example:"https://api.stage.openshift.com" doc:"The API. It has no default. Sign-in is as for checks.ocm."`
 	Services []OCMService `json:"services,omitempty" enum:"clusters|addons" doc:"The services that get the addons. Default: clusters."`
 }
 

@@ -45,10 +45,10 @@ const taskPrefix = "task/"
 
 // Task is a user's own script.
 type Task struct {
-	Name    string   `json:"name" must:"fill" format:"name"`
+	Name    string   `json:"name" must:"fill" format:"name" example:"lint"`
 	Scope   Scope    `json:"scope" enum:"addon|environment|repository" doc:"Run once per addon (the default), per addon and environment, or per repository."`
 	Inputs  []string `json:"inputs" doc:"Patterns of the files that the script reads, with {addon} and {environment}. Default: the addon's folder, or every file."`
-	Script  []string `json:"script" must:"fill" doc:"Shell commands. SCOPER_ADDON and SCOPER_ENVIRONMENT name the work."`
+	Script  []string `json:"script" must:"fill" example:"[make lint]" doc:"Shell commands. SCOPER_ADDON and SCOPER_ENVIRONMENT name the work."`
 	After   []string `json:"after,omitempty" doc:"What must pass first: check, unique, render, bundle, index, promote, publish, deploy, or task/NAME."`
 	Image   string   `json:"image,omitempty" doc:"The job's image. Default: scoper's."`
 	When    When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both."`

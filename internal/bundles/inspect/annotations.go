@@ -37,10 +37,10 @@ func (r *reader) takeAnnotations() {
 
 	if problems := validation.IsDNS1123Label(r.Annotations.Package); len(problems) > 0 {
 		r.reject(r.annotationError(bundles.PackageKey,
-			"a name of at most 63 lower-case letters, digits and inner hyphens"))
+			"a name of at most 63 lower-case letters, digits and inner hyphens, such as cedar"))
 	}
 	if len(r.Annotations.Channels) == 0 {
-		r.reject(r.annotationError(bundles.ChannelsKey, "one or more channels, with commas between them"))
+		r.reject(r.annotationError(bundles.ChannelsKey, "one or more channels, with commas between them, such as stable"))
 	}
 
 	_, hasDefaultChannelKey := r.Annotations.All[bundles.DefaultChannelKey]

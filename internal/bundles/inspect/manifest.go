@@ -147,7 +147,7 @@ func (p *parser) readObject() bool {
 	object := unstructured.Unstructured{Object: p.object}
 	if object.GetKind() == "" {
 		p.reportError("", "the file is not a Kubernetes object, since it has no kind; "+
-			"add one, or move the file out of the bundle")
+			"add one, such as `kind: ConfigMap`, or move the file out of the bundle")
 		return false
 	}
 
@@ -206,7 +206,7 @@ func (p *parser) checkOtherKind() {
 		return
 	}
 	if object.APIVersion == "" {
-		p.reportError("apiVersion", "apiVersion is missing; add it")
+		p.reportError("apiVersion", "apiVersion is missing; add it as text, such as `apiVersion: v1`")
 	}
 
 	// OLM sets the namespace when it installs, whatever the file says.

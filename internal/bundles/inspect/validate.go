@@ -149,7 +149,7 @@ func (r *reader) csvFinding(problem olmerrors.Error) finding.Finding {
 // problemMessage words a validator's problem for the author of the CSV named csvName.
 func problemMessage(problem olmerrors.Error, csvName string) string {
 	if problem.Type == olmerrors.ErrorFieldMissing {
-		return fmt.Sprintf("required field %s is missing; add it", yamlField(problem.Field))
+		return describeMissing(yamlField(problem.Field))
 	}
 
 	message := strings.TrimPrefix(problem.Detail, "("+csvName+") ")

@@ -7,14 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strconv"
 	"strings"
 	"text/template"
 
-	"sigs.k8s.io/yaml"
-
 	"scoper/ci/templates"
 	"scoper/internal/config"
+	"scoper/internal/format/yamledit"
 )
 
 // These are the files of GitLab CI, relative to the repository's root.
@@ -63,7 +61,7 @@ func (s Survey) Files(image string) ([]File, error) {
 
 // configuration returns the text of a configuration file that suits the repository.
 func (s Survey) configuration() (string, error) {
-	functions := template.FuncMap{"scalar": yamlScalar}
+	functions := template.FuncMap{"scalar": yamledit.Scalar}
 	parsed, err := template.New(config.FileName).Funcs(functions).Parse(configTemplate)
 	if err != nil {
 		return "", err
@@ -78,30 +76,20 @@ func (s Survey) configuration() (string, error) {
 
 // includeLines returns the lines that bring scoper's jobs into a pipeline.
 func includeLines(image, stage string, tags []string) string {
-	text := fmt.Sprintf(includeFormat, IncludeFile, yamlScalar(image))
+	text := fmt.Sprintf(includeFormat, IncludeFile, yamledit.Scalar(image))
 
 	if stage != defaultStage {
-		text += "      stage: " + yamlScalar(stage) + "\n"
+		text += "      stage: " + yamledit.Scalar(stage) + "\n"
 	}
 
 	if len(tags) > 0 {
 		text += "      tags:\n"
 	}
 	for _, tag := range tags {
-		text += "        - " + yamlScalar(tag) + "\n"
+		text += "        - " + yamledit.Scalar(tag) + "\n"
 	}
 
 	return text
-}
-
-// yamlScalar returns text as a YAML value on one line, with quotes only if it needs them.
-func yamlScalar(text string) string {
-	encoded, err := yaml.Marshal(text)
-	isPlain := err == nil && string(encoded) == text+"\n"
-	if isPlain {
-		return text
-	}
-	return strconv.Quote(text)
 }
 
 // Create writes a file below root, and reports whether it did. It leaves alone

@@ -12,6 +12,7 @@ import (
 	"scoper/internal/cli/setup/ciconfig"
 	"scoper/internal/config"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamledit"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/run/artifact"
 )
@@ -158,7 +159,7 @@ func (r reviewer) stage() Concern {
 			Verdict: Broken,
 			Message: fmt.Sprintf("scoper's jobs are in the stage %s, which the pipeline does not have.", stage),
 			Fix:     "Add this to the include's inputs:",
-			Lines:   "stage: " + yamlScalar(fittingStage(r.config)) + "\n",
+			Lines:   "stage: " + yamledit.Scalar(fittingStage(r.config)) + "\n",
 		}
 	}
 }

@@ -63,15 +63,15 @@ func (f *File) Replace(change func(Value) string) error {
 	return nil
 }
 
-// Set gives a path of the first document a text, and changes no other value. A key
-// that is missing is added at the end of its mapping.
-func (f *File) Set(text string, path ...string) error {
-	return f.SetAfter("", text, path...)
+// Set gives a path of the first document a value, which is a string, a bool or nil, and
+// changes no other. A key that is missing is added at the end of its mapping.
+func (f *File) Set(value any, path ...string) error {
+	return f.SetAfter("", value, path...)
 }
 
 // SetAfter is Set, but adds a missing key after the key sibling, if there is one.
-func (f *File) SetAfter(sibling, text string, path ...string) error {
-	want := withValue(yamlfile.Plain(f.resolved), path, text)
+func (f *File) SetAfter(sibling string, value any, path ...string) error {
+	want := withValue(yamlfile.Plain(f.resolved), path, value)
 	if reflect.DeepEqual(want, yamlfile.Plain(f.resolved)) {
 		return nil
 	}
@@ -87,14 +87,19 @@ func (f *File) SetAfter(sibling, text string, path ...string) error {
 	var candidates []splice
 	switch {
 	case len(missing) == 0:
-		candidates = f.waysToReplace(node, text)
+		candidates = f.waysToReplace(node, value)
 	case node.Kind == yaml.MappingNode:
-		candidates = f.waysToAdd(node, sibling, missing, text)
+		candidates = f.waysToAdd(node, sibling, missing, value)
 	default:
 		// A null stands where a mapping is needed.
-		mapping := "{" + flowPair(missing, text) + "}"
+		mapping := "{" + flowPair(missing, value) + "}"
 		where := f.source.span(node)
 		candidates = []splice{{span: where, text: spaceIfEmpty(where) + mapping}}
+	}
+
+	// A value that was null has no quotes to keep, and JSON needs them.
+	if isJSON(f.text) && node.ShortTag() != "!!str" {
+		candidates = candidates[len(candidates)-1:]
 	}
 
 	if !f.keepFirstThatGives(want, candidates) {
@@ -115,7 +120,7 @@ func (f *File) Delete(path ...string) error {
 		candidates = f.waysToRemove(mapping, path[len(path)-1])
 	}
 
-	want := withValue(yamlfile.Plain(f.resolved), path, nil)
+	want := withValue(yamlfile.Plain(f.resolved), path, absent{})
 	if !f.keepFirstThatGives(want, candidates) {
 		return fmt.Errorf("%s: %s cannot be removed without changing something else; remove it by hand",
 			f.name, strings.Join(path, "."))
@@ -136,7 +141,10 @@ func (f *File) keepFirstThatGives(want any, candidates []splice) bool {
 	return false
 }
 
-// withValue sets a path in plain values, and returns them. A nil value removes its key.
+// absent is the value that takes a key out of its mapping.
+type absent struct{}
+
+// withValue sets a path in plain values, and returns them.
 func withValue(values any, path []string, value any) any {
 	if len(path) == 0 {
 		return value
@@ -154,24 +162,28 @@ func withValue(values any, path []string, value any) any {
 		mapping = map[string]any{}
 	}
 	mapping[path[0]] = withValue(mapping[path[0]], path[1:], value)
-	if mapping[path[0]] == nil {
+	if mapping[path[0]] == (absent{}) {
 		delete(mapping, path[0])
 	}
 	return mapping
 }
 
-// waysToReplace returns edits that may give a node a text, the most natural first.
-func (f *File) waysToReplace(node *yaml.Node, text string) []splice {
+// waysToReplace returns edits that may give a node a value, the most natural first.
+func (f *File) waysToReplace(node *yaml.Node, value any) []splice {
 	whole := f.source.span(node)
-	quoted := splice{span: whole, text: spaceIfEmpty(whole) + strconv.Quote(text)}
+	asJSON := splice{span: whole, text: spaceIfEmpty(whole) + encodeJSON(value)}
 
-	if where, isVerbatim := f.source.verbatim(node); isVerbatim {
-		return []splice{{span: where, text: text}, quoted}
+	text, isText := value.(string)
+	where, isVerbatim := f.source.verbatim(node)
+
+	switch {
+	case isText && isVerbatim:
+		return []splice{{span: where, text: text}, asJSON}
+	case isText && node.Style == 0:
+		return []splice{{span: whole, text: spaceIfEmpty(whole) + text}, asJSON}
+	default:
+		return []splice{asJSON}
 	}
-	if node.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0 || isBlockScalar(node) {
-		return []splice{quoted}
-	}
-	return []splice{{span: whole, text: spaceIfEmpty(whole) + text}, quoted}
 }
 
 // spaceIfEmpty returns the space that a value needs after a colon that had none.
@@ -183,10 +195,10 @@ func spaceIfEmpty(where span) string {
 }
 
 // waysToAdd returns edits that may add nested keys to a mapping, the most natural first.
-func (f *File) waysToAdd(mapping *yaml.Node, sibling string, keys []string, text string) []splice {
+func (f *File) waysToAdd(mapping *yaml.Node, sibling string, keys []string, value any) []splice {
 	entries := entriesOf(mapping)
 	if len(entries) == 0 {
-		return []splice{insertAt(f.source.span(mapping).start+len("{"), flowPair(keys, text))}
+		return []splice{insertAt(f.source.span(mapping).start+len("{"), flowPair(keys, value))}
 	}
 
 	previous := entries[len(entries)-1]
@@ -204,34 +216,29 @@ func (f *File) waysToAdd(mapping *yaml.Node, sibling string, keys []string, text
 		if strings.TrimSpace(indent) == "" {
 			separator = "," + newLine + indent
 		}
-		return []splice{insertAt(end, separator+flowPair(keys, text))}
+		return []splice{insertAt(end, separator+flowPair(keys, value))}
 	}
 
-	var candidates []splice
 	indent := strings.Repeat(" ", previous.key.Column-1)
-	for _, written := range []string{text, strconv.Quote(text)} {
-		lines := indent + keys[0] + ":"
-		for depth, key := range keys[1:] {
-			lines += newLine + indent + strings.Repeat("  ", depth+1) + key + ":"
-		}
-		lines += " " + written
-
-		// The second place serves where the last value is text that keeps its blank lines.
-		candidates = append(candidates,
-			insertAt(f.source.endOfLine(end), newLine+lines),
-			insertAt(f.source.startOfLine(f.source.start(previous.key)), lines+newLine),
-		)
+	lines := indent + keys[0] + ":"
+	for depth, key := range keys[1:] {
+		lines += newLine + indent + strings.Repeat("  ", depth+1) + key + ":"
 	}
-	return candidates
+	lines += " " + Scalar(value)
+
+	return []splice{
+		insertAt(f.source.endOfLine(end), newLine+lines),
+		// This serves where the value before is a text that keeps its blank lines.
+		insertAt(f.source.startOfLine(f.source.start(previous.key)), lines+newLine),
+	}
 }
 
-// flowPair writes nested keys and their text as JSON does, which suits YAML's braces too.
-func flowPair(keys []string, text string) string {
-	value := strconv.Quote(text)
+// flowPair writes nested keys and their value as JSON does, which suits YAML's braces too.
+func flowPair(keys []string, value any) string {
 	if len(keys) > 1 {
-		value = "{" + flowPair(keys[1:], text) + "}"
+		return encodeJSON(keys[0]) + ": {" + flowPair(keys[1:], value) + "}"
 	}
-	return strconv.Quote(keys[0]) + ": " + value
+	return encodeJSON(keys[0]) + ": " + encodeJSON(value)
 }
 
 // waysToRemove returns the edit that may remove a key from a mapping, if it is written there.

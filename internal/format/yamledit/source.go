@@ -51,10 +51,12 @@ func maskJinja(text string) string {
 	return string(masked)
 }
 
+func isJSON(text string) bool { return json.Valid([]byte(strings.TrimPrefix(text, byteOrderMark))) }
+
 // maskJSONEscapes hides the escapes of JSON that the YAML parser refuses, with every
 // other byte in its place.
 func maskJSONEscapes(text string) string {
-	if !json.Valid([]byte(strings.TrimPrefix(text, byteOrderMark))) {
+	if !isJSON(text) {
 		return text
 	}
 

@@ -82,7 +82,7 @@ func TestEachProblemIsOneFinding(t *testing.T) {
 		text string
 		want string
 	}{
-		{text: "{}", want: "1: required field name is missing; add it [schema]"},
+		{text: "{}", want: "1: required field name is missing; add it as text [schema]"},
 		{text: "\nnam: oak", want: "2: unknown field nam; did you mean name? [schema]"},
 		{text: "name: oak\nname2: x", want: "2: unknown field name2; remove it [unknown-field]"},
 		{

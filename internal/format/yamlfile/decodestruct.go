@@ -111,7 +111,7 @@ func (d *decoder) reportUnknownAndMissing(field string, unknownKeys []string, ab
 	for _, p := range absent {
 		if p.required() {
 			child := Child(field, p.key)
-			d.report(RuleSchema, child, "required field %s is missing; add it", child)
+			d.report(RuleSchema, child, "%s", p.describeMissing(child))
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 //	enum:"a|b"         text is one of these
 //	min:"0"            an integer is at least this
 //	deprecated:"hint"  using the key gives a warning
+//	example:"[a, b]"   a value in YAML, for the finding about a missing key
 //	doc:"…"            what editors show
 //
 // A Schema is safe for concurrent use.
@@ -52,8 +53,9 @@ func (s *Schema) Fits(format, text string) bool {
 type property struct {
 	key string
 	// index locates the struct field, for FieldByIndex.
-	index []int
-	tag   reflect.StructTag
+	index  []int
+	goType reflect.Type
+	tag    reflect.StructTag
 }
 
 func (p property) required() bool { return p.tag.Get("must") != "" }
@@ -73,7 +75,12 @@ func (s *Schema) properties(structType reflect.Type) []property {
 		if key == "" || key == "-" {
 			continue
 		}
-		properties = append(properties, property{key: key, index: structField.Index, tag: structField.Tag})
+		properties = append(properties, property{
+			key:    key,
+			index:  structField.Index,
+			goType: structField.Type,
+			tag:    structField.Tag,
+		})
 	}
 
 	s.propertyCache.Store(structType, properties)

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scoper/internal/cli/setup"
+	"scoper/internal/finding"
+	"scoper/internal/graph/load"
+	"scoper/internal/release/scaffold"
+)
+
+func init() { commands = append(commands, (*app).newCommand) }
+
+type newOptions struct {
+	environment string
+	from        string
+}
+
+func (a *app) newCommand() *cobra.Command {
+	var o newOptions
+
+	cmd := &cobra.Command{
+		Use:   "new ADDON --environment ENV",
+		Short: "Write a new addon, or add one to a further environment",
+		Long: `Write a commented addon.yaml that passes the checks and the site's policy. An addon that
+is in another environment already gets a copy of its files from there. Either starts
+disabled.`,
+		Example: `  scoper new flint --environment stage
+  scoper new flint --environment production --from stage`,
+		Args: exactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.newAddon(cmd.Context(), o, args[0])
+		},
+	}
+
+	cmd.Flags().StringVar(&o.environment, "environment", "", "the environment `ENV` to add it to")
+	cmd.Flags().StringVar(&o.from, "from", "",
+		"copy the addon from the environment `ENV` (default: that of policy.promoteFrom, else stage, else the first)")
+
+	return cmd
+}
+
+func (a *app) newAddon(ctx context.Context, o newOptions, name string) error {
+	if o.environment == "" {
+		return errors.New("new needs an environment, as in --environment stage")
+	}
+
+	// The first addon of a repository has no addons directory yet, which loadHead refuses.
+	if err := a.openRepository(ctx); err != nil {
+		return err
+	}
+	tree, err := a.loadRevision(ctx, workingTree)
+	if err != nil {
+		return err
+	}
+
+	root, err := os.OpenRoot(a.repository.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	request := scaffold.Request{
+		Files:       tree.Files,
+		Config:      tree.Config,
+		Addons:      tree.Addons,
+		Folder:      folderName(tree, name),
+		Environment: o.environment,
+	}
+	from, err := environmentToCopy(tree, request.Folder, o)
+	if err != nil {
+		return err
+	}
+
+	var result scaffold.Result
+	if from == "" {
+		result, err = scaffold.New(request, setup.SchemaPath("addon"))
+	} else {
+		result, err = scaffold.Copy(request, tree.Addons.Load(request.Folder, from), root.FS())
+	}
+	if err := errors.Join(tree.Err(), err); err != nil {
+		return err
+	}
+
+	headline := fmt.Sprintf("Added %s to %s, disabled.", request.Folder, o.environment)
+	if err := a.applyChange(root, result.Change, headline); err != nil {
+		return err
+	}
+
+	if known := tree.Environments(); len(known) > 0 && !slices.Contains(known, o.environment) {
+		result.Notes = append(result.Notes,
+			fmt.Sprintf("No other addon is in %s%s", o.environment, cmp.Or(finding.DidYouMean(o.environment, known), ".")))
+	}
+	a.printNotes(result.Notes)
+
+	return a.printNext(a.stepsAfterNew(request, from)...)
+}
+
+// environmentToCopy returns the environment from which an addon is copied, or "" for a new addon.
+func environmentToCopy(tree *load.Tree, folder string, o newOptions) (string, error) {
+	var environments []string
+	if tree.HasFolder(folder) {
+		environments = tree.Addons.Environments(folder)
+	}
+
+	if o.from != "" && !slices.Contains(environments, o.from) {
+		return "", fmt.Errorf("--from must be an environment that %s is in: %s",
+			folder, cmp.Or(strings.Join(environments, ", "), "it is in none"))
+	}
+
+	preferred := []string{o.from, tree.Config.Policy.PromoteFrom[o.environment], "stage"}
+	for _, environment := range slices.Concat(preferred, environments) {
+		if slices.Contains(environments, environment) {
+			return environment, nil
+		}
+	}
+
+	return "", nil
+}
+
+func (a *app) stepsAfterNew(request scaffold.Request, from string) []string {
+	steps := []string{
+		"Replace each value that is marked TODO in " + request.MetadataPath() + ".",
+		"Give it a release, as the end of that file says.",
+	}
+
+	if from != "" {
+		steps = []string{"Replace what is meant for " + from + " alone in the copy, such as secrets and alerting."}
+
+		if request.Addons.Load(request.Folder, from).IndexImage() != "" {
+			promote := a.suggest("promote", request.Folder, "--from", from, "--to", request.Environment)
+			steps = append(steps, "Run "+promote+" to give it a release.")
+		}
+	}
+
+	return append(steps,
+		"Set `enabled: true` when customers may install it.",
+		"Run "+a.suggest("check")+", commit, and open a merge request.",
+	)
+}
