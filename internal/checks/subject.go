@@ -27,6 +27,8 @@ type Subject struct {
 	StrayImagesets []addon.StrayImageset `json:"strayImagesets,omitempty"`
 	// SharedNamespaces is sorted by name.
 	SharedNamespaces []SharedNamespace `json:"sharedNamespaces,omitempty"`
+	// Promotion is nil unless policy.promoteFrom names the addon's environment.
+	Promotion *Promotion `json:"promotion,omitempty"`
 
 	Policy       config.AddonPolicy  `json:"policy"`
 	RuleSettings config.RuleSettings `json:"judge"`
