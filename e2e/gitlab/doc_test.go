@@ -7,7 +7,8 @@
 //
 // The scoper binary, git and the pipeline files are real. gitlab-ci-local takes the
 // place of GitLab's scheduler and runners, and runs each job in a local shell. GitLab's
-// REST API is mocked by a gitlabtest.Server on loopback. A job that sends a request to
+// REST API is mocked by a gitlabtest.Server on loopback, and OCM by an ocmtest.Server.
+// A release is published to the real registry that e2e/images installs. A job that sends a request to
 // any other host fails the test.
 //
 // # The harness

@@ -53,9 +53,9 @@ func likeliestEnvironment(name string, environments []string) string {
 	return cmp.Or(finding.Nearest(name, environments), environments[0])
 }
 
-// assessChecks warns of released imagesets that are edited. It pairs addons by their
-// id where a folder has been renamed.
-func assessChecks(changes []graph.Change, _ *config.Config) graph.Impact {
+// assessChecks warns of released imagesets that are edited, and of what OCM will not
+// follow. It pairs addons by their id where a folder has been renamed.
+func assessChecks(changes []graph.Change, head *config.Config) graph.Impact {
 	onHead := map[addonRef]*graph.Target{}
 	for _, change := range changes {
 		if a := checkedAddon(change.After); a != nil {
@@ -71,9 +71,15 @@ func assessChecks(changes []graph.Change, _ *config.Config) graph.Impact {
 		}
 
 		target := cmp.Or(change.After, onHead[addonRef{environment: before.Environment, id: before.ID()}])
-		if after := checkedAddon(target); after != nil {
-			impact.Hazards = append(impact.Hazards, editedImagesetHazards(target.ID, before, after)...)
+		after := checkedAddon(target)
+		if after == nil {
+			continue
 		}
+
+		forOCM := assessForOCM(target.ID, before, after, head)
+		impact.Hazards = append(impact.Hazards, editedImagesetHazards(target.ID, before, after)...)
+		impact.Hazards = append(impact.Hazards, forOCM.Hazards...)
+		impact.Warnings = append(impact.Warnings, forOCM.Warnings...)
 	}
 
 	return impact

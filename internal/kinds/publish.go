@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"scoper/internal/addon"
 	"scoper/internal/client/gitlab"
@@ -41,6 +42,7 @@ func init() {
 			Assess:       assessPublishing,
 			Verify:       graph.ByOutput,
 			View:         &graph.View{Title: "OCM bodies", Texts: graph.EachSide(publishText)},
+			Release:      func(t graph.Target) string { return publishOf(&t).version() },
 			Column:       graph.Column{Title: "Publish"},
 			ShowsSummary: true,
 			FollowUp:     publishFollowUp,
@@ -114,7 +116,7 @@ func LoadPublish(t *load.Tree, a *addon.Addon) PublishInputs {
 	settings := t.Config.RuleSettings(a.Folder, a.Environment, []string{yamlfile.RuleUnknown})
 
 	in := PublishInputs{
-		Blockers: publishBlockers(a.File, publish.MetadataKeys, settings),
+		Blockers: publishBlockers(a, settings),
 		Unparsed: a.Unparsed,
 		TokenURL: t.Config.Checks.OCM.TokenEndpoint(),
 		Manual:   environment.Manual,
@@ -122,9 +124,8 @@ func LoadPublish(t *load.Tree, a *addon.Addon) PublishInputs {
 		config:   t.Config.Origin,
 	}
 
-	if imageset := a.Release; imageset != nil {
-		in.Blockers = append(in.Blockers, publishBlockers(imageset.File, publish.ImagesetKeys, settings)...)
-		in.Unparsed += imageset.Unparsed
+	if a.Release != nil {
+		in.Unparsed += a.Release.Unparsed
 	}
 
 	if environment.OCM != nil {
@@ -140,10 +141,13 @@ func LoadPublish(t *load.Tree, a *addon.Addon) PublishInputs {
 }
 
 // publishBlockers are those of a render, but for the extra resources, which OCM does not get.
-func publishBlockers(file addon.File, keys []string, settings config.RuleSettings) yamlfile.Problems {
-	return slices.DeleteFunc(renderBlockers(file, keys, settings), func(f finding.Finding) bool {
-		return f.Check == addon.RuleExtra
-	})
+func publishBlockers(a *addon.Addon, settings config.RuleSettings) yamlfile.Problems {
+	blockers := renderBlockers(a.File, publish.MetadataKeys, settings)
+	if a.Release != nil {
+		blockers = append(blockers, renderBlockers(a.Release.File, publish.ImagesetKeys, settings)...)
+	}
+
+	return slices.DeleteFunc(blockers, func(f finding.Finding) bool { return f.Check == addon.RuleExtra })
 }
 
 func publishOf(t *graph.Target) PublishInputs { return t.Inputs.(PublishInputs) }
@@ -262,7 +266,7 @@ func (in PublishInputs) outcome(w *graph.Work, report publish.Report, err error)
 		}
 
 	case len(report.Writes) == 0:
-		outcome.Summary = "OCM has " + in.release() + " as it is in git"
+		outcome.Summary = "OCM has " + strings.TrimSpace(in.addon.ID()+" "+in.version()) + " as it is in git"
 
 	case w.Apply:
 		outcome.Summary = report.Done()
@@ -277,13 +281,13 @@ func (in PublishInputs) outcome(w *graph.Work, report publish.Report, err error)
 	return outcome, err
 }
 
-// release names what is published.
-func (in PublishInputs) release() string {
+// version returns "" for an addon without imagesets.
+func (in PublishInputs) version() string {
 	if version := in.Wanted[0].Version; version != nil {
-		return "version " + version.ID
+		return version.ID
 	}
 
-	return "the addon"
+	return ""
 }
 
 func publishFollowUp(outcome graph.Outcome) graph.FollowUp {

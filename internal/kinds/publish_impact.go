@@ -23,12 +23,10 @@ func assessPublishing(changes []graph.Change, head *config.Config) graph.Impact 
 		}
 	}
 
-	var impact graph.Impact
+	impact := graph.Impact{Warnings: unpublishedWarnings(changes, head)}
 
 	for _, change := range changes {
 		if change.After == nil {
-			impact.Warnings = append(impact.Warnings, unpublishedWarnings(change.Before.Environment, head)...)
-
 			continue
 		}
 
@@ -59,14 +57,19 @@ func (in PublishInputs) ref() addonRef {
 	return addonRef{environment: in.addon.Environment, id: in.addon.ID()}
 }
 
-// unpublishedWarnings speaks up if an environment has lost its OCM.
-func unpublishedWarnings(environment string, head *config.Config) []string {
-	if hasOCM(head.Environments[environment]) {
-		return nil
-	}
+// unpublishedWarnings names each environment that has lost its OCM.
+func unpublishedWarnings(changes []graph.Change, head *config.Config) []string {
+	var warnings []string
 
-	return []string{fmt.Sprintf("The environment %s no longer has ocm. "+
-		"Its addons stay in OCM as they are, and get no more releases.", environment)}
+	for _, change := range changes {
+		if change.After == nil && !hasOCM(head.Environments[change.Before.Environment]) {
+			warnings = append(warnings, fmt.Sprintf("The environment %s no longer has ocm. "+
+				"Its addons stay in OCM as they are, and get no more releases.", change.Before.Environment))
+		}
+	}
+	slices.Sort(warnings)
+
+	return slices.Compact(warnings)
 }
 
 // assessForOCM covers the edits to an addon that no publish target sees: those in an
@@ -80,8 +83,7 @@ func assessForOCM(id graph.ID, before, after *addon.Addon, head *config.Config) 
 		impact.Warnings = keptVersionWarnings(before, after)
 	}
 
-	isReadable := !before.AllFindings().Failed() && !after.AllFindings().Failed()
-	if isPublished || !isReadable {
+	if isPublished || !hasBodies(before) || !hasBodies(after) {
 		return impact
 	}
 
@@ -103,6 +105,8 @@ func assessForOCM(id graph.ID, before, after *addon.Addon, head *config.Config) 
 
 	return impact
 }
+
+func hasBodies(a *addon.Addon) bool { return len(publishBlockers(a, config.RuleSettings{})) == 0 }
 
 func notPublishedBy(environment string) string {
 	return fmt.Sprintf("This takes effect only in OCM, and scoper publishes nothing there until environments.%s.ocm is set.",

@@ -42,7 +42,9 @@ tasks:
 	return publishingBranch{mainBranch: b, ocm: server}
 }
 
-func (b publishingBranch) ember() ocmtest.Object { return b.ocm.Stored(ocmtest.ClustersPath + "/ember") }
+func (b publishingBranch) ember() ocmtest.Object {
+	return b.ocm.Stored(ocmtest.ClustersPath + "/ember")
+}
 
 func (b publishingBranch) describeEmber(description string) {
 	b.push(b.files.With(repotest.Demo(b.t).Edited(b.t, emberFile, "Stands alone.", description)))

@@ -137,9 +137,15 @@ func (c *Client) lookupUncached(ctx context.Context, ref name.Reference) Answer 
 	return Answer{Status: Found, Digest: descriptor.Digest.String()}
 }
 
-// IsPrivate reports whether a registry keeps an image that it has from those who do not
-// sign in. Some say that there is no such image. One that does not answer gives false.
+// IsPrivate reports whether a registry keeps an image that was just published from those
+// who do not sign in. Some say that there is no such image. One that does not answer gives false.
 func (c *Client) IsPrivate(ctx context.Context, ref name.Reference) bool {
+	// Without a login, the caller has seen the image just as anybody would.
+	logins, err := c.pushLogins(ref.Context())
+	if err != nil || logins[0] == anonymous {
+		return false
+	}
+
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 
