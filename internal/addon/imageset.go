@@ -9,6 +9,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"scoper/internal/format/versions"
 	"scoper/internal/snapshot"
 )
 
@@ -20,9 +21,9 @@ type Imageset struct {
 
 // ImagesetFields is the content of an imageset's file. Its tags are the schema.
 type ImagesetFields struct {
-	Name          string   `json:"name" must:"fill" format:"imageset" doc:"The addon's name, .v and the version."`
-	IndexImage    string   `json:"indexImage" must:"fill" format:"image"`
-	RelatedImages []string `json:"relatedImages" must:"set"`
+	Name          string   `json:"name" must:"fill" format:"imageset" example:"ember.v1.2.0" doc:"The addon's name, .v and the version."`
+	IndexImage    string   `json:"indexImage" must:"fill" format:"image" example:"quay.io/example/ember-index:v1.2.0"`
+	RelatedImages []string `json:"relatedImages" must:"set" example:"[]"`
 	PackageImage  string   `json:"packageImage,omitzero" format:"image"`
 	Overrides
 }
@@ -43,13 +44,12 @@ func (s *Imageset) likelyVersion() (semver.Version, bool) {
 
 // versionInName returns the version at the end of a name such as example.v1.2.0.
 func versionInName(name string) (semver.Version, bool) {
-	const separator = ".v"
-
-	i := strings.LastIndex(name, separator)
-	if i < 0 {
+	text := versions.InName(name)
+	if !strings.HasSuffix(name, ".v"+text) {
 		return semver.Version{}, false
 	}
-	version, err := semver.Parse(name[i+len(separator):])
+
+	version, err := semver.Parse(text)
 	return version, err == nil
 }
 

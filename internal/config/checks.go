@@ -14,7 +14,7 @@ type Checks struct {
 	Waivers      []Waiver          `json:"waivers" doc:"Rules that do not apply to one addon."`
 	UniqueFields []string          `json:"uniqueFields" enum:"id|label|name|ocmQuotaName|operatorName|targetNamespace|quayRepo|testHarness" doc:"No two addons of an environment share a value of these fields. Default: id, label and name."`
 	FailOnSkip   SkipPolicy        `json:"failOnSkip" enum:"never|online|always" doc:"Whether a network rule that is not asked fails: never (the default), online (unless --offline is given) or always."`
-	OCM          OCM               `json:"ocm" doc:"Where the sku rule asks."`
+	OCM          OCM               `json:"ocm" doc:"Where the sku rule asks, and where to sign in to OCM."`
 }
 
 // FieldsToKeepUnique lists the fields whose values no two addons may share, sorted, each once.
@@ -29,10 +29,10 @@ func (c Checks) FieldsToKeepUnique() []string {
 
 // Waiver turns one rule off for one addon.
 type Waiver struct {
-	Rule         string   `json:"rule" must:"fill" doc:"The rule's name or alias."`
-	Addon        string   `json:"addon" must:"fill" doc:"The name of the addon's folder."`
+	Rule         string   `json:"rule" must:"fill" example:"icon" doc:"The rule's name or alias."`
+	Addon        string   `json:"addon" must:"fill" example:"ember" doc:"The name of the addon's folder."`
 	Environments []string `json:"environments" doc:"Default: all."`
-	Reason       string   `json:"reason" must:"fill" doc:"Why the rule does not apply."`
+	Reason       string   `json:"reason" must:"fill" example:"The icon is being redrawn." doc:"Why the rule does not apply."`
 }
 
 // covers reports whether the waiver is for an addon's folder in an environment.

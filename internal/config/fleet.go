@@ -17,14 +17,15 @@ const (
 
 // Fleet says where addons are deployed, and which of them migrate.
 type Fleet struct {
-	Environments map[string]Environment `json:"environments" doc:"The Hive shards of each environment."`
+	Environments map[string]Environment `json:"environments" doc:"The Hive shards and the OCM of each environment."`
 	Migrations   []Migration            `json:"migrations" doc:"Addons to move to the addon-operator."`
 }
 
-// Environment is where the addons of one environment are deployed.
+// Environment is where the addons of one environment are deployed and published.
 type Environment struct {
 	Shards        []Shard       `json:"shards,omitempty" doc:"The Hive shards to deploy to."`
-	Manual        bool          `json:"manual,omitempty" doc:"A person starts each deploy."`
+	OCM           *Publishing   `json:"ocm,omitempty" doc:"Where its addons are published. Without it, they are not."`
+	Manual        bool          `json:"manual,omitempty" doc:"A person starts each deploy, and each publishing."`
 	Tier          Tier          `json:"tier,omitempty" enum:"production|staging|testing|development|other" doc:"GitLab's deployment tier for its jobs. Default: what its name says, else production."`
 	Namespace     string        `json:"namespace,omitempty" doc:"The namespace on each shard for records, leases and backups. Default: scoper."`
 	Timeouts      Timeouts      `json:"timeouts,omitzero" doc:"How long jobs wait, such as 90s or 20m."`
@@ -60,7 +61,7 @@ func (e Environment) RecordNamespace() string {
 
 // Shard is one Hive cluster.
 type Shard struct {
-	Name    string `json:"name" must:"fill" format:"name" doc:"The shard's name in target ids."`
+	Name    string `json:"name" must:"fill" format:"name" example:"hive-a" doc:"The shard's name in target ids."`
 	Context string `json:"context,omitempty" doc:"Its kubeconfig context. Default: its name."`
 	Wave    int    `json:"wave,omitempty" min:"1" doc:"Shards of a later wave wait for all earlier ones. Default: 1."`
 	Paused  bool   `json:"paused,omitempty" doc:"Nothing is deployed or migrated here, and no wave waits for it."`
@@ -114,7 +115,7 @@ func (t Timeouts) ForDeploy() time.Duration { return t.Deploy.Or(defaultDeployTi
 
 // Metrics is a Prometheus-compatible query API.
 type Metrics struct {
-	URL           string   `json:"url" must:"fill" doc:"What comes before /api/v1/query."`
+	URL           string   `json:"url" must:"fill" example:"https://metrics.example.com" doc:"What comes before /api/v1/query."`
 	TokenVariable string   `json:"tokenVariable,omitempty" format:"variable" doc:"The environment variable with a bearer token. Default: SCOPER_METRICS_TOKEN."`
 	ClusterLabel  string   `json:"clusterLabel,omitempty" format:"variable" doc:"The label that holds a cluster's id. Default: _id."`
 	MaxAge        Duration `json:"maxAge,omitempty" doc:"A sample older than this is not fresh. Default: 10m."`
@@ -138,8 +139,8 @@ type AddonOperator struct {
 
 // Migration asks for the jobs that move an addon to addon-operator.
 type Migration struct {
-	Addon       string   `json:"addon" must:"fill" doc:"The addon's folder, or * for every addon of the environment that has no entry of its own."`
-	Environment string   `json:"environment" must:"fill"`
+	Addon       string   `json:"addon" must:"fill" example:"ember" doc:"The addon's folder, or * for every addon of the environment that has no entry of its own."`
+	Environment string   `json:"environment" must:"fill" example:"stage"`
 	Shards      []string `json:"shards,omitempty" doc:"Default: every shard of the environment."`
 	UpTo        UpTo     `json:"upTo,omitempty" enum:"preflight|verify|finalize" doc:"How far the reconciler takes it without a person. Default: preflight."`
 }

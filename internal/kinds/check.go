@@ -30,12 +30,13 @@ func init() {
 			Job:         checkJob,
 			Baselined:   true,
 			Fields:      graph.LendsFields,
+			Assess:      assessChecks,
 			Verify:      graph.ByOutput,
 			Column:      checkColumn,
 		},
 		OfFolder: checkTargets,
 		Count:    countEnvironments,
-		Readers:  offerReaders,
+		Readers:  checkReaders,
 	})
 }
 
@@ -51,6 +52,10 @@ func checkJob(graph.Target) graph.Job {
 		Independent: true,
 		PassesApply: true,
 	}
+}
+
+func checkReaders(base, head *load.Tree, touched []string) []string {
+	return slices.Concat(offerReaders(base, head, touched), namespaceReaders(base, head, touched))
 }
 
 func checkTargets(t *load.Tree, folder string) []graph.Target {
@@ -90,10 +95,16 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 			Addon:        a,
 			Policy:       t.Config.Policy.AddonPolicy,
 			RuleSettings: t.Config.RuleSettings(a.Folder, a.Environment, checks.Names()),
-			OCM:          t.Config.Checks.OCM.ForEnvironment(a.Environment),
+			OCM:          t.Config.QuotaOCM(a.Environment),
 			FailOnSkip:   t.Config.Checks.FailOnSkip,
 		},
 		config: t.Config.Origin,
+	}
+
+	in.RenderBlockers = LoadRender(t, a).Blockers
+	in.StrayImagesets = strayImagesetsOf(t, a)
+	if !in.RuleSettings.Off(checks.RuleSharedNamespace) {
+		in.SharedNamespaces = sharedNamespacesOf(t, a)
 	}
 
 	if a.Legacy {
@@ -104,6 +115,10 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 		in.feeds = feedsOf(t, addonRef{environment: a.Environment, id: a.ID()})
 		in.Bundles = bundlesIn(in.feeds)
 		in.Feed, in.FeedUnclear = ownFeedProblems(t, a.Folder)
+	}
+
+	if from := t.Config.Policy.PromoteFrom[a.Environment]; from != "" {
+		in.Promotion = checks.TracePromotion(t.Addons, a, from)
 	}
 
 	for _, id := range a.Requires() {
@@ -162,8 +177,11 @@ func (in checkInputs) Sources() []graph.Source {
 	for _, imageset := range a.Imagesets {
 		sources = append(sources, fromFile(imageset.File, imageset.ImagesetFields))
 	}
+	for _, stray := range in.StrayImagesets {
+		sources = append(sources, graph.Source{Origin: yamlfile.Origin{Path: stray.Path}, Value: stray, Opaque: true})
+	}
 
-	return slices.Concat(sources, in.bundleSources(), in.requiredSources())
+	return slices.Concat(sources, in.bundleSources(), in.requiredSources(), in.namespaceSources(), in.promotionSources())
 }
 
 func (in checkInputs) bundleSources() []graph.Source {
@@ -208,6 +226,23 @@ func (in checkInputs) requiredSources() []graph.Source {
 	}
 
 	return sources
+}
+
+// promotionSources gives what the environment before this one says of the release.
+func (in checkInputs) promotionSources() []graph.Source {
+	if in.Promotion == nil {
+		return nil
+	}
+
+	source := graph.Source{
+		Origin: yamlfile.Origin{Path: in.Promotion.Files[0]},
+		Role:   "promotion",
+		Value:  in.Promotion,
+		Opaque: true,
+		Also:   in.Promotion.Files[1:],
+	}
+
+	return graph.Through(graph.NewID(Check, in.Addon.Folder, in.Promotion.From), source)
 }
 
 // fromFacts gives the sources of one bundle: its problems, its annotations and its

@@ -7,6 +7,7 @@ import (
 
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/images"
 	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -103,6 +104,8 @@ type indexInputs struct {
 	imageSettings
 
 	folder string // the addon's
+	// tree is read only for the warning of index_pullers.go.
+	tree *load.Tree
 }
 
 func loadIndex(t *load.Tree, folder string) indexInputs {
@@ -124,6 +127,7 @@ func loadIndex(t *load.Tree, folder string) indexInputs {
 		Feed:          t.Addons.Feed(folder),
 		imageSettings: loadImageSettings(t, folder, "", bundles.Rules(), feedRules...),
 		folder:        folder,
+		tree:          t,
 	}
 }
 
@@ -173,6 +177,7 @@ func (in indexInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome
 
 	job := in.imageJob(w, in.folder)
 	err := job.Index(ctx, index)
+	job.WarnIfPrivate(ctx, func() []images.Puller { return pullersOfIndex(in.tree, in.folder) })
 
 	return imageOutcome(job, err), err
 }
@@ -188,7 +193,10 @@ func assessIndexes(changes []graph.Change, _ *config.Config) graph.Impact {
 			continue
 		}
 
-		for _, message := range bundles.Hazards(committedBundles(change.Before), committedBundles(change.After)) {
+		released, _ := bundlesOfIndex(change.Before)
+		proposed, mode := bundlesOfIndex(change.After)
+
+		for _, message := range bundles.Hazards(released, proposed, mode) {
 			if said[message] {
 				continue
 			}
@@ -201,18 +209,13 @@ func assessIndexes(changes []graph.Change, _ *config.Config) graph.Impact {
 	return graph.Impact{Hazards: hazards}
 }
 
-// committedBundles returns the bundles of an index target as they are in git.
-func committedBundles(index *graph.Target) []bundles.Source {
-	legacy, isLegacy := index.Inputs.(legacyIndexInputs)
-	if !isLegacy {
-		return index.Inputs.(indexInputs).BundleSources()
+// bundlesOfIndex returns the bundles of an index target, and where their edges come from.
+func bundlesOfIndex(index *graph.Target) ([]bundles.Source, bundles.GraphMode) {
+	if legacy, isLegacy := index.Inputs.(legacyIndexInputs); isLegacy {
+		return legacy.Index.Bundles, bundles.Replaces
 	}
 
-	// Without the templates' parameters, changing one does not count as editing a released bundle.
-	sources := slices.Clone(legacy.Index.Bundles)
-	for i := range sources {
-		sources[i].Templates = nil
-	}
+	in := index.Inputs.(indexInputs)
 
-	return sources
+	return in.BundleSources(), in.Graph
 }

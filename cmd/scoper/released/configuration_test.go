@@ -64,11 +64,9 @@ func findingsIn(t *testing.T, files repotest.Files) []finding {
 	return findings
 }
 
-// An entry of the baseline holds its message. So this test also fails when a rule
-// is reworded, and its released entries no longer match.
+// This test also fails when a rule is reworded so that its released entries no longer match.
 func TestBaselineStillTurnsItsErrorsIntoWarnings(t *testing.T) {
 	t.Parallel()
-	const baselineFile = ".scoper-baseline.yaml"
 	files := pinnedFolder(t, "commits/1")
 	baseline := parse[struct{ Findings []finding }](t, files[baselineFile])
 	require.NotEmpty(t, baseline.Findings)

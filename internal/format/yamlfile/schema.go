@@ -18,6 +18,7 @@ import (
 //	enum:"a|b"         text is one of these
 //	min:"0"            an integer is at least this
 //	deprecated:"hint"  using the key gives a warning
+//	example:"[a, b]"   a value in YAML, for the finding about a missing key
 //	doc:"…"            what editors show
 //
 // A Schema is safe for concurrent use.
@@ -52,8 +53,9 @@ func (s *Schema) Fits(format, text string) bool {
 type property struct {
 	key string
 	// index locates the struct field, for FieldByIndex.
-	index []int
-	tag   reflect.StructTag
+	index  []int
+	goType reflect.Type
+	tag    reflect.StructTag
 }
 
 func (p property) required() bool { return p.tag.Get("must") != "" }
@@ -73,7 +75,12 @@ func (s *Schema) properties(structType reflect.Type) []property {
 		if key == "" || key == "-" {
 			continue
 		}
-		properties = append(properties, property{key: key, index: structField.Index, tag: structField.Tag})
+		properties = append(properties, property{
+			key:    key,
+			index:  structField.Index,
+			goType: structField.Type,
+			tag:    structField.Tag,
+		})
 	}
 
 	s.propertyCache.Store(structType, properties)
@@ -119,7 +126,19 @@ func (n Nullable) MarshalJSON() ([]byte, error) {
 }
 
 // TextOrList is one text or a list of them.
-type TextOrList []string
+type TextOrList struct {
+	// List is nil if the file has one text.
+	List []string
+	Text string
+}
+
+// MarshalJSON gives the text or the list, as the file has it.
+func (t TextOrList) MarshalJSON() ([]byte, error) {
+	if t.List == nil {
+		return json.Marshal(t.Text)
+	}
+	return json.Marshal(t.List)
+}
 
 // Object is a mapping that may have any keys and values.
 type Object map[string]any

@@ -1,0 +1,3 @@
+addons:
+  - name: cedar
+    environments: [stage]
