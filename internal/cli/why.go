@@ -62,7 +62,7 @@ func targetsToExplain(plan *affected.Plan, name string) ([]graph.Target, error) 
 	if len(targets) > 0 {
 		slices.SortFunc(targets, graph.Compare)
 
-		return targets, nil
+		return slices.CompactFunc(targets, func(a, b graph.Target) bool { return a.ID == b.ID }), nil
 	}
 
 	looksLikeID := strings.Contains(name, "/")
@@ -85,17 +85,17 @@ func targetsOnHead(head *load.Tree, name string) ([]graph.Target, error) {
 	return head.Named([]string{name})
 }
 
-// removedTargets returns the targets of a name that only the base has.
+// removedTargets returns the targets of a name that only the base has, and those about a removed addon.
 func removedTargets(plan *affected.Plan, name string) []graph.Target {
 	var removed []graph.Target
 
 	for _, s := range plan.Targets {
-		if s.After != nil {
+		if s.After != nil && !s.After.AboutRemoved {
 			continue
 		}
 
 		if s.Addon == name || snapshot.Within(string(s.ID), name) {
-			removed = append(removed, *s.Before)
+			removed = append(removed, s.Target())
 		}
 	}
 

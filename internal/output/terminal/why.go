@@ -89,6 +89,10 @@ func whySkipped(plan *affected.Plan, t graph.Target) []string {
 		return []string{"The selection is narrowed to " + strings.Join(plan.Names(), ", ") + "."}
 	}
 
+	if t.AboutRemoved {
+		return []string{"It runs only for a change that removes that addon."}
+	}
+
 	lines := []string{"Its inputs are the same on the base and on head. They come from:"}
 	unlisted := 0
 
