@@ -24,7 +24,10 @@ func readersOfAffected(head *load.Tree, addons []string) []Selected {
 	}
 
 	reason := newReason(head.Config.AddonsDir)
-	reason.Note = "affected: " + nameFew(addons)
+	reason.Note = "an addon is removed"
+	if onHead := filter(addons, head.HasFolder); len(onHead) > 0 {
+		reason.Note = "affected: " + nameFew(onHead)
+	}
 
 	var readers []Selected
 	for _, t := range head.Narrow(nil).Targets(nil, head.Finders...) {

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 
+	"scoper/internal/bundles"
 	"scoper/internal/bundles/catalog"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 )
 
@@ -46,11 +47,22 @@ func graphInputsOf(index graph.Target) string {
 
 	in := index.Inputs.(indexInputs)
 
-	return graph.Digest([]any{in.BundleSources(), in.Graph})
+	return graph.Digest([]any{in.BundleSources(), in.Graph, yamlfile.Problems(in.graphModeErrors())})
+}
+
+// graphModeErrors returns what leaves it unknown where the graph's edges come from.
+func (in indexInputs) graphModeErrors() finding.List {
+	isInCIFile := func(f finding.Finding) bool { return f.Path == in.file(bundles.CIFile).Path }
+
+	return finding.List(in.Problems).Where(isInCIFile).Errors()
 }
 
 // upgradeGraph also names the bundles that the index has to leave out.
 func (in indexInputs) upgradeGraph(ctx context.Context, library *inspect.Library) (string, error) {
+	if problems := in.graphModeErrors(); len(problems) > 0 {
+		return "", errors.New(problems.String())
+	}
+
 	all, err := library.ReadAll(ctx, in.BundleSources(), "")
 	if err != nil {
 		return "", err
@@ -78,7 +90,7 @@ func (in indexInputs) upgradeGraph(ctx context.Context, library *inspect.Library
 
 // upgradeGraph fails where the index could not be built, since that leaves no bundle out.
 func (x legacyIndex) upgradeGraph(ctx context.Context, library *inspect.Library) (string, error) {
-	problems := finding.List(slices.Clone(x.Problems)).Errors()
+	problems := finding.List(x.Problems).Errors()
 	if len(problems) > 0 {
 		return "", errors.New(problems.Sorted().String())
 	}

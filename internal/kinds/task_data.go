@@ -65,6 +65,11 @@ func loadAddonInputs(t *load.Tree, task config.Task, place taskPlace) []addonInp
 		return nil
 	}
 
+	// A folder that cannot be listed must not pass for one without environments.
+	if obstacle := t.Addons.Obstacle(place.addon); obstacle != nil {
+		return []addonInput{{Blockers: yamlfile.Problems(obstacle.Findings())}}
+	}
+
 	var inputs []addonInput
 	for _, a := range t.AddonsOf(place.addon) {
 		if place.environment == "" || place.environment == a.Environment {
@@ -126,8 +131,12 @@ func dataBlockers(t *load.Tree, task config.Task, in RenderInputs) yamlfile.Prob
 }
 
 func (in addonInput) sources() []graph.Source {
+	if len(in.Blockers) > 0 {
+		return graph.FromProblems(in.Blockers)
+	}
+
 	a := in.render.addon
-	sources := graph.FromProblems(in.Blockers)
+	var sources []graph.Source
 
 	if in.Data.Metadata != nil {
 		metadata := graph.FromValue(a.Origin, "", a.Metadata)

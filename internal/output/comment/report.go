@@ -42,7 +42,7 @@ type Report struct {
 
 // Full returns the report with no list shortened. A batch is summed up there too.
 func (r *Report) Full() string {
-	w := &writer{Report: r, items: r.items(), batches: r.Plan.Batches(), page: new(markdown.Page)}
+	w := &writer{Report: r, items: r.items(), batches: r.Plan.ForPeople().Batches(), page: new(markdown.Page)}
 
 	return w.write()
 }
@@ -51,7 +51,7 @@ func (r *Report) Full() string {
 // of thousands. If it leaves anything out, it says so and links to fullURL.
 func (r *Report) Fitted(maxBytes int, fullURL string) string {
 	items := r.items()
-	batches := r.Plan.Batches()
+	batches := r.Plan.ForPeople().Batches()
 
 	for limit := readableLimit; ; limit /= 2 {
 		w := &writer{Report: r, items: items, batches: batches, page: &markdown.Page{Limit: limit}}
