@@ -281,3 +281,22 @@ func TestRecordWritesRetryOnConflict(t *testing.T) {
 	require.Equal(t, r.head(), text(r.record(hiveA), "status", "commit"))
 	assert.NotEmpty(t, r.record(hiveA).GetLabels()["touched"])
 }
+
+func TestAnAddonThatOCMDeliversReachesNoClusterFromAShard(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, "offered")
+	r.metadata["syncsetMigration"] = "step 5 - migration complete"
+	r.commit()
+	r.addCluster(hiveA)
+
+	out := r.succeeds(r.deploy(hiveA)...)
+
+	assert.Contains(t, out, "selects no cluster here; OCM delivers this addon to clusters, and nothing is published")
+	assert.NotContains(t, out, "have synced")
+
+	out = r.succeeds("status", "--addon-name", r.folder)
+
+	assert.Regexp(t, `offered +via OCM`, out)
+	assert.Contains(t, out, "OCM delivers the addon, and scoper does not publish to it")
+	assert.NotContains(t, out, "Healthy")
+}

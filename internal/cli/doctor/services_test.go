@@ -171,6 +171,24 @@ func TestOCM(t *testing.T) {
 	p.doctor().has("OCM production", failed, "failOnSkip")
 }
 
+func TestPublishing(t *testing.T) {
+	p := newProject(t)
+	server := ocmtest.New(t)
+	p.write(".scoper.yaml", fmt.Sprintf("checks: {ocm: {tokenURL: %s}}\nenvironments: {production: {ocm: {url: %q}}}\n",
+		server.URL+ocmtest.TokenPath, server.URL))
+
+	r := p.doctor()
+	r.has("publishing production", unchecked, "no credentials")
+	r.has("OCM credentials", failed, "neither the project nor its groups")
+
+	p.env["OCM_TOKEN"] = ocmtest.OfflineToken
+	p.doctor().has("publishing production", passed)
+
+	server.Fail(ocmtest.ClustersPath+"/scoper-doctor", http.StatusForbidden)
+	p.doctor().has("publishing production", failed, "may read and write addons")
+	assert.Empty(t, server.TakeWrites())
+}
+
 func TestASilentServerHidesNoOther(t *testing.T) {
 	p := newProject(t)
 	silent := serveNothing(t)

@@ -100,6 +100,44 @@ UNDER WAY
 `, Text(smallFleet()))
 }
 
+func TestOCMStandsBesideTheShards(t *testing.T) {
+	report := healthyFleet(2, 2)
+	for i := range 2 {
+		report.Rows[i].DeliveredByOCM = true
+		report.Rows[i].Health = rollout.Unknown
+	}
+
+	inOCM := status.Publication{Environment: "stage", Service: config.ClustersService, Version: "1.9.0", Drift: status.InSync}
+	report.OCM = []status.Publication{inOCM, inOCM}
+	report.OCM[0].Addon = "app00"
+	report.OCM[0].DeliveredByOCM = true
+	report.OCM[1].Addon = "app01"
+	report.OCM[1].Version = ""
+	report.OCM[1].Drift = status.Unknown
+	report.OCM[1].Problem = "it does not answer"
+
+	assert.Equal(t, `1 addon on 2 shards: 2 cells, each one addon on one shard.
+Switched to addon-operator: 0 of 2 cells; 0 of 1 addon on every shard; no migration covers 2 cells
+Phase: 2 Legacy
+Health: 2 Healthy
+OCM: 1 of 2 addons published as in git; it delivers 1 to clusters, whose health scoper does not see
+
+stage    hive-0     hive-1     OCM (clusters)
+  app00  via OCM    via OCM    1.9.0
+  app01  1.10.0  L  1.10.0  L  -      ?
+
+L legacy  M migrating  S switched  R rollback    ! failing  * needs attention  ? unknown  ~ under way
+
+PROBLEMS
+
+? OCM could not be compared with git (1 cell)
+  - app01 on OCM (clusters): it does not answer
+  Next: Check the address, the credentials and the addon's files.
+`, Text(report))
+
+	assert.NotContains(t, Shortfalls(report), "app00")
+}
+
 func TestMarkdown(t *testing.T) {
 	text := strings.ReplaceAll(Markdown(smallFleet()), "`", "'")
 
