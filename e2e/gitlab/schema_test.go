@@ -20,14 +20,16 @@ promote: {}
 environments:
   stage:
     shards: [{name: hive-a}, {name: hive-b, wave: 2}]
+    ocm: {url: "https://ocm.example.com"}
     metrics: {url: "https://metrics.example.com"}
   production:
     manual: true
     shards: [{name: hive-c}]
+    ocm: {url: "https://ocm.example.com"}
 migrations: [{addon: ember, environment: stage}, {addon: atlas, environment: stage}]
 tasks:
   - {name: lint, image: lint, script: [lint]}
-  - {name: announce, scope: environment, after: [deploy], when: default-branch, script: [announce]}
+  - {name: announce, scope: environment, after: [deploy, publish], when: default-branch, script: [announce]}
   - {name: publish, image: ocm, timeout: 5m, after: [deploy], when: default-branch, script: [publish]}
 `
 
@@ -59,7 +61,7 @@ func TestChildrenFitGitLabsSchema(t *testing.T) {
 	}
 	rolesBySource := map[string][]string{
 		"merge_request_event": {"index", "check", "task"},
-		"push":                {"promote", "deploy", "confirm", "remove", "migrate", "tip"},
+		"push":                {"promote", "deploy", "confirm", "remove", "migrate", "tip", "publish", "confirm-publish", "disable"},
 		"schedule":            {"status"},
 	}
 

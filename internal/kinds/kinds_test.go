@@ -19,6 +19,7 @@ promote: {project: fleet/addons}
 environments:
   stage:
     shards: [{name: a, context: a}, {name: b, context: b}]
+    ocm: {url: "https://ocm.example.com"}
     metrics: {url: "https://metrics.example.com"}
 migrations: [{addon: ember, environment: stage, shards: [b]}]
 tasks:

@@ -247,6 +247,8 @@ func (e editor) editConfig() {
 		"promote":        {"{project: a/b}"},
 		"environments": {
 			"{stage: {shards: [{name: a, context: a}]}}",
+			"{stage: {ocm: {url: 'https://ocm.example.com'}}}",
+			"{stage: {ocm: {url: 'https://ocm.example.com', services: [clusters, addons]}}, production: {ocm: {url: 'https://ocm.example.com'}}}",
 			"{stage: {shards: [{name: a, context: a}, {name: b, context: b, wave: 2}]}}",
 		},
 		"tasks": {

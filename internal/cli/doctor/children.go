@@ -103,6 +103,7 @@ func (d *doctor) generate(ctx context.Context, tree *load.Tree, purpose affected
 // one addon for which there is every kind of job.
 func sampleTree(project *load.Tree) *load.Tree {
 	shards := []config.Shard{{Name: "first"}, {Name: "second", Wave: 2}}
+	publishing := &config.Publishing{URL: "https://ocm.example.com"}
 
 	settings := &config.Config{
 		AddonsDir: sampleDir,
@@ -112,8 +113,8 @@ func sampleTree(project *load.Tree) *load.Tree {
 		Origin:    project.Config.Origin,
 	}
 	settings.Environments = map[string]config.Environment{
-		"stage":      {Shards: shards},
-		"production": {Shards: shards, Manual: true},
+		"stage":      {Shards: shards, OCM: publishing},
+		"production": {Shards: shards, OCM: publishing, Manual: true},
 	}
 	settings.Migrations = []config.Migration{{Addon: sampleAddon, Environment: "production"}}
 	// The project's limit is for its own shards and tasks.
