@@ -34,7 +34,7 @@ type Promotion struct {
 	// Record is the file that should list an earlier indexImage, if that is how it releases.
 	Record string `json:"record,omitempty"`
 
-	// Files are those that decide all this.
+	// Files are those that decide all this, with the addon.yaml first.
 	Files []string `json:"-"`
 }
 
@@ -58,17 +58,14 @@ func TracePromotion(addons *addon.Repository, a *addon.Addon, from string) *Prom
 	record := addons.ReleasedPath(a.Folder, from)
 	promotion.Files = []string{
 		addons.Path(a.Folder, "metadata", from, "addon.yaml"),
-		addons.Path(a.Folder, "addonimagesets", from),
 		record,
 	}
 	for _, set := range earlier.Imagesets {
 		promotion.Files = append(promotion.Files, set.Path)
 	}
 
-	if a.Legacy {
-		promotion.Untried = untriedChannels(a, earlier)
-	} else if !slices.Contains(addons.Released(a.Folder, from), a.IndexImage()) {
-		promotion.Untried = untriedIndex(a, earlier)
+	if !slices.Contains(addons.Released(a.Folder, from), a.IndexImage()) {
+		promotion.Untried = UntriedIn(earlier, a)
 	}
 
 	if len(promotion.Untried) > 0 {
@@ -78,6 +75,15 @@ func TracePromotion(addons *addon.Repository, a *addon.Addon, from string) *Prom
 		}
 	}
 	return promotion
+}
+
+// UntriedIn returns the parts of an addon's release that another environment has not
+// had, as far as its addon.yaml and imagesets show.
+func UntriedIn(earlier, a *addon.Addon) []Untried {
+	if a.Legacy {
+		return untriedChannels(a, earlier)
+	}
+	return untriedIndex(a, earlier)
 }
 
 // untriedIndex returns the addon's index, unless the earlier addon has it now, or in an

@@ -120,12 +120,8 @@ func (a *app) requireEnvironments(tree *load.Tree, folder string, o promoteOptio
 		return nil
 	}
 
-	if suggestion := finding.DidYouMean(o.to, tree.Environments()); suggestion != "" && !slices.Contains(tree.Environments(), o.to) {
-		return fmt.Errorf("%s is not in %q%s", folder, o.to, suggestion)
-	}
-
-	return fmt.Errorf("%s is not in %s yet; add it with %s, review that, and promote again",
-		folder, o.to, a.suggest("new", folder, "--environment", o.to, "--from", o.from))
+	return fmt.Errorf("%s is not in %s, only in %s; to add it there, run %s, and then promote again",
+		folder, o.to, strings.Join(environments, ", "), a.suggest("new", folder, "--environment", o.to, "--from", o.from))
 }
 
 // followPromotionPolicy refuses a move that the rule of policy.promoteFrom would fail. To

@@ -214,23 +214,6 @@ func (in checkInputs) requiredSources() []graph.Source {
 	return sources
 }
 
-// promotionSources gives what the environment before this one says of the release.
-func (in checkInputs) promotionSources() []graph.Source {
-	if in.Promotion == nil {
-		return nil
-	}
-
-	source := graph.Source{
-		Origin: yamlfile.Origin{Path: in.Promotion.Files[0]},
-		Role:   "promotion",
-		Value:  in.Promotion,
-		Opaque: true,
-		Also:   in.Promotion.Files[1:],
-	}
-
-	return graph.Through(graph.NewID(Check, in.Addon.Folder, in.Promotion.From), source)
-}
-
 // fromFacts gives the sources of one bundle: its problems, its annotations and its
 // CSV. also lists other files that the CSV depends on.
 func fromFacts(facts bundles.Facts, also ...string) []graph.Source {

@@ -1,6 +1,7 @@
 package bump
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ func (d *draft) moveValues() error {
 	isOwn := d.ownImages()
 
 	for _, file := range d.files {
-		if file.yaml == nil || !d.isManifest(file) {
+		if file.yaml == nil || !d.isManifest(file) && path.Dir(file.name) != bundles.MetadataDir {
 			continue
 		}
 
@@ -30,7 +31,7 @@ func (d *draft) moveValues() error {
 			case isSelector(value), value.Parent() == "labels" && selected[value.Key()]:
 				// A Deployment's selector cannot be changed, so the upgrade would fail.
 				return value.Text
-			case value.Parent() == "labels":
+			case value.Parent() == "labels", isOwnAnnotation(value) && d.movedLabel(value.Text) != value.Text:
 				return d.movedLabel(value.Text)
 			case file.isKind(crdKind), strings.Contains(strings.TrimSpace(value.Text), "\n"):
 				return value.Text
@@ -47,6 +48,15 @@ func (d *draft) moveValues() error {
 		}
 	}
 	return nil
+}
+
+// isOwnAnnotation reports whether a value is an annotation, and not one of OLM or of a
+// generator, which give channels and the versions of tools.
+func isOwnAnnotation(value yamledit.Value) bool {
+	isOfTool := func(prefix string) bool { return strings.HasPrefix(value.Key(), prefix) }
+	tools := []string{"olm.", "operators.operatorframework.io", "controller-gen."}
+
+	return value.Parent() == "annotations" && !slices.ContainsFunc(tools, isOfTool)
 }
 
 func isSelector(value yamledit.Value) bool {
@@ -76,7 +86,7 @@ func (d *draft) selectedLabels() map[string]bool {
 	return selected
 }
 
-// movedLabel moves a label that is the version or the CSV's name, and nothing more.
+// movedLabel moves a label or an annotation that is the version or the CSV's name, and nothing more.
 func (d *draft) movedLabel(text string) string {
 	if text == d.old.Name {
 		return d.name
