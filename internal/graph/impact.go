@@ -31,7 +31,7 @@ type HazardKind string
 const (
 	Deletion  HazardKind = "deletion"  // resources leave clusters or shards
 	Downgrade HazardKind = "downgrade" // an older release takes the place of a newer one
-	Release   HazardKind = "release"   // a released bundle is edited or removed
+	Release   HazardKind = "release"   // a released bundle or imageset is edited or removed
 	Breaking  HazardKind = "breaking"  // customers lose an addon or a parameter, or must give one
 )
 

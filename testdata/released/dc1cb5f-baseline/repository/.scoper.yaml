@@ -1,0 +1,4 @@
+policy:
+  namespacePrefix: redhat-
+  singleBundle: true
+  indexImagePattern: ^quay\.io/osd-addons/
