@@ -3,7 +3,6 @@ package schemas
 import (
 	"encoding/json"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -83,10 +82,11 @@ func problemsOf(t *testing.T, name, text string) string {
 
 func TestEveryMissingFieldHasATypeAndAValidExample(t *testing.T) {
 	schemas := generateSchemas(t)
-
-	var err error
-	schemas["baseline"], err = new(yamlfile.Schema).JSONSchema("baseline", config.Baseline{})
-	require.NoError(t, err)
+	// scoper writes the baseline itself, so that has no published schema.
+	schemas["baseline"] = []byte(`{
+		"required": ["version"],
+		"properties": {"findings": {"items": {"required": ["addon", "check", "path", "message"]}}}
+	}`)
 
 	for name, data := range schemas {
 		var root shape
@@ -105,7 +105,7 @@ func TestEveryMissingFieldHasATypeAndAValidExample(t *testing.T) {
 			aboutField := regexp.MustCompile(`(?m)(: |field )` + field + `[ .\[]`)
 			problems := problemsOf(t, name, gap.with(match[1]))
 			assert.NotRegexp(t, aboutField, problems, "the example %s is not valid", match[1])
-			assert.False(t, strings.Contains(problems, "not valid YAML"), problems)
+			assert.NotContains(t, problems, "not valid YAML")
 		}
 	}
 }

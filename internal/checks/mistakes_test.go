@@ -310,6 +310,16 @@ var fileMistakes = []mistake{
 
 var metadataMistakes = []mistake{
 	{
+		file: settingsFile,
+		old:  "checks:\n",
+		new: "  promoteFrom: {stage: integration}\nchecks:\n" +
+			"  waivers: [{rule: promotion, addon: oak, reason: Old.}, {rule: promotion, addon: elm, reason: Old.}]\n",
+		rule:       "promotion",
+		message:    "has not been in integration, which policy.promoteFrom requires; add the addon to integration",
+		reportedIn: firMetadata,
+		onLineWith: "indexImage",
+	},
+	{
 		file:    oakMetadata,
 		old:     "snitchNamePostFix: oak}",
 		new:     "clusterDeploymentSelector: {matchLabels: }}",

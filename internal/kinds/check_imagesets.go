@@ -53,8 +53,8 @@ func likeliestEnvironment(name string, environments []string) string {
 	return cmp.Or(finding.Nearest(name, environments), environments[0])
 }
 
-// assessChecks warns of released imagesets that are edited. It pairs addons by their
-// id where a folder has been renamed.
+// assessChecks warns of released imagesets that are edited, and of hasty promotions. It
+// pairs addons by their id where a folder has been renamed.
 func assessChecks(changes []graph.Change, _ *config.Config) graph.Impact {
 	onHead := map[addonRef]*graph.Target{}
 	for _, change := range changes {
@@ -63,7 +63,7 @@ func assessChecks(changes []graph.Change, _ *config.Config) graph.Impact {
 		}
 	}
 
-	var impact graph.Impact
+	impact := graph.Impact{Hazards: promotionHazards(changes)}
 	for _, change := range changes {
 		before := checkedAddon(change.Before)
 		if before == nil {

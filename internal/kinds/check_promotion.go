@@ -65,12 +65,9 @@ func promotionHazards(changes []graph.Change) []graph.Hazard {
 // bringsRelease reports whether the change of a check gives its environment an addon's release.
 func bringsRelease(change graph.Change, of *addon.Addon) bool {
 	hasHad := func(target *graph.Target) bool {
-		if target == nil {
-			return false
-		}
-		in, isCheck := target.Inputs.(checkInputs)
+		a := checkedAddon(target)
 
-		return isCheck && len(checks.UntriedIn(in.Addon, of)) == 0
+		return a != nil && len(checks.UntriedIn(a, of)) == 0
 	}
 
 	hasRelease := of.Legacy || of.IndexImage() != ""

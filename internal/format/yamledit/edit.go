@@ -102,43 +102,53 @@ func (f *File) SetAfter(sibling string, value any, path ...string) error {
 		candidates = candidates[len(candidates)-1:]
 	}
 
-	if !f.keepFirstThatGives(want, candidates) {
-		return fmt.Errorf("%s: %s cannot be set without changing something else; write it as a plain `%s: …` line",
-			f.name, strings.Join(path, "."), path[len(path)-1])
+	for _, candidate := range candidates {
+		if f.keepIfItGives(want, f.spliced(candidate)) {
+			return nil
+		}
 	}
-	return nil
+	return fmt.Errorf("%s: %s cannot be set without changing something else; write it as a plain `%s: …` line",
+		f.name, strings.Join(path, "."), path[len(path)-1])
 }
 
-// Delete removes a key of the first document with its value, if it is there.
+// Delete removes a key of the first document with its value, as often as it is there.
 func (f *File) Delete(path ...string) error {
 	if !f.Has(path...) {
 		return nil
 	}
+	parent, key := path[:len(path)-1], path[len(path)-1]
 
-	var candidates []splice
-	if mapping := follow(f.documents[0], path[:len(path)-1]); mapping != nil {
-		candidates = f.waysToRemove(mapping, path[len(path)-1])
+	edited := f
+	for edited != nil {
+		removal, isWritten := edited.removal(follow(edited.documents[0], parent), key)
+		if !isWritten {
+			break
+		}
+		edited = edited.spliced(removal)
 	}
 
 	want := withValue(yamlfile.Plain(f.resolved), path, absent{})
-	if !f.keepFirstThatGives(want, candidates) {
+	mapping := follow(f.resolved, parent)
+	if len(entriesOf(mapping)) == 1 && mapping.Style&yaml.FlowStyle == 0 {
+		want = withValue(want, parent, nil) // without braces, a mapping of no keys is null
+	}
+
+	if !f.keepIfItGives(want, edited) {
 		return fmt.Errorf("%s: %s cannot be removed without changing something else; remove it by hand",
 			f.name, strings.Join(path, "."))
 	}
 	return nil
 }
 
-// keepFirstThatGives makes the first of the candidate edits after which the first
-// document has the wanted values, and reports whether there was one.
-func (f *File) keepFirstThatGives(want any, candidates []splice) bool {
-	for _, candidate := range candidates {
-		edited := f.spliced(candidate)
-		if edited != nil && reflect.DeepEqual(yamlfile.Plain(edited.resolved), want) {
-			*f = *edited
-			return true
-		}
+// keepIfItGives takes an edited file, which may be nil, if its first document has the
+// wanted values, and reports whether it did.
+func (f *File) keepIfItGives(want any, edited *File) bool {
+	if edited == nil || !reflect.DeepEqual(yamlfile.Plain(edited.resolved), want) {
+		return false
 	}
-	return false
+
+	*f = *edited
+	return true
 }
 
 // absent is the value that takes a key out of its mapping.
@@ -241,25 +251,23 @@ func flowPair(keys []string, value any) string {
 	return encodeJSON(keys[0]) + ": " + encodeJSON(value)
 }
 
-// waysToRemove returns the edit that may remove a key from a mapping, if it is written there.
-func (f *File) waysToRemove(mapping *yaml.Node, key string) []splice {
+// removal returns the edit that takes a key out of a mapping, which may be nil. It
+// reports false if the key is not written there.
+func (f *File) removal(mapping *yaml.Node, key string) (splice, bool) {
 	entries := entriesOf(mapping)
 	i := lastNamed(entries, key)
 	if i < 0 {
-		return nil
+		return splice{}, false
 	}
 
 	where := span{start: f.source.start(entries[i].key), end: f.source.span(entries[i].value).end}
 	switch {
 	case mapping.Style&yaml.FlowStyle == 0:
-		// The key goes with its lines, and with the line ending before them.
-		before := f.source.text[:f.source.startOfLine(where.start)]
-		where.start = len(strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r"))
-		where.end = f.source.endOfLine(where.end)
+		where = f.source.wholeLines(where)
 	case i+1 < len(entries):
 		where.end = f.source.start(entries[i+1].key)
 	case i > 0:
 		where.start = f.source.span(entries[i-1].value).end
 	}
-	return []splice{{span: where}}
+	return splice{span: where}, true
 }

@@ -166,7 +166,7 @@ func entriesOf(node *yaml.Node) []entry {
 	for key, value := range yamlfile.Pairs(node) {
 		entries = append(entries, entry{name: key.Value, key: key, value: value})
 	}
-	if node.Kind == yaml.SequenceNode {
+	if node != nil && node.Kind == yaml.SequenceNode {
 		for i, item := range node.Content {
 			entries = append(entries, entry{name: strconv.Itoa(i), value: item})
 		}

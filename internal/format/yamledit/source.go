@@ -102,6 +102,18 @@ func (s source) endOfLine(offset int) int {
 	return len(s.text)
 }
 
+// wholeLines widens a span to its lines, with one line ending: the one after them or,
+// at the end of a text that has none there, the one before.
+func (s source) wholeLines(where span) span {
+	start := s.startOfLine(where.start)
+	end := s.endOfLine(where.end)
+
+	if end < len(s.text) {
+		return span{start: start, end: end + len(s.lineEnding(end))}
+	}
+	return span{start: len(strings.TrimSuffix(s.text[:start], s.lineEnding(end))), end: end}
+}
+
 // lineEnding returns the one that is in use at an offset.
 func (s source) lineEnding(offset int) string {
 	if ending := lineBreak.FindString(s.text[s.endOfLine(offset):]); ending != "" {

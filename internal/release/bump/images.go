@@ -117,14 +117,13 @@ func (d *draft) ownImages() func(image) bool {
 				return true
 			}
 		}
-
-		isOperator := func(own image) bool { return own.repository == candidate.repository }
-		if slices.ContainsFunc(operators, isOperator) {
-			return true
+		if slices.Contains(d.olderImages, candidate) {
+			return false
 		}
 
-		isNeighbor := func(own image) bool { return path.Dir(own.repository) == path.Dir(candidate.repository) }
-		return slices.ContainsFunc(operators, isNeighbor) && !slices.Contains(d.olderImages, candidate)
+		return slices.ContainsFunc(operators, func(own image) bool {
+			return path.Dir(own.repository) == path.Dir(candidate.repository)
+		})
 	}
 }
 

@@ -24,7 +24,9 @@ func fitImage(image, pattern string) (string, bool) {
 	for _, candidate := range []string{image, example, example + word, example + "/" + word, image + example} {
 		matches, _ := regexp.MatchString(pattern, candidate)
 		reference, err := name.ParseReference(candidate)
-		if matches && err == nil && strings.HasPrefix(candidate, reference.Context().RegistryStr()+"/") {
+		isWhole := err == nil && strings.HasPrefix(candidate, reference.Context().RegistryStr()+"/") &&
+			path.Clean(candidate) == candidate
+		if matches && isWhole {
 			return candidate, true
 		}
 	}
