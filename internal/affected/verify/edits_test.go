@@ -97,7 +97,8 @@ func (e editor) editMetadata() {
 		"installMode":          {"AllNamespaces", "OwnNamespace", "Single"},
 		"targetNamespace":      {"redhat-" + id},
 		"quayRepo":             {"example.com/" + id},
-		"namespaces":           {"[]", "[redhat-" + id + ", other]"},
+		"namespaces":           {"[]", "[redhat-" + id + ", other]", "[redhat-" + id + "]", `["\x6fther"]`},
+		"startingCSV":          {id + ".v" + version},
 		"commonLabels":         {"{a: b, c: d}", "{c: d, a: b}"},
 		"ocmQuotaName":         {"addon-" + id},
 		"addonImageSetVersion": {"latest", "null", version},
@@ -113,7 +114,7 @@ func (e editor) editMetadata() {
 			"[../../../ember/metadata/stage/extra.yaml]",
 		},
 		"syncsetMigration": {"step 2 - orphan SSS objects", "step 1 - block installations"},
-		"deadmanssnitch":   {"{tags: []}", "{tags: [aa], snitchNamePostFix: hive-x}"},
+		"deadmanssnitch":   {"{tags: []}", "{tags: [aa], snitchNamePostFix: hive-x}", "{tags: [], clusterDeploymentSelector: {matchLabels: {}}}"},
 	})
 
 	e.setOneOf(e.pickFile(`addon\.yaml$|^common/`), values)
@@ -133,7 +134,8 @@ func (e editor) editImageSet() {
 
 	extension := e.pick(".yaml", ".yml", ".md")
 	content := fmt.Sprintf("name: atlas.v%[1]s\nindexImage: example.com/index:%[1]s\nrelatedImages: []\n", version)
-	e.put(path.Dir(name)+"/atlas.v"+version+extension, content)
+	dir := e.pick(path.Dir(name), path.Dir(name), path.Dir(name)+"x")
+	e.put(dir+"/atlas.v"+version+extension, content)
 }
 
 // addExtraResource makes an addon list extra.yaml, and writes that template or a part

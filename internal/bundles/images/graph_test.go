@@ -274,3 +274,14 @@ func TestIndexWarnings(t *testing.T) {
 		})
 	}
 }
+
+func TestOpmsReasonsComeInOneOrder(t *testing.T) {
+	index := indexOf(t, oak("1.0.0 in=a,b,c,d", "2.0.0 in=a,b,c,d"))
+	job := newJob(t)
+	job.RuleSettings.Waived = []string{bundles.RuleGraph}
+
+	err := job.Index(t.Context(), index)
+
+	require.Error(t, err)
+	assert.Regexp(t, `^opm would not serve this catalog: .*"a".*heads.*"b".*heads.*"c".*heads.*"d".*heads[^\n]*$`, err.Error())
+}

@@ -33,6 +33,7 @@ func TestValidateRender(t *testing.T) {
 	const (
 		configMap   = "apiVersion: v1, kind: ConfigMap, metadata: {name: NAME}"
 		selectorSet = "apiVersion: hive.openshift.io/v1, kind: SelectorSyncSet, metadata: {name: NAME}"
+		selectsSome = ", spec: {clusterDeploymentSelector: {matchLabels: {a: b}}}"
 		syncSet     = "apiVersion: hive.openshift.io/v1, kind: SyncSet, metadata: {name: NAME}"
 	)
 
@@ -54,8 +55,9 @@ func TestValidateRender(t *testing.T) {
 			syncSet+", spec: {resources: [{apiVersion: v1, kind: ConfigMap, metadata: {name: s, labels: {on-call: true}}}]}"),
 		"SelectorSyncSet s: spec.clusterDeploymentSelector": withExtra("s",
 			selectorSet+", spec: {clusterDeploymentSelector: {matchLabels: {a/b/c: d}}}"),
-		"addon-oak-delete, and that name is taken":   withExtra("addon-oak-delete", selectorSet),
-		"addon-oak.operator, and that name is taken": withExtra(hive.AddonSetName("oak"), selectorSet),
+		"addon-oak-delete, and that name is taken":   withExtra("addon-oak-delete", selectorSet+selectsSome),
+		"addon-oak.operator, and that name is taken": withExtra(hive.AddonSetName("oak"), selectorSet+selectsSome),
+		"an empty selector matches every cluster":    withExtra("s", selectorSet),
 	}
 	for want, objects := range invalid {
 		problems := validateRender("oak", objects, nil)

@@ -470,3 +470,23 @@ func TestAPartOfAnObjectThatTheShardAlreadyDeliversHoldsUpNoRelease(t *testing.T
 		w.deploy(w.a).stops(rollout.Invalid)
 	})
 }
+
+func TestAnEmptySelectorReachesNoShardThatLacksIt(t *testing.T) {
+	everywhere := func(level string) hive.Object {
+		set := extraSet("wide", settingsOf(level))
+		set.Object["spec"].(map[string]any)["clusterDeploymentSelector"] = map[string]any{}
+		return set
+	}
+
+	scenario(t, func(_ *testing.T, w *world) {
+		w.setExtras("oak", everywhere("low"))
+		w.deploy(w.a, confirmed).stops(rollout.Invalid, "matches every cluster")
+
+		w.fleet.Do(func() { w.a.Put(extraSet("wide", settingsOf("low"))) })
+		w.deploy(w.a, confirmed).stops(rollout.Invalid, "matches every cluster")
+
+		w.fleet.Do(func() { w.a.Put(everywhere("low")) })
+		w.setExtras("oak", everywhere("high"))
+		w.deploy(w.a).succeeds()
+	})
+}
