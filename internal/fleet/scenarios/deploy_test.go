@@ -487,6 +487,6 @@ func TestAnEmptySelectorReachesNoShardThatLacksIt(t *testing.T) {
 
 		w.fleet.Do(func() { w.a.Put(everywhere("low")) })
 		w.setExtras("oak", everywhere("high"))
-		w.deploy(w.a).succeeds()
+		w.deploy(w.a, confirmed).succeeds()
 	})
 }
