@@ -36,7 +36,7 @@ func checkLabel(c *checker) {
 	want := "api.openshift.com/addon-" + strings.ToLower(c.metadata.ID)
 	if c.metadata.Label != want {
 		c.report(c.Addon.Origin, field, "label is %s, and must follow the id; for a new addon, write %s. "+
-			"To change the label of a released addon uninstalls it from every cluster, so waive this rule for one",
+			"If it is released, that change would uninstall it from every cluster, so waive this rule instead",
 			yamlfile.Quote(c.metadata.Label), want)
 	}
 }

@@ -36,7 +36,7 @@ func checkTargetNamespaceExists(c *checker) {
 	if !exists {
 		c.report(c.Addon.Origin, field,
 			"targetNamespace %s is not in namespaces, so nothing creates it; add it there, or name one that is. "+
-				"To change the targetNamespace of a released addon uninstalls its operator from the old one",
+				"Changing it in a released addon would uninstall the operator from the old namespace",
 			target)
 	}
 }
@@ -54,7 +54,7 @@ func checkNamespacePrefixes(c *checker) {
 		}
 		c.report(c.Addon.Origin, field,
 			"the namespace %s does not begin with %s; list it in policy.namespaceExceptions, or rename it "+
-				"if it is not released yet. To rename it deletes the old one from every cluster, with all that is in it",
+				"if it is not released yet. Renaming a released one deletes it from every cluster, with all that is in it",
 			namespace, prefix)
 	}
 }

@@ -26,7 +26,7 @@ func checkSharedNamespaces(c *checker) {
 		field := yamlfile.Item("namespaces", slices.Index(c.metadata.Namespaces, shared.Name))
 		c.report(c.Addon.Origin, field,
 			"the namespace %s is also in %s, and on a cluster with both addons, "+
-				"to uninstall one deletes it with all that is in it; "+
+				"uninstalling one deletes it with all that is in it; "+
 				"give the addon that is not released yet another, or waive this rule if no cluster has both",
 			shared.Name, shared.Other.Path)
 	}

@@ -124,7 +124,7 @@ func adviceOnSharing(field string) string {
 	switch field {
 	case "id", "label", "targetNamespace":
 		return "change it in the addon that is not released yet. " +
-			"To change the " + field + " of a released addon uninstalls it from clusters"
+			"Changing the " + field + " of a released addon would uninstall it from clusters"
 	default:
 		return "give each addon its own"
 	}

@@ -23,7 +23,7 @@ func checkUnusedImagesets(c *checker) {
 		dir := path.Dir(stray.Path)
 		if stray.Environment == "" {
 			c.report(yamlfile.Origin{Path: stray.Path}, "",
-				"nothing reads the imagesets that lie directly in %s; move them to its folder %s",
+				"nothing reads the imagesets that lie directly in %s; move them into the folder of an environment, such as %s",
 				dir, c.Addon.Environment)
 			continue
 		}
