@@ -117,6 +117,10 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 		in.Feed, in.FeedUnclear = ownFeedProblems(t, a.Folder)
 	}
 
+	if from := t.Config.Policy.PromoteFrom[a.Environment]; from != "" {
+		in.Promotion = checks.TracePromotion(t.Addons, a, from)
+	}
+
 	for _, id := range a.Requires() {
 		in.Required = append(in.Required, checks.Required{
 			ID:        id,
@@ -177,7 +181,7 @@ func (in checkInputs) Sources() []graph.Source {
 		sources = append(sources, graph.Source{Origin: yamlfile.Origin{Path: stray.Path}, Value: stray, Opaque: true})
 	}
 
-	return slices.Concat(sources, in.bundleSources(), in.requiredSources(), in.namespaceSources())
+	return slices.Concat(sources, in.bundleSources(), in.requiredSources(), in.namespaceSources(), in.promotionSources())
 }
 
 func (in checkInputs) bundleSources() []graph.Source {
@@ -222,6 +226,23 @@ func (in checkInputs) requiredSources() []graph.Source {
 	}
 
 	return sources
+}
+
+// promotionSources gives what the environment before this one says of the release.
+func (in checkInputs) promotionSources() []graph.Source {
+	if in.Promotion == nil {
+		return nil
+	}
+
+	source := graph.Source{
+		Origin: yamlfile.Origin{Path: in.Promotion.Files[0]},
+		Role:   "promotion",
+		Value:  in.Promotion,
+		Opaque: true,
+		Also:   in.Promotion.Files[1:],
+	}
+
+	return graph.Through(graph.NewID(Check, in.Addon.Folder, in.Promotion.From), source)
 }
 
 // fromFacts gives the sources of one bundle: its problems, its annotations and its
