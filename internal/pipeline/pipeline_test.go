@@ -216,6 +216,20 @@ func TestIDsGiveWayToRanges(t *testing.T) {
 	c.requireAllWorkPerformed(t)
 }
 
+func TestALongListOfAffectedAddonsGivesWayToAll(t *testing.T) {
+	config := "environments: {stage: {" + shards(16) + "}}\ntasks: [{name: t, scope: repository, data: [affected], script: [x]}]"
+
+	files := repotest.Files{".scoper.yaml": config}
+	for name, content := range repotest.Fleet(t, 240, "stage") {
+		files[strings.Replace(name, "addons/", "addons/"+strings.Repeat("long", 55), 1)] = content
+	}
+
+	c := generate(t, affected.Release, nil, files)
+
+	require.True(t, c.Ranged)
+	assert.NotContains(t, c.jobs[c.JobOf("task/t").Name].Script[0], "--affected")
+}
+
 func TestNamesStayText(t *testing.T) {
 	files := hostileFleet(t, "environments: {stage: {"+shards(1)+"}}\ntasks: [{name: t, script: [x]}]")
 
