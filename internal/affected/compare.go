@@ -51,17 +51,17 @@ func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) di
 	}
 	targets := r.affectedTargets()
 
-	d := difference{
-		targets: targets,
-		renames: r.findRenames(targets),
-		changed: changed,
-	}
 	if err := baseFiles.Err(); err != nil {
 		return difference{changed: changed, unsure: "the base cannot be read: " + err.Error()}
 	}
 
-	d.impact = assess(targets, head)
-	d.targets = slices.Concat(targets, r.aboutRemoved(d.impact.Retired))
+	impact := assess(targets, head)
+	d := difference{
+		targets: slices.Concat(targets, r.aboutRemoved(impact.Retired)),
+		impact:  impact,
+		renames: r.findRenames(targets),
+		changed: changed,
+	}
 
 	if !validConfig {
 		d.unsure = "the configuration of the base is not valid"

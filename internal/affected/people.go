@@ -38,10 +38,10 @@ func (p *Plan) joinRenamed() []Selected {
 
 	// Narrowing may have left one of the two out of the plan.
 	differing := indexByID(p.differing)
-	oldByNewID := map[graph.ID]*Selected{}
+	oldByNewID := map[graph.ID]Selected{}
 	newIDByOld := map[graph.ID]graph.ID{}
 
-	for _, s := range differing {
+	for _, s := range p.differing {
 		if s.Change != Removed {
 			continue
 		}
@@ -58,7 +58,7 @@ func (p *Plan) joinRenamed() []Selected {
 		s := &targets[i]
 		s.RenamedTo = newIDByOld[s.ID]
 
-		if old := oldByNewID[s.ID]; old != nil {
+		if old, isRenamed := oldByNewID[s.ID]; isRenamed {
 			s.Change = Renamed
 			s.Before = old.Before
 			s.Reasons = slices.Concat(s.Reasons, old.Reasons)

@@ -73,11 +73,14 @@ func (a *app) checkTipOnly(ctx context.Context, o runOptions, work runWork, outp
 
 // prepare writes the files that the next job needs for the targets, and counts those that have any.
 func prepare(o runOptions, work runWork, output *run.Output) (int, error) {
-	count := 0
+	if o.job == 0 {
+		return 0, nil
+	}
 
+	count := 0
 	for _, t := range work.targets {
 		filesOf := t.Job().Prepare
-		if filesOf == nil || o.job == 0 {
+		if filesOf == nil {
 			continue
 		}
 

@@ -7,6 +7,7 @@
 //   - report writes findings and results for programs: JSON, JUnit and Code Quality.
 //   - diagram writes targets and their edges for drawing tools: Mermaid and DOT.
 //
-// Two more packages serve those. explain words the reason for a selection, so that
-// it reads the same everywhere. markdown escapes text for GitLab.
+// More packages serve those. explain words the reason for a selection and diff compares
+// a target's two revisions, so that each reads the same everywhere. releases holds what
+// `scoper list` shows, and markdown escapes text for GitLab.
 package output
