@@ -31,6 +31,7 @@ tasks:
     image: tools
     scope: environment
     event: removal
+    when: both
     script: ['test "$SCOPER_ADDON_ID $SCOPER_ENVIRONMENT" = "beacon stage"']
 `
 

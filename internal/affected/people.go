@@ -68,6 +68,9 @@ func (p *Plan) joinRenamed() []Selected {
 		if s.Change == Renamed || s.Change == Modified || s.RenamedTo != "" {
 			s.Reasons = p.renames.retell(s.Reasons)
 		}
+		if slices.ContainsFunc(s.Reasons, func(reason Reason) bool { return reason.Note == noteEdited }) {
+			s.Reasons = p.renames.withFields(*s)
+		}
 	}
 
 	return targets
@@ -115,6 +118,43 @@ func (all renames) retell(reasons []Reason) []Reason {
 	}
 
 	return slices.Concat(mergeReasons(folders), mergeReasons(others))
+}
+
+// withFields says of each parsed file that has moved and changed what differs for the
+// target. It leaves out one whose changes the target does not read.
+func (all renames) withFields(s Selected) []Reason {
+	before := slices.Clone(sourcesOf(s.Before))
+	for i := range before {
+		before[i].Origin.Path = all.moved(before[i].Origin.Path)
+	}
+
+	byPath := map[string][]Reason{}
+	for _, pair := range pairSources(before, sourcesOf(s.After)) {
+		if pair.before == nil || pair.after == nil || pair.after.Files != nil {
+			continue
+		}
+
+		name := pair.after.Origin.Path
+		described := byPath[name]
+
+		if reason, differs := describeSources(pair); differs {
+			reason.Path = name
+			described = append(described, reason)
+		}
+		byPath[name] = described
+	}
+
+	var reasons []Reason
+	for _, reason := range s.Reasons {
+		described, isParsed := byPath[reason.Path]
+		if isParsed && reason.Note == noteEdited {
+			reasons = append(reasons, mergeReasons(described)...)
+		} else {
+			reasons = append(reasons, reason)
+		}
+	}
+
+	return reasons
 }
 
 // behind returns the rename with which the file of a reason came or went.

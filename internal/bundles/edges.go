@@ -51,6 +51,15 @@ func (s Source) readEdges() edges {
 	return found
 }
 
+// readChannels returns the channels that a bundle's annotations name. A legacy bundle has none.
+func (s Source) readChannels() []string {
+	annotations, _ := readAnnotations(s.Files, MetadataDir) // the bundle's own target reports a failure
+	if annotations == nil {
+		return nil
+	}
+	return annotations.Channels
+}
+
 // names reports whether the CSV replaces or skips the other one by its name.
 func (e edges) names(other edges) bool {
 	return e.Spec.Replaces == other.Metadata.Name || slices.Contains(e.Spec.Skips, other.Metadata.Name)

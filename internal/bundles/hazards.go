@@ -37,6 +37,17 @@ func Hazards(base, head []Source, mode GraphMode) []string {
 	return hazards
 }
 
+// Operators names the operators whose bundles these are, sorted. By that an index is
+// recognized after its folder has been renamed.
+func Operators(sources []Source) []string {
+	var names []string
+	for _, group := range groupByOperator(sources) {
+		names = append(names, nameWithoutVersion(group[len(group)-1].readEdges()))
+	}
+	slices.Sort(names)
+	return names
+}
+
 // groupByOperator groups bundles by the name of the folder that holds them,
 // oldest first. It ignores the rest of the path, since the addons directory may
 // have moved between two revisions.
@@ -108,7 +119,7 @@ func (x proposedIndex) describeStranded(folders []string) string {
 	if x.mode != Replaces {
 		remedy = "olm.skipRange"
 	}
-	return fmt.Sprintf("This removes %s, which no remaining bundle replaces or skips. "+
+	return fmt.Sprintf("This removes %s, which no remaining bundle replaces or skips in all of its channels. "+
 		"Clusters that still run such a version are stranded and never upgrade; cover it in %s of a newer bundle.",
 		list, remedy)
 }
@@ -150,7 +161,7 @@ func (x proposedIndex) fateOf(operator string, old Source) fate {
 		return superseded
 	}
 
-	result := abandoned
+	hasSuccessor := false
 	for _, candidate := range candidates {
 		next := x.edgesOf(candidate)
 		isSameOperator := hasFolder || nameWithoutVersion(next) == nameWithoutVersion(removed)
@@ -159,10 +170,30 @@ func (x proposedIndex) fateOf(operator string, old Source) fate {
 		case next.Metadata.Name == removed.Metadata.Name:
 			return edited
 		case x.mode == Replaces && next.names(removed), isSameOperator && next.covers(removed):
-			result = superseded
+			hasSuccessor = true
 		}
 	}
-	return result
+
+	if !hasSuccessor || endsAChannel(old, candidates) {
+		return abandoned
+	}
+	return superseded
+}
+
+// endsAChannel reports whether no bundle remains in one of the channels of old. A
+// Subscription follows one channel, and gets no upgrade that is only in another.
+func endsAChannel(old Source, remaining []Source) bool {
+	ended := old.readChannels()
+
+	for _, bundle := range slices.Backward(remaining) {
+		if len(ended) == 0 {
+			break
+		}
+
+		channels := bundle.readChannels()
+		ended = slices.DeleteFunc(ended, func(channel string) bool { return slices.Contains(channels, channel) })
+	}
+	return len(ended) > 0
 }
 
 func (x proposedIndex) edgesOf(source Source) edges {

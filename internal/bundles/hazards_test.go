@@ -104,6 +104,17 @@ func TestHazards(t *testing.T) {
 			want: []string{"removes a/main/1.0.0, which no remaining bundle replaces or skips"},
 		},
 		{
+			name: "a newcomer in another channel",
+			base: releases("1.0.0"),
+			head: only(bundlestest.Bundle{Version: "2.0.0", Replaces: "1.0.0", Channels: "fast"}),
+			want: []string{"removes a/main/1.0.0, which no remaining bundle replaces or skips in all of its channels"},
+		},
+		{
+			name: "a newcomer in one more channel",
+			base: releases("1.0.0"),
+			head: only(bundlestest.Bundle{Version: "2.0.0", Replaces: "1.0.0", Channels: "fast,stable"}),
+		},
+		{
 			name: "a graph that ignores replaces",
 			base: releases("1.0.0"),
 			head: only(oak("2.0.0", "1.0.0")),

@@ -398,7 +398,7 @@ var metadataMistakes = []mistake{
 		new:     "name: oak.v2.0.0",
 		rule:    "unused-imageset",
 		warning: true,
-		message: `has no environment "staging"; did you mean stage?`,
+		message: `has no environment "staging"; move them to one that it has, such as stage`,
 	},
 	{
 		file:    "addons/oak/addonimagesets/oak.v2.0.0.yaml",

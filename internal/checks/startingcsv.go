@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"slices"
 
 	"scoper/internal/bundles"
@@ -12,7 +13,7 @@ func init() {
 	register(Rule{
 		Name:    "starting-csv",
 		Group:   CSV,
-		Summary: "startingCSV is the name of a CSV that the index has in defaultChannel",
+		Summary: "startingCSV is the name of a CSV that the pinned index has in defaultChannel",
 		check:   checkStartingCSV,
 	})
 }
@@ -25,7 +26,7 @@ func checkStartingCSV(c *checker) {
 		return
 	}
 
-	all := c.operatorBundles()
+	all := c.bundlesInCatalog()
 	readable := c.readableBundles(all)
 	names := namesOf(readable, func(bundle bundles.Facts) string { return bundle.Name })
 
@@ -44,6 +45,25 @@ func checkStartingCSV(c *checker) {
 			"startingCSV is %s, and the index has no such CSV, so no new cluster could install the addon; "+
 				"remove it, or name one of %s", name, shortList(names))
 	}
+}
+
+// bundlesInCatalog prefers the index image that the addon pins. The bundles of this
+// repository may be releases ahead of it, and only stand in for one that cannot be read.
+func (c *checker) bundlesInCatalog() []bundles.Facts {
+	if c.Addon.Legacy || c.usesIndexImage() {
+		return c.operatorBundles()
+	}
+
+	index := c.indexImage()
+	if pinned := index.packages[c.metadata.OperatorName]; len(pinned) > 0 {
+		return pinned
+	}
+
+	if len(c.Bundles) > 0 {
+		c.skip("it was compared with the bundles here, and not with the index image: " +
+			cmp.Or(index.skipReason, "that has no package "+c.metadata.OperatorName))
+	}
+	return c.Bundles
 }
 
 // mayNameCSV reports whether a name has the form of those of the operator's CSVs. That

@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"scoper/internal/client/oci"
+	"scoper/internal/testutil/ocitest"
 )
 
 func TestAStartingCSVOfTheChannelPasses(t *testing.T) {
@@ -17,8 +20,26 @@ func TestAStartingCSVOfTheChannelPasses(t *testing.T) {
 		got := s.check(t)
 
 		assert.Empty(t, got.findings)
-		assert.Empty(t, got.skips)
+		assert.Len(t, got.skips, 1)
+		assert.Contains(t, got.skips["check/oak/stage starting-csv"], "compared with the bundles here")
 	}
+}
+
+func TestAStartingCSVIsLookedUpInThePinnedIndex(t *testing.T) {
+	s := newSite(t)
+
+	catalog := `{"schema": "olm.package", "name": "oak", "defaultChannel": "stable"}
+		{"schema": "olm.channel", "package": "oak", "name": "stable", "entries": [{"name": "oak.v1.8.0"}]}
+		{"schema": "olm.bundle", "package": "oak", "name": "oak.v1.8.0", "properties": [` + csvSummary + `]}`
+	labels := map[string]string{oci.ConfigsLabel: "/configs"}
+	s.registry.Push(t, "oak-index:10", ocitest.Image(t, nil, labels, map[string]string{"configs/catalog.json": catalog}))
+
+	pruned := s.appendLine(oakMetadata, "startingCSV: oak.v1.8.0").check(t)
+	assert.Empty(t, pruned.findings)
+	assert.Empty(t, pruned.skips)
+
+	unreleased := s.appendLine(oakMetadata, "startingCSV: oak.v1.10.0").check(t)
+	assert.Contains(t, unreleased.onlyFinding(t).Message, "name one of oak.v1.8.0")
 }
 
 func TestAStartingCSVOutsideTheChannelFails(t *testing.T) {

@@ -29,7 +29,7 @@ func checkUnusedImagesets(c *checker) {
 		}
 
 		c.report(yamlfile.Origin{Path: stray.Path}, "",
-			"nothing reads the imagesets in %s, since the addon has no environment %s; did you mean %s?",
+			"nothing reads the imagesets in %s, since the addon has no environment %s; move them to one that it has, such as %s",
 			dir, yamlfile.Quote(stray.Environment), c.Addon.Environment)
 	}
 }

@@ -40,6 +40,14 @@ const (
 	OnRemoval Event = "removal"
 )
 
+// usualPipelines is the default of When. Until a removal is merged, the addon is still there.
+func (e Event) usualPipelines() When {
+	if e == OnRemoval {
+		return DefaultBranch
+	}
+	return Both
+}
+
 // Data is something that a task's script is given in a file.
 type Data string
 
@@ -71,7 +79,7 @@ type Task struct {
 	Script  []string `json:"script" must:"fill" example:"[make lint]" doc:"Shell commands. SCOPER_ADDON and SCOPER_ENVIRONMENT name the work."`
 	After   []string `json:"after,omitempty" doc:"What must pass first: check, unique, render, bundle, index, promote, publish, deploy, or task/NAME."`
 	Image   string   `json:"image,omitempty" doc:"The job's image. Default: scoper's."`
-	When    When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both."`
+	When    When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both, or default-branch on removal."`
 	Timeout Duration `json:"timeout,omitempty" doc:"How long the script may run for one target, such as 90s or 20m. Default: no limit but the job's."`
 
 	Data  []Data `json:"data,omitempty" enum:"metadata|imageset|render|affected" doc:"What the script gets as JSON in SCOPER_DATA_FILE: metadata, imageset and render or, with the scope repository, the affected addons."`
@@ -90,8 +98,8 @@ func (v *validator) completeTasks(tasks []Task) {
 		field := yamlfile.Item("tasks", i)
 
 		task.Scope = cmp.Or(task.Scope, PerAddon)
-		task.When = cmp.Or(task.When, Both)
 		task.Event = cmp.Or(task.Event, OnChange)
+		task.When = cmp.Or(task.When, task.Event.usualPipelines())
 
 		if seenNames[task.Name] {
 			v.errorf(field+".name", "another task is named %s; rename one", task.Name)
@@ -115,6 +123,13 @@ func (v *validator) checkEventAndData(field string, task Task) {
 
 	if task.Event == OnRemoval && isOfRepository {
 		v.errorf(field+".event", "a task that runs on removal is about one addon; give it the scope addon or environment")
+	}
+
+	for i, name := range task.After {
+		if task.Event == OnRemoval && (name == "deploy" || name == "publish") {
+			v.errorf(yamlfile.Item(field+".after", i),
+				"a removed addon has no %s, and a task cannot wait for the manual jobs that remove it; leave %[1]s out", name)
+		}
 	}
 
 	for i, data := range task.Data {

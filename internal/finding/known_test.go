@@ -104,6 +104,16 @@ func TestRecognize(t *testing.T) {
 				errorAt("index-image", newImageset, "indexImage", "%s does not exist", "h/x:1.0.0"),
 			},
 		},
+		"the next release that skips an environment, or whose digest is malformed": {
+			known: finding.List{
+				errorAt("promotion", oldImageset, "indexImage", "%s has not been in stage", "oak.v1.0.0"),
+				errorAt("image-reference", oldImageset, "indexImage", "%s is not an image", "h/x@sha256:ab"),
+			},
+			now: finding.List{
+				errorAt("promotion", newImageset, "indexImage", "%s has not been in stage", "oak.v2.0.0"),
+				errorAt("image-reference", newImageset, "indexImage", "%s is not an image", "h/x@sha256:TODO"),
+			},
+		},
 		"an error that blocks": {
 			known: finding.List{probe},
 			now:   finding.List{blocking},

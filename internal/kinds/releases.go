@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"scoper/internal/addon"
-	"scoper/internal/bundles"
 	"scoper/internal/finding"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -16,26 +14,16 @@ import (
 )
 
 // release returns the version of the imageset, of a legacy addon's current CSV, or in the
-// index's tag. Failing those, it takes the word of channels. It returns "" if git does not say.
+// index's tag. It returns "" if git does not say. Beside an indexImage, channels says
+// nothing: no promotion keeps it up to date.
 func (in RenderInputs) release() string {
-	a := in.addon
-
-	if a.Release != nil {
-		if _, hasVersion := a.Release.Version(); !hasVersion {
+	if imageset := in.addon.Release; imageset != nil {
+		if _, hasVersion := imageset.Version(); !hasVersion {
 			return ""
 		}
 	}
 
-	if version := installedVersion(in); version != "" || in.Spec.IndexImage == "" {
-		return version
-	}
-
-	isDefault := func(channel addon.Channel) bool { return channel.Name == a.Metadata.DefaultChannel }
-	if i := slices.IndexFunc(a.Metadata.Channels, isDefault); i >= 0 {
-		return bundles.VersionInName(a.Metadata.Channels[i].CurrentCSV)
-	}
-
-	return ""
+	return installedVersion(in)
 }
 
 // indexRelease returns "" for a legacy index, whose render names the release.

@@ -141,7 +141,7 @@ func TestAProgramThatAJobCallsReportsASkip(t *testing.T) {
 }
 
 func TestAJobRunsForARemovedAddonUntilItHasPassed(t *testing.T) {
-	const task = `- {name: t, event: removal, scope: environment, when: default-branch, script: ['[ -z "$FAIL" ]', 'touch "$WORLD/$SCOPER_ADDON $SCOPER_ADDON_ID $SCOPER_ENVIRONMENT"']}`
+	const task = `- {name: t, event: removal, scope: environment, script: ['[ -z "$FAIL" ]', 'touch "$WORLD/$SCOPER_ADDON $SCOPER_ADDON_ID $SCOPER_ENVIRONMENT"']}`
 
 	inEveryShape(t, task, func(t *testing.T, b *mainBranch) {
 		b.env["FAIL"] = "yes"

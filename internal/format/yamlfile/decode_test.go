@@ -62,9 +62,9 @@ shoots:
 		Mode:   "off",
 		Tags:   map[string]string{"a": "b"},
 		Pin:    yamlfile.Nullable{Present: true},
-		Soils:  []string{"clay"},
+		Soils:  yamlfile.TextOrList{Text: "clay"},
 		Notes:  yamlfile.Object{"depth": int64(2)},
-		Shoots: []tree{{Name: "twig", Soils: []string{"sand", "1"}}},
+		Shoots: []tree{{Name: "twig", Soils: yamlfile.TextOrList{List: []string{"sand", "1"}}}},
 	}
 
 	got, origin, findings := decode(text)

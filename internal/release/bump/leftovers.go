@@ -146,7 +146,7 @@ func (r Request) leftoversOutside(d *draft) []Leftover {
 				Path:   a.Path,
 				Line:   a.Line("startingCSV"),
 				Text:   "startingCSV: " + d.old.Name,
-				Reason: "names the bundle that was removed",
+				Reason: "not in the next index; change it when that is promoted here",
 			})
 		}
 	}
