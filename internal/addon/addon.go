@@ -55,6 +55,12 @@ func (a *Addon) DeliveredByOCM() bool {
 	}
 }
 
+// CatalogMissesOCM reports whether OCM delivers the addon, and never learns of its catalog.
+// OCM gets one only from an imageset.
+func (a *Addon) CatalogMissesOCM() bool {
+	return a.DeliveredByOCM() && a.Release == nil && (a.Metadata.IndexImage != "" || a.Legacy)
+}
+
 // Requires lists the ids of the addons that addon.yaml or the Release require, each once.
 func (a *Addon) Requires() []string {
 	requirements := a.Metadata.Requirements

@@ -401,6 +401,13 @@ var metadataMistakes = []mistake{
 		message: `has no environment "staging"; move them to one that it has, such as stage`,
 	},
 	{
+		file:    firMetadata,
+		new:     "syncsetMigration: shortcircuit whitelist",
+		rule:    "ocm-delivery",
+		warning: true,
+		message: "so this one reaches no cluster",
+	},
+	{
 		file:    "addons/oak/addonimagesets/oak.v2.0.0.yaml",
 		new:     "name: oak.v2.0.0",
 		rule:    "unused-imageset",

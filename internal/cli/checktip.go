@@ -14,17 +14,13 @@ import (
 
 // tipCheck returns the check for a job on the default branch, and nil anywhere else.
 func (a *app) tipCheck(head *load.Tree) *tip.Check {
-	job := a.job
-
-	// The kind of pipeline does not tell, since a schedule may run for any branch.
-	onDefaultBranch := job.InCI && !job.InMergeRequest() && job.Branch != "" && job.Branch == job.DefaultBranch
-	if !onDefaultBranch {
+	if !a.job.OnDefaultBranch() {
 		return nil
 	}
 
 	return &tip.Check{
 		Repository: a.repository,
-		Branch:     job.Branch,
+		Branch:     a.job.Branch,
 		Head:       head,
 		AddonsDir:  a.addonsDir,
 	}

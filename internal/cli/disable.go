@@ -54,6 +54,8 @@ func (a *app) disable(ctx context.Context, o disableOptions, id string) error {
 		return errors.New("disable needs --environment")
 	case a.offline:
 		return errors.New("this command contacts OCM, which --offline forbids")
+	case o.apply && a.job.InCI && !a.job.OnDefaultBranch():
+		return errors.New("in a pipeline, only the default branch may disable an addon")
 	}
 
 	head, err := a.loadHead(ctx, o.head)
@@ -79,7 +81,14 @@ func (a *app) disable(ctx context.Context, o disableOptions, id string) error {
 	}
 
 	report, err := job.Disable(ctx, id, publishing.ServicesInOrder())
+	for _, warning := range report.Warnings {
+		a.warnf("%s", warning)
+	}
+
 	if err != nil {
+		if o.apply && len(report.Writes) > 0 {
+			a.warnf("%s", report.Done())
+		}
 		a.printError(fmt.Sprintf("could not disable %s: %v", id, err))
 
 		return errFailed

@@ -54,7 +54,7 @@ func environmentsWithShards(settings *config.Config) []string {
 
 // environmentsWithShardsOrOCM returns their names, sorted.
 func environmentsWithShardsOrOCM(settings *config.Config) []string {
-	return environmentsWhere(settings, func(e config.Environment) bool { return len(e.Shards) > 0 || e.OCM != nil })
+	return environmentsWhere(settings, config.Environment.HasStatus)
 }
 
 func environmentsWhere(settings *config.Config, has func(config.Environment) bool) []string {

@@ -37,6 +37,7 @@ func (a *app) publishedAs(head *load.Tree, loaded *addon.Addon) []status.Publish
 		Folder:         loaded.Folder,
 		Environment:    loaded.Environment,
 		DeliveredByOCM: loaded.DeliveredByOCM(),
+		LacksImageset:  loaded.CatalogMissesOCM(),
 	}
 
 	if head.Config.Environments[loaded.Environment].OCM == nil {

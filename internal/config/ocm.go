@@ -5,6 +5,8 @@ import (
 	"net"
 	"net/url"
 	"slices"
+
+	"scoper/internal/format/yamlfile"
 )
 
 const defaultOCMTokenURL = "https://sso.redhat.com/auth/realms/redhat-external/protocol/openid-connect/token"
@@ -24,6 +26,9 @@ type Publishing struct {
 	URL      string       `json:"url" must:"fill" example:"https://api.stage.openshift.com" doc:"The API. It has no default. Sign-in is as for checks.ocm."`
 	Services []OCMService `json:"services,omitempty" enum:"clusters|addons" doc:"The services that get the addons. Default: clusters."`
 }
+
+// HasStatus reports whether the environment has shards or an OCM, which `scoper status` reads.
+func (e Environment) HasStatus() bool { return len(e.Shards) > 0 || e.OCM != nil }
 
 // OCMService is one of the two services of OCM that keep addons.
 type OCMService string
@@ -45,20 +50,25 @@ func (p Publishing) ServicesInOrder() []OCMService {
 	return slices.DeleteFunc(all, func(service OCMService) bool { return !slices.Contains(p.Services, service) })
 }
 
-// QuotaOCM returns where the sku rule asks about an environment's addons. The URL is
-// empty if nothing says where, since a guess would send credentials to production.
-func (c *Config) QuotaOCM(environment string) OCM {
+// QuotaOCM returns where the sku rule asks about an environment's addons, and the key that
+// says so. The URL is empty if nothing does, since a guess would send credentials to production.
+func (c *Config) QuotaOCM(environment string) (ocm OCM, key string) {
 	settings := c.Checks.OCM
+	publishing := c.Environments[environment].OCM
 
-	var publishedTo string
-	if publishing := c.Environments[environment].OCM; publishing != nil {
-		publishedTo = publishing.URL
+	ocm = OCM{URL: cmp.Or(settings.URL, redHatOCMs[environment]), TokenURL: settings.TokenEndpoint()}
+	key = "checks.ocm.url"
+
+	switch {
+	case settings.Environments[environment] != "":
+		ocm.URL = settings.Environments[environment]
+		key = yamlfile.Child("checks.ocm.environments", environment)
+	case settings.URL == "" && publishing != nil:
+		ocm.URL = publishing.URL
+		key = yamlfile.Child("environments", environment) + ".ocm.url"
 	}
 
-	return OCM{
-		URL:      cmp.Or(settings.Environments[environment], settings.URL, publishedTo, redHatOCMs[environment]),
-		TokenURL: settings.TokenEndpoint(),
-	}
+	return ocm, key
 }
 
 // redHatOCMs are only ever read from. Publishing has no default.

@@ -87,6 +87,8 @@ type checkInputs struct {
 	// feeds says where the Subject's bundles came from, unless they are legacy ones.
 	feeds  []feed
 	config yamlfile.Origin
+	// ocmKey is the key of config that gives the address of OCM.
+	ocmKey string
 }
 
 func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
@@ -95,12 +97,12 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 			Addon:        a,
 			Policy:       t.Config.Policy.AddonPolicy,
 			RuleSettings: t.Config.RuleSettings(a.Folder, a.Environment, checks.Names()),
-			OCM:          t.Config.QuotaOCM(a.Environment),
 			FailOnSkip:   t.Config.Checks.FailOnSkip,
 		},
 		config: t.Config.Origin,
 	}
 
+	in.OCM, in.ocmKey = t.Config.QuotaOCM(a.Environment)
 	in.RenderBlockers = LoadRender(t, a).Blockers
 	in.StrayImagesets = strayImagesetsOf(t, a)
 	if !in.RuleSettings.Off(checks.RuleSharedNamespace) {
@@ -171,7 +173,8 @@ func (in checkInputs) Sources() []graph.Source {
 	sources = append(sources,
 		fromFile(a.File, a.Metadata),
 		graph.FromValue(in.config, "policy", in.Policy),
-		graph.FromValue(in.config, "checks.ocm", in.OCM),
+		graph.Source{Origin: in.config, Role: "OCM", Field: in.ocmKey, Value: in.OCM.URL},
+		graph.FromValue(in.config, "checks.ocm.tokenURL", in.OCM.TokenURL),
 		graph.FromValue(in.config, "checks.failOnSkip", in.FailOnSkip),
 	)
 	for _, imageset := range a.Imagesets {

@@ -54,30 +54,28 @@ func likeliestEnvironment(name string, environments []string) string {
 }
 
 // assessChecks warns of released imagesets that are edited, of hasty promotions, and of
-// what OCM will not follow. It pairs addons by their id where a folder has been renamed.
+// what a change means in OCM. It pairs addons by their id where a folder has been renamed.
 func assessChecks(changes []graph.Change, head *config.Config) graph.Impact {
-	onHead := map[addonRef]*graph.Target{}
+	onBase := map[addonRef]*addon.Addon{}
 	for _, change := range changes {
-		if a := checkedAddon(change.After); a != nil {
-			onHead[addonRef{environment: a.Environment, id: a.ID()}] = change.After
+		if a := checkedAddon(change.Before); a != nil {
+			onBase[addonRef{environment: a.Environment, id: a.ID()}] = a
 		}
 	}
 
 	impact := graph.Impact{Hazards: promotionHazards(changes)}
 	for _, change := range changes {
-		before := checkedAddon(change.Before)
-		if before == nil {
-			continue
-		}
-
-		target := cmp.Or(change.After, onHead[addonRef{environment: before.Environment, id: before.ID()}])
-		after := checkedAddon(target)
+		after := checkedAddon(change.After)
 		if after == nil {
 			continue
 		}
 
-		forOCM := assessForOCM(target.ID, before, after, head)
-		impact.Hazards = append(impact.Hazards, editedImagesetHazards(target.ID, before, after)...)
+		before := cmp.Or(checkedAddon(change.Before), onBase[addonRef{environment: after.Environment, id: after.ID()}])
+		if before != nil {
+			impact.Hazards = append(impact.Hazards, editedImagesetHazards(change.After.ID, before, after)...)
+		}
+
+		forOCM := assessForOCM(change.After.ID, before, after, head)
 		impact.Hazards = append(impact.Hazards, forOCM.Hazards...)
 		impact.Warnings = append(impact.Warnings, forOCM.Warnings...)
 	}

@@ -46,7 +46,9 @@ func pullersOfIndex(t *load.Tree, folder string) []images.Puller {
 // it the ocm section of config.yaml, and a person is likely to copy the present one.
 func nextReleaseHasSecret(a *addon.Addon, feedHasSecret, isPromoted bool) bool {
 	switch {
-	case a.Metadata.PullSecretName != "" || a.Metadata.PullSecret != "":
+	case a.Metadata.PullSecretName != "":
+		return true
+	case a.Metadata.PullSecret != "" && !a.DeliveredByOCM(): // OCM is never sent it
 		return true
 	case feedHasSecret:
 		return a.Metadata.ImagesetPin.Present

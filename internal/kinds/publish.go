@@ -99,8 +99,9 @@ type PublishInputs struct {
 	// Unparsed identifies the content of the files that do not parse.
 	Unparsed string `json:"unparsed,omitempty"`
 
-	OCM      config.Publishing `json:"ocm"`
-	TokenURL string            `json:"tokenURL"`
+	OCM config.Publishing `json:"ocm"`
+	// TokenURL is "" for the default.
+	TokenURL string `json:"tokenURL"`
 	// Manual counts because what has waited for a person is due once it is cleared.
 	Manual bool `json:"manual"`
 
@@ -113,12 +114,11 @@ type PublishInputs struct {
 // they hold the bodies for the clusters service.
 func LoadPublish(t *load.Tree, a *addon.Addon) PublishInputs {
 	environment := t.Config.Environments[a.Environment]
-	settings := t.Config.RuleSettings(a.Folder, a.Environment, []string{yamlfile.RuleUnknown})
 
 	in := PublishInputs{
-		Blockers: publishBlockers(a, settings),
+		Blockers: publishBlockers(a, t.Config),
 		Unparsed: a.Unparsed,
-		TokenURL: t.Config.Checks.OCM.TokenEndpoint(),
+		TokenURL: t.Config.Checks.OCM.TokenURL,
 		Manual:   environment.Manual,
 		addon:    a,
 		config:   t.Config.Origin,
@@ -141,7 +141,9 @@ func LoadPublish(t *load.Tree, a *addon.Addon) PublishInputs {
 }
 
 // publishBlockers are those of a render, but for the extra resources, which OCM does not get.
-func publishBlockers(a *addon.Addon, settings config.RuleSettings) yamlfile.Problems {
+func publishBlockers(a *addon.Addon, c *config.Config) yamlfile.Problems {
+	settings := c.RuleSettings(a.Folder, a.Environment, []string{yamlfile.RuleUnknown})
+
 	blockers := renderBlockers(a.File, publish.MetadataKeys, settings)
 	if a.Release != nil {
 		blockers = append(blockers, renderBlockers(a.Release.File, publish.ImagesetKeys, settings)...)
@@ -184,9 +186,11 @@ func (in PublishInputs) Sources() []graph.Source {
 	sources := append(graph.FromProblems(in.Blockers),
 		fromFile(addon.File{Origin: a.Origin, Unparsed: a.Unparsed}, onlyKeys(a.Metadata, publish.MetadataKeys)),
 		graph.FromValue(in.config, environment, config.Environment{OCM: &in.OCM, Manual: in.Manual}),
-		graph.FromValue(in.config, "checks.ocm.tokenURL", in.TokenURL),
 	)
 
+	if in.TokenURL != "" {
+		sources = append(sources, graph.FromValue(in.config, "checks.ocm.tokenURL", in.TokenURL))
+	}
 	if a.Release != nil {
 		sources = append(sources, fromRelease(a, onlyKeys(a.Release.ImagesetFields, publish.ImagesetKeys)))
 	}
@@ -203,11 +207,15 @@ func (in PublishInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outco
 		return graph.Outcome{}, err
 	}
 
+	ci := gitlab.ReadJob(w.Getenv)
+
 	switch {
 	case w.Offline:
 		return graph.Outcome{NotDone: "OCM is not contacted offline"}, nil
-	case gitlab.ReadJob(w.Getenv).InMergeRequest():
+	case ci.InMergeRequest():
 		return graph.Outcome{NotDone: "nothing is published from a merge request"}, nil
+	case w.Apply && ci.InCI && !ci.OnDefaultBranch():
+		return graph.Outcome{}, errors.New("in a pipeline, only the default branch may publish")
 	}
 
 	job := publish.Job{
@@ -227,7 +235,7 @@ func (in PublishInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outco
 
 // Site returns the OCM that gets the addon.
 func (in PublishInputs) Site(getenv func(string) string) ocm.Site {
-	return ocm.SiteAt(in.OCM.URL, in.TokenURL, getenv)
+	return ocm.SiteAt(in.OCM.URL, config.OCM{TokenURL: in.TokenURL}.TokenEndpoint(), getenv)
 }
 
 // saveBodies writes a file for each service, such as clusters.json.

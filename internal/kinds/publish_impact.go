@@ -3,110 +3,125 @@ package kinds
 // This file says what a change means for OCM and its customers.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"scoper/internal/addon"
+	"scoper/internal/client/ocm"
 	"scoper/internal/config"
 	"scoper/internal/graph"
 	"scoper/internal/release/publish"
 )
 
-// assessPublishing warns of what customers lose, and of what will wait for a person.
+// assessPublishing names each environment that has lost its OCM, or a service of it.
 func assessPublishing(changes []graph.Change, head *config.Config) graph.Impact {
-	// A renamed folder keeps its id, and so its place in OCM.
-	onBase := map[addonRef]PublishInputs{}
-	for _, change := range changes {
-		if change.Before != nil {
-			onBase[publishOf(change.Before).ref()] = publishOf(change.Before)
-		}
-	}
+	const consequence = "Its addons stay there as they are, and get no more releases."
 
-	impact := graph.Impact{Warnings: unpublishedWarnings(changes, head)}
-
-	for _, change := range changes {
-		if change.After == nil {
-			continue
-		}
-
-		after := publishOf(change.After)
-		before, wasPublished := onBase[after.ref()]
-		if !wasPublished || len(before.Blockers) > 0 || len(after.Blockers) > 0 {
-			continue
-		}
-
-		// Customers see the same of an addon in either service.
-		old := before.Wanted[0].Bodies
-		next := after.Wanted[0].Bodies
-
-		for _, sentence := range publish.Breaks(old, next) {
-			impact.Hazards = append(impact.Hazards, graph.Hazard{Target: change.After.ID, Kind: graph.Breaking, Message: sentence})
-		}
-
-		if risks := publish.Risks(old, next); len(risks) > 0 {
-			impact.Warnings = append(impact.Warnings, fmt.Sprintf("Publishing %s to %s will wait for confirmation: %s.",
-				change.After.Addon, change.After.Environment, strings.Join(risks, "; ")))
-		}
-	}
-
-	return impact
-}
-
-func (in PublishInputs) ref() addonRef {
-	return addonRef{environment: in.addon.Environment, id: in.addon.ID()}
-}
-
-// unpublishedWarnings names each environment that has lost its OCM.
-func unpublishedWarnings(changes []graph.Change, head *config.Config) []string {
 	var warnings []string
 
 	for _, change := range changes {
-		if change.After == nil && !hasOCM(head.Environments[change.Before.Environment]) {
-			warnings = append(warnings, fmt.Sprintf("The environment %s no longer has ocm. "+
-				"Its addons stay in OCM as they are, and get no more releases.", change.Before.Environment))
+		if change.Before == nil {
+			continue
+		}
+
+		name := change.Before.Environment
+		publishing := head.Environments[name].OCM
+		if publishing == nil {
+			warnings = append(warnings, fmt.Sprintf("The environment %s no longer has ocm. %s", name, consequence))
+
+			continue
+		}
+
+		for _, service := range publishOf(change.Before).OCM.Services {
+			if !slices.Contains(publishing.ServicesInOrder(), service) {
+				warnings = append(warnings, fmt.Sprintf("The environment %s no longer has OCM's %s service. %s",
+					name, service, consequence))
+			}
 		}
 	}
 	slices.Sort(warnings)
 
-	return slices.Compact(warnings)
+	return graph.Impact{Warnings: slices.Compact(warnings)}
 }
 
-// assessForOCM covers the edits to an addon that no publish target sees: those in an
-// environment without OCM, and those to imagesets that are not chosen. id is the target
-// that has been selected for the edit.
-func assessForOCM(id graph.ID, before, after *addon.Addon, head *config.Config) graph.Impact {
-	var impact graph.Impact
+// assessForOCM warns of what customers lose, of what will wait for a person, and of what will
+// not reach OCM. It goes by the addon's check, since either revision may lack a publish
+// target. before is nil for a new addon.
+func assessForOCM(check graph.ID, before, after *addon.Addon, head *config.Config) graph.Impact {
+	publishing := head.Environments[after.Environment].OCM
+	impact := graph.Impact{Warnings: unreachedWarnings(before, after, publishing)}
 
-	isPublished := hasOCM(head.Environments[after.Environment])
-	if isPublished || after.DeliveredByOCM() {
-		impact.Warnings = keptVersionWarnings(before, after)
+	// With another id, it is a new addon to OCM.
+	if before == nil || before.ID() != after.ID() {
+		return impact
+	}
+	if publishing != nil || after.DeliveredByOCM() {
+		impact.Warnings = append(impact.Warnings, keptVersionWarnings(before, after)...)
 	}
 
-	if isPublished || !hasBodies(before) || !hasBodies(after) {
+	// The base may have errors that this change repairs. What could be read of it still counts.
+	wasParsed := before.Unparsed == "" && (before.Release == nil || before.Release.Unparsed == "")
+	if !wasParsed || len(publishBlockers(after, head)) > 0 {
 		return impact
 	}
 
+	// Customers see the same of an addon in either service.
 	old := publish.BodiesOf(before, config.ClustersService)
 	next := publish.BodiesOf(after, config.ClustersService)
 
 	for _, sentence := range publish.Breaks(old, next) {
-		impact.Hazards = append(impact.Hazards, graph.Hazard{
-			Target:  id,
-			Kind:    graph.Breaking,
-			Message: sentence + " " + notPublishedBy(after.Environment),
-		})
+		hazard := graph.Hazard{Target: graph.NewID(Publish, after.Folder, after.Environment), Kind: graph.Breaking, Message: sentence}
+		if publishing == nil {
+			hazard.Target = check
+			hazard.Message += " " + notPublishedBy(after.Environment)
+		}
+
+		impact.Hazards = append(impact.Hazards, hazard)
 	}
 
-	if after.DeliveredByOCM() && graph.Digest(old) != graph.Digest(next) {
-		impact.Warnings = append(impact.Warnings, fmt.Sprintf("OCM delivers %s in %s. %s",
-			after.Folder, after.Environment, notPublishedBy(after.Environment)))
+	if risks := publish.Risks(old, next); publishing != nil && len(risks) > 0 {
+		impact.Warnings = append(impact.Warnings, fmt.Sprintf("Publishing %s to %s will wait for confirmation: %s.",
+			after.Folder, after.Environment, strings.Join(risks, "; ")))
 	}
 
 	return impact
 }
 
-func hasBodies(a *addon.Addon) bool { return len(publishBlockers(a, config.RuleSettings{})) == 0 }
+// unreachedWarnings is about an edit to an addon that OCM delivers, which OCM will not get.
+func unreachedWarnings(before, after *addon.Addon, publishing *config.Publishing) []string {
+	if !after.DeliveredByOCM() {
+		return nil
+	}
+
+	var old publish.Bodies
+	if before != nil && before.DeliveredByOCM() {
+		old = publish.BodiesOf(before, config.AddonsService)
+	}
+	next := publish.BodiesOf(after, config.AddonsService)
+
+	delivers := fmt.Sprintf("OCM delivers %s in %s. ", after.Folder, after.Environment)
+
+	switch {
+	case publishing == nil && graph.Digest(old) != graph.Digest(next):
+		return []string{delivers + notPublishedBy(after.Environment)}
+	case publishing == nil || slices.Contains(publishing.ServicesInOrder(), config.AddonsService):
+		return nil
+	case monitoringOf(old) != monitoringOf(next):
+		return []string{delivers + fmt.Sprintf("Its metrics federation and monitoring stack reach only the addons service, "+
+			"which environments.%s.ocm.services leaves out.", after.Environment)}
+	default:
+		return nil
+	}
+}
+
+// monitoringOf identifies the fields that only the addons service takes.
+func monitoringOf(bodies publish.Bodies) string {
+	version := cmp.Or(bodies.Version, new(ocm.Version))
+
+	return graph.Digest(ocm.Version{MetricsFederation: version.MetricsFederation, MonitoringStack: version.MonitoringStack})
+}
 
 func notPublishedBy(environment string) string {
 	return fmt.Sprintf("This takes effect only in OCM, and scoper publishes nothing there until environments.%s.ocm is set.",

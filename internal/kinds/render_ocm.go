@@ -80,7 +80,7 @@ func releasesLostWarnings(changes []graph.Change) []string {
 		after := renderOf(change.After)
 		hasNewCatalog := after.Spec.IndexImage != renderOf(change.Before).Spec.IndexImage && after.Spec.IndexImage != ""
 
-		if hasNewCatalog && after.addon.DeliveredByOCM() && after.addon.Release == nil {
+		if hasNewCatalog && after.addon.CatalogMissesOCM() {
 			warnings = append(warnings, fmt.Sprintf("The new catalog of %s reaches no cluster in %s: "+
 				"OCM delivers the addon, and gets catalogs only from imagesets.", change.After.Addon, change.After.Environment))
 		}

@@ -172,7 +172,7 @@ func (c *grouping) addUpkeep(plan *affected.Plan) {
 
 	case affected.Schedule:
 		for _, environment := range slices.Sorted(maps.Keys(environments)) {
-			if len(environments[environment].Shards) > 0 {
+			if environments[environment].HasStatus() {
 				c.add(groupKey{action: refreshStatus, environment: environment}, statusJob, "")
 			}
 		}

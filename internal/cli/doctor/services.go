@@ -121,7 +121,7 @@ func (d *doctor) ocmChecks() []check {
 	var seen []config.OCM
 
 	for _, environment := range d.tree.Environments() {
-		address := settings.QuotaOCM(environment)
+		address, _ := settings.QuotaOCM(environment)
 		isSeen := slices.ContainsFunc(seen, func(other config.OCM) bool { return other.URL == address.URL })
 		if address.URL == "" || isSeen || settings.RuleSettings("", environment, []string{skuRule}).Off(skuRule) {
 			continue

@@ -116,6 +116,12 @@ func (j Job) InMergeRequest() bool {
 	return j.Kind == Detached || j.Kind == MergedResult || j.Kind == MergeTrain
 }
 
+// OnDefaultBranch reports whether a CI job runs for the default branch. Kind does not tell,
+// since a schedule may run for any branch.
+func (j Job) OnDefaultBranch() bool {
+	return j.InCI && !j.InMergeRequest() && j.Branch != "" && j.Branch == j.DefaultBranch
+}
+
 // InFork reports whether a merge request's pipeline runs in a fork, where
 // "origin" is not the project that the change is proposed to.
 func (j Job) InFork() bool {

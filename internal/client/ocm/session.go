@@ -145,14 +145,21 @@ var (
 
 // explain returns the error for a request that was answered with an error's status.
 func (s *session) explain(r request, status int, refusal apiError) error {
-	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		return fmt.Errorf("%w: %s answers %d; use an account that may %s", ErrNotAllowed, s.host(), status, r.permission)
+	var reason string
+	if refusal.Reason != "" {
+		reason = ": " + redact.Excerpt(hide(refusal.Reason, r.hidden))
 	}
 
-	message := fmt.Sprintf("%s answers %d %s to %s %s", s.host(), status, http.StatusText(status), r.method, r.path)
-	if refusal.Reason != "" {
-		message += ": " + redact.Excerpt(hide(refusal.Reason, r.hidden))
+	// The reason of a 401 is about the token, and may quote it.
+	if status == http.StatusUnauthorized {
+		reason = ""
 	}
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
+		return fmt.Errorf("%w: %s answers %d%s; use an account that may %s",
+			ErrNotAllowed, s.host(), status, reason, r.permission)
+	}
+
+	message := fmt.Sprintf("%s answers %d %s to %s %s%s", s.host(), status, http.StatusText(status), r.method, r.path, reason)
 
 	switch {
 	// A gateway that has lost its route answers 404 too, and that says nothing of the object.

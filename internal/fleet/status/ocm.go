@@ -24,6 +24,8 @@ type Publication struct {
 	// Service is empty if the environment has no OCM, although OCM delivers the addon.
 	Service        config.OCMService `json:"service,omitempty"`
 	DeliveredByOCM bool              `json:"deliveredByOCM"`
+	// LacksImageset says that OCM delivers the addon, whose catalog is in no imageset.
+	LacksImageset bool `json:"lacksImageset,omitempty"`
 
 	// Version is the newest that OCM has, and HeadVersion that of head's imageset.
 	Version     string `json:"version,omitempty"`
@@ -128,6 +130,12 @@ var (
 		Cause:    "OCM does not have what head has",
 		Next:     "See whether the publish job has failed or waits for a person. A dry run shows the difference.",
 	}
+	ocmHasNoCatalog = Advice{
+		Severity: Warning,
+		Label:    "No imageset",
+		Cause:    "OCM delivers the addon, and gets catalogs only from imagesets",
+		Next:     "Add an imageset, and set addonImageSetVersion: latest.",
+	}
 	ocmAhead = Advice{
 		Severity: Warning,
 		Label:    "OCM is ahead",
@@ -152,6 +160,9 @@ func (p Publication) diagnoses() []Diagnosis {
 		add(ocmDiffers, dryRun, "publishing "+publish.Report{Writes: p.Pending}.WouldDo())
 	}
 
+	if p.LacksImageset {
+		add(ocmHasNoCatalog, "")
+	}
 	if p.isAhead {
 		add(ocmAhead, "", fmt.Sprintf("it has %s, and head has %s", p.Version, p.HeadVersion))
 	}

@@ -146,7 +146,12 @@ func publicationRemark(p status.Publication) remark {
 		return remark{subject: subject, text: p.Problem}
 	}
 
-	return remark{subject: subject, text: fmt.Sprintf("version %s, drift: %s", cmp.Or(p.Version, noValue), p.Drift)}
+	version := cmp.Or(p.Version, noValue)
+	if p.Disabled {
+		version += ", disabled"
+	}
+
+	return remark{subject: subject, text: fmt.Sprintf("version %s, drift: %s", version, p.Drift)}
 }
 
 // wideFooter says how far the migrations are, if there are any. It counts every row.

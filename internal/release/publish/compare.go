@@ -104,7 +104,7 @@ func emptied(value json.RawMessage) json.RawMessage {
 
 // alignAddon returns OCM's addon without the differences that are OCM's own doing.
 func alignAddon(held, wanted ocm.Addon) ocm.Addon {
-	held.Config = renumbered(held.Config)
+	held.Config = alignConfig(held.Config, wanted.Config)
 	held.Namespaces = inOrderOf(held.Namespaces, wanted.Namespaces, func(n ocm.Namespace) string { return n.Name })
 
 	// Where a version carries these, git does not decide the addon's.
@@ -127,7 +127,7 @@ func alignAddon(held, wanted ocm.Addon) ocm.Addon {
 
 // alignVersion returns OCM's version without the differences that are OCM's own doing.
 func alignVersion(held, wanted ocm.Version) ocm.Version {
-	held.Config = renumbered(held.Config)
+	held.Config = alignConfig(held.Config, wanted.Config)
 	held.Parameters = alignParameters(held.Parameters, wanted.Parameters)
 
 	held.Catalogs = slices.Clone(held.Catalogs)
@@ -138,11 +138,19 @@ func alignVersion(held, wanted ocm.Version) ocm.Version {
 	return held
 }
 
-// renumbered gives the items the ids that were sent. OCM may have replaced them.
-func renumbered(c ocm.Config) ocm.Config {
+// unknownValue stands for a variable's value that only OCM has.
+const unknownValue = "(hidden: not in git)"
+
+// alignConfig gives the items the ids that were sent, since OCM may have replaced them. It
+// hides the values that git lacks: one that was set by hand may be a secret.
+func alignConfig(c, wanted ocm.Config) ocm.Config {
 	c.Variables = slices.Clone(c.Variables)
-	for i := range c.Variables {
+	for i, variable := range c.Variables {
 		c.Variables[i].ID = strconv.Itoa(i)
+
+		if !slices.ContainsFunc(wanted.Variables, func(v ocm.Variable) bool { return v.Value == variable.Value }) {
+			c.Variables[i].Value = unknownValue
+		}
 	}
 
 	c.Secrets = slices.Clone(c.Secrets)

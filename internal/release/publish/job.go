@@ -169,7 +169,12 @@ func (j Job) Disable(ctx context.Context, id string, services []config.OCMServic
 		if err != nil {
 			return report, err
 		}
-		if held == nil || !held.Enabled {
+		if held == nil {
+			report.Warnings = append(report.Warnings, fmt.Sprintf("the %s service has no addon %s", service, id))
+
+			continue
+		}
+		if !held.Enabled {
 			continue
 		}
 

@@ -249,6 +249,9 @@ func TestRisksWaitForConfirmation(t *testing.T) {
 		"a package":   {atlasWith(t, everyField, "packageImage: quay.io/a/b:1\n"), "other images (packageImage)"},
 		"a catalog":   {full.Edited(t, metadataFile, "extra:1", "extra:2"), "other images (additionalCatalogSources)"},
 		"a namespace": {full.Edited(t, metadataFile, "- redhat-atlas", "- redhat-globe"), "the namespace redhat-atlas leaves"},
+
+		"the install mode": {full.Edited(t, metadataFile, "OwnNamespace", "AllNamespaces"), "install mode changes"},
+		"the operator":     {full.Edited(t, metadataFile, "operatorName: ", "operatorName: next-"), "operator name changes"},
 	}
 
 	for name, test := range tests {
@@ -313,4 +316,19 @@ func TestARefusalDoesNotRepeatAVariable(t *testing.T) {
 	require.ErrorContains(t, err, "KEY")
 	assert.NotContains(t, err.Error(), "north")
 	assert.Equal(t, "created the addon in the clusters service", report.Done())
+}
+
+func TestADiffHidesAValueThatWasSetByHand(t *testing.T) {
+	s := newSite(t, config.ClustersService)
+	files := atlasWith(t, "", "config: {env: [{name: KEY, value: from-git}]}\n")
+	s.mustPublish(files)
+
+	byHand := []ocmtest.Object{{"name": "KEY", "value": "by-hand"}}
+	s.Set(ocmtest.ClustersPath+"/atlas/versions/1.10.0", "config", ocmtest.Object{"add_on_environment_variables": byHand})
+
+	report, err := s.publish(files)
+
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)- +value: .*hidden.*\+ +value: from-git`, report.Diff())
+	assert.NotContains(t, report.Diff(), "by-hand")
 }

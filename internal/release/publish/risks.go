@@ -9,13 +9,15 @@ import (
 )
 
 // Risks returns a clause for each thing that a person must confirm before OCM goes from
-// one state of an addon to another. Both are beyond undoing once clusters have followed.
+// one state of an addon to another. Each is beyond undoing once clusters have followed.
 func Risks(before, after Bodies) []string {
 	var risks []string
 
 	for _, name := range DroppedNamespaces(before.Addon, after.Addon) {
 		risks = append(risks, fmt.Sprintf("the namespace %s leaves the addon, and so may be deleted from every cluster", name))
 	}
+
+	risks = append(risks, changedInstallation(before.Addon, after.Addon)...)
 
 	isSameVersion := before.Version != nil && after.Version != nil && before.Version.ID == after.Version.ID
 	if !isSameVersion {
@@ -42,6 +44,24 @@ func DroppedNamespaces(before, after ocm.Addon) []string {
 	}
 
 	return dropped
+}
+
+// changedInstallation is about the fields that addon-operator lets no update change. A
+// cluster gets such a change only by losing the addon, and all that it owns.
+func changedInstallation(before, after ocm.Addon) []string {
+	var changes []string
+
+	compare := func(field, from, to string) {
+		if from != "" && from != to {
+			changes = append(changes, fmt.Sprintf(
+				"the %s changes from %s to %s, and so clusters may have to install the addon anew", field, from, to))
+		}
+	}
+	compare("install mode", before.InstallMode, after.InstallMode)
+	compare("target namespace", before.TargetNamespace, after.TargetNamespace)
+	compare("operator name", before.OperatorName, after.OperatorName)
+
+	return changes
 }
 
 // changedImages names the keys of the imageset whose images differ.

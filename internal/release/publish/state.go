@@ -22,8 +22,8 @@ type State struct {
 	// Exists is false if the service has no such addon.
 	Exists  bool
 	Enabled bool
-	// Newest is its highest enabled version or, if none is enabled, its highest. It is
-	// "" if it has no version.
+	// Newest is its highest enabled version. If the addon or all its versions are
+	// disabled, it is the highest. It is "" if it has no version.
 	Newest string
 	// Writes would make it hold what is wanted. The addon's comes before its version's.
 	Writes []Write
@@ -57,7 +57,7 @@ func Read(ctx context.Context, client *ocm.Client, site ocm.Site, wanted Wanted)
 		return State{}, fmt.Errorf("reading %s from OCM's %s service: %w", wanted.Addon.ID, wanted.Service, err)
 	}
 
-	state := State{Wanted: wanted, Newest: newestOf(held.versions), Writes: writesFor(wanted, held)}
+	state := State{Wanted: wanted, Newest: held.newest(), Writes: writesFor(wanted, held)}
 	if held.addon != nil {
 		state.Exists = true
 		state.Enabled = held.addon.Enabled
@@ -94,13 +94,14 @@ func readHeld(ctx context.Context, addons ocm.Addons, wanted Bodies) (holding, e
 	return holding{addon: addon, version: version, versions: versions}, err
 }
 
-func newestOf(versions []ocm.Version) string {
+func (h holding) newest() string {
+	versions := h.versions
 	if len(versions) == 0 {
 		return ""
 	}
 
 	enabled := slices.DeleteFunc(slices.Clone(versions), func(v ocm.Version) bool { return !v.Enabled })
-	if len(enabled) > 0 {
+	if h.addon.Enabled && len(enabled) > 0 {
 		versions = enabled
 	}
 
