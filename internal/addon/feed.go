@@ -16,14 +16,14 @@ type Feed struct {
 
 // FeedFields is the content of a Feed's file. Its tags are the schema.
 type FeedFields struct {
-	Addons    []ServedAddon `json:"addons" must:"fill" example:"[{name: ember, environments: [stage]}]"`
+	Addons    []ServedAddon `json:"addons" must:"fill" example:"[{name: example, environments: [stage]}]"`
 	Overrides Overrides     `json:"ocm,omitzero"`
 }
 
 // ServedAddon is one addon of a Feed.
 type ServedAddon struct {
 	// Name is the addon's id.
-	Name         string   `json:"name" must:"fill" example:"ember"`
+	Name         string   `json:"name" must:"fill" example:"example"`
 	Environments []string `json:"environments" must:"set" example:"[stage]"`
 }
 

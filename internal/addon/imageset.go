@@ -21,8 +21,8 @@ type Imageset struct {
 
 // ImagesetFields is the content of an imageset's file. Its tags are the schema.
 type ImagesetFields struct {
-	Name          string   `json:"name" must:"fill" format:"imageset" example:"ember.v1.2.0" doc:"The addon's name, .v and the version."`
-	IndexImage    string   `json:"indexImage" must:"fill" format:"image" example:"quay.io/example/ember-index:v1.2.0"`
+	Name          string   `json:"name" must:"fill" format:"imageset" example:"example.v1.2.0" doc:"The addon's name, .v and the version."`
+	IndexImage    string   `json:"indexImage" must:"fill" format:"image" example:"quay.io/my-org/example-index:v1.2.0"`
 	RelatedImages []string `json:"relatedImages" must:"set" example:"[]"`
 	PackageImage  string   `json:"packageImage,omitzero" format:"image"`
 	Overrides

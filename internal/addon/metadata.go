@@ -7,32 +7,32 @@ const BlankIcon = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR42mNoA
 
 // Metadata is addon.yaml. Its tags are the schema: see yamlfile.Schema.
 type Metadata struct {
-	ID                   string `json:"id" must:"fill" format:"id" example:"ember" doc:"The addon's identity in OCM and on every shard."`
+	ID                   string `json:"id" must:"fill" format:"id" example:"example" doc:"The addon's identity in OCM and on every shard."`
 	Name                 string `json:"name" must:"fill" example:"Ember" doc:"The name that customers see."`
 	Description          string `json:"description" must:"set" example:"Keeps clusters warm."`
 	Icon                 string `json:"icon" must:"set" example:"iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR42mNoAAAAggCB2kUIOwAAAABJRU5ErkJggg==" doc:"A PNG image in base64."`
-	Label                string `json:"label" must:"fill" format:"label" example:"api.openshift.com/addon-ember" doc:"The ClusterDeployment label that installs the addon."`
+	Label                string `json:"label" must:"fill" format:"label" example:"api.openshift.com/addon-example" doc:"The ClusterDeployment label that installs the addon."`
 	Enabled              bool   `json:"enabled" must:"set"`
 	HasExternalResources *bool  `json:"hasExternalResources,omitzero"`
 	ManagedService       *bool  `json:"managedService,omitzero"`
 	Link                 string `json:"link,omitzero" format:"url" doc:"The addon's documentation."`
 
-	AddonOwner         string   `json:"addonOwner" must:"fill" example:"Ember Team <ember@example.com>" doc:"Name <address>, several separated by commas."`
+	AddonOwner         string   `json:"addonOwner" must:"fill" example:"Example Team <team@example.com>" doc:"Name <address>, several separated by commas."`
 	AddonNotifications []string `json:"addonNotifications,omitzero"`
-	QuayRepo           string   `json:"quayRepo" must:"fill" example:"quay.io/example/ember" doc:"The repository of a legacy addon's catalog image."`
-	TestHarness        string   `json:"testHarness" must:"fill" example:"quay.io/example/ember-tests" doc:"The image that tests the addon."`
-	OCMQuotaName       string   `json:"ocmQuotaName" must:"fill" format:"quota" example:"addon-ember"`
+	QuayRepo           string   `json:"quayRepo" must:"fill" example:"quay.io/my-org/example" doc:"The repository of a legacy addon's catalog image."`
+	TestHarness        string   `json:"testHarness" must:"fill" example:"quay.io/my-org/example-tests" doc:"The image that tests the addon."`
+	OCMQuotaName       string   `json:"ocmQuotaName" must:"fill" format:"quota" example:"addon-example"`
 	OCMQuotaCost       int      `json:"ocmQuotaCost" must:"set" min:"0" example:"0"`
 
 	InstallMode          string            `json:"installMode" must:"set" enum:"AllNamespaces|OwnNamespace" example:"OwnNamespace"`
-	TargetNamespace      string            `json:"targetNamespace" must:"fill" format:"name" example:"addon-ember" doc:"Where the operator is installed."`
-	Namespaces           []string          `json:"namespaces" must:"set" format:"name" example:"[addon-ember]" doc:"The namespaces to create. Hive deletes one that leaves this list."`
+	TargetNamespace      string            `json:"targetNamespace" must:"fill" format:"name" example:"addon-example" doc:"Where the operator is installed."`
+	Namespaces           []string          `json:"namespaces" must:"set" format:"name" example:"[addon-example]" doc:"The namespaces to create. Hive deletes one that leaves this list."`
 	NamespaceLabels      map[string]string `json:"namespaceLabels" must:"set" format:"word" example:"{}"`
 	NamespaceAnnotations map[string]string `json:"namespaceAnnotations" must:"set" format:"word" example:"{}"`
 	CommonLabels         map[string]string `json:"commonLabels,omitzero" format:"word"`
 	CommonAnnotations    map[string]string `json:"commonAnnotations,omitzero" format:"word"`
 
-	OperatorName   string            `json:"operatorName" must:"fill" format:"long-name" example:"ember" doc:"The OLM package."`
+	OperatorName   string            `json:"operatorName" must:"fill" format:"long-name" example:"example" doc:"The OLM package."`
 	DefaultChannel string            `json:"defaultChannel" must:"fill" example:"stable"`
 	StartingCSV    string            `json:"startingCSV,omitzero"`
 	IndexImage     string            `json:"indexImage,omitzero" format:"image" doc:"The catalog, for an addon without imagesets."`
@@ -63,22 +63,22 @@ type Metadata struct {
 // Channel is one channel of a legacy addon's package.
 type Channel struct {
 	Name       string `json:"name" must:"fill" example:"stable"`
-	CurrentCSV string `json:"currentCSV" must:"fill" example:"ember.v1.2.0"`
+	CurrentCSV string `json:"currentCSV" must:"fill" example:"example.v1.2.0"`
 }
 
 // CredentialsRequest asks for cloud permissions.
 type CredentialsRequest struct {
-	Name              string   `json:"name" must:"fill" format:"name" example:"ember-storage"`
-	Namespace         string   `json:"namespace" must:"fill" format:"name" example:"addon-ember"`
-	ServiceAccount    string   `json:"service_account" must:"fill" format:"name" example:"ember-operator"`
+	Name              string   `json:"name" must:"fill" format:"name" example:"example-storage"`
+	Namespace         string   `json:"namespace" must:"fill" format:"name" example:"addon-example"`
+	ServiceAccount    string   `json:"service_account" must:"fill" format:"name" example:"example-operator"`
 	PolicyPermissions []string `json:"policy_permissions" must:"set" format:"permission" example:"['s3:GetObject']"`
 }
 
 // Federation copies metrics from the addon's Prometheus to the cluster's.
 type Federation struct {
 	PortName    string            `json:"portName" must:"fill" format:"name" example:"https"`
-	Namespace   string            `json:"namespace" must:"fill" format:"name" example:"addon-ember"`
-	MatchNames  []string          `json:"matchNames" must:"set" format:"metric" example:"[ember_up]"`
+	Namespace   string            `json:"namespace" must:"fill" format:"name" example:"addon-example"`
+	MatchNames  []string          `json:"matchNames" must:"set" format:"metric" example:"[example_up]"`
 	MatchLabels map[string]string `json:"matchLabels" must:"set" format:"word" example:"{app: prometheus}"`
 }
 
@@ -105,13 +105,13 @@ type PagerDuty struct {
 	EscalationPolicy   string `json:"escalationPolicy" must:"fill" format:"alphanumeric" example:"PA1B2C3"`
 	AcknowledgeTimeout int64  `json:"acknowledgeTimeout" must:"set" min:"0" example:"1800"`
 	ResolveTimeout     int64  `json:"resolveTimeout" must:"set" min:"0" example:"0"`
-	SecretName         string `json:"secretName" must:"fill" format:"name" example:"ember-pagerduty"`
-	SecretNamespace    string `json:"secretNamespace" must:"fill" format:"name" example:"addon-ember"`
+	SecretName         string `json:"secretName" must:"fill" format:"name" example:"example-pagerduty"`
+	SecretNamespace    string `json:"secretNamespace" must:"fill" format:"name" example:"addon-example"`
 }
 
 // Snitch gives each cluster a Dead Man's Snitch.
 type Snitch struct {
-	Tags                      []string        `json:"tags" must:"set" format:"name" example:"[ember]"`
+	Tags                      []string        `json:"tags" must:"set" format:"name" example:"[example]"`
 	SnitchNamePostFix         string          `json:"snitchNamePostFix,omitzero" format:"name" doc:"Default: the addon's id."`
 	TargetSecretRef           SecretRef       `json:"targetSecretRef,omitzero"`
 	ClusterDeploymentSelector yamlfile.Object `json:"clusterDeploymentSelector,omitzero"`

@@ -41,8 +41,8 @@ type EnvVar struct {
 
 // Secret is a secret that is copied from Vault.
 type Secret struct {
-	Name                  string   `json:"name" must:"fill" format:"secret" example:"ember-pull"`
-	VaultPath             string   `json:"vaultPath" must:"fill" example:"addons/ember/pull"`
+	Name                  string   `json:"name" must:"fill" format:"secret" example:"example-pull"`
+	VaultPath             string   `json:"vaultPath" must:"fill" example:"addons/example/pull"`
 	Version               int      `json:"version" must:"set" example:"1"`
 	Fields                []string `json:"fields" must:"set" example:"[token]"`
 	Type                  string   `json:"type" must:"set" enum:"Opaque|bootstrap.kubernetes.io/token|kubernetes.io/dockercfg|kubernetes.io/dockerconfigjson|kubernetes.io/service-account-token|kubernetes.io/basic-auth|kubernetes.io/ssh-auth|kubernetes.io/tls"`
@@ -51,14 +51,14 @@ type Secret struct {
 
 // CatalogSource is a catalog in addition to the addon's own.
 type CatalogSource struct {
-	Name  string `json:"name" must:"fill" example:"ember-extras"`
+	Name  string `json:"name" must:"fill" example:"example-extras"`
 	Image string `json:"image" must:"fill" format:"image" example:"quay.io/example/extras-index:v1.2.0"`
 }
 
 // SubOperator is an operator that the addon's operator installs.
 type SubOperator struct {
-	Name      string `json:"operator_name" must:"fill" example:"ember-agent"`
-	Namespace string `json:"operator_namespace" must:"fill" example:"addon-ember"`
+	Name      string `json:"operator_name" must:"fill" example:"example-agent"`
+	Namespace string `json:"operator_namespace" must:"fill" example:"addon-example"`
 	Enabled   bool   `json:"enabled" must:"set"`
 }
 

@@ -38,24 +38,29 @@ func mergeImpacts(a, b graph.Impact) graph.Impact {
 	}
 }
 
-// unusedEnvironmentWarnings catches the typing mistake that would silently deploy nothing.
+// unusedEnvironmentWarnings catches the typing mistakes that would silently deploy nothing,
+// or turn a policy off.
 func unusedEnvironmentWarnings(head *load.Tree) []string {
-	if len(head.Config.Environments) == 0 {
+	configured := slices.Sorted(maps.Keys(head.Config.Environments))
+	guarded := slices.Sorted(maps.Keys(head.Config.Policy.PromoteFrom))
+	if len(configured)+len(guarded) == 0 {
 		return nil // which spares a pass over every addon
 	}
 
 	used := head.Environments()
 
 	var warnings []string
-	for _, name := range slices.Sorted(maps.Keys(head.Config.Environments)) {
-		if slices.Contains(used, name) {
-			continue
+	warn := func(names []string, where, consequence string) {
+		for _, name := range names {
+			if !slices.Contains(used, name) {
+				ending := cmp.Or(finding.DidYouMean(name, used), ".")
+				warnings = append(warnings, fmt.Sprintf("No addon is in the environment %q of %s, so %s%s",
+					name, where, consequence, ending))
+			}
 		}
-
-		ending := cmp.Or(finding.DidYouMean(name, used), ".")
-		warnings = append(warnings, fmt.Sprintf("No addon is in the environment %q of %s, so nothing is deployed there%s",
-			name, config.FileName, ending))
 	}
+	warn(configured, config.FileName, "nothing is deployed there")
+	warn(guarded, "policy.promoteFrom", "that entry has no effect")
 
 	return warnings
 }

@@ -42,6 +42,10 @@ Nothing is written unless the new images exist; --offline does not look them up.
   scoper bump cedar 0.4.0 --operator helper`,
 		Args: exactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("from") && o.from == "" {
+				return errors.New("--from is empty; give it the folder of an upstream bundle")
+			}
+
 			return a.bump(cmd.Context(), o, args[0], args[1])
 		},
 	}

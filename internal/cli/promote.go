@@ -82,19 +82,23 @@ func (a *app) promote(ctx context.Context, o promoteOptions, name string) error 
 		return err
 	}
 
+	headline := fmt.Sprintf("Promoted %s from %s to %s: %s → %s.",
+		folder, o.from, o.to, describeRelease(move.To), describeRelease(move.From))
 	if moved.Change.IsEmpty() {
-		a.printLine("%s has %s in %s already. Nothing was written.", folder, describeRelease(move.From), o.to)
-		a.printNotes(moved.Notes)
-
-		return nil
+		headline = fmt.Sprintf("%s has %s in %s already.", folder, describeRelease(move.From), o.to)
 	}
 
 	if err := a.followPromotionPolicy(tree, move, &moved); err != nil {
 		return err
 	}
 
-	headline := fmt.Sprintf("Promoted %s from %s to %s: %s → %s.",
-		folder, o.from, o.to, describeRelease(move.To), describeRelease(move.From))
+	if moved.Change.IsEmpty() {
+		a.printLine("%s Nothing was written.", headline)
+		a.printNotes(moved.Notes)
+
+		return nil
+	}
+
 	if err := a.applyChange(root, moved.Change, headline); err != nil {
 		return err
 	}

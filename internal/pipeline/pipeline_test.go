@@ -17,6 +17,15 @@ import (
 	"scoper/internal/testutil/repotest"
 )
 
+func TestAScheduleLooksAtAnOCMWithoutShards(t *testing.T) {
+	const settings = "environments: {stage: {ocm: {url: 'https://ocm.example.com'}}}"
+
+	schedule := generate(t, affected.Schedule, nil, repotest.Demo(t).With(repotest.Files{".scoper.yaml": settings}))
+
+	assert.Contains(t, schedule.jobs["status: stage"].Script[0], "scoper status")
+	assert.NotContains(t, schedule.jobs, "publish: ember stage")
+}
+
 func TestOnlyAReleaseApplies(t *testing.T) {
 	base := demoWithShards(t, "")
 	head := base.Edited(t, ember, "name: Ember", "name: Embers")

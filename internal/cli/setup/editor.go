@@ -67,7 +67,7 @@ func EditorSteps(repository fs.FS, files []File) []string {
 		case file.Path != EditorFile:
 			outdated = append(outdated, file.Path)
 		case !strings.Contains(existing, SchemaPath("addon")):
-			setting := strings.Trim(file.Content, "{}\n")
+			setting := strings.TrimSuffix(strings.TrimPrefix(file.Content, "{\n"), "\n}\n")
 			steps = append(steps, "For completion in your editor, add this to "+EditorFile+":\n\n     "+
 				strings.ReplaceAll(setting, "\n", "\n     ")+"\n")
 		}
@@ -75,7 +75,7 @@ func EditorSteps(repository fs.FS, files []File) []string {
 
 	if len(outdated) > 0 {
 		steps = append(steps, "This version of scoper has other schemas than "+strings.Join(outdated, ", ")+
-			". Remove those, and run `scoper init` again.")
+			". If scoper wrote those, remove them and run `scoper init` again.")
 	}
 	return steps
 }

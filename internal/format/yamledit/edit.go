@@ -107,7 +107,8 @@ func (f *File) SetAfter(sibling string, value any, path ...string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s: %s cannot be set without changing something else; write it as a plain `%s: …` line",
+	return fmt.Errorf("%s: %s cannot be set without changing something else, as when an anchor shares it; "+
+		"write it as a plain `%s: …` line",
 		f.name, strings.Join(path, "."), path[len(path)-1])
 }
 
@@ -134,7 +135,8 @@ func (f *File) Delete(path ...string) error {
 	}
 
 	if !f.keepIfItGives(want, edited) {
-		return fmt.Errorf("%s: %s cannot be removed without changing something else; remove it by hand",
+		return fmt.Errorf("%s: %s cannot be removed without changing something else, as when an anchor shares it; "+
+			"remove it by hand",
 			f.name, strings.Join(path, "."))
 	}
 	return nil

@@ -24,6 +24,9 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
+// ErrNoMapping is the error of Open for a file that is empty, or holds a list or a text.
+var ErrNoMapping = errors.New("does not hold keys and their values")
+
 // File is the text of a file that parses.
 type File struct {
 	name string
@@ -54,7 +57,7 @@ func Open(name string, data []byte) (*File, error) {
 		return nil, errors.New(findings[0].String())
 	}
 	if len(roots) == 0 || roots[0].Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("%s does not hold keys and their values", name)
+		return nil, fmt.Errorf("%s %w", name, ErrNoMapping)
 	}
 
 	file := &File{name: name, text: text, source: newSource(maskJSONEscapes(readable)), resolved: roots[0]}
@@ -96,6 +99,8 @@ type Value struct {
 	Text string
 	// Line is where the text starts.
 	Line int
+	// Repeats is the value at each other path where an alias gives it.
+	Repeats []Value
 
 	node *yaml.Node
 }
@@ -119,21 +124,35 @@ func (v Value) Parent() string {
 // Values lists the scalars of every document, in the order of the text.
 func (f *File) Values() []Value {
 	var values []Value
+	indexOf := map[*yaml.Node]int{}
 
-	var walk func(node *yaml.Node, path []string)
-	walk = func(node *yaml.Node, path []string) {
-		if node.Kind == yaml.ScalarNode && len(path) > 0 {
+	// An anchor comes before its aliases. Open has refused those that loop or multiply.
+	var walk func(node *yaml.Node, path []string, isRepeat bool)
+	walk = func(node *yaml.Node, path []string, isRepeat bool) {
+		i, isListed := indexOf[node]
+
+		switch {
+		case node.Kind == yaml.AliasNode:
+			walk(node.Alias, path, true)
+		case isRepeat && isListed:
+			values[i].Repeats = append(values[i].Repeats, f.valueOf(node, path))
+		case !isRepeat && node.Kind == yaml.ScalarNode && len(path) > 0:
+			indexOf[node] = len(values)
 			values = append(values, f.valueOf(node, path))
 		}
+
 		for _, entry := range entriesOf(node) {
-			walk(entry.value, append(slices.Clip(path), entry.name))
+			walk(entry.value, append(slices.Clip(path), entry.name), isRepeat)
 		}
 	}
 	for _, document := range f.documents {
-		walk(document, nil)
+		walk(document, nil, false)
 	}
 	return values
 }
+
+// Uses returns the value itself, and its Repeats.
+func (v Value) Uses() []Value { return append([]Value{v}, v.Repeats...) }
 
 // valueOf takes the text from the file where it can, since the parser saw it masked.
 func (f *File) valueOf(node *yaml.Node, path []string) Value {

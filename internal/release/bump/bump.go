@@ -95,6 +95,8 @@ func Plan(ctx context.Context, request Request) (*Result, error) {
 			return nil, err
 		}
 	}
+	result.Leftovers = append(result.Leftovers, request.leftoverDependencies(ctx, layout, drafts)...)
+
 	if err := request.raiseRelease(index, drafts, result); err != nil {
 		return nil, err
 	}
@@ -118,6 +120,9 @@ func (r Request) finish(d *draft, all []*draft, result *Result) error {
 	if err := d.placeInGraph(); err != nil {
 		return err
 	}
+	if err := d.placeInCatalogs(); err != nil {
+		return err
+	}
 
 	for _, file := range d.files {
 		result.Change.Created = append(result.Change.Created, file.in(d.folder))
@@ -138,11 +143,17 @@ func (r Request) finish(d *draft, all []*draft, result *Result) error {
 }
 
 // bundlesToRemove returns the bundles that make way for a single one. It refuses to
-// remove work that neither git nor the new bundle holds.
+// remove another package, or work that neither git nor the new bundle holds.
 func (r Request) bundlesToRemove(d *draft) ([]snapshot.Folder, error) {
 	var removed []snapshot.Folder
-	for _, dir := range d.operator.Bundles {
+	for _, bundle := range d.history {
+		dir := bundle.Folder
 		folder := r.Files.Folder(dir, nil)
+
+		if other := packageOf(bundle); other != "" && other != packageOf(d.old) {
+			return nil, fmt.Errorf("policy.singleBundle would remove %s, which is of another package, %s; "+
+				"give each package a folder of its own first", dir, other)
+		}
 
 		isCopied := dir == d.old.Folder && r.Upstream == nil
 		isCommitted := slices.Equal(folder.Files, r.Committed.Folder(dir, nil).Files)
@@ -153,4 +164,12 @@ func (r Request) bundlesToRemove(d *draft) ([]snapshot.Folder, error) {
 		removed = append(removed, folder)
 	}
 	return removed, nil
+}
+
+// packageOf returns "" if the bundle's annotations cannot be read.
+func packageOf(bundle bundles.Facts) string {
+	if bundle.Annotations == nil {
+		return ""
+	}
+	return bundle.Annotations.Package
 }

@@ -22,6 +22,8 @@ type draft struct {
 	// isSingle says that policy.singleBundle applies.
 	isSingle bool
 
+	// history holds all of the operator's bundles, oldest first.
+	history []bundles.Facts
 	// old is the newest bundle. oldImages and oldSkipRange are those of its files.
 	old          bundles.Facts
 	oldImages    []image
@@ -84,9 +86,9 @@ func (r Request) newDraft(
 	d := &draft{operator: operator, graph: graph, version: version.String()}
 	d.isSingle = r.SingleBundle && !d.isLegacy()
 
-	history := r.readFacts(ctx, operator)
-	d.old = history[len(history)-1]
-	if err := d.checkVersion(history, version); err != nil {
+	d.history = r.readFacts(ctx, operator)
+	d.old = d.history[len(d.history)-1]
+	if err := d.checkVersion(version); err != nil {
 		return nil, err
 	}
 
@@ -99,8 +101,8 @@ func (r Request) newDraft(
 		return nil, fmt.Errorf("%s exists, and is never overwritten", d.folder)
 	}
 
-	if len(history) > 1 {
-		d.older = history[len(history)-2]
+	if len(d.history) > 1 {
+		d.older = d.history[len(d.history)-2]
 		olderFiles, _ := r.readBundle(d.older) // it is only a hint, so it may be broken
 		d.olderImages = imagesIn(olderFiles)
 	}
@@ -159,7 +161,7 @@ func (r Request) readFacts(ctx context.Context, operator bundles.Operator) []bun
 }
 
 // checkVersion fails unless the newest bundle can be read, and version comes after it.
-func (d *draft) checkVersion(history []bundles.Facts, version semver.Version) error {
+func (d *draft) checkVersion(version semver.Version) error {
 	if d.old.Name == "" {
 		return fmt.Errorf("the newest bundle, %s, cannot be read: %s", d.old.Folder, d.old.Problems[0])
 	}
@@ -170,7 +172,7 @@ func (d *draft) checkVersion(history []bundles.Facts, version semver.Version) er
 		return fmt.Errorf("%s: spec.version is %q, which is not a version; correct it first", d.old.CSV.Path, d.old.Version)
 	}
 
-	for _, bundle := range history {
+	for _, bundle := range d.history {
 		if bundle.Version == d.version {
 			return fmt.Errorf("%s exists in %s, and is never overwritten; choose a version above %s",
 				version, bundle.Folder, newest)

@@ -1,6 +1,7 @@
 package bump
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"regexp"
@@ -50,25 +51,48 @@ func (d *draft) placeInGraph() error {
 
 // nextSkipRange returns the new bundle's olm.skipRange, or "" to leave it as it is.
 func (d *draft) nextSkipRange() string {
+	raised := raiseUpperBound(d.oldSkipRange, d.old.Version, d.version)
+
 	switch {
 	case d.isSingle:
 		wanted := ">=0.0.1 <" + d.version
-		raised := raiseUpperBound(d.oldSkipRange, d.old.Version, d.version)
 		if strings.ReplaceAll(raised, " ", "") == strings.ReplaceAll(wanted, " ", "") {
 			return raised
 		}
 		return wanted
 
-	case d.isUpstreams && d.oldSkipRange == "":
-		return raiseUpperBound(d.csv.Get(skipRangePath...), d.csv.Get(versionPath...), d.version)
+	case raised != d.oldSkipRange:
+		return raised
+
+	case d.isUpstreams:
+		theirs := raiseUpperBound(d.csv.Get(skipRangePath...), d.csv.Get(versionPath...), d.version)
+		return cmp.Or(theirs, d.oldSkipRange)
 
 	default:
-		raised := raiseUpperBound(d.oldSkipRange, d.old.Version, d.version)
-		if raised == d.oldSkipRange && !d.isUpstreams {
-			return ""
-		}
-		return raised
+		return ""
 	}
+}
+
+// releaseConfigFile, beside manifests/, gives a bundle its edges in file-based catalogs.
+const releaseConfigFile = "release-config.yaml"
+
+// placeInCatalogs makes the edges of a releaseConfigFile lead from the old bundle.
+func (d *draft) placeInCatalogs() error {
+	i := slices.IndexFunc(d.files, func(f *file) bool { return f.name == releaseConfigFile && f.yaml != nil })
+	if i < 0 {
+		return nil
+	}
+
+	return d.files[i].yaml.Replace(func(value yamledit.Value) string {
+		switch {
+		case value.Key() == "replaces" && value.Text != "":
+			return d.old.Name
+		case value.Key() == "skipRange":
+			return raiseUpperBound(value.Text, d.old.Version, d.version)
+		default:
+			return value.Text
+		}
+	})
 }
 
 // raiseUpperBound moves the end of a range that ends at a bundle's own version. A range
@@ -87,14 +111,8 @@ func (d *draft) moveDependencies(bumped []*draft) error {
 		}
 
 		err := file.yaml.Replace(func(value yamledit.Value) string {
-			if value.Key() != "version" && value.Key() != "versionRange" {
-				return value.Text
-			}
-
-			required := file.yaml.Get(slices.Concat(value.Path[:len(value.Path)-1], []string{"packageName"})...)
 			for _, other := range bumped {
-				isOther := other.old.Annotations != nil && other.old.Annotations.Package == required
-				if isOther && strings.TrimLeft(value.Text, "= ") == other.old.Version {
+				if requiresExactly(file, value, other.old) {
 					return replaceVersion(value.Text, other.old.Version, other.version)
 				}
 			}
@@ -105,4 +123,14 @@ func (d *draft) moveDependencies(bumped []*draft) error {
 		}
 	}
 	return nil
+}
+
+// requiresExactly reports whether a value of a file in metadata/ pins a dependency to one bundle.
+func requiresExactly(f *file, value yamledit.Value, bundle bundles.Facts) bool {
+	if value.Key() != "version" && value.Key() != "versionRange" {
+		return false
+	}
+
+	required := f.yaml.Get(slices.Concat(value.Path[:len(value.Path)-1], []string{"packageName"})...)
+	return required != "" && required == packageOf(bundle) && strings.TrimLeft(value.Text, "= ") == bundle.Version
 }

@@ -55,17 +55,23 @@ func findImages(value yamledit.Value) []image {
 	return images
 }
 
-// imageValues lists the values of a file that may give an image to a cluster. That
-// leaves out CRDs and longer texts, whose images are examples.
-func imageValues(f *file) []yamledit.Value {
+// shippedValues lists the values of a file that may give an image to a cluster. That
+// leaves out CRDs and descriptions, whose images are examples.
+func shippedValues(f *file) []yamledit.Value {
 	if f.yaml == nil || f.yaml.Get("kind") == "" || f.isKind(crdKind) || f.isKind("Configuration") {
 		return nil
 	}
 
 	return slices.DeleteFunc(f.yaml.Values(), func(value yamledit.Value) bool {
-		isProse := value.Key() == "description" || strings.HasSuffix(value.Key(), "examples")
-		return isProse || strings.Contains(strings.TrimSpace(value.Text), "\n")
+		return value.Key() == "description" || strings.HasSuffix(value.Key(), "examples")
 	})
+}
+
+// imageValues is shippedValues without the longer texts, which are never edited.
+func imageValues(f *file) []yamledit.Value { return slices.DeleteFunc(shippedValues(f), isLongText) }
+
+func isLongText(value yamledit.Value) bool {
+	return strings.Contains(strings.TrimSpace(value.Text), "\n")
 }
 
 func imagesIn(files []*file) []image {

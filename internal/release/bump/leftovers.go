@@ -2,6 +2,7 @@ package bump
 
 import (
 	"bytes"
+	"context"
 	"io/fs"
 	"path"
 	"slices"
@@ -27,12 +28,18 @@ func (d *draft) leftovers() []Leftover {
 	var all []Leftover
 	for _, file := range d.files {
 		name := path.Join(d.folder, file.name)
-		found := d.leftoverImages(name, file)
+		found := slices.Concat(d.leftoverImages(name, file), d.digestsInTexts(name, file))
 
 		// These values are listed already, or are meant to name the old version.
 		explained := map[int][]string{}
 		for _, image := range found {
 			explained[image.Line] = append(explained[image.Line], image.Text)
+		}
+
+		if file.name == releaseConfigFile && file.yaml != nil {
+			for _, value := range file.yaml.Values() {
+				explained[value.Line] = append(explained[value.Line], d.old.Name)
+			}
 		}
 
 		for _, value := range csvValues(file) {
@@ -125,6 +132,73 @@ func (d *draft) leftoverImages(name string, file *file) []Leftover {
 	return leftovers
 }
 
+// digestsInTexts lists the digests in a manifest's longer texts, such as a ConfigMap's files.
+func (d *draft) digestsInTexts(name string, file *file) []Leftover {
+	if d.isUpstreams {
+		return nil
+	}
+
+	var leftovers []Leftover
+	for _, value := range shippedValues(file) {
+		for _, found := range findImages(value) {
+			if isLongText(value) && found.digest != "" {
+				reason := "the same digest as in " + d.old.Version
+				leftovers = append(leftovers, Leftover{Path: name, Line: value.Line, Text: found.text, Reason: reason})
+			}
+		}
+	}
+	return leftovers
+}
+
+// leftoverDependencies lists what the operators that are not bumped require of the bundles that go away.
+func (r Request) leftoverDependencies(ctx context.Context, layout bundles.Layout, drafts []*draft) []Leftover {
+	var removed []bundles.Facts
+	for _, d := range drafts {
+		if d.isSingle {
+			removed = append(removed, d.history...)
+		}
+	}
+	if len(removed) == 0 {
+		return nil
+	}
+
+	var leftovers []Leftover
+	for _, operator := range layout.Operators {
+		if slices.ContainsFunc(drafts, func(d *draft) bool { return d.operator.Name == operator.Name }) {
+			continue
+		}
+
+		for _, bundle := range r.readFacts(ctx, operator) {
+			leftovers = append(leftovers, r.dependenciesOn(removed, bundle)...)
+		}
+	}
+	return leftovers
+}
+
+func (r Request) dependenciesOn(removed []bundles.Facts, bundle bundles.Facts) []Leftover {
+	files, _ := r.readBundle(bundle) // its own target reports a bundle that cannot be read
+
+	var leftovers []Leftover
+	for _, file := range files {
+		if file.yaml == nil || path.Dir(file.name) != bundles.MetadataDir {
+			continue
+		}
+
+		for _, value := range file.yaml.Values() {
+			i := slices.IndexFunc(removed, func(gone bundles.Facts) bool { return requiresExactly(file, value, gone) })
+			if i >= 0 {
+				leftovers = append(leftovers, Leftover{
+					Path:   path.Join(bundle.Folder, file.name),
+					Line:   value.Line,
+					Text:   removed[i].Name,
+					Reason: "is removed, and still required; bump that operator too, with --operator",
+				})
+			}
+		}
+	}
+	return leftovers
+}
+
 // leftoversOutside lists the mentions of the old version in package/, which is released
 // with the bundle, and each startingCSV that names a bundle which goes away.
 func (r Request) leftoversOutside(d *draft) []Leftover {
@@ -141,11 +215,12 @@ func (r Request) leftoversOutside(d *draft) []Leftover {
 	}
 
 	for _, a := range r.Addons {
-		if d.isSingle && a.Metadata.StartingCSV == d.old.Name {
+		startsFrom := func(bundle bundles.Facts) bool { return bundle.Name != "" && bundle.Name == a.Metadata.StartingCSV }
+		if d.isSingle && slices.ContainsFunc(d.history, startsFrom) {
 			leftovers = append(leftovers, Leftover{
 				Path:   a.Path,
 				Line:   a.Line("startingCSV"),
-				Text:   "startingCSV: " + d.old.Name,
+				Text:   "startingCSV: " + a.Metadata.StartingCSV,
 				Reason: "not in the next index; change it when that is promoted here",
 			})
 		}

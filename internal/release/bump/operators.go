@@ -20,7 +20,7 @@ func (r Request) chooseOperators(layout bundles.Layout) ([]bundles.Operator, err
 	all = slices.DeleteFunc(all, func(o bundles.Operator) bool { return len(o.Bundles) == 0 })
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s has no bundle to start from; bump copies the newest in main/, in bundles/ "+
-			"or in the folder itself. Run it where the addon's bundles are kept", r.Dir)
+			"or in the folder itself. Run it where the addon's bundles are kept, or copy a first one to main/VERSION", r.Dir)
 	}
 
 	names := r.Operators

@@ -79,7 +79,8 @@ func (r Request) raiseChannelsOf(a *addon.Addon, d *draft) (worktree.Edit, error
 		return worktree.Edit{}, err
 	}
 
-	for i, channel := range a.Metadata.Channels {
+	// An alias comes after its anchor, and must be replaced before that is.
+	for i, channel := range slices.Backward(a.Metadata.Channels) {
 		if channel.Name != a.Metadata.DefaultChannel && channel.CurrentCSV != d.old.Name {
 			continue
 		}

@@ -1,6 +1,7 @@
 package bump
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -23,10 +24,15 @@ type Upstream struct {
 // the package and the channels are this repository's choice.
 func (d *draft) takeManifests(upstream Upstream) error {
 	dir := upstream.manifestsDir()
-	manifests, err := upstream.read(dir)
+	manifests, others, err := upstream.read(dir)
 	if err != nil {
 		return err
 	}
+	if len(others) > 0 {
+		d.notes = append(d.notes, fmt.Sprintf("Not taken from %s, as they are no manifests: %s.",
+			path.Join(upstream.Name, dir), strings.Join(others, ", ")))
+	}
+
 	for _, manifest := range manifests {
 		manifest.name = path.Join(d.manifestsDir(), manifest.name)
 	}
@@ -46,6 +52,9 @@ func (d *draft) takeManifests(upstream Upstream) error {
 	if len(csvs) != 1 {
 		return fmt.Errorf("%s must hold one %s, and holds %d; give --from the folder of one bundle",
 			where, bundles.CSVKind, len(csvs))
+	}
+	if d.csv.Has(skipsPath...) && !d.isSingle {
+		d.notes = append(d.notes, fmt.Sprintf("The spec.skips of %s is not carried over; copy what must still be skipped.", d.old.Name))
 	}
 	d.csv = csvs[0].yaml
 
@@ -103,7 +112,7 @@ func (d *draft) noteOtherMetadata(upstream Upstream, manifestsDir string) {
 }
 
 func (u Upstream) manifestsDir() string {
-	for _, dir := range []string{bundles.ManifestsDir, path.Join("bundle", bundles.ManifestsDir)} {
+	for _, dir := range []string{path.Join("bundle", bundles.ManifestsDir), bundles.ManifestsDir} {
 		if info, err := fs.Stat(u.Files, dir); err == nil && info.IsDir() {
 			return dir
 		}
@@ -111,34 +120,54 @@ func (u Upstream) manifestsDir() string {
 	return "."
 }
 
-// read returns the files in dir that hold Kubernetes objects.
-func (u Upstream) read(dir string) ([]*file, error) {
+// read returns the files in dir that hold Kubernetes objects, and the names of its other entries.
+func (u Upstream) read(dir string) (manifests []*file, others []string, err error) {
 	entries, err := fs.ReadDir(u.Files, dir)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--from %s: %w", u.Name, err)
+	}
+
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+
+		manifest, err := u.readManifest(dir, entry)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case manifest != nil:
+			manifests = append(manifests, manifest)
+		default:
+			others = append(others, entry.Name())
+		}
+	}
+	return manifests, others, nil
+}
+
+// readManifest returns nil for an entry that holds no Kubernetes object.
+func (u Upstream) readManifest(dir string, entry fs.DirEntry) (*file, error) {
+	name := entry.Name()
+	isYAML := slices.Contains([]string{".yaml", ".yml", ".json", ".j2"}, strings.ToLower(path.Ext(name)))
+	if entry.IsDir() || !isYAML {
+		return nil, nil
+	}
+
+	content, err := fs.ReadFile(u.Files, path.Join(dir, name))
 	if err != nil {
 		return nil, fmt.Errorf("--from %s: %w", u.Name, err)
 	}
 
-	var manifests []*file
-	for _, entry := range entries {
-		name := entry.Name()
-		isYAML := slices.Contains([]string{".yaml", ".yml", ".json", ".j2"}, strings.ToLower(path.Ext(name)))
-		if entry.IsDir() || strings.HasPrefix(name, ".") || !isYAML {
-			continue
-		}
-
-		content, err := fs.ReadFile(u.Files, path.Join(dir, name))
-		if err != nil {
-			return nil, fmt.Errorf("--from %s: %w", u.Name, err)
-		}
-		yaml, err := yamledit.Open(path.Join(u.Name, dir, name), content)
-		if err != nil {
-			return nil, err
-		}
-
-		kind := yaml.Get("kind")
-		if kind != "" && kind != "Kustomization" {
-			manifests = append(manifests, &file{name: name, content: content, yaml: yaml})
-		}
+	yaml, err := yamledit.Open(path.Join(u.Name, dir, name), content)
+	if errors.Is(err, yamledit.ErrNoMapping) {
+		return nil, nil
 	}
-	return manifests, nil
+	if err != nil {
+		return nil, err
+	}
+
+	if kind := yaml.Get("kind"); kind == "" || kind == "Kustomization" {
+		return nil, nil
+	}
+	return &file{name: name, content: content, yaml: yaml}, nil
 }

@@ -19,6 +19,9 @@ func (d *draft) moveValues() error {
 	}
 
 	selected := d.selectedLabels()
+	isSelected := func(value yamledit.Value) bool {
+		return isSelector(value) || value.Parent() == "labels" && selected[value.Key()]
+	}
 	isOwn := d.ownImages()
 
 	for _, file := range d.files {
@@ -28,12 +31,12 @@ func (d *draft) moveValues() error {
 
 		err := file.yaml.Replace(func(value yamledit.Value) string {
 			switch {
-			case isSelector(value), value.Parent() == "labels" && selected[value.Key()]:
+			case slices.ContainsFunc(value.Uses(), isSelected):
 				// A Deployment's selector cannot be changed, so the upgrade would fail.
 				return value.Text
 			case value.Parent() == "labels", isOwnAnnotation(value) && d.movedLabel(value.Text) != value.Text:
 				return d.movedLabel(value.Text)
-			case file.isKind(crdKind), strings.Contains(strings.TrimSpace(value.Text), "\n"):
+			case file.isKind(crdKind), isLongText(value):
 				return value.Text
 			case len(findImages(value)) > 0:
 				return d.withMovedImages(value, isOwn)
@@ -73,7 +76,12 @@ func (d *draft) selectedLabels() map[string]bool {
 			continue
 		}
 
+		var uses []yamledit.Value
 		for _, value := range file.yaml.Values() {
+			uses = append(uses, value.Uses()...)
+		}
+
+		for _, value := range uses {
 			switch {
 			case !isSelector(value):
 			case slices.Contains(value.Path, "matchExpressions"):

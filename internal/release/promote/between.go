@@ -228,10 +228,13 @@ func (m *mover) copyImageset(existing *addon.Imageset) error {
 	name := path.Join(m.imagesetsDir(), path.Base(release.Path))
 	m.moved.Change.Created = []worktree.File{{Path: name, Content: content}}
 
-	if m.To.Release == nil {
-		return nil
+	// A first imageset is compared with no file, and so differs in all its keys.
+	var replaced string
+	if m.To.Release != nil {
+		replaced = m.To.Release.Path
 	}
-	keys := m.differingKeys(release.Path, m.To.Release.Path, "name", indexImageKey, "packageImage", "relatedImages")
+
+	keys := m.differingKeys(release.Path, replaced, "name", indexImageKey, "packageImage", "relatedImages")
 	if keys != "" {
 		m.notef("The new imageset also changes %s. See that no value in it is meant for %s alone.", keys, m.From.Environment)
 	}
