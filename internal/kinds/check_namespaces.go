@@ -54,7 +54,7 @@ func namespaceOwners(t *load.Tree, environment string, namespaces []string) map[
 	type ownersKey struct{ environment string }
 
 	searches := load.CachedInScope(t, searchesKey{environment}, func() *atomic.Int64 { return new(atomic.Int64) })
-	if searches.Add(1) <= maxSearches {
+	if t.Requested() <= maxSearches && searches.Add(1) <= maxSearches {
 		candidates := t.Addons.MetadataMayMention(t.Scope(), environment, namespaces)
 
 		return byNamespace(t.Narrow(candidates).AddonsIn(environment))

@@ -52,8 +52,11 @@ func (t *Tree) TargetsOf(folder string, finders ...Finder) []graph.Target {
 // Targets returns the targets of the folders and those of no addon, for the kinds
 // of the finders, in the order of graph.Compare.
 func (t *Tree) Targets(folders []string, finders ...Finder) []graph.Target {
+	loading := *t
+	loading.requested = len(folders)
+
 	targets := InParallel(folders, func(folder string) []graph.Target {
-		return t.TargetsOf(folder, finders...)
+		return loading.TargetsOf(folder, finders...)
 	})
 
 	for _, finder := range finders {
@@ -66,6 +69,10 @@ func (t *Tree) Targets(folders []string, finders ...Finder) []graph.Target {
 
 	return targets
 }
+
+// Requested tells a Finder how many folders Targets is loading, or else is 0. That may
+// decide how it finds something out, and never what it finds.
+func (t *Tree) Requested() int { return t.requested }
 
 // AllTargets returns every target of the revision, in the order of graph.Compare.
 func (t *Tree) AllTargets() []graph.Target { return t.Targets(t.Folders(), t.Finders...) }

@@ -30,6 +30,8 @@ type Tree struct {
 
 	scope      []string
 	scopeCache *memo.Map[any, any]
+
+	requested int
 }
 
 // Config reads a revision's configuration. addonsDir, if set, overrides its own.
