@@ -43,24 +43,29 @@ func mergeImpacts(a, b graph.Impact) graph.Impact {
 func unusedEnvironmentWarnings(head *load.Tree) []string {
 	configured := slices.Sorted(maps.Keys(head.Config.Environments))
 	guarded := slices.Sorted(maps.Keys(head.Config.Policy.PromoteFrom))
-	if len(configured)+len(guarded) == 0 {
+	if len(configured) == 0 && len(guarded) == 0 {
 		return nil // which spares a pass over every addon
 	}
 
 	used := head.Environments()
 
+	return slices.Concat(
+		warningsOfUnused(configured, used, config.FileName, "nothing is deployed there"),
+		warningsOfUnused(guarded, used, "policy.promoteFrom", "that entry has no effect"),
+	)
+}
+
+func warningsOfUnused(names, used []string, where, consequence string) []string {
 	var warnings []string
-	warn := func(names []string, where, consequence string) {
-		for _, name := range names {
-			if !slices.Contains(used, name) {
-				ending := cmp.Or(finding.DidYouMean(name, used), ".")
-				warnings = append(warnings, fmt.Sprintf("No addon is in the environment %q of %s, so %s%s",
-					name, where, consequence, ending))
-			}
+	for _, name := range names {
+		if slices.Contains(used, name) {
+			continue
 		}
+
+		ending := cmp.Or(finding.DidYouMean(name, used), ".")
+		warnings = append(warnings, fmt.Sprintf("No addon is in the environment %q of %s, so %s%s",
+			name, where, consequence, ending))
 	}
-	warn(configured, config.FileName, "nothing is deployed there")
-	warn(guarded, "policy.promoteFrom", "that entry has no effect")
 
 	return warnings
 }

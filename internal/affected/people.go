@@ -68,7 +68,9 @@ func (p *Plan) joinRenamed() []Selected {
 		if s.Change == Renamed || s.Change == Modified || s.RenamedTo != "" {
 			s.Reasons = p.renames.retell(s.Reasons)
 		}
-		if slices.ContainsFunc(s.Reasons, func(reason Reason) bool { return reason.Note == noteEdited }) {
+
+		hasEditedFile := slices.ContainsFunc(s.Reasons, func(reason Reason) bool { return reason.Note == noteEdited })
+		if hasEditedFile {
 			s.Reasons = p.renames.withFields(*s)
 		}
 	}

@@ -23,6 +23,16 @@ type edges struct {
 	} `json:"spec"`
 }
 
+// placement is where a bundle stands in the upgrade graph: its edges, and its channels.
+type placement struct {
+	edges
+	channels []string
+}
+
+func (s Source) readPlacement() placement {
+	return placement{edges: s.readEdges(), channels: s.readChannels()}
+}
+
 // readEdges returns the edges of a bundle's CSV. They are empty if it cannot be read.
 func (s Source) readEdges() edges {
 	var names []string

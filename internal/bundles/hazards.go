@@ -22,7 +22,7 @@ import (
 // images that hold it stay in the registry, so a rollback does not need it either.
 func Hazards(base, head []Source, mode GraphMode) []string {
 	released := groupByOperator(base)
-	proposed := proposedIndex{operators: groupByOperator(head), mode: mode, edges: map[string]edges{}}
+	proposed := proposedIndex{operators: groupByOperator(head), mode: mode, placements: map[string]placement{}}
 
 	var hazards, stranded []string
 	for _, operator := range slices.Sorted(maps.Keys(released)) {
@@ -68,8 +68,8 @@ func compareFolderVersions(a, b Source) int {
 type proposedIndex struct {
 	operators map[string][]Source
 	mode      GraphMode
-	// edges holds those that have been read, by the bundle's folder.
-	edges map[string]edges
+	// placements holds those that have been read, by the bundle's folder.
+	placements map[string]placement
 }
 
 // operatorHazards takes the released bundles of one operator, oldest first. It returns the
@@ -156,51 +156,42 @@ func (x proposedIndex) fateOf(operator string, old Source) fate {
 	}
 
 	// A bundle that cannot be read was left out of the index, so no cluster runs it.
-	removed := old.readEdges()
+	removed := old.readPlacement()
 	if removed.Metadata.Name == "" {
 		return superseded
 	}
 
+	// A Subscription follows one channel, and gets no upgrade that is only in another.
+	emptyChannels := removed.channels
 	hasSuccessor := false
+
 	for _, candidate := range candidates {
-		next := x.edgesOf(candidate)
-		isSameOperator := hasFolder || nameWithoutVersion(next) == nameWithoutVersion(removed)
+		next := x.placementOf(candidate)
+		isSameOperator := hasFolder || nameWithoutVersion(next.edges) == nameWithoutVersion(removed.edges)
 
 		switch {
 		case next.Metadata.Name == removed.Metadata.Name:
 			return edited
-		case x.mode == Replaces && next.names(removed), isSameOperator && next.covers(removed):
+		case x.mode == Replaces && next.names(removed.edges), isSameOperator && next.covers(removed.edges):
 			hasSuccessor = true
 		}
+
+		emptyChannels = slices.DeleteFunc(emptyChannels, func(channel string) bool {
+			return slices.Contains(next.channels, channel)
+		})
 	}
 
-	if !hasSuccessor || endsAChannel(old, candidates) {
+	if !hasSuccessor || len(emptyChannels) > 0 {
 		return abandoned
 	}
 	return superseded
 }
 
-// endsAChannel reports whether no bundle remains in one of the channels of old. A
-// Subscription follows one channel, and gets no upgrade that is only in another.
-func endsAChannel(old Source, remaining []Source) bool {
-	ended := old.readChannels()
-
-	for _, bundle := range slices.Backward(remaining) {
-		if len(ended) == 0 {
-			break
-		}
-
-		channels := bundle.readChannels()
-		ended = slices.DeleteFunc(ended, func(channel string) bool { return slices.Contains(channels, channel) })
+func (x proposedIndex) placementOf(source Source) placement {
+	if _, wasRead := x.placements[source.Folder()]; !wasRead {
+		x.placements[source.Folder()] = source.readPlacement()
 	}
-	return len(ended) > 0
-}
-
-func (x proposedIndex) edgesOf(source Source) edges {
-	if _, wasRead := x.edges[source.Folder()]; !wasRead {
-		x.edges[source.Folder()] = source.readEdges()
-	}
-	return x.edges[source.Folder()]
+	return x.placements[source.Folder()]
 }
 
 func nameWithoutVersion(csv edges) string {

@@ -88,6 +88,7 @@ func (a *app) promote(ctx context.Context, o promoteOptions, name string) error 
 		headline = fmt.Sprintf("%s has %s in %s already.", folder, describeRelease(move.From), o.to)
 	}
 
+	// The policy may add to the change, also where the release is in place.
 	if err := a.followPromotionPolicy(tree, move, &moved); err != nil {
 		return err
 	}

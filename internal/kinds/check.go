@@ -114,7 +114,7 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 		in.Bundles = bundles.ReadLegacyFacts(t.Files, layoutOf(t, a.Folder).Legacy, templates)
 		in.Templates = legacyBundleProblems(t, a)
 	} else {
-		in.feeds = feedsOf(t, addonRef{environment: a.Environment, id: a.ID()})
+		in.feeds = feedsOf(t, refOfAddon(a))
 		in.Bundles = bundlesIn(in.feeds)
 		in.Feed, in.FeedUnclear = ownFeedProblems(t, a.Folder)
 	}

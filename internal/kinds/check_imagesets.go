@@ -59,7 +59,7 @@ func assessChecks(changes []graph.Change, head *config.Config) graph.Impact {
 	onBase := map[addonRef]*addon.Addon{}
 	for _, change := range changes {
 		if a := checkedAddon(change.Before); a != nil {
-			onBase[addonRef{environment: a.Environment, id: a.ID()}] = a
+			onBase[refOfAddon(a)] = a
 		}
 	}
 
@@ -70,7 +70,7 @@ func assessChecks(changes []graph.Change, head *config.Config) graph.Impact {
 			continue
 		}
 
-		before := cmp.Or(checkedAddon(change.Before), onBase[addonRef{environment: after.Environment, id: after.ID()}])
+		before := cmp.Or(checkedAddon(change.Before), onBase[refOfAddon(after)])
 		if before != nil {
 			impact.Hazards = append(impact.Hazards, editedImagesetHazards(change.After.ID, before, after)...)
 		}

@@ -46,15 +46,12 @@ func namespacesOf(a *addon.Addon) []string {
 }
 
 // namespaceOwners maps at least the given namespaces to the addons in the tree's scope
-// that list them, in the order of their folders. A job for a few addons parses only the
-// files that mention their namespaces. Beyond a few, to parse all once is quicker.
+// that list them, in the order of their folders.
 func namespaceOwners(t *load.Tree, environment string, namespaces []string) map[string][]*addon.Addon {
-	const maxSearches = 4
-	type searchesKey struct{ environment string }
 	type ownersKey struct{ environment string }
 
-	searches := load.CachedInScope(t, searchesKey{environment}, func() *atomic.Int64 { return new(atomic.Int64) })
-	if t.Requested() <= maxSearches && searches.Add(1) <= maxSearches {
+	searchIsQuicker := takeSearch(t, environment)
+	if searchIsQuicker {
 		candidates := t.Addons.MetadataMayMention(t.Scope(), environment, namespaces)
 
 		return byNamespace(t.Narrow(candidates).AddonsIn(environment))
@@ -63,6 +60,22 @@ func namespaceOwners(t *load.Tree, environment string, namespaces []string) map[
 	return load.CachedInScope(t, ownersKey{environment}, func() map[string][]*addon.Addon {
 		return byNamespace(t.AddonsIn(environment))
 	})
+}
+
+// takeSearch uses up one of an environment's searches, and reports whether there was one. A job
+// for a few addons parses only the files that mention their namespaces. Beyond a few, whether
+// they are loaded together or one by one, to parse all once is quicker.
+func takeSearch(t *load.Tree, environment string) bool {
+	const maxSearches = 4
+	type searchesKey struct{ environment string }
+
+	if t.Requested() > maxSearches {
+		return false
+	}
+
+	searches := load.CachedInScope(t, searchesKey{environment}, func() *atomic.Int64 { return new(atomic.Int64) })
+
+	return searches.Add(1) <= maxSearches
 }
 
 func byNamespace(addons []*addon.Addon) map[string][]*addon.Addon {

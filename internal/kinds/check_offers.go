@@ -22,6 +22,8 @@ type addonRef struct {
 	id          string
 }
 
+func refOfAddon(a *addon.Addon) addonRef { return addonRef{environment: a.Environment, id: a.ID()} }
+
 // feed is a folder's bundles, for an addon that they serve: one that the folder's
 // main/config.yaml names.
 type feed struct {
@@ -140,7 +142,7 @@ func offeredRefs(t *load.Tree) []addonRef {
 	return load.InParallel(t.Scope(), func(folder string) []addonRef {
 		refs := servedBy(t.Addons.Feed(folder))
 		for _, a := range t.AddonsOf(folder) {
-			refs = append(refs, addonRef{environment: a.Environment, id: a.ID()})
+			refs = append(refs, refOfAddon(a))
 		}
 
 		return refs

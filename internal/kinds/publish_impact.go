@@ -81,7 +81,8 @@ func assessForOCM(check graph.ID, before, after *addon.Addon, head *config.Confi
 		impact.Hazards = append(impact.Hazards, hazard)
 	}
 
-	if risks := publish.Risks(old, next); publishing != nil && len(risks) > 0 {
+	risks := publish.Risks(old, next)
+	if publishing != nil && len(risks) > 0 {
 		impact.Warnings = append(impact.Warnings, fmt.Sprintf("Publishing %s to %s will wait for confirmation: %s.",
 			after.Folder, after.Environment, strings.Join(risks, "; ")))
 	}
@@ -91,7 +92,8 @@ func assessForOCM(check graph.ID, before, after *addon.Addon, head *config.Confi
 
 // unreachedWarnings is about an edit to an addon that OCM delivers, which OCM will not get.
 func unreachedWarnings(before, after *addon.Addon, publishing *config.Publishing) []string {
-	if !after.DeliveredByOCM() {
+	getsEverything := publishing != nil && slices.Contains(publishing.ServicesInOrder(), config.AddonsService)
+	if !after.DeliveredByOCM() || getsEverything {
 		return nil
 	}
 
@@ -106,9 +108,7 @@ func unreachedWarnings(before, after *addon.Addon, publishing *config.Publishing
 	switch {
 	case publishing == nil && graph.Digest(old) != graph.Digest(next):
 		return []string{delivers + notPublishedBy(after.Environment)}
-	case publishing == nil || slices.Contains(publishing.ServicesInOrder(), config.AddonsService):
-		return nil
-	case monitoringOf(old) != monitoringOf(next):
+	case publishing != nil && monitoringOf(old) != monitoringOf(next):
 		return []string{delivers + fmt.Sprintf("Its metrics federation and monitoring stack reach only the addons service, "+
 			"which environments.%s.ocm.services leaves out.", after.Environment)}
 	default:

@@ -145,15 +145,12 @@ var (
 
 // explain returns the error for a request that was answered with an error's status.
 func (s *session) explain(r request, status int, refusal apiError) error {
+	// The reason of a 401 is about the token, and may quote it.
 	var reason string
-	if refusal.Reason != "" {
+	if refusal.Reason != "" && status != http.StatusUnauthorized {
 		reason = ": " + redact.Excerpt(hide(refusal.Reason, r.hidden))
 	}
 
-	// The reason of a 401 is about the token, and may quote it.
-	if status == http.StatusUnauthorized {
-		reason = ""
-	}
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return fmt.Errorf("%w: %s answers %d%s; use an account that may %s",
 			ErrNotAllowed, s.host(), status, reason, r.permission)

@@ -99,10 +99,10 @@ type Value struct {
 	Text string
 	// Line is where the text starts.
 	Line int
-	// Repeats is the value at each other path where an alias gives it.
-	Repeats []Value
 
 	node *yaml.Node
+	// repeats is the value at each other path where an alias gives it.
+	repeats []Value
 }
 
 // Under reports whether the value is at a path, or below it.
@@ -135,7 +135,7 @@ func (f *File) Values() []Value {
 		case node.Kind == yaml.AliasNode:
 			walk(node.Alias, path, true)
 		case isRepeat && isListed:
-			values[i].Repeats = append(values[i].Repeats, f.valueOf(node, path))
+			values[i].repeats = append(values[i].repeats, f.valueOf(node, path))
 		case !isRepeat && node.Kind == yaml.ScalarNode && len(path) > 0:
 			indexOf[node] = len(values)
 			values = append(values, f.valueOf(node, path))
@@ -151,8 +151,8 @@ func (f *File) Values() []Value {
 	return values
 }
 
-// Uses returns the value itself, and its Repeats.
-func (v Value) Uses() []Value { return append([]Value{v}, v.Repeats...) }
+// Uses returns the value where it is written, and at each path where an alias gives it.
+func (v Value) Uses() []Value { return append([]Value{v}, v.repeats...) }
 
 // valueOf takes the text from the file where it can, since the parser saw it masked.
 func (f *File) valueOf(node *yaml.Node, path []string) Value {

@@ -31,7 +31,7 @@ type Tree struct {
 	scope      []string
 	scopeCache *memo.Map[any, any]
 
-	requested int
+	requested int // see Requested
 }
 
 // Config reads a revision's configuration. addonsDir, if set, overrides its own.

@@ -67,6 +67,11 @@ func (f *file) in(folder string) worktree.File {
 
 func (f *file) isKind(kind string) bool { return f.yaml != nil && f.yaml.Get("kind") == kind }
 
+func (f *file) isMetadata() bool { return f.yaml != nil && path.Dir(f.name) == bundles.MetadataDir }
+
+// isReleaseConfig reports whether the file gives the bundle its edges in file-based catalogs.
+func (f *file) isReleaseConfig() bool { return f.yaml != nil && f.name == "release-config.yaml" }
+
 func (d *draft) isLegacy() bool { return d.operator.Name == bundles.LegacyDir }
 
 // manifestsDir is where the bundle keeps its manifests, from its folder.

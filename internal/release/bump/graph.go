@@ -3,7 +3,6 @@ package bump
 import (
 	"cmp"
 	"errors"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,12 +72,9 @@ func (d *draft) nextSkipRange() string {
 	}
 }
 
-// releaseConfigFile, beside manifests/, gives a bundle its edges in file-based catalogs.
-const releaseConfigFile = "release-config.yaml"
-
-// placeInCatalogs makes the edges of a releaseConfigFile lead from the old bundle.
+// placeInCatalogs makes the edges of a release-config.yaml lead from the old bundle.
 func (d *draft) placeInCatalogs() error {
-	i := slices.IndexFunc(d.files, func(f *file) bool { return f.name == releaseConfigFile && f.yaml != nil })
+	i := slices.IndexFunc(d.files, (*file).isReleaseConfig)
 	if i < 0 {
 		return nil
 	}
@@ -106,7 +102,7 @@ func raiseUpperBound(skipRange, old, version string) string {
 // requires exactly the old version of another then requires the new one.
 func (d *draft) moveDependencies(bumped []*draft) error {
 	for _, file := range d.files {
-		if file.yaml == nil || path.Dir(file.name) != bundles.MetadataDir {
+		if !file.isMetadata() {
 			continue
 		}
 

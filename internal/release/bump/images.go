@@ -67,9 +67,7 @@ func shippedValues(f *file) []yamledit.Value {
 	})
 }
 
-// imageValues is shippedValues without the longer texts, which are never edited.
-func imageValues(f *file) []yamledit.Value { return slices.DeleteFunc(shippedValues(f), isLongText) }
-
+// isLongText reports whether a value has several lines. Such a one is never edited.
 func isLongText(value yamledit.Value) bool {
 	return strings.Contains(strings.TrimSpace(value.Text), "\n")
 }
@@ -77,7 +75,7 @@ func isLongText(value yamledit.Value) bool {
 func imagesIn(files []*file) []image {
 	var images []image
 	for _, file := range files {
-		for _, value := range imageValues(file) {
+		for _, value := range slices.DeleteFunc(shippedValues(file), isLongText) {
 			images = append(images, findImages(value)...)
 		}
 	}

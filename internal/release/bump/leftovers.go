@@ -28,7 +28,7 @@ func (d *draft) leftovers() []Leftover {
 	var all []Leftover
 	for _, file := range d.files {
 		name := path.Join(d.folder, file.name)
-		found := slices.Concat(d.leftoverImages(name, file), d.digestsInTexts(name, file))
+		found := d.leftoverImages(name, file)
 
 		// These values are listed already, or are meant to name the old version.
 		explained := map[int][]string{}
@@ -36,7 +36,7 @@ func (d *draft) leftovers() []Leftover {
 			explained[image.Line] = append(explained[image.Line], image.Text)
 		}
 
-		if file.name == releaseConfigFile && file.yaml != nil {
+		if file.isReleaseConfig() {
 			for _, value := range file.yaml.Values() {
 				explained[value.Line] = append(explained[value.Line], d.old.Name)
 			}
@@ -109,13 +109,19 @@ func (d *draft) leftoverImages(name string, file *file) []Leftover {
 	operators := d.operatorImages()
 
 	var leftovers []Leftover
-	for _, value := range imageValues(file) {
+	for _, value := range shippedValues(file) {
 		for _, found := range findImages(value) {
 			isOperator := slices.ContainsFunc(operators, func(own image) bool { return own.repository == found.repository })
 
+			isOld := slices.Contains(d.oldImages, found)
+			if isLongText(value) {
+				// Such a text is copied as it is, and mentionsIn finds the versions in it.
+				isOld = !d.isUpstreams && found.digest != ""
+			}
+
 			var reason string
 			switch {
-			case !slices.Contains(d.oldImages, found):
+			case !isOld:
 				continue
 			case found.digest != "":
 				reason = "the same digest as in " + d.old.Version
@@ -127,24 +133,6 @@ func (d *draft) leftoverImages(name string, file *file) []Leftover {
 				continue
 			}
 			leftovers = append(leftovers, Leftover{Path: name, Line: value.Line, Text: found.text, Reason: reason})
-		}
-	}
-	return leftovers
-}
-
-// digestsInTexts lists the digests in a manifest's longer texts, such as a ConfigMap's files.
-func (d *draft) digestsInTexts(name string, file *file) []Leftover {
-	if d.isUpstreams {
-		return nil
-	}
-
-	var leftovers []Leftover
-	for _, value := range shippedValues(file) {
-		for _, found := range findImages(value) {
-			if isLongText(value) && found.digest != "" {
-				reason := "the same digest as in " + d.old.Version
-				leftovers = append(leftovers, Leftover{Path: name, Line: value.Line, Text: found.text, Reason: reason})
-			}
 		}
 	}
 	return leftovers
@@ -180,7 +168,7 @@ func (r Request) dependenciesOn(removed []bundles.Facts, bundle bundles.Facts) [
 
 	var leftovers []Leftover
 	for _, file := range files {
-		if file.yaml == nil || path.Dir(file.name) != bundles.MetadataDir {
+		if !file.isMetadata() {
 			continue
 		}
 

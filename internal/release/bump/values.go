@@ -1,7 +1,6 @@
 package bump
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func (d *draft) moveValues() error {
 	isOwn := d.ownImages()
 
 	for _, file := range d.files {
-		if file.yaml == nil || !d.isManifest(file) && path.Dir(file.name) != bundles.MetadataDir {
+		if file.yaml == nil || !d.isManifest(file) && !file.isMetadata() {
 			continue
 		}
 

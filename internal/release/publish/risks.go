@@ -13,7 +13,7 @@ import (
 func Risks(before, after Bodies) []string {
 	var risks []string
 
-	for _, name := range DroppedNamespaces(before.Addon, after.Addon) {
+	for _, name := range droppedNamespaces(before.Addon, after.Addon) {
 		risks = append(risks, fmt.Sprintf("the namespace %s leaves the addon, and so may be deleted from every cluster", name))
 	}
 
@@ -32,8 +32,8 @@ func Risks(before, after Bodies) []string {
 	return risks
 }
 
-// DroppedNamespaces returns those that an addon has had, and has no more.
-func DroppedNamespaces(before, after ocm.Addon) []string {
+// droppedNamespaces returns those that an addon has had, and has no more.
+func droppedNamespaces(before, after ocm.Addon) []string {
 	var dropped []string
 
 	for _, namespace := range before.Namespaces {
