@@ -419,7 +419,7 @@ var metadataMistakes = []mistake{
 		old:     "addon-oak",
 		new:     "addon-ash",
 		rule:    "label",
-		message: "write api.openshift.com/addon-oak",
+		message: "write api.openshift.com/addon-oak. If it is released, that change would uninstall it from every cluster",
 	},
 	{
 		file:       oakMetadata,

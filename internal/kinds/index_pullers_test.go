@@ -55,6 +55,10 @@ func TestAnIndexThatClustersCannotPull(t *testing.T) {
 		"a promotion brings the secret": {
 			elsewhere.With(repotest.Files{feed: demo[feed] + "ocm: {pullSecretName: pull}\n"}), "index/cedar", "-index", "",
 		},
+		"OCM is not sent pullSecret": {
+			demo.With(repotest.Files{cedar: demo[cedar] + "pullSecret: e30=\nsyncsetMigration: shortcircuit whitelist\n"}),
+			"index/cedar", "-index", "is set for cedar in stage",
+		},
 		"a legacy index":          {demo, "index/delta/stage", "delta", "is set for delta in stage"},
 		"a legacy index's secret": {demo.With(withSecret(delta)), "index/delta/stage", "delta", ""},
 	}

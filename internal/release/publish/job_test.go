@@ -332,3 +332,17 @@ func TestADiffHidesAValueThatWasSetByHand(t *testing.T) {
 	assert.Regexp(t, `(?s)- +value: .*hidden.*\+ +value: from-git`, report.Diff())
 	assert.NotContains(t, report.Diff(), "by-hand")
 }
+
+func TestOnlyA403IsToldWithItsReason(t *testing.T) {
+	for status, isTold := range map[int]bool{http.StatusForbidden: true, http.StatusUnauthorized: false} {
+		s := newSite(t, config.ClustersService)
+		s.Interfere(func(*http.Request, []byte, int, any) (int, any) {
+			return status, ocmtest.Object{"kind": "Error", "reason": "OCM's own words"}
+		})
+
+		_, err := s.publish(repotest.Demo(t))
+
+		require.ErrorIs(t, err, ocm.ErrNotAllowed)
+		assert.Equal(t, isTold, strings.Contains(err.Error(), "OCM's own words"), err)
+	}
+}
