@@ -5,6 +5,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"scoper/internal/finding"
+	"scoper/internal/format/versions"
 	"scoper/internal/format/yamlfile"
 )
 
@@ -13,6 +15,7 @@ const (
 	PackageKey        = "operators.operatorframework.io.bundle.package.v1"
 	ChannelsKey       = "operators.operatorframework.io.bundle.channels.v1"
 	DefaultChannelKey = "operators.operatorframework.io.bundle.channel.default.v1"
+	OpenShiftKey      = "com.redhat.openshift.versions"
 )
 
 // Annotations are the package and channels that a bundle declares.
@@ -50,6 +53,24 @@ func DecodeAnnotations(path string, root *yaml.Node) *Annotations {
 		DefaultChannel: strings.TrimSpace(all[DefaultChannelKey]),
 		All:            all,
 	}
+}
+
+// OpenShiftRange returns the versions of OpenShift that the bundle is for: all, unless it
+// names some. The finding is for a range that does not parse.
+func (a Annotations) OpenShiftRange() (versions.OpenShiftRange, finding.List) {
+	text, isSet := a.All[OpenShiftKey]
+	if !isSet {
+		return versions.OpenShiftRange{}, nil
+	}
+
+	parsed, err := versions.ParseOpenShiftRange(text)
+	if err != nil {
+		return versions.OpenShiftRange{}, finding.List{a.Origin.Errorf(RuleOpenShift, AnnotationField(OpenShiftKey),
+			"%s is %s, which is no range; write v4.12 for that version and later, =v4.12 for it alone, or v4.12-v4.15",
+			OpenShiftKey, yamlfile.Quote(text))}
+	}
+
+	return parsed, nil
 }
 
 // splitChannels returns the names in a list with commas, sorted and each once.

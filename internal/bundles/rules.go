@@ -1,6 +1,10 @@
 package bundles
 
-import "scoper/internal/finding"
+import (
+	"slices"
+
+	"scoper/internal/finding"
+)
 
 // The names of the rules about bundles and indexes. Rules describes each.
 const (
@@ -15,6 +19,7 @@ const (
 	RuleVersion      = "bundle-version"
 	RuleFolder       = "bundle-folder"
 	RuleStale        = "stale-version"
+	RuleOpenShift    = "openshift-versions"
 
 	RuleIndex    = "index-content"
 	RuleLeftOut  = "bundle-left-out"
@@ -95,7 +100,7 @@ func Rules() []Rule {
 			Policy:   "forbidCRDChanges",
 		},
 	}
-	return append(BundleRules(), indexRules...)
+	return slices.Concat(BundleRules(), indexRules, catalogRules())
 }
 
 // BundleRules lists the Rules that a bundle's own target checks.
@@ -150,6 +155,11 @@ func BundleRules() []Rule {
 			Name:     RuleStale,
 			Summary:  "No image or annotation of a CSV is still on the previous version",
 			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleOpenShift,
+			Summary:  "A bundle's com.redhat.openshift.versions is a range of OpenShift versions",
+			Severity: finding.Error,
 		},
 		{
 			Name:     RuleSingleBundle,

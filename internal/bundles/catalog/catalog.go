@@ -132,3 +132,26 @@ func (c Catalog) Bundles() []*inspect.Bundle {
 	}
 	return all
 }
+
+// Upgrades lists the step to each bundle of each channel: from the bundle that it
+// replaces, else from the version before it. A step that several channels offer
+// is listed once.
+func (c Catalog) Upgrades() []Upgrade {
+	var upgrades []Upgrade
+	for _, pkg := range c {
+		for _, channel := range pkg.Channels {
+			for i, entry := range channel.Entries {
+				from := pkg.findBundle(entry.Replaces)
+				if from == nil && i > 0 {
+					from = channel.Entries[i-1].Bundle
+				}
+
+				upgrade := Upgrade{From: from, To: entry.Bundle}
+				if from != nil && !slices.Contains(upgrades, upgrade) {
+					upgrades = append(upgrades, upgrade)
+				}
+			}
+		}
+	}
+	return upgrades
+}

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/crd"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/client/oci/spool"
+	"scoper/internal/config"
 	"scoper/internal/finding"
 )
 
@@ -21,27 +21,23 @@ type Upgrade struct {
 	From, To *inspect.Bundle
 }
 
-// Upgrades lists the step to each bundle of each channel: from the bundle that it
-// replaces, else from the version before it. A step that several channels offer
-// is listed once.
-func (c Catalog) Upgrades() []Upgrade {
-	var upgrades []Upgrade
-	for _, pkg := range c {
-		for _, channel := range pkg.Channels {
-			for i, entry := range channel.Entries {
-				from := pkg.findBundle(entry.Replaces)
-				if from == nil && i > 0 {
-					from = channel.Entries[i-1].Bundle
-				}
-
-				upgrade := Upgrade{From: from, To: entry.Bundle}
-				if from != nil && !slices.Contains(upgrades, upgrade) {
-					upgrades = append(upgrades, upgrade)
-				}
-			}
-		}
+// Check finds what the upgrade takes from the CRDs, the CRD changes that the policy
+// forbids, and the values that are still on the old version.
+func (u Upgrade) Check(policy config.BundlePolicy) (finding.List, error) {
+	findings, err := u.CRDLosses()
+	if err != nil {
+		return nil, err
 	}
-	return upgrades
+
+	if policy.ForbidCRDChanges {
+		changes, err := u.CRDChanges()
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, changes...)
+	}
+
+	return append(findings, u.StaleVersions()...), nil
 }
 
 // StaleVersions warns of the images and annotations of the new bundle that are
@@ -85,13 +81,13 @@ func lossesBetween(before, after inspect.CRD) ([]string, error) {
 		return nil, nil
 	}
 
-	var oldShape, newShape crd.Shape
-	oldErr := decodeBlob(before.Shape, &oldShape)
-	newErr := decodeBlob(after.Shape, &newShape)
+	var oldObject, newObject map[string]any
+	oldErr := decodeBlob(before.Object, &oldObject)
+	newErr := decodeBlob(after.Object, &newObject)
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return nil, err
 	}
-	return crd.Losses(oldShape, newShape), nil
+	return crd.Losses(crd.ShapeOf(oldObject), crd.ShapeOf(newObject)), nil
 }
 
 // CRDChanges reports each CRD that the upgrade adds, removes or alters.

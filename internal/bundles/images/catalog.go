@@ -34,30 +34,11 @@ func (j *Job) checkCatalog(
 	j.report(findings...)
 
 	for _, upgrade := range c.Upgrades() {
-		problems, err := j.checkUpgrade(upgrade)
+		problems, err := upgrade.Check(j.Policy)
 		if err != nil {
 			return false, err
 		}
 		j.reportGated(problems, gated[upgrade.To])
 	}
 	return true, nil
-}
-
-// checkUpgrade finds what an upgrade takes from the CRDs, the CRD changes that the
-// policy forbids, and the values that are still on the old version.
-func (j *Job) checkUpgrade(upgrade catalog.Upgrade) (finding.List, error) {
-	findings, err := upgrade.CRDLosses()
-	if err != nil {
-		return nil, err
-	}
-
-	if j.Policy.ForbidCRDChanges {
-		changes, err := upgrade.CRDChanges()
-		if err != nil {
-			return nil, err
-		}
-		findings = append(findings, changes...)
-	}
-
-	return append(findings, upgrade.StaleVersions()...), nil
 }

@@ -27,7 +27,11 @@ type member struct {
 // and last the index, so that an index never names an image that is not there.
 func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 	// The bundles' own targets come first, so the index is their last reader.
-	defer j.Library.Forget(index.BundleSources())
+	defer func() {
+		for _, bundle := range index.Bundles {
+			j.Library.Forget(path.Dir(bundle.Folder()))
+		}
+	}()
 
 	members, err := j.readMembers(ctx, index)
 	if err != nil {

@@ -43,6 +43,9 @@ func (r *reader) takeAnnotations() {
 		r.reject(r.annotationError(bundles.ChannelsKey, "one or more channels, with commas between them, such as stable"))
 	}
 
+	_, rangeProblems := r.Annotations.OpenShiftRange()
+	r.report(rangeProblems...)
+
 	_, hasDefaultChannelKey := r.Annotations.All[bundles.DefaultChannelKey]
 	if hasDefaultChannelKey && r.Annotations.DefaultChannel == "" {
 		r.report(r.annotationError(bundles.DefaultChannelKey, "a channel, or left out"))

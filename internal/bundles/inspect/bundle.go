@@ -38,6 +38,8 @@ type Bundle struct {
 	Properties []property.Property
 	// Objects are the manifests, as JSON.
 	Objects []spool.Blob
+	// CSVObject is the CSV among them.
+	CSVObject spool.Blob
 	// Images lists each image once, unless the CSV's relatedImages repeats it.
 	Images []Image
 	CRDs   []CRD
@@ -68,8 +70,6 @@ type CRD struct {
 	Sum [sha256.Size]byte
 	// Object is the complete definition, as JSON.
 	Object spool.Blob
-	// Shape is its crd.Shape, as JSON.
-	Shape spool.Blob
 }
 
 // position is a line of a file.

@@ -2,14 +2,10 @@ package inspect
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 
 	"github.com/operator-framework/api/pkg/validation"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
-
-	"scoper/internal/bundles/crd"
-	"scoper/internal/client/oci/spool"
 )
 
 // parsedCRD is a CRD without its schemas, which are nearly all of its bytes.
@@ -21,29 +17,18 @@ type parsedCRD struct {
 
 	// sum is the hash of the complete object, schemas included.
 	sum [sha256.Size]byte
-	// shape is the crd.Shape, as JSON.
-	shape spool.Blob
 }
 
-// readCRD sets p.crd, puts the CRD's shape into store, and validates the CRD.
-func (p *parser) readCRD(store *spool.Spool) error {
-	shape, err := json.Marshal(crd.ShapeOf(p.object))
-	if err != nil {
-		return err
-	}
+// readCRD sets p.crd, and validates the CRD.
+func (p *parser) readCRD() {
 	p.crd = &parsedCRD{sum: sha256.Sum256(p.data)}
-	p.crd.shape, err = store.Put(shape)
-	if err != nil {
-		return err
-	}
 
 	typed := p.decodeCRD()
 	if typed == nil {
-		return nil
+		return
 	}
 	p.stub.Object["spec"] = crdStubSpec(p.object["spec"])
 	p.validateCRD(typed)
-	return nil
 }
 
 // decodeCRD sets p.crd.v1 or p.crd.v1beta1, without schemas, and returns the one
@@ -98,12 +83,9 @@ func dropV1beta1Schemas(definition *apiextensionsv1beta1.CustomResourceDefinitio
 func (p *parser) validateCRD(typed any) {
 	for _, result := range validation.CustomResourceDefinitionValidator.Validate(typed) {
 		for _, problem := range result.Errors {
-			// In v1beta1 the default of this field fails validation, so the file may
-			// not hold the field that the validator names.
+			// In v1beta1 the default of this field fails a validation that came later. The
+			// clusters that serve v1beta1 accept it.
 			if p.crd.v1beta1 != nil && problem.Field == "spec.preserveUnknownFields" {
-				p.reportError("apiVersion",
-					"a v1beta1 CRD that keeps unknown fields is no longer valid; convert it to %s",
-					apiextensionsv1.SchemeGroupVersion)
 				continue
 			}
 			p.reportError(problem.Field, "%s", problem.Detail)

@@ -34,6 +34,8 @@ type operatorCache struct {
 	bundles memo.Map[bundleKey, *Bundle]
 	// manifests is keyed by the hash of a file's bytes.
 	manifests memo.Map[[sha256.Size]byte, manifest]
+	// derived holds what Derive has computed.
+	derived memo.Map[any, any]
 }
 
 // bundleKey tells apart the readings of a bundle. One legacy folder may give
@@ -52,7 +54,7 @@ func (l *Library) Read(ctx context.Context, source bundles.Source, legacyPackage
 		l.readSlots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	})
 
-	cache := l.cacheFor(source)
+	cache := l.cacheOf(operatorFolder(source))
 	key := bundleKey{folder: source.Folder(), hash: source.Hash(), legacyPackage: legacyPackage}
 	return cache.bundles.Get(key, func() (*Bundle, error) {
 		if err := l.readSlots.Acquire(ctx, 1); err != nil {
@@ -71,9 +73,17 @@ func (l *Library) Read(ctx context.Context, source bundles.Source, legacyPackage
 	})
 }
 
-// cacheFor returns the cache of the operator that a bundle belongs to.
-func (l *Library) cacheFor(source bundles.Source) *operatorCache {
-	cache, _ := l.caches.Get(operatorFolder(source), func() (*operatorCache, error) {
+// Derive computes a value once for an operator's folder, and keeps it as long as that
+// operator's bundles. Give each use a key type of its own, so that keys cannot collide.
+func Derive[K comparable, V any](l *Library, operator string, key K, compute func() (V, error)) (V, error) {
+	value, err := l.cacheOf(operator).derived.Get(key, func() (any, error) { return compute() })
+
+	return value.(V), err
+}
+
+// cacheOf returns the cache of an operator's folder.
+func (l *Library) cacheOf(operator string) *operatorCache {
+	cache, _ := l.caches.Get(operator, func() (*operatorCache, error) {
 		return new(operatorCache), nil
 	})
 	return cache
@@ -97,10 +107,6 @@ func (l *Library) ReadAll(ctx context.Context, sources []bundles.Source, legacyP
 	return all, err
 }
 
-// Forget frees all that has been read of the operators that sources belong to.
-// Call it once no target needs them.
-func (l *Library) Forget(sources []bundles.Source) {
-	for _, source := range sources {
-		l.caches.Forget(operatorFolder(source))
-	}
-}
+// Forget frees all that has been read or derived of an operator's folder. Call it once no
+// target needs that.
+func (l *Library) Forget(operator string) { l.caches.Forget(operator) }

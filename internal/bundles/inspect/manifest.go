@@ -126,11 +126,11 @@ func parseManifest(file bundles.File, store *spool.Spool) (manifest, error) {
 	case bundles.CSVKind:
 		p.readCSV()
 	case crd.Kind:
-		err = p.readCRD(store)
+		p.readCRD()
 	default:
 		p.checkOtherKind()
 	}
-	return p.manifest, err
+	return p.manifest, nil
 }
 
 // reportError adds an error about a field of the manifest, or about all of it if

@@ -144,6 +144,7 @@ func (r *reader) addManifest(m manifest) {
 			return
 		}
 		r.csv = m.csv
+		r.CSVObject = m.json
 		r.CSV = m.csv.origin
 		r.CSV.Path = m.path // a cached manifest may have been parsed at another path
 	}
@@ -154,7 +155,6 @@ func (r *reader) addManifest(m manifest) {
 			Path:   m.path,
 			Sum:    m.crd.sum,
 			Object: m.json,
-			Shape:  m.crd.shape,
 		})
 	}
 
