@@ -23,7 +23,7 @@ func TestAPanicFailsOnlyItsOwnBundle(t *testing.T) {
 	// No manifest is known to make a library panic. The cache repeats this panic for whoever parses the file.
 	library := new(Library)
 	require.Panics(t, func() {
-		_, _ = library.cacheFor(sources[0]).manifests.Get(sha256.Sum256([]byte(poison)), func() (manifest, error) {
+		_, _ = library.cacheOf(operatorFolder(sources[0])).manifests.Get(sha256.Sum256([]byte(poison)), func() (manifest, error) {
 			panic("index out of range")
 		})
 	})
