@@ -1,6 +1,8 @@
 package bundles
 
 import (
+	"io/fs"
+	"path"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -82,4 +84,11 @@ func splitChannels(list string) []string {
 		}
 	}
 	return sortedUnique(channels)
+}
+
+// AnnotationsOf returns the annotations of the bundle in a folder, or nil if they cannot be
+// read. The bundle's own target says why.
+func AnnotationsOf(fsys fs.FS, folder string) *Annotations {
+	annotations, _ := readAnnotations(fsys, path.Join(folder, MetadataDir))
+	return annotations
 }

@@ -2,6 +2,7 @@ package bundles
 
 import (
 	"path"
+	"strings"
 
 	"scoper/internal/snapshot"
 )
@@ -31,7 +32,7 @@ func (o Operator) Load(snap *snapshot.Snapshot, addon, registry string) []Bundle
 	loaded := make([]Bundle, len(o.Bundles))
 	for i, dir := range o.Bundles {
 		loaded[i] = Bundle{
-			Source:     Source{Files: inputFiles(snap, dir)},
+			Source:     Source{Files: snap.Folder(dir, isBundleInput)},
 			Repository: repository,
 			Operator:   o.Name,
 			Newest:     dir == newest,
@@ -45,3 +46,18 @@ func (b Bundle) Image() string {
 	version := path.Base(b.Folder())
 	return b.Repository + ":" + b.contentHash().tag(version)
 }
+
+// isBundleInput reports whether a path in a bundle's folder reaches its image, or looks meant
+// to, as one in a subfolder of manifests/ does. A Dockerfile or a test does not.
+func isBundleInput(name string) bool {
+	if Ignored(name) || isHidden(path.Base(name)) {
+		return false
+	}
+
+	// Either folder is a path of its own if it is a broken link.
+	top, _, _ := strings.Cut(name, "/")
+	return top == ManifestsDir || name == MetadataDir || path.Dir(name) == MetadataDir
+}
+
+// CSVName returns the name of the bundle's CSV, or "" if that cannot be read.
+func (b Bundle) CSVName() string { return b.readEdges().Metadata.Name }

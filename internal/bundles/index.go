@@ -29,10 +29,9 @@ const (
 
 // Index is everything that goes into an addon's index and package images.
 type Index struct {
-	// Dir is the addon's folder.
-	Dir     string    `json:"dir"`
-	Bundles []Bundle  `json:"bundles"`
-	Graph   GraphMode `json:"updateGraph"`
+	Contents
+	// NothingShips says why there is no catalog to build, or is "".
+	NothingShips string `json:"nothingShips,omitempty"`
 	// Version is the text of the VERSION file, if there is one.
 	Version string `json:"version,omitempty"`
 	// Package has no files if the addon has no package/.
@@ -60,9 +59,7 @@ func LoadIndex(snap *snapshot.Snapshot, dir string, layout Layout, registry, bas
 	problems = append(problems, versionProblems...)
 
 	return Index{
-		Dir:      dir,
-		Bundles:  bundles,
-		Graph:    graph,
+		Contents: Contents{Dir: dir, Bundles: bundles, Graph: graph},
 		Version:  version,
 		Package:  packageFiles,
 		Registry: registry,
@@ -126,23 +123,11 @@ func readVersion(fsys fs.FS, file string) (string, finding.List) {
 	return version, nil
 }
 
-// BundleSources lists the sources of the index's bundles.
-func (x Index) BundleSources() []Source {
-	sources := make([]Source, len(x.Bundles))
-	for i, bundle := range x.Bundles {
-		sources[i] = bundle.Source
-	}
-	return sources
-}
-
-// Image names the index's image. Its tag is a hash of the graph mode, the base
-// image and the bundles' images.
+// Image names the index's image. Its tag is a hash of the base image and the Contents.
 func (x Index) Image() string {
 	hash := newContentHash("index")
 	hash.add(string(x.Graph), x.Base)
-	for _, bundle := range x.Bundles {
-		hash.add(bundle.Image())
-	}
+	x.addTo(hash)
 
 	return repositoryName(x.Registry, path.Base(x.Dir), "index") + ":" + hash.String()
 }

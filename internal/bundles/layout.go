@@ -54,6 +54,16 @@ func (l Layout) Bundles() []string {
 	return all
 }
 
+// IsOperatorCatalog reports whether the folder is laid out as an operator of an OLM monorepo
+// is, with its versions directly inside. It may have none yet.
+func (l Layout) IsOperatorCatalog() bool {
+	isMain := func(o Operator) bool { return o.Name == MainDir }
+	if len(l.Legacy) > 0 || slices.ContainsFunc(l.Operators, isMain) {
+		return false
+	}
+	return len(l.Operators) == 0 || l.Operators[0].Name == ""
+}
+
 // Main lists the version folders of main/.
 func (l Layout) Main() []string {
 	for _, operator := range l.Operators {

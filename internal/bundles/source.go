@@ -1,7 +1,9 @@
 package bundles
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"scoper/internal/finding"
@@ -99,4 +101,14 @@ func (s Source) warnIfMisplaced(name string) finding.List {
 	}
 	return finding.List{finding.Warnf(RuleYAML, path.Join(s.Folder(), name), 1,
 		"OLM does not read subfolders, so this file is left out; move it beside the CSV")}
+}
+
+// SourceOfFiles returns the source of a bundle that is not in the repository, such as one
+// that was pulled. files holds the text of each by its path below the bundle's root.
+func SourceOfFiles(folder string, files map[string]string) Source {
+	source := Source{Files: snapshot.Folder{Path: folder}, Templates: files}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		source.Files.Files = append(source.Files.Files, snapshot.File{Name: name})
+	}
+	return source
 }

@@ -51,3 +51,19 @@ func MayNameOtherReleases(key, value string) bool {
 		key == "olm.substitutesFor" ||
 		strings.HasPrefix(key, "operators.operatorframework.io/")
 }
+
+// SkipRangeCovers reports whether a skipRange, which may be empty or invalid, holds a version.
+func SkipRangeCovers(skipRange string, version semver.Version) bool {
+	if skipRange == "" {
+		return false
+	}
+
+	covers, err := semver.ParseRange(skipRange)
+	return err == nil && covers(version)
+}
+
+// EmbedsManifests reports whether the catalog of a version holds each bundle's manifests.
+// From v4.17 it holds only the metadata of the CSV. A catalog for any version embeds them.
+func EmbedsManifests(version versions.OpenShift) bool {
+	return version.Compare(versions.OpenShift{Major: 4, Minor: 17}) < 0
+}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/versions"
 	"scoper/internal/format/yamlfile"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	AddonsDir string   `json:"addonsDir" doc:"The folder that holds one folder per addon. Default: addons."`
 	Global    []string `json:"global" doc:"Patterns of files whose change affects every target but migrations. Default: .gitlab-ci.yml."`
 	Images
+	OpenShiftVersions []string `json:"openshiftVersions" format:"openshift" doc:"The versions of OpenShift for which each operator without templates gets a catalog. Default: the folders in catalogs/."`
+
 	Policy  Policy   `json:"policy" doc:"Site rules, all off by default."`
 	Checks  Checks   `json:"checks" doc:"Severities and waivers of rules."`
 	Promote *Promote `json:"promote" doc:"Where published indexes are proposed. Without it, they are not."`
@@ -38,6 +41,20 @@ type Config struct {
 	Origin yamlfile.Origin `json:"-"`
 	// Baseline is the content of BaselineFile.
 	Baseline Baseline `json:"-"`
+}
+
+// OpenShift returns OpenShiftVersions, or nil if the key is absent.
+func (c *Config) OpenShift() []versions.OpenShift {
+	if c.OpenShiftVersions == nil {
+		return nil
+	}
+
+	all := make([]versions.OpenShift, len(c.OpenShiftVersions))
+	for i, text := range c.OpenShiftVersions {
+		all[i], _ = versions.ParseOpenShift(text) // the schema has checked it
+	}
+
+	return all
 }
 
 // Error is a configuration that cannot be used.
@@ -64,6 +81,10 @@ var schema = &yamlfile.Schema{
 			Pattern: registryPattern,
 			Want: "a registry's host and a path in lower case, such as quay.io/my-org, " +
 				"with no https:// or final slash",
+		},
+		"openshift": {
+			Pattern: versions.OpenShiftPattern,
+			Want:    "a version of OpenShift such as v4.18",
 		},
 		"pinned-image": {
 			Pattern: pinnedImagePattern,

@@ -77,7 +77,7 @@ type Task struct {
 	Scope   Scope    `json:"scope" enum:"addon|environment|repository" doc:"Run once per addon (the default), per addon and environment, or per repository."`
 	Inputs  []string `json:"inputs" doc:"Patterns of the files that the script reads, with {addon} and {environment}. Default: the addon's folder, or every file."`
 	Script  []string `json:"script" must:"fill" example:"[make lint]" doc:"Shell commands. SCOPER_ADDON and SCOPER_ENVIRONMENT name the work."`
-	After   []string `json:"after,omitempty" doc:"What must pass first: check, unique, render, bundle, index, promote, publish, deploy, or task/NAME."`
+	After   []string `json:"after,omitempty" doc:"What must pass first: check, unique, render, bundle, catalog, index, promote, publish, deploy, or task/NAME."`
 	Image   string   `json:"image,omitempty" doc:"The job's image. Default: scoper's."`
 	When    When     `json:"when" enum:"merge-requests|default-branch|both" doc:"Which pipelines run it. Default: both, or default-branch on removal."`
 	Timeout Duration `json:"timeout,omitempty" doc:"How long the script may run for one target, such as 90s or 20m. Default: no limit but the job's."`
@@ -180,7 +180,7 @@ func (s Scope) placeholders() []string {
 // checkAfter checks that everything a task waits for exists, and does not wait
 // for the task in turn.
 func (v *validator) checkAfter(field string, task Task, tasks []Task) {
-	known := []string{"check", "unique", "render", "bundle", "index", "promote", "publish", "deploy"}
+	known := []string{"check", "unique", "render", "bundle", "catalog", "index", "promote", "publish", "deploy"}
 	for _, other := range tasks {
 		known = append(known, taskPrefix+other.Name)
 	}

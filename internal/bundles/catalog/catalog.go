@@ -39,19 +39,13 @@ type Entry struct {
 // bundleSet is a set of bundles, by identity: two bundles may share a name.
 type bundleSet map[*inspect.Bundle]bool
 
-// New puts usable bundles into the packages and channels that their annotations
+// asDeclared puts usable bundles into the packages and channels that their annotations
 // name. The findings are about default channels; Check finds the other problems.
-func New(usable []*inspect.Bundle, mode bundles.GraphMode) (Catalog, finding.List) {
-	byPackage := map[string][]*inspect.Bundle{}
-	for _, bundle := range sortedByVersion(usable) {
-		name := bundle.Annotations.Package
-		byPackage[name] = append(byPackage[name], bundle)
-	}
+func asDeclared(usable []*inspect.Bundle, mode bundles.GraphMode) (Catalog, finding.List) {
+	catalog := intoPackages(usable)
 
-	var catalog Catalog
 	var findings finding.List
-	for _, name := range slices.Sorted(maps.Keys(byPackage)) {
-		pkg := &Package{Name: name, Bundles: byPackage[name]}
+	for _, pkg := range catalog {
 		for _, channel := range pkg.declaredChannels() {
 			entries := pkg.channelEntries(channel, mode)
 			pkg.Channels = append(pkg.Channels, Channel{Name: channel, Entries: entries})
@@ -60,10 +54,23 @@ func New(usable []*inspect.Bundle, mode bundles.GraphMode) (Catalog, finding.Lis
 		defaultChannel, problems := pkg.chooseDefaultChannel()
 		pkg.DefaultChannel = defaultChannel
 		findings = append(findings, problems...)
-
-		catalog = append(catalog, pkg)
 	}
 	return catalog, findings
+}
+
+// intoPackages returns packages that have only their names and bundles.
+func intoPackages(usable []*inspect.Bundle) Catalog {
+	byPackage := map[string][]*inspect.Bundle{}
+	for _, bundle := range sortedByVersion(usable) {
+		name := bundle.Annotations.Package
+		byPackage[name] = append(byPackage[name], bundle)
+	}
+
+	var catalog Catalog
+	for _, name := range slices.Sorted(maps.Keys(byPackage)) {
+		catalog = append(catalog, &Package{Name: name, Bundles: byPackage[name]})
+	}
+	return catalog
 }
 
 // sortedByVersion returns a copy of all, oldest first.
@@ -124,34 +131,12 @@ func (p *Package) findBundle(name string) *inspect.Bundle {
 	return nil
 }
 
-// Bundles lists the bundles of every package.
-func (c Catalog) Bundles() []*inspect.Bundle {
-	var all []*inspect.Bundle
-	for _, pkg := range c {
-		all = append(all, pkg.Bundles...)
-	}
-	return all
-}
-
-// Upgrades lists the step to each bundle of each channel: from the bundle that it
-// replaces, else from the version before it. A step that several channels offer
-// is listed once.
-func (c Catalog) Upgrades() []Upgrade {
-	var upgrades []Upgrade
-	for _, pkg := range c {
-		for _, channel := range pkg.Channels {
-			for i, entry := range channel.Entries {
-				from := pkg.findBundle(entry.Replaces)
-				if from == nil && i > 0 {
-					from = channel.Entries[i-1].Bundle
-				}
-
-				upgrade := Upgrade{From: from, To: entry.Bundle}
-				if from != nil && !slices.Contains(upgrades, upgrade) {
-					upgrades = append(upgrades, upgrade)
-				}
-			}
+// HeadOfDefaultChannel returns nil unless that channel exists, and has one head.
+func (p *Package) HeadOfDefaultChannel() *inspect.Bundle {
+	for _, channel := range p.Channels {
+		if heads := channel.heads(); channel.Name == p.DefaultChannel && len(heads) == 1 {
+			return heads[0]
 		}
 	}
-	return upgrades
+	return nil
 }

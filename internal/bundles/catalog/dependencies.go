@@ -19,13 +19,15 @@ type requirement struct {
 	description string
 }
 
-// UnmetDependencies warns of the packages and APIs that a bundle requires and no
-// bundle of the catalog provides. It warns of each once in a package, at the
-// newest bundle that requires it.
-func (c Catalog) UnmetDependencies() (finding.List, error) {
+// UnmetDependencies warns of the packages and APIs that one of a catalog's bundles requires
+// and none provides. It warns of each once in a package, at the newest of the bundles that
+// require it and that wanted accepts.
+func UnmetDependencies(all []*inspect.Bundle, wanted func(*inspect.Bundle) bool) (finding.List, error) {
+	c := intoPackages(all)
+
 	propertiesOf := map[*inspect.Bundle]*property.Properties{}
 	providedAPIs := map[property.GVK]bool{}
-	for _, bundle := range c.Bundles() {
+	for _, bundle := range all {
 		properties, err := property.Parse(bundle.Properties)
 		if err != nil {
 			return nil, err
@@ -41,7 +43,7 @@ func (c Catalog) UnmetDependencies() (finding.List, error) {
 		reported := map[string]bool{}
 		for _, bundle := range slices.Backward(pkg.Bundles) {
 			for _, unmet := range c.unmetRequirements(propertiesOf[bundle], providedAPIs) {
-				if reported[unmet.description] {
+				if reported[unmet.description] || !wanted(bundle) {
 					continue
 				}
 				reported[unmet.description] = true

@@ -1,14 +1,13 @@
-// Package catalog arranges bundles into a file-based catalog, and checks the
-// upgrades that it offers.
+// Package catalog arranges bundles into upgrade graphs, and checks the
+// upgrades that those offer.
 //
 // A [Catalog] is a list of [Package], one for each operator. A package has
 // bundles and channels. A [Channel] is an upgrade graph, in which each [Entry] is
 // a bundle with the names of the older bundles that it replaces or skips. An
 // [Upgrade] is one step from a bundle to a newer one.
 //
-// [New] and [NewLegacy] build a catalog. [Catalog.Check] tells an author what to
-// fix, [Catalog.Servable] asks whether opm, the program that serves a catalog,
-// would accept it, and [Catalog.Write] stores it.
+// [Arrange] and [NewLegacy] build a catalog, and [Catalog.Check] tells an author what to
+// fix. Package fbc puts it into the format of opm, the program that serves a catalog.
 //
 // # Terms
 //

@@ -12,7 +12,7 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// NewLegacy is New for legacy bundles, whose channels are listed in addon.yaml.
+// NewLegacy is Arrange for legacy bundles, whose channels are listed in addon.yaml.
 // A channel holds its currentCSV and all that this replaces or skips, directly or
 // not. A bundle in no channel is not released in this environment, and stays out.
 //
@@ -72,16 +72,9 @@ func (p *Package) checkUnreleased(bundle *inspect.Bundle, environment string) fi
 // anySkipRangeCovers reports whether the olm.skipRange of any bundle lets
 // clusters upgrade from version.
 func (p *Package) anySkipRangeCovers(version semver.Version) bool {
-	for _, bundle := range p.Bundles {
-		if bundle.SkipRange == "" {
-			continue
-		}
-		covers, err := semver.ParseRange(bundle.SkipRange)
-		if err == nil && covers(version) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.Bundles, func(bundle *inspect.Bundle) bool {
+		return bundles.SkipRangeCovers(bundle.SkipRange, version)
+	})
 }
 
 // addWithPredecessors adds the named bundle to members, and every bundle that it

@@ -8,29 +8,62 @@ import (
 	"scoper/internal/client/oci"
 )
 
-// Bundle validates a bundle, and builds and saves its image. It is the bundle's
-// index that publishes the image.
-func (j *Job) Bundle(ctx context.Context, source bundles.Bundle) error {
+// Bundle validates a bundle, and builds and saves its image. Its index publishes that, unless
+// publishes is set: an index that holds only one catalog does not have every bundle.
+func (j *Job) Bundle(ctx context.Context, source bundles.Bundle, publishes bool) error {
 	bundle, err := j.Library.Read(ctx, source.Source, "")
 	if err != nil {
 		return err
 	}
 
-	gated := j.Gate == nil || j.Gate(source)
-	j.reportGated(j.checkBundle(ctx, bundle), gated)
+	j.reportOf(j.standingAlone(source), j.checkBundle(ctx, bundle))
 	if bundle.Unusable != nil {
 		return nil
 	}
 
-	image, err := buildBundleImage(source, bundle)
+	image, err := j.buildBundleImage(member{source: source, bundle: bundle})
 	if err != nil {
 		return err
 	}
-	j.Images = append(j.Images, image.Image)
-	return j.save(image, imageDir)
+
+	return j.saveAndPublish(ctx, image, publishes && j.Apply && !j.Findings.Failed())
 }
 
-func buildBundleImage(source bundles.Bundle, bundle *inspect.Bundle) (*builtImage, error) {
-	recipe := oci.Recipe{Layer: bundle.Layer, Labels: bundle.Annotations.All}
-	return buildImage("bundle", source.Image(), recipe)
+// buildBundleImage returns an image of its own, whose content the operator's other targets share.
+func (j *Job) buildBundleImage(m member) (*builtImage, error) {
+	type imageKey struct{ bundle *inspect.Bundle }
+
+	image, err := inspect.Derive(j.Library, m.bundle.Operator(), imageKey{m.bundle}, func() (*builtImage, error) {
+		return buildImage("bundle", m.source.Image(), oci.Recipe{Layer: m.bundle.Layer, Labels: m.bundle.Annotations.All})
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	return &builtImage{Image: image.Image, content: image.content, folder: m.bundle.Folder}, nil
+}
+
+func (j *Job) buildBundleImages(members []member) ([]*builtImage, error) {
+	images := make([]*builtImage, len(members))
+
+	for i, m := range members {
+		image, err := j.buildBundleImage(m)
+		if err != nil {
+			return nil, err
+		}
+		images[i] = image
+	}
+
+	return images, nil
+}
+
+// pinnedByFolder returns bundles' images, each pinned to the digest that it has in the
+// registry, or will have.
+func pinnedByFolder(images []*builtImage) map[string]string {
+	pinned := map[string]string{}
+	for _, image := range images {
+		pinned[image.folder] = image.pinnedReference()
+	}
+
+	return pinned
 }

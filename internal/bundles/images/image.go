@@ -66,6 +66,8 @@ func (i Image) tag() string {
 type builtImage struct {
 	Image
 	content v1.Image
+	// folder is set for the image of a bundle.
+	folder string
 }
 
 // buildImage builds an image in the state Built. It saves and publishes nothing.
@@ -113,4 +115,16 @@ func (j *Job) publish(ctx context.Context, image *builtImage) error {
 		image.State = AlreadyPublished
 	}
 	return nil
+}
+
+// saveAndPublish saves the target's own image and, if publishing, publishes it. The
+// image joins the outcome even if that fails, in the state that it has reached.
+func (j *Job) saveAndPublish(ctx context.Context, image *builtImage, publishing bool) error {
+	err := j.save(image, imageDir)
+	if err == nil && publishing {
+		err = j.publish(ctx, image)
+	}
+
+	j.Images = append(j.Images, image.Image)
+	return err
 }

@@ -5,35 +5,39 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/catalog"
+	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/inspect"
+	"scoper/internal/bundles/shipping"
 	"scoper/internal/client/oci"
 	"scoper/internal/finding"
 )
 
-// member is a bundle of an index: its source, and what was read from that.
-type member struct {
-	source bundles.Bundle
-	bundle *inspect.Bundle
-}
+// Index builds the catalog and the images of an addon. With Apply and a registry, it
+// publishes the bundles, the package and last the index, so that an index never names an
+// image that is not there. pending are the releases that no catalog target reports.
+func (j *Job) Index(ctx context.Context, index bundles.Index, pending []shipping.Release) error {
+	// The targets of the bundles and the catalogs come first, so the index is their last reader.
+	defer j.forget(index)
 
-// Index builds the catalog and the images of an addon from every bundle that
-// can be read. With Apply and a registry, it publishes the bundles, the package
-// and last the index, so that an index never names an image that is not there.
-func (j *Job) Index(ctx context.Context, index bundles.Index) error {
-	// The bundles' own targets come first, so the index is their last reader.
-	defer func() {
-		for _, bundle := range index.Bundles {
-			j.Library.Forget(path.Dir(bundle.Folder()))
-		}
-	}()
+	j.report(index.Problems...)
+	for _, release := range pending {
+		j.reportOfRelease(release, release.Problems...)
+	}
 
-	members, err := j.readMembers(ctx, index)
+	if index.NothingShips != "" {
+		j.NotDone = index.NothingShips
+
+		return nil
+	}
+
+	members, err := j.readMembers(ctx, index.Bundles)
 	if err != nil {
 		return err
 	}
@@ -42,12 +46,9 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 	wantsToPublish := j.Apply && index.Registry != ""
 	heldBack := j.checkGatedBundles(ctx, members, wantsToPublish)
 
-	c, err := j.buildCatalog(index, members)
-	if c == nil {
-		if heldBack != nil {
-			return heldBack
-		}
-		return err
+	built, err := j.buildForIndex(ctx, index, members)
+	if built == nil {
+		return cmp.Or(heldBack, err)
 	}
 
 	packageImage, err := j.buildPackageImage(index)
@@ -61,42 +62,43 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 		return err
 	}
 
-	bundleImages, err := j.buildAndPublishParts(ctx, members, packageImage, publishing)
+	bundleImages, err := j.buildAndPublishParts(ctx, ownImagesOf(*built, index.Contents, members), packageImage, publishing)
+	if err != nil {
+		return err
+	}
+	if index.HasEdgesOfBundles() {
+		*built = built.WithImages(bundleImages)
+	}
+
+	names, err := j.writeCatalog(*built, index.Dir, index.OpenShift)
+	if err != nil {
+		return err
+	}
+	indexImage, err := j.buildIndexImage(index.Image(), base, names)
 	if err != nil {
 		return err
 	}
 
-	indexImage, err := j.buildIndexImage(index.Image(), base, c, bundleImages)
-	if err != nil {
-		return err
-	}
-	if err := j.saveAndPublishIndex(ctx, indexImage, publishing); err != nil {
-		return err
-	}
-	return heldBack
+	return cmp.Or(j.saveAndPublish(ctx, indexImage, publishing && !j.Findings.Failed()), heldBack)
 }
 
-// readMembers reads the bundles of an index, in the index's order.
-func (j *Job) readMembers(ctx context.Context, index bundles.Index) ([]member, error) {
-	read, err := j.Library.ReadAll(ctx, index.BundleSources(), "")
-	if err != nil {
-		return nil, err
+func (j *Job) forget(index bundles.Index) {
+	j.Library.Forget(index.Dir)
+	for _, bundle := range index.Bundles {
+		j.Library.Forget(path.Dir(bundle.Folder()))
 	}
-
-	members := make([]member, len(read))
-	for i, bundle := range read {
-		members[i] = member{source: index.Bundles[i], bundle: bundle}
-	}
-	return members, nil
 }
 
-// gatesIndex reports whether a bundle counts as part of the release being made,
-// and so may fail the index. Without a Gate, that is each operator's newest.
-func (j *Job) gatesIndex(source bundles.Bundle) bool {
-	if j.Gate == nil {
-		return source.Newest
+// ownImagesOf returns the members whose images a catalog names as scoper does. A template may
+// name images that someone else builds.
+func ownImagesOf(c fbc.Catalog, contents bundles.Contents, members []member) []member {
+	if contents.HasEdgesOfBundles() {
+		return membersIn(c, members)
 	}
-	return j.Gate(source)
+
+	return slices.DeleteFunc(slices.Clone(members), func(m member) bool {
+		return !slices.ContainsFunc(c.Bundles, func(b fbc.Bundle) bool { return b.Image == m.source.Image() })
+	})
 }
 
 // checkGatedBundles returns an error that holds the index back if a gated bundle
@@ -109,7 +111,7 @@ func (j *Job) checkGatedBundles(ctx context.Context, members []member, wantsToPu
 
 	var causes []string
 	for _, m := range members {
-		if !j.gatesIndex(m.source) {
+		if !m.isGated {
 			continue
 		}
 
@@ -126,39 +128,34 @@ func (j *Job) checkGatedBundles(ctx context.Context, members []member, wantsToPu
 	return fmt.Errorf("the index is held back: %s", strings.Join(causes, "; "))
 }
 
-// buildCatalog arranges the usable bundles into a catalog, and reports the index's
-// findings. It returns nil if there is no catalog that opm would serve. The target
-// has then failed, by a finding or by the error.
-func (j *Job) buildCatalog(index bundles.Index, members []member) (catalog.Catalog, error) {
-	j.report(index.Problems...)
-
-	var usable []*inspect.Bundle
-	gated := map[*inspect.Bundle]bool{}
-	for _, m := range members {
-		if cause := m.bundle.Unusable; cause != nil {
-			j.report(finding.Warnf(bundles.RuleLeftOut, cause.Path, cause.Line,
-				"%s is left out of the index: %s", m.bundle.Folder, cause.Message))
-			continue
-		}
-		usable = append(usable, m.bundle)
-		gated[m.bundle] = j.gatesIndex(m.source)
-	}
-
-	if len(usable) == 0 {
-		problem := finding.Errorf(bundles.RuleIndex, index.Dir, 1,
-			"the index has no bundle that can be read; add one, or repair those that are there")
-		return nil, j.reportFatal(finding.List{problem}, errNoBundles)
-	}
+// buildForIndex is build, with the checks that only an index needs.
+func (j *Job) buildForIndex(ctx context.Context, index bundles.Index, members []member) (*fbc.Catalog, error) {
 	if j.Policy.SingleBundle {
 		j.report(checkOnlyNewestBundles(members)...)
 	}
 
-	c, findings := catalog.New(usable, index.Graph)
-	servable, err := j.checkCatalog(c, findings, gated)
-	if !servable {
+	built, err := j.build(ctx, index.Contents, members)
+	if built == nil {
 		return nil, err
 	}
-	return c, nil
+
+	if err := j.checkDependencies(*built, members); err != nil {
+		return nil, err
+	}
+
+	return built, nil
+}
+
+// checkDependencies warns of what the changed members require, and the index lacks.
+func (j *Job) checkDependencies(c fbc.Catalog, members []member) error {
+	unmet, err := catalog.UnmetDependencies(c.Sources(), func(bundle *inspect.Bundle) bool {
+		m, _ := memberOf(bundle, members)
+
+		return m.isChanged
+	})
+	j.report(unmet...)
+
+	return err
 }
 
 // checkOnlyNewestBundles reports each bundle that is not its operator's newest,
@@ -214,27 +211,19 @@ func (j *Job) buildPackageImage(index bundles.Index) (*builtImage, error) {
 }
 
 // buildAndPublishParts handles the images that come before the index. It builds
-// those of the usable bundles and, if publishing, publishes them along with
+// those of the members and, if publishing, publishes them along with
 // packageImage, which may be nil. All join the outcome, even if publishing fails.
 //
-// It returns the bundles' images by folder, each pinned to the digest that it has
-// in the registry, or will have.
+// It returns the bundles' images as pinnedByFolder does.
 func (j *Job) buildAndPublishParts(
 	ctx context.Context, members []member, packageImage *builtImage, publishing bool,
 ) (map[string]string, error) {
-	var parts []*builtImage
-	byFolder := map[string]*builtImage{}
-	for _, m := range members {
-		if m.bundle.Unusable != nil {
-			continue
-		}
-		image, err := buildBundleImage(m.source, m.bundle)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, image)
-		byFolder[m.bundle.Folder] = image
+	bundleImages, err := j.buildBundleImages(members)
+	if err != nil {
+		return nil, err
 	}
+
+	parts := slices.Clone(bundleImages)
 	if packageImage != nil {
 		parts = append(parts, packageImage)
 	}
@@ -251,11 +240,7 @@ func (j *Job) buildAndPublishParts(
 	}
 
 	// Publishing may have changed a digest, so the references come last.
-	pinned := map[string]string{}
-	for folder, image := range byFolder {
-		pinned[folder] = image.pinnedReference()
-	}
-	return pinned, nil
+	return pinnedByFolder(bundleImages), nil
 }
 
 // publishAll publishes images in parallel. It tries every one, and returns the first error.

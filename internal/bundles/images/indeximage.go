@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"scoper/internal/bundles/catalog"
 	"scoper/internal/client/oci"
 )
 
@@ -58,22 +57,12 @@ func (j *Job) pullBaseImage(ctx context.Context, reference string) (baseImage, e
 	return baseImage{image: image}, nil
 }
 
-// buildIndexImage writes a catalog to the job's output folder, and builds the image
-// that serves it. bundleImages holds each bundle's image by the bundle's folder,
-// and is nil for legacy bundles.
-func (j *Job) buildIndexImage(
-	reference string, base baseImage, c catalog.Catalog, bundleImages map[string]string,
-) (*builtImage, error) {
-	dir := filepath.Join(j.Dir, catalogDir)
-	names, err := c.Write(dir, bundleImages)
-	if err != nil {
-		return nil, err
-	}
-
+// buildIndexImage builds the image that serves a catalog. names are those of writeCatalog.
+func (j *Job) buildIndexImage(reference string, base baseImage, names []string) (*builtImage, error) {
 	files := oci.Files{}
 	for _, name := range names {
 		nameInLayer := strings.TrimPrefix(path.Join(configsDir, name), "/")
-		files[nameInLayer] = oci.OnDisk(filepath.Join(dir, name))
+		files[nameInLayer] = oci.OnDisk(filepath.Join(j.Dir, catalogDir, name))
 	}
 	layer, err := oci.NewLayer(&j.Library.Spool, files)
 	if err != nil {
@@ -97,16 +86,4 @@ func (j *Job) buildIndexImage(
 		image.Reason = base.whyMissing
 	}
 	return image, nil
-}
-
-// saveAndPublishIndex saves an index image and, if publishing, publishes it. The
-// image joins the outcome even if that fails, in the state that it has reached.
-func (j *Job) saveAndPublishIndex(ctx context.Context, image *builtImage, publishing bool) error {
-	err := j.save(image, imageDir)
-	if err == nil && publishing {
-		err = j.publish(ctx, image)
-	}
-
-	j.Images = append(j.Images, image.Image)
-	return err
 }

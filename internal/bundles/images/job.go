@@ -33,9 +33,15 @@ type Job struct {
 	// Apply asks for the images to be published.
 	Apply bool
 	// Gate reports whether a bundle may fail the run. It is nil outside a pipeline.
-	// Then every bundle may fail its own target, and each operator's newest bundle
-	// may also keep the index from being published.
+	// Then every bundle may fail its own target, and those that are being released
+	// may also fail a catalog, and keep the index from being published.
 	Gate func(bundles.Bundle) bool
+	// Changed reports whether the change adds or edits a bundle. The others get no
+	// warnings. It is nil if the run is not about a change.
+	Changed func(bundles.Bundle) bool
+	// Whole says that the run is of the whole repository, and wants the reason for
+	// each bundle that is left out.
+	Whole bool
 
 	Policy       config.BundlePolicy
 	FailOnSkip   config.SkipPolicy
@@ -50,22 +56,17 @@ type Outcome struct {
 	Findings finding.List
 	Skips    []finding.Skip
 	Images   []Image
+	// NotDone says why there is no catalog, where that is no failure.
+	NotDone string
+	// Summary describes a catalog that has no image.
+	Summary string
+	// Notes are lines for people.
+	Notes []string
 }
 
 // report applies the rule settings to findings, and adds them to the outcome.
 func (j *Job) report(findings ...finding.Finding) {
 	j.Findings = append(j.Findings, j.RuleSettings.Apply(findings)...)
-}
-
-// reportGated is report for the findings of one bundle. Unless the bundle is
-// gated, its errors become warnings.
-func (j *Job) reportGated(findings finding.List, gated bool) {
-	for _, f := range j.RuleSettings.Apply(findings) {
-		if !gated {
-			f.Severity = finding.Warning
-		}
-		j.Findings = append(j.Findings, f)
-	}
 }
 
 // reportFatal reports findings that keep an image from being built, and makes

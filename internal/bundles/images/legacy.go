@@ -3,11 +3,14 @@ package images
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/catalog"
+	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/finding"
+	"scoper/internal/format/versions"
 	"scoper/internal/format/yamlfile"
 )
 
@@ -30,17 +33,21 @@ func (j *Job) LegacyIndex(ctx context.Context, legacy bundles.Legacy) error {
 		return err
 	}
 
-	image, err := j.buildIndexImage(legacy.Image(), base, c, nil)
+	names, err := j.writeCatalog(*c, legacy.Metadata.Path, versions.OpenShift{})
 	if err != nil {
 		return err
 	}
-	return j.saveAndPublishIndex(ctx, image, publishing)
+	image, err := j.buildIndexImage(legacy.Image(), base, names)
+	if err != nil {
+		return err
+	}
+	return j.saveAndPublish(ctx, image, publishing && !j.Findings.Failed())
 }
 
 // buildLegacyCatalog reads and validates the bundles, arranges them into a catalog,
 // and reports the findings. It returns nil if there is no complete catalog that opm
 // would serve. The target has then failed, by a finding or by the error.
-func (j *Job) buildLegacyCatalog(ctx context.Context, legacy bundles.Legacy) (catalog.Catalog, error) {
+func (j *Job) buildLegacyCatalog(ctx context.Context, legacy bundles.Legacy) (*fbc.Catalog, error) {
 	all, err := j.Library.ReadAll(ctx, legacy.Bundles, legacy.Package)
 	if err != nil {
 		return nil, err
@@ -50,23 +57,62 @@ func (j *Job) buildLegacyCatalog(ctx context.Context, legacy bundles.Legacy) (ca
 	}
 
 	// Legacy bundles have no targets of their own, so the index validates them.
-	// Only a channel's currentCSV is gated: older bundles are released already.
-	gated := map[*inspect.Bundle]bool{}
-	for _, bundle := range all {
-		gated[bundle] = isCurrentCSV(bundle.Name, legacy.Channels)
-		j.reportGated(j.checkBundle(ctx, bundle), gated[bundle])
+	members := j.legacyMembers(all, legacy.Channels)
+	for _, m := range members {
+		j.reportOf(m.standing, j.checkBundle(ctx, m.bundle))
 	}
 
-	c, findings := catalog.NewLegacy(all, legacy)
-	if c == nil {
+	accepted, fatal := j.withoutRefused(members)
+	if len(fatal) > 0 {
+		return nil, j.reportFatal(fatal, errLeftOut)
+	}
+
+	arranged, findings := catalog.NewLegacy(accepted, legacy)
+	if arranged == nil {
 		return nil, j.reportFatal(findings, errNoBundles)
 	}
 
-	servable, err := j.checkCatalog(c, findings, gated)
-	if !servable {
+	built, err := j.validated(arranged, findings)
+	if built == nil {
 		return nil, err
 	}
-	return c, nil
+	if err := errors.Join(j.checkDependencies(*built, members), j.checkUpgrades(*built, members)); err != nil {
+		return nil, err
+	}
+	return built, nil
+}
+
+// legacyMembers gates each channel's currentCSV. A run does not know which legacy bundles have
+// changed, so in a run of a change it takes those that are older than a currentCSV for history.
+func (j *Job) legacyMembers(all []*inspect.Bundle, channels []bundles.Channel) []member {
+	members := make([]member, len(all))
+	for i, bundle := range all {
+		isCurrent := isCurrentCSV(bundle.Name, channels)
+		isHistory := !isCurrent && slices.ContainsFunc(all, func(other *inspect.Bundle) bool {
+			return isCurrentCSV(other.Name, channels) && inspect.Compare(bundle, other) < 0
+		})
+
+		members[i] = member{bundle: bundle, standing: standing{isGated: isCurrent, isChanged: j.Changed == nil || !isHistory}}
+	}
+	return members
+}
+
+// withoutRefused leaves out, with a warning, the bundles that opm would refuse. It returns the
+// errors of those that are a currentCSV.
+func (j *Job) withoutRefused(members []member) (accepted []*inspect.Bundle, fatal finding.List) {
+	for _, m := range members {
+		faults := catalog.Faults(m.bundle, bundles.Replaces)
+
+		switch {
+		case len(faults) == 0:
+			accepted = append(accepted, m.bundle)
+		case m.isGated:
+			fatal = append(fatal, faults...)
+		default:
+			j.report(refusedWarning(m.bundle, faults[0]))
+		}
+	}
+	return accepted, fatal
 }
 
 // isCurrentCSV reports whether name is the currentCSV of any channel.

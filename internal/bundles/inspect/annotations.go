@@ -19,7 +19,7 @@ var fixedAnnotations = map[string]string{
 }
 
 // takeAnnotations copies the annotations of metadata/ to the bundle, and checks
-// them. It rejects a bundle that they do not place in a package and a channel.
+// them. It rejects a bundle that they do not place in a package.
 func (r *reader) takeAnnotations() {
 	if r.metadata.annotations == nil {
 		dir := path.Join(r.Folder, bundles.MetadataDir)
@@ -39,9 +39,7 @@ func (r *reader) takeAnnotations() {
 		r.reject(r.annotationError(bundles.PackageKey,
 			"a name of at most 63 lower-case letters, digits and inner hyphens, such as cedar"))
 	}
-	if len(r.Annotations.Channels) == 0 {
-		r.reject(r.annotationError(bundles.ChannelsKey, "one or more channels, with commas between them, such as stable"))
-	}
+	r.report(r.CheckChannels()...)
 
 	_, rangeProblems := r.Annotations.OpenShiftRange()
 	r.report(rangeProblems...)
@@ -52,14 +50,23 @@ func (r *reader) takeAnnotations() {
 	}
 }
 
+// CheckChannels returns an error if the bundle names no channel. Only a template can then
+// put it into one.
+func (b *Bundle) CheckChannels() finding.List {
+	if len(b.Annotations.Channels) > 0 {
+		return nil
+	}
+	return finding.List{b.annotationError(bundles.ChannelsKey, "one or more channels, with commas between them, such as stable")}
+}
+
 // annotationError is the finding for an annotation that is missing or wrong. want
 // finishes the sentence "it must be …".
-func (r *reader) annotationError(key, want string) finding.Finding {
+func (b *Bundle) annotationError(key, want string) finding.Finding {
 	got := "missing"
-	if value, ok := r.Annotations.All[key]; ok {
+	if value, ok := b.Annotations.All[key]; ok {
 		got = yamlfile.Quote(value)
 	}
 
-	return r.Annotations.Origin.Errorf(bundles.RuleAnnotations, bundles.AnnotationField(key),
+	return b.Annotations.Origin.Errorf(bundles.RuleAnnotations, bundles.AnnotationField(key),
 		"%s is %s, and must be %s", key, got, want)
 }

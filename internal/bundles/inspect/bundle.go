@@ -22,6 +22,8 @@ type Bundle struct {
 	// Unusable is why no catalog can hold the bundle, or nil. If it is set, the
 	// fields below are incomplete.
 	Unusable *finding.Finding
+	// Refused is why opm would serve no catalog that holds a usable bundle, or nil.
+	Refused *finding.Finding
 
 	// CSV locates fields such as "spec.replaces".
 	CSV       yamlfile.Origin

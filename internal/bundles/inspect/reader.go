@@ -65,6 +65,7 @@ func (r *reader) read() error {
 	r.mentions = r.csv.versionMentions()
 	r.checkVersions()
 	r.deriveProperties()
+	r.checkEntry()
 
 	iconErr := r.storeIcon()
 	layerErr := r.storeLayer(files)

@@ -24,3 +24,15 @@ func Join(items []string, conjunction string) string {
 
 	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }
+
+// JoinFew is Join with "and" for a list that may be long. It counts what it does not name:
+// "a, b, c and 4 more".
+func JoinFew(items []string) string {
+	const few = 3
+
+	if len(items) > few+1 {
+		items = append(items[:few:few], fmt.Sprintf("%d more", len(items)-few))
+	}
+
+	return Join(items, "and")
+}
