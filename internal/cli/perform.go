@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
 	"scoper/internal/output/terminal"
 	"scoper/internal/run"
+	"scoper/internal/run/artifact"
 )
 
 // dryRunOptions returns the options of a run on head that changes nothing outside
@@ -53,4 +55,13 @@ func (a *app) perform(ctx context.Context, runner run.Runner, targets []graph.Ta
 	runner.Progress = progress
 
 	return runner.Perform(ctx, targets)
+}
+
+// verdict shows the results of `scoper run`, which it has written to the folder out.
+func (a *app) verdict(work runWork, out string, results []run.Result) string {
+	if work.isWhole {
+		return a.style().WholeRun(results, cmp.Or(out, artifact.Dir))
+	}
+
+	return a.style().Results(results)
 }

@@ -104,7 +104,7 @@ func (a *app) run(ctx context.Context, o runOptions, names []string) error {
 		return err
 	}
 
-	return a.finishRun(o, work, output, results, a.style().Results(results))
+	return a.finishRun(o, work, output, results, a.verdict(work, o.out, results))
 }
 
 func (o runOptions) validate() error {
@@ -139,6 +139,8 @@ type runWork struct {
 	affected []string
 	// leftOut are the named targets that --addon-name or --environment drops.
 	leftOut []graph.Target
+	// isWhole says that the plan selects everything, rather than what a change affects.
+	isWhole bool
 }
 
 // chooseWork returns the named targets or, without names, the affected ones.
@@ -162,7 +164,9 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 		gate = plan.Gate(plan.Work())
 	}
 
-	return runWork{head: plan.Tree, targets: plan.Runnable(), gate: gate, affected: plan.Affected}, nil
+	isWhole := plan.Origin.Everything != "" || plan.Fallback != ""
+
+	return runWork{head: plan.Tree, targets: plan.Runnable(), gate: gate, affected: plan.Affected, isWhole: isWhole}, nil
 }
 
 // namedWork finds the named targets on head, and narrows them. It fails if an

@@ -34,7 +34,7 @@ func init() {
 			Verify:       graph.ByOutput,
 			Column:       indexColumn,
 			ShowsSummary: true,
-			View:         &graph.View{Title: "upgrade graphs", Texts: upgradeGraphTexts},
+			View:         upgradeGraphView,
 			Release:      indexRelease,
 		},
 		OfFolder: indexTargets,

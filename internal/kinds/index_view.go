@@ -6,13 +6,19 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/catalog"
+	"scoper/internal/bundles/drawing"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 )
+
+// upgradeGraphView is the View of every kind that builds a catalog.
+var upgradeGraphView = &graph.View{Title: "upgrade graphs", Texts: upgradeGraphTexts, JoinsEqual: true}
 
 // upgradeGraphTexts shows the channels of an index on both revisions, as they would be built.
 func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after graph.Text) {
@@ -24,15 +30,28 @@ func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after 
 	// The revisions have most bundles in common, and one library reads those once.
 	library := new(inspect.Library)
 
-	upgradeGraph := func(index graph.Target) (string, error) {
-		if legacy, isLegacy := index.Inputs.(legacyIndexInputs); isLegacy {
-			return legacy.Index.upgradeGraph(ctx, library)
-		}
+	before, graphsBefore := upgradeGraphOf(ctx, change.Before, library)
+	after, graphsAfter := upgradeGraphOf(ctx, change.After, library)
+	after.Pictures = drawing.Changes(graphsBefore, graphsAfter)
 
-		return index.Inputs.(indexInputs).upgradeGraph(ctx, library)
+	return before, after
+}
+
+// upgradeGraphOf returns one side, to compare and to draw. index may be nil.
+func upgradeGraphOf(ctx context.Context, index *graph.Target, library *inspect.Library) (graph.Text, declcfg.DeclarativeConfig) {
+	if index == nil {
+		return graph.Text{}, declcfg.DeclarativeConfig{}
 	}
 
-	return graph.EachSide(upgradeGraph)(ctx, change)
+	if legacy, isLegacy := index.Inputs.(legacyIndexInputs); isLegacy {
+		packages, err := legacy.Index.upgradeGraph(ctx, library)
+
+		return graph.Text{Lines: packages.Outline(), Err: err}, packages.Graphs()
+	}
+
+	packages, leftOut, err := index.Inputs.(indexInputs).upgradeGraph(ctx, library)
+
+	return graph.Text{Lines: packages.Outline() + leftOut, Err: err}, packages.Graphs()
 }
 
 // graphInputsOf identifies the inputs of an index that can change its upgrade graph.
@@ -58,14 +77,14 @@ func (in indexInputs) graphModeErrors() finding.List {
 }
 
 // upgradeGraph also names the bundles that the index has to leave out.
-func (in indexInputs) upgradeGraph(ctx context.Context, library *inspect.Library) (string, error) {
+func (in indexInputs) upgradeGraph(ctx context.Context, library *inspect.Library) (catalog.Catalog, string, error) {
 	if problems := in.graphModeErrors(); len(problems) > 0 {
-		return "", errors.New(problems.String())
+		return nil, "", errors.New(problems.String())
 	}
 
 	all, err := library.ReadAll(ctx, in.BundleSources(), "")
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 
 	var usable []*inspect.Bundle
@@ -85,19 +104,19 @@ func (in indexInputs) upgradeGraph(ctx context.Context, library *inspect.Library
 	// The index's own run reports the findings.
 	packages, _ := catalog.New(usable, in.Graph)
 
-	return packages.Outline() + leftOut, nil
+	return packages, leftOut, nil
 }
 
 // upgradeGraph fails where the index could not be built, since that leaves no bundle out.
-func (x legacyIndex) upgradeGraph(ctx context.Context, library *inspect.Library) (string, error) {
+func (x legacyIndex) upgradeGraph(ctx context.Context, library *inspect.Library) (catalog.Catalog, error) {
 	problems := finding.List(x.Problems).Errors()
 	if len(problems) > 0 {
-		return "", errors.New(problems.Sorted().String())
+		return nil, errors.New(problems.Sorted().String())
 	}
 
 	all, err := library.ReadAll(ctx, x.Bundles, x.Package)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 
 	for _, bundle := range all {
@@ -106,13 +125,13 @@ func (x legacyIndex) upgradeGraph(ctx context.Context, library *inspect.Library)
 		}
 	}
 	if len(problems) > 0 {
-		return "", errors.New(problems.Sorted().String())
+		return nil, errors.New(problems.Sorted().String())
 	}
 
 	packages, problems := catalog.NewLegacy(all, x.Legacy)
 	if packages == nil {
-		return "", errors.New(problems.Sorted().String())
+		return nil, errors.New(problems.Sorted().String())
 	}
 
-	return packages.Outline(), nil
+	return packages, nil
 }

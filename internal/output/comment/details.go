@@ -13,6 +13,30 @@ import (
 	"scoper/internal/output/markdown"
 )
 
+// outcome is what a target has to say, and where. Targets with the same one share a line.
+type outcome struct {
+	kind        *graph.Kind
+	addon       string
+	environment string
+	shard       string
+
+	state   state
+	summary string
+	output  string
+}
+
+func outcomeOf(it item) outcome {
+	return outcome{
+		kind:        it.kind,
+		addon:       it.Addon,
+		environment: it.Environment,
+		shard:       it.Shard,
+		state:       it.state,
+		summary:     it.result.Summary,
+		output:      it.result.Output,
+	}
+}
+
 // outputs shows what the jobs have to say, the worst first.
 func (w *writer) outputs() string {
 	items := itemsWhere(worstFirst(w.items), func(it item) bool {
@@ -22,15 +46,20 @@ func (w *writer) outputs() string {
 
 		return !isRoutine && (hasSummary || it.result.Output != "")
 	})
-	items, more := markdown.First(w.page, items, markdown.Ordinary)
+
+	var outcomes grouping[outcome]
+	for _, it := range items {
+		outcomes.add(outcomeOf(it), it)
+	}
+	groups, more := markdown.First(w.page, outcomes.groups, markdown.Ordinary)
 
 	var blocks []string
-	for _, it := range items {
-		line := fmt.Sprintf("%s %s %s", it.state.icon(), w.link(it), w.page.Text(it.result.Summary))
+	for _, g := range groups {
+		line := fmt.Sprintf("%s %s %s", g.key.state.icon(), w.links(g.items), w.page.Text(g.key.summary))
 		blocks = append(blocks, strings.TrimSpace(line))
 
-		if it.result.Output != "" {
-			blocks = append(blocks, w.page.Fence("diff", it.result.Output))
+		if g.key.output != "" {
+			blocks = append(blocks, w.page.Fence("diff", g.key.output))
 		}
 	}
 	blocks = append(blocks, markdown.AndMore(more))
@@ -94,11 +123,14 @@ func (w *writer) previews() string {
 	}
 
 	var sections []string
+	isShown := map[*graph.View]bool{}
+
 	for _, finder := range w.Plan.Tree.Finders {
 		kind := finder.Kind
 
-		if kind.View != nil {
-			sections = append(sections, w.diffs(kind))
+		if kind.View != nil && !isShown[kind.View] {
+			isShown[kind.View] = true
+			sections = append(sections, w.diffs(kind.View))
 		}
 		if kind.Preview != nil && len(planned[kind]) > 0 {
 			sections = append(sections, kind.Preview(w.page, planned[kind]))
@@ -108,11 +140,12 @@ func (w *writer) previews() string {
 	return markdown.Paragraphs(sections...)
 }
 
-// diagram draws as many of the targets as make a small picture.
+// diagram draws as many of the targets as make a small picture, in the room that
+// the pictures of the previews have left.
 func (w *writer) diagram() string {
 	const (
 		maxTargets = 32
-		maxBytes   = 2000 // GitLab draws a longer diagram only after a click
+		maxBytes   = 2000 // beyond this, summed over the page, GitLab draws only after a click
 	)
 
 	// A batch is drawn like one target.
@@ -131,7 +164,7 @@ func (w *writer) diagram() string {
 
 		drawn := diagram.OfPlan(&part)
 		text := drawn.Mermaid()
-		if len(text) > maxBytes || len(drawn.Edges) == 0 {
+		if w.mermaidBytes+len(text) > maxBytes || len(drawn.Edges) == 0 {
 			continue
 		}
 

@@ -11,17 +11,31 @@ import (
 	"scoper/internal/output/markdown"
 )
 
-// findings lists the errors, then the warnings, each with a link to its line.
+// findings lists the errors, then the warnings, each with a link to its line. One that
+// several targets report is listed once and, if it has failed them, names them.
 func (w *writer) findings() string {
 	var all finding.List
+	var reporters grouping[string]
+
 	for _, it := range w.items {
-		all = append(all, it.result.Findings...)
+		for _, f := range it.result.Findings {
+			text := f.String()
+			if reporters.byKey[text] == nil {
+				all = append(all, f)
+			}
+			reporters.add(text, it)
+		}
 	}
 
 	linesBySeverity := map[finding.Severity][]string{}
 	for _, f := range all.Sorted() {
 		place := markdown.Link(w.page.Code(fmt.Sprintf("%s:%d", f.Path, f.Line)), w.fileURL(f.Path, f.Line))
 		line := fmt.Sprintf("%s: %s (%s)", place, w.page.Text(f.Message), w.page.Code(f.Check))
+
+		targets := reporters.byKey[f.String()].items
+		if f.Severity == finding.Error && len(targets) > 1 {
+			line += ", in " + w.links(targets)
+		}
 
 		linesBySeverity[f.Severity] = append(linesBySeverity[f.Severity], line)
 	}

@@ -2,6 +2,7 @@ package comment
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"scoper/internal/affected"
@@ -14,6 +15,10 @@ type writer struct {
 	items   []item
 	batches affected.Batches
 	page    *markdown.Page
+
+	// What the pictures so far have used of GitLab's limits.
+	picturesDrawn int
+	mermaidBytes  int
 }
 
 // write returns the sections in their order. Each is "" when it has nothing to say.
@@ -49,20 +54,65 @@ func (w *writer) link(it item) string {
 // few is how many names a line has room for.
 const few = 6
 
-// links names a few targets, and counts the rest.
+// links names a few targets, and counts the rest. In a longer list, siblings share a name.
 func (w *writer) links(items []item) string {
-	shown := items
-	if len(items) > few && w.page.Limit > 0 {
-		w.page.Shortened = true
-		shown = items[:few]
+	var links []string
+	rest := items
+
+	for len(rest) > 0 {
+		if len(links) == few && w.page.Limit > 0 {
+			w.page.Shortened = true
+
+			break
+		}
+
+		named := rest[:1]
+		if len(items) > few {
+			named = leadingSiblings(rest)
+		}
+
+		links = append(links, w.linkSiblings(named))
+		rest = rest[len(named):]
 	}
 
-	links := make([]string, len(shown))
-	for i, it := range shown {
-		links[i] = w.link(it)
+	return joinSome(links, len(links)+len(rest))
+}
+
+// leadingSiblings returns the first item, and those right after it that are in the same job
+// and differ only in a last part of the id, such as a version, that is no addon or place.
+func leadingSiblings(items []item) []item {
+	const maxSiblings = 16
+
+	first := items[0]
+	isSibling := func(it item) bool {
+		endsInOwnName := it.Addon != "" && it.Environment == "" && it.Addon == first.Addon
+
+		return endsInOwnName && it.url == first.url && path.Dir(string(it.ID)) == path.Dir(string(first.ID))
 	}
 
-	return joinSome(links, len(items))
+	count := 1
+	for count < min(len(items), maxSiblings) && isSibling(items[count]) {
+		count++
+	}
+
+	return items[:count]
+}
+
+// linkSiblings writes several ids as a shell would: a/b/{1,2}.
+func (w *writer) linkSiblings(siblings []item) string {
+	first := siblings[0]
+	if len(siblings) == 1 {
+		return w.link(first)
+	}
+
+	var ends []string
+	for _, it := range siblings {
+		ends = append(ends, path.Base(string(it.ID)))
+	}
+
+	name := path.Dir(string(first.ID)) + "/{" + strings.Join(ends, ",") + "}"
+
+	return markdown.Link(w.page.Code(name), first.url)
 }
 
 // joinSome joins the first names of a list that has total entries, and counts the rest.

@@ -6,6 +6,7 @@ package diff
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -25,17 +26,22 @@ type Diff struct {
 	Errors string
 	// Hunks is a unified diff without file headers, or "".
 	Hunks string
+	// Pictures draw the Hunks, if the View can.
+	Pictures []graph.Picture
+	// Also holds the later targets to which the change does the same. See [Join].
+	Also []affected.Selected
 }
 
 // IsEmpty reports whether both revisions look the same.
 func (d Diff) IsEmpty() bool { return d.Note == "" && d.Hunks == "" }
 
-// OfPlan returns the diffs of a plan's targets that are not empty, in the plan's order.
+// OfPlan returns the diffs of a plan's targets that are not empty, in the plan's order
+// and joined.
 func OfPlan(ctx context.Context, plan *affected.Plan) []Diff {
 	// A sound comparison has found every target that differs, so a forced one does not.
 	isCompared := plan.Base != "" && plan.Fallback == ""
 
-	return load.InParallel(plan.ForPeople().Targets, func(s affected.Selected) []Diff {
+	all := load.InParallel(plan.ForPeople().Targets, func(s affected.Selected) []Diff {
 		if s.Target().Kind.View == nil || (s.IsForced() && isCompared) {
 			return nil
 		}
@@ -47,6 +53,56 @@ func OfPlan(ctx context.Context, plan *affected.Plan) []Diff {
 
 		return []Diff{d}
 	})
+
+	var joined []Diff
+	for _, d := range all {
+		joined = Join(joined, d)
+	}
+
+	return joined
+}
+
+// Join appends a diff, as append does. If its View joins equal diffs and the list has
+// one, it only adds the target to that.
+func Join(diffs []Diff, d Diff) []Diff {
+	if !d.view().JoinsEqual {
+		return append(diffs, d)
+	}
+
+	i := slices.IndexFunc(diffs, d.saysTheSameAs)
+	if i < 0 {
+		return append(diffs, d)
+	}
+
+	diffs[i].Also = append(diffs[i].Also, d.Target)
+
+	return diffs
+}
+
+func (d Diff) view() *graph.View { return d.Target.Target().Kind.View }
+
+func (d Diff) saysTheSameAs(other Diff) bool {
+	a := d.Target
+	b := other.Target
+	if a.Addon != b.Addon || a.Environment != b.Environment || a.Change != b.Change || d.view() != other.view() {
+		return false
+	}
+
+	return d.Note == other.Note && d.Errors == other.Errors && withoutPositions(d.Hunks) == withoutPositions(other.Hunks)
+}
+
+// withoutPositions drops the line numbers of hunks, which tell only how much else a text holds.
+func withoutPositions(hunks string) string {
+	var text strings.Builder
+
+	for line := range strings.Lines(hunks) {
+		if strings.HasPrefix(line, "@@") {
+			line = "@@\n"
+		}
+		text.WriteString(line)
+	}
+
+	return text.String()
 }
 
 // Of returns the diff of a target whose kind has a View.
@@ -74,6 +130,9 @@ func Of(ctx context.Context, s affected.Selected) Diff {
 		d.Hunks = hunks(before.Lines, after.Lines)
 	}
 
+	if d.Hunks != "" {
+		d.Pictures = after.Pictures
+	}
 	if d.IsEmpty() && s.Change == affected.Renamed {
 		d.Note = "It is the same under its new name."
 	}
@@ -92,7 +151,8 @@ func hunks(before, after string) string {
 func WhyNone(plan *affected.Plan) string {
 	var titles []string
 	for _, finder := range plan.Tree.Finders {
-		if view := finder.Kind.View; view != nil {
+		view := finder.Kind.View
+		if view != nil && !slices.Contains(titles, view.Title) {
 			titles = append(titles, view.Title)
 		}
 	}

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"scoper/internal/finding"
 	"scoper/internal/graph"
 	"scoper/internal/run"
@@ -49,7 +51,10 @@ func FindingsOf(results []run.Result) Findings {
 		}
 	}
 
-	all.Findings = all.Findings.Sorted()
+	// Targets may differ in what no report shows, such as whether the finding blocks them.
+	all.Findings = slices.CompactFunc(all.Findings.Sorted(), func(a, b finding.Finding) bool {
+		return a.String() == b.String() && a.Field == b.Field && a.Answer == b.Answer
+	})
 
 	return all
 }

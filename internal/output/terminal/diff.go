@@ -10,6 +10,7 @@ import (
 )
 
 // Diffs shows a unified diff for each target, under a line that says what becomes of it.
+// Targets that share a diff each have their line above it.
 func (s Style) Diffs(diffs []diff.Diff) string {
 	var out strings.Builder
 
@@ -25,6 +26,9 @@ func (s Style) Diffs(diffs []diff.Diff) string {
 
 func (s Style) writeDiff(out *strings.Builder, d diff.Diff) {
 	fmt.Fprintln(out, s.paint(bold, diffHeading(d.Target)))
+	for _, t := range d.Also {
+		fmt.Fprintln(out, s.paint(bold, diffHeading(t)))
+	}
 
 	if d.Note != "" {
 		fmt.Fprintf(out, "  %s\n", s.paint(yellow, d.Note))
