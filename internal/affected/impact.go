@@ -22,7 +22,13 @@ func assess(targets []Selected, head *load.Tree) graph.Impact {
 	var impact graph.Impact
 	for _, finder := range head.Finders {
 		if kind := finder.Kind; kind.Assess != nil {
-			impact = mergeImpacts(impact, kind.Assess(changesByKind[kind.Name], head.Config))
+			more := kind.Assess(changesByKind[kind.Name], head.Config)
+
+			// Two kinds that read the same files may find the same hazard.
+			more.Hazards = slices.DeleteFunc(more.Hazards, func(hazard graph.Hazard) bool {
+				return slices.ContainsFunc(impact.Hazards, func(said graph.Hazard) bool { return said.Message == hazard.Message })
+			})
+			impact = mergeImpacts(impact, more)
 		}
 	}
 

@@ -112,8 +112,8 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 }
 
 // Gate returns what --gate must say for some of the plan's targets. One of a
-// Gated kind may fail a pipeline only if its own files have changed. Without a
-// base that is not known, and the newest ones may.
+// Gated kind may fail a pipeline only if its own files have changed, or if another
+// target's change releases it. Without a base that is not known, and the newest ones may.
 func (p *Plan) Gate(targets []graph.Target) []string {
 	var gate []string
 	if p.Base == "" || p.Fallback != "" {
@@ -121,8 +121,23 @@ func (p *Plan) Gate(targets []graph.Target) []string {
 	}
 
 	for _, t := range targets {
-		if t.Kind.Gated && slices.ContainsFunc(p.Find(t.ID).Reasons, Reason.isOwnFile) {
-			gate = append(gate, string(t.ID))
+		selected := p.Find(t.ID)
+		if !slices.ContainsFunc(selected.Reasons, Reason.isOwnFile) {
+			continue
+		}
+
+		var ids []graph.ID
+		if t.Kind.Gated {
+			ids = append(ids, t.ID)
+		}
+		if t.Kind.Gates != nil {
+			ids = append(ids, t.Kind.Gates(graph.Change{Before: selected.Before, After: selected.After})...)
+		}
+
+		for _, id := range ids {
+			if !slices.Contains(gate, string(id)) {
+				gate = append(gate, string(id))
+			}
 		}
 	}
 

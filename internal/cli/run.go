@@ -135,6 +135,8 @@ type runWork struct {
 	targets []graph.Target
 	// gate is --gate or, in CI without that flag, what the plan calls for.
 	gate []string
+	// changed is graph.Options.Changed.
+	changed []string
 	// affected is what the plan or --affected says.
 	affected []string
 	// leftOut are the named targets that --addon-name or --environment drops.
@@ -159,14 +161,28 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 	}
 	a.warnOfFallback(plan)
 
-	gate := o.gate
-	if gate == nil && a.job.InCI {
-		gate = plan.Gate(plan.Work())
+	work := runWork{
+		head:     plan.Tree,
+		targets:  plan.Runnable(),
+		gate:     o.gate,
+		affected: plan.Affected,
+		isWhole:  plan.Origin.Everything != "" || plan.Fallback != "",
+	}
+	if work.gate == nil && a.job.InCI {
+		work.gate = plan.Gate(plan.Work())
 	}
 
-	isWhole := plan.Origin.Everything != "" || plan.Fallback != ""
+	// A whole run warns of every bundle, unless --gate names some.
+	namesBundles := slices.ContainsFunc(o.gate, func(word string) bool { return word != graph.GateNone })
 
-	return runWork{head: plan.Tree, targets: plan.Runnable(), gate: gate, affected: plan.Affected, isWhole: isWhole}, nil
+	switch {
+	case namesBundles:
+		work.changed = o.gate
+	case !work.isWhole:
+		work.changed = plan.Gate(plan.Work())
+	}
+
+	return work, nil
 }
 
 // namedWork finds the named targets on head, and narrows them. It fails if an
@@ -194,7 +210,7 @@ func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runW
 		return runWork{}, err
 	}
 
-	work := runWork{head: head, gate: o.gate, affected: affected}
+	work := runWork{head: head, gate: o.gate, changed: o.gate, affected: affected}
 	for _, t := range named {
 		if o.Keeps(t) {
 			work.targets = append(work.targets, t)
@@ -242,6 +258,8 @@ func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Run
 	runner.Run.Apply = o.apply
 	runner.Run.Confirm = confirmations(work.head, o.confirm)
 	runner.Run.Gate = work.gate
+	runner.Run.Changed = work.changed
+	runner.Run.Whole = work.isWhole
 	runner.Run.Affected = work.affected
 
 	if check := a.tipCheck(work.head); check != nil {

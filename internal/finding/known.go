@@ -37,6 +37,8 @@ func RulesOfOneRelease() []string {
 	return []string{
 		"bundle-layout",
 		"bundle-version",
+		"catalog-template",
+		"committed-catalog",
 		"crd-change",
 		"image-reference",
 		"index-content",
@@ -44,8 +46,10 @@ func RulesOfOneRelease() []string {
 		"legacy-channels",
 		"promotion",
 		"related-images",
+		"release-config",
 		"starting-csv",
 		"syntax",
+		"template-image",
 		"test-harness",
 		"upgrade-graph",
 	}

@@ -42,6 +42,9 @@ type Kind struct {
 	// Gated lets --gate name its targets. In a pipeline, one of them may fail the
 	// run only if its own files have changed.
 	Gated bool
+	// Gates returns the Gated targets that a change to one of this kind releases, although
+	// their own files may be the same.
+	Gates func(Change) []ID
 	// Baselined makes `scoper baseline` perform its targets and record their errors.
 	Baselined bool
 

@@ -18,6 +18,11 @@ type Options struct {
 	// Gate is what --gate says: ids of Gated targets, GateNewest or GateNone. It
 	// is nil when the flag is not given.
 	Gate []string
+	// Changed names, in the words of Gate, the Gated targets that the change adds or edits.
+	// Only those get warnings. It is nil if the run is not about a change.
+	Changed []string
+	// Whole says that the run is of all targets, and not only of the affected ones.
+	Whole bool
 	// Affected lists the folders of the addons that the change affects, or of all if that
 	// is not known. Only a target that ReadsAffected gets it.
 	Affected []string

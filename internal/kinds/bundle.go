@@ -31,7 +31,7 @@ func init() {
 		},
 		OfFolder: bundleTargets,
 		Count:    countBundles,
-		Readers:  load.NoReaders,
+		Readers:  readersOfCatalogs,
 	})
 }
 
@@ -41,6 +41,9 @@ func countBundles(t *load.Tree, folder string) int {
 
 func bundleTargets(t *load.Tree, folder string) []graph.Target {
 	var targets []graph.Target
+
+	shipper := operatorOf(t, folder)
+	publishes := t.Config.Registry != "" && shipper != nil && shipper.ShipsByVersion()
 
 	for _, operator := range layoutOf(t, folder).Operators {
 		settings := loadImageSettings(t, folder, "", bundles.BundleRules())
@@ -52,6 +55,7 @@ func bundleTargets(t *load.Tree, folder string) []graph.Target {
 				Addon: folder,
 				Inputs: bundleInputs{
 					Bundle:        bundle,
+					Publishes:     publishes,
 					imageSettings: settings,
 					folder:        folder,
 					registry:      t.Config.Registry,
@@ -67,9 +71,20 @@ func bundleID(folder string, bundle bundles.Bundle) graph.ID {
 	return graph.NewID(Bundle, path.Join(folder, bundle.Operator, path.Base(bundle.Folder())))
 }
 
+func bundleIDs(folder string, all []bundles.Bundle) []graph.ID {
+	ids := make([]graph.ID, len(all))
+	for i, bundle := range all {
+		ids[i] = bundleID(folder, bundle)
+	}
+
+	return ids
+}
+
 // bundleInputs is one bundle's files, and what the configuration says of it.
 type bundleInputs struct {
 	bundles.Bundle
+	// Publishes is set where the index holds only the newest catalog, and so may lack the bundle.
+	Publishes bool `json:"publishes,omitempty"`
 	imageSettings
 
 	folder   string // the addon's
@@ -85,7 +100,7 @@ func (in bundleInputs) Sources() []graph.Source {
 
 func (in bundleInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome, error) {
 	job := in.imageJob(w, in.folder)
-	err := job.Bundle(ctx, in.Bundle)
+	err := job.Bundle(ctx, in.Bundle, in.Publishes)
 
 	return imageOutcome(job, err), err
 }

@@ -1,15 +1,17 @@
 package kinds
 
-// This file holds what the bundle and index kinds share.
+// This file holds what the bundle, catalog and index kinds share.
 
 import (
 	"slices"
 
+	"scoper/internal/addon"
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/images"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/client/oci"
 	"scoper/internal/config"
+	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -17,7 +19,7 @@ import (
 
 var indexColumn = graph.Column{Title: "Index", Always: true}
 
-// indexJob builds an addon's bundles and indexes. It publishes them on the default branch.
+// indexJob builds an addon's bundles, catalogs and indexes. It publishes the images on the default branch.
 func indexJob(graph.Target) graph.Job {
 	return graph.Job{
 		Name:               "index",
@@ -43,7 +45,7 @@ func layoutOf(t *load.Tree, folder string) bundles.Layout {
 type imageSettings struct {
 	Policy       config.BundlePolicy `json:"policy"`
 	RuleSettings config.RuleSettings `json:"judge"`
-	// FailOnSkip is set only if the policy asks a registry.
+	// FailOnSkip is set only if the policy or a template asks a registry.
 	FailOnSkip config.SkipPolicy `json:"failOnSkip,omitempty"`
 
 	config yamlfile.Origin
@@ -69,6 +71,25 @@ func loadImageSettings(t *load.Tree, folder, environment string, rules []bundles
 	return settings
 }
 
+// loadCatalogSettings is loadImageSettings for a catalog or an index.
+func loadCatalogSettings(t *load.Tree, folder string, contents bundles.Contents) imageSettings {
+	// These also report what is wrong with main/config.yaml, ci.yaml and release-config.yaml.
+	fileRules := []string{
+		yamlfile.RuleSchema,
+		yamlfile.RuleUnknown,
+		yamlfile.RuleFormat,
+		yamlfile.RuleDeprecated,
+		addon.RuleUnreadable,
+	}
+
+	settings := loadImageSettings(t, folder, "", bundles.Rules(), fileRules...)
+	if contents.Template != nil && contents.Template.NeedsRegistry() {
+		settings.FailOnSkip = t.Config.Checks.FailOnSkip
+	}
+
+	return settings
+}
+
 func (s imageSettings) settingSources() []graph.Source {
 	return append(fromRuleSettings(s.config, "checks", s.RuleSettings),
 		graph.FromValue(s.config, "policy", s.Policy),
@@ -78,7 +99,7 @@ func (s imageSettings) settingSources() []graph.Source {
 
 // imageJob returns the builder of one target's images. folder is the addon's.
 func (s imageSettings) imageJob(w *graph.Work, folder string) *images.Job {
-	job := &images.Job{
+	return &images.Job{
 		Library:      graph.Shared[inspect.Library](w),
 		Registry:     graph.Shared[oci.Client](w),
 		Dir:          w.Dir,
@@ -87,18 +108,25 @@ func (s imageSettings) imageJob(w *graph.Work, folder string) *images.Job {
 		Policy:       s.Policy,
 		FailOnSkip:   s.FailOnSkip,
 		RuleSettings: s.RuleSettings,
+		Gate:         bundlesNamed(w.Gate, folder),
+		Changed:      bundlesNamed(w.Changed, folder),
+		Whole:        w.Whole,
+	}
+}
+
+// bundlesNamed returns a test for the bundles of a folder that the words of a gate name, or
+// nil if there are no words.
+func bundlesNamed(gate []string, folder string) func(bundles.Bundle) bool {
+	if gate == nil {
+		return nil
 	}
 
-	if w.Gate != nil {
-		job.Gate = func(bundle bundles.Bundle) bool {
-			byID := slices.Contains(w.Gate, string(bundleID(folder, bundle)))
-			asNewest := bundle.Newest && slices.Contains(w.Gate, graph.GateNewest)
+	return func(bundle bundles.Bundle) bool {
+		byID := slices.Contains(gate, string(bundleID(folder, bundle)))
+		asNewest := bundle.Newest && slices.Contains(gate, graph.GateNewest)
 
-			return byID || asNewest
-		}
+		return byID || asNewest
 	}
-
-	return job
 }
 
 // imageDetails is the details in the result.json of a bundle or an index.
@@ -108,7 +136,14 @@ type imageDetails struct {
 
 // imageOutcome describes a job that has ended, with the given error or without one.
 func imageOutcome(job *images.Job, err error) graph.Outcome {
-	outcome := graph.Outcome{Findings: job.Findings.Sorted(), Skipped: job.Skips}
+	outcome := graph.Outcome{Summary: job.Summary, Findings: job.Findings.Sorted(), Skipped: job.Skips}
+	if err == nil && !job.Findings.Failed() {
+		outcome.NotDone = job.NotDone
+	}
+	for _, note := range job.Notes {
+		outcome.Output += finding.Printable(note) + "\n"
+	}
+
 	if len(job.Images) == 0 {
 		return outcome
 	}

@@ -8,6 +8,7 @@ import (
 	"scoper/internal/addon"
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/images"
+	"scoper/internal/bundles/shipping"
 	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -16,8 +17,9 @@ import (
 	"scoper/internal/snapshot"
 )
 
-// Index builds the catalog of an addon's bundles and its image: index/ADDON. With
-// legacy bundles each environment has its own, index/ADDON/ENV.
+// Index builds the catalog of an addon's bundles and its image: index/ADDON. Where
+// the addon has catalog targets, that is the newest of them. With legacy bundles
+// each environment has its own, index/ADDON/ENV.
 const Index = "index"
 
 func init() {
@@ -29,6 +31,7 @@ func init() {
 			HasOwnGuard:  graph.Always, // a tag is never overwritten
 			RunsOffline:  true,
 			Job:          indexJob,
+			Gates:        releasedBundles,
 			Baselined:    true,
 			Assess:       assessIndexes,
 			Verify:       graph.ByOutput,
@@ -39,7 +42,7 @@ func init() {
 		},
 		OfFolder: indexTargets,
 		Count:    countIndexes,
-		Readers:  load.NoReaders,
+		Readers:  readersOfCatalogs,
 	})
 }
 
@@ -63,10 +66,11 @@ func indexTargets(t *load.Tree, folder string) []graph.Target {
 
 	in := loadIndex(t, folder)
 
-	// The index reads the bundles itself, so their failures do not stop it.
-	var after []graph.ID
-	for _, bundle := range in.Bundles {
-		after = append(after, bundleID(folder, bundle))
+	// The index reads the bundles itself, so their failures do not stop it. It comes after all
+	// else that reads them, and then frees their memory.
+	after := bundleIDs(folder, indexOfAllBundles(t, folder).Bundles)
+	for _, version := range catalogVersions(t, folder) {
+		after = append(after, catalogID(folder, version))
 	}
 
 	return append(targets, graph.Target{
@@ -77,11 +81,14 @@ func indexTargets(t *load.Tree, folder string) []graph.Target {
 	})
 }
 
-// hasIndex reports whether a folder has registry+v1 bundles, or something
-// unreadable in a place where they could be.
+// hasIndex reports whether a folder has registry+v1 bundles, templates or catalogs, or
+// something unreadable in a place where bundles could be.
 func hasIndex(t *load.Tree, folder string) bool {
 	layout := layoutOf(t, folder)
 	if len(layout.Operators) > 0 {
+		return true
+	}
+	if operator := operatorOf(t, folder); operator != nil && (operator.HasTemplates() || countCatalogs(t, folder) > 0) {
 		return true
 	}
 
@@ -101,34 +108,39 @@ type indexInputs struct {
 	bundles.Index
 	// Feed is main/config.yaml, or nil.
 	Feed *addon.Feed `json:"config"`
+	// Pending holds the releases that have problems, if no catalog target reports them.
+	Pending []shipping.Release `json:"pending,omitempty"`
 	imageSettings
 
 	folder string // the addon's
-	// tree is read only for the warning of index_pullers.go.
+	// tree is read only to explain a change, to warn of one, and for index_pullers.go.
 	tree *load.Tree
 }
 
+// indexOfAllBundles returns the index of a folder as it is without templates and versions of OpenShift.
+func indexOfAllBundles(t *load.Tree, folder string) bundles.Index {
+	type indexKey struct{ folder string }
+
+	return load.Cached(t, indexKey{folder}, func() bundles.Index {
+		return bundles.LoadIndex(t.Files, t.Addons.Path(folder), layoutOf(t, folder), t.Config.Registry, t.Config.IndexBaseImage)
+	})
+}
+
 func loadIndex(t *load.Tree, folder string) indexInputs {
-	layout := layoutOf(t, folder)
-	index := bundles.LoadIndex(t.Files, t.Addons.Path(folder), layout, t.Config.Registry, t.Config.IndexBaseImage)
-	index.Problems = append(index.Problems, missingFeed(t, folder)...)
-
-	// The index also reports what is wrong with main/config.yaml.
-	feedRules := []string{
-		yamlfile.RuleSchema,
-		yamlfile.RuleUnknown,
-		yamlfile.RuleFormat,
-		yamlfile.RuleDeprecated,
-		addon.RuleUnreadable,
+	in := indexInputs{
+		Index:  indexOfAllBundles(t, folder),
+		Feed:   t.Addons.Feed(folder),
+		folder: folder,
+		tree:   t,
+	}
+	if operator := operatorOf(t, folder); operator != nil {
+		in.Index, in.Pending = operator.Index()
 	}
 
-	return indexInputs{
-		Index:         index,
-		Feed:          t.Addons.Feed(folder),
-		imageSettings: loadImageSettings(t, folder, "", bundles.Rules(), feedRules...),
-		folder:        folder,
-		tree:          t,
-	}
+	in.Problems = slices.Concat(in.Problems, missingFeed(t, folder))
+	in.imageSettings = loadCatalogSettings(t, folder, in.Contents)
+
+	return in
 }
 
 // missingFeed reports bundles in main/ that have no config.yaml.
@@ -147,9 +159,6 @@ func (in indexInputs) Sources() []graph.Source {
 	sources := slices.Concat(in.settingSources(), graph.FromProblems(in.Problems))
 	sources = append(sources, graph.FromValue(in.config, "", names), graph.FromFolder(in.Package))
 
-	if in.Graph != bundles.Replaces {
-		sources = append(sources, graph.FromValue(in.file(bundles.CIFile), "updateGraph", in.Graph))
-	}
 	if in.Version != "" {
 		sources = append(sources, graph.FromValue(in.file(bundles.VersionFile), "version", in.Version))
 	}
@@ -157,11 +166,7 @@ func (in indexInputs) Sources() []graph.Source {
 		sources = append(sources, fromFile(in.Feed.File, in.Feed.FeedFields))
 	}
 
-	for _, bundle := range in.Bundles {
-		sources = append(sources, graph.Through(bundleID(in.folder, bundle), graph.FromFolder(bundle.Files))...)
-	}
-
-	return sources
+	return slices.Concat(sources, fromContents(in.tree, in.folder, in.Contents), fromReleases(in.folder, in.Pending))
 }
 
 // file returns the origin of a file in the addon's folder.
@@ -176,7 +181,7 @@ func (in indexInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome
 	}
 
 	job := in.imageJob(w, in.folder)
-	err := job.Index(ctx, index)
+	err := job.Index(ctx, index, in.Pending)
 	job.WarnIfPrivate(ctx, func() []images.Puller { return pullersOfIndex(in.tree, in.folder) })
 
 	return imageOutcome(job, err), err

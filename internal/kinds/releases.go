@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"scoper/internal/bundles"
 	"scoper/internal/finding"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -42,13 +43,18 @@ func (in indexInputs) release() string {
 		return version
 	}
 
+	// The index of the newest catalog may lack the operator's newest bundle.
+	var topLevel bundles.Operator
 	for _, bundle := range in.Bundles {
-		if bundle.Newest && bundle.Operator == "" {
-			return strings.TrimPrefix(path.Base(bundle.Folder()), "v")
+		if bundle.Operator == "" {
+			topLevel.Bundles = append(topLevel.Bundles, bundle.Folder())
 		}
 	}
+	if len(topLevel.Bundles) == 0 {
+		return ""
+	}
 
-	return ""
+	return strings.TrimPrefix(path.Base(topLevel.Newest()), "v")
 }
 
 // Releases lists what some folders hold, in the environments that keep accepts.

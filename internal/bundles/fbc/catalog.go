@@ -124,6 +124,16 @@ func (c Catalog) WithImages(images map[string]string) Catalog {
 	return c
 }
 
+// Whole returns the catalog as one value of operator-registry.
+func (c Catalog) Whole() declcfg.DeclarativeConfig {
+	whole := c.Config
+	for _, bundle := range c.Bundles {
+		whole.Bundles = append(whole.Bundles, bundle.Bundle)
+	}
+
+	return whole
+}
+
 // Sources lists the bundles that were read for the catalog.
 func (c Catalog) Sources() []*inspect.Bundle {
 	var sources []*inspect.Bundle

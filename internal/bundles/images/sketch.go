@@ -50,6 +50,33 @@ func SketchOf(
 	}
 }
 
+// SketchOfLegacy is SketchOf for legacy bundles.
+func SketchOfLegacy(ctx context.Context, library *inspect.Library, legacy bundles.Legacy) (Sketch, error) {
+	j := &Job{Library: library, Offline: true}
+
+	all, err := library.ReadAll(ctx, legacy.Bundles, legacy.Package)
+	if err != nil {
+		return Sketch{}, err
+	}
+	if problems := readProblems(legacy, all); len(problems) > 0 {
+		return Sketch{}, errors.New(problems.Sorted().String())
+	}
+
+	accepted, fatal := j.withoutRefused(j.legacyMembers(all, legacy.Channels))
+	if len(fatal) > 0 {
+		return Sketch{}, errors.New(fatal.Sorted().String())
+	}
+
+	arranged, problems := catalog.NewLegacy(accepted, legacy)
+	if arranged == nil {
+		return Sketch{}, errors.New(problems.Sorted().String())
+	}
+
+	built, err := fbc.Of(arranged)
+
+	return Sketch{Catalog: built}, err
+}
+
 func sketchArranged(contents bundles.Contents, members []member) (Sketch, error) {
 	arranged := catalog.Arrange(bundlesOf(members), contents)
 

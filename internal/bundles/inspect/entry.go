@@ -12,6 +12,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 )
 
 // Entry returns the bundle in opm's format, without its manifests. image is the bundle's
@@ -46,10 +47,13 @@ func (r *reader) checkEntry() {
 	}
 
 	problems := slices.Concat(r.checkImageNames(), r.checkPackageProperty(), r.checkRelease())
-	if len(problems) > 0 {
-		r.report(problems...)
-		r.Refused = &problems[0]
+	if len(problems) == 0 {
+		return
 	}
+	r.Refused = &problems[0]
+
+	// OLM's validator reports the related images.
+	r.report(problems.Where(func(f finding.Finding) bool { return !yamlfile.Under(f.Field, "spec.relatedImages") })...)
 }
 
 func (r *reader) checkImageNames() finding.List {

@@ -9,8 +9,8 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// mappingField is where ci.yaml maps templates to catalogs.
-const mappingField = "fbc.catalog_mapping"
+// MappingField is where ci.yaml maps templates to catalogs.
+const MappingField = "fbc.catalog_mapping"
 
 var schema yamlfile.Schema
 
@@ -75,7 +75,7 @@ func readCI(files fs.FS, name string) ciSettings {
 		s.errorf("updateGraph", "with fbc.enabled the templates give the upgrade graph; remove updateGraph")
 	}
 	for i, m := range file.FBC.Mappings {
-		m.field = yamlfile.Item(mappingField, i)
+		m.field = yamlfile.Item(MappingField, i)
 		s.add(m)
 	}
 

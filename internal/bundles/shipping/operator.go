@@ -184,7 +184,7 @@ func (o *Operator) Index() (bundles.Index, []Release) {
 	if len(all) > 0 {
 		// With a fault in the mapping, this may not be the newest catalog, or not its template.
 		isInMapping := func(f finding.Finding) bool {
-			return f.Severity == finding.Error && yamlfile.Under(f.Field, mappingField)
+			return f.Severity == finding.Error && yamlfile.Under(f.Field, MappingField)
 		}
 
 		index.Contents = o.contents(all[len(all)-1])

@@ -11,6 +11,7 @@ import (
 	"scoper/internal/finding"
 	"scoper/internal/format/words"
 	"scoper/internal/format/yamlfile"
+	"scoper/internal/graph"
 )
 
 // ReleaseFile lies in a bundle's folder, and says which templates the bundle is to join.
@@ -45,6 +46,13 @@ type releaseFile struct {
 	// Merge only steers Red Hat's bot.
 	Merge     bool       `json:"merge"`
 	Additions []Addition `json:"catalog_templates" must:"fill" example:"[{template_name: basic.yaml, channels: [stable]}]"`
+}
+
+// IsSameAs reports whether two releases put the same bundle in the same places.
+func (r Release) IsSameAs(other Release) bool {
+	isSameFile := graph.Digest([]any{r.Additions, r.Problems}) == graph.Digest([]any{other.Additions, other.Problems})
+
+	return isSameFile && r.Bundle.Hash() == other.Bundle.Hash()
 }
 
 // into returns the release with only its additions to one template.
@@ -169,7 +177,7 @@ func (o *Operator) checkAddition(file yamlfile.Origin, a Addition) finding.List 
 			names = append(names, m.Template)
 		}
 
-		hint := cmp.Or(finding.DidYouMean(a.Template, names), "; add it to "+mappingField+", or name another")
+		hint := cmp.Or(finding.DidYouMean(a.Template, names), "; add it to "+MappingField+", or name another")
 		errorf("template_name", "ci.yaml maps no template named %s%s", yamlfile.Quote(a.Template), hint)
 
 	case bundles.TemplateType(m.Type) == bundles.SemverTemplate:

@@ -86,6 +86,19 @@ func (r *Repository) committedFolder(operator string, version versions.OpenShift
 	return r.files.Folder(path.Join(r.Dir, version.String(), operator), nil)
 }
 
+// CommittedFiles lists the paths of the files in an operator's committed catalogs.
+func (r *Repository) CommittedFiles(operator string) []string {
+	var paths []string
+	for _, version := range r.committed[operator] {
+		folder := r.committedFolder(operator, version)
+		for _, file := range folder.Files {
+			paths = append(paths, path.Join(folder.Path, file.Name))
+		}
+	}
+
+	return paths
+}
+
 // ChangedOperators names the operators whose committed catalogs differ between two revisions.
 func ChangedOperators(base, head *Repository) []string {
 	either := slices.Concat(base.CommittedOperators(), head.CommittedOperators())

@@ -1,0 +1,108 @@
+package kinds
+
+// This file gives catalogs, indexes and legacy indexes one shape, for all that compares them.
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"scoper/internal/bundles"
+	"scoper/internal/bundles/shipping"
+	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
+	"scoper/internal/graph"
+	"scoper/internal/graph/load"
+)
+
+// graphInputs is those inputs of a catalog or an index that can change its upgrade graph.
+type graphInputs struct {
+	Contents bundles.Contents
+	Pending  []shipping.Release
+	// Errors leave it unknown where the graph's edges come from.
+	Errors yamlfile.Problems
+	// Legacy is set in place of the others.
+	Legacy *legacyIndex
+
+	tree *load.Tree
+}
+
+// graphInputsOf returns nil if there is no target.
+func graphInputsOf(t *graph.Target) *graphInputs {
+	if t == nil {
+		return nil
+	}
+
+	switch in := t.Inputs.(type) {
+	case legacyIndexInputs:
+		content := in.Index
+		content.Repository = ""
+		content.Base = ""
+
+		return &graphInputs{Legacy: &content}
+
+	case catalogInputs:
+		return &graphInputs{Contents: in.Contents, Pending: in.Pending, Errors: graphModeErrors(in.Problems), tree: in.tree}
+
+	default:
+		index := in.(indexInputs)
+
+		return &graphInputs{Contents: index.Contents, Pending: index.Pending, Errors: graphModeErrors(index.Problems), tree: index.tree}
+	}
+}
+
+func graphModeErrors(problems yamlfile.Problems) yamlfile.Problems {
+	isAboutGraphMode := func(f finding.Finding) bool {
+		return strings.HasSuffix(f.Path, "/"+bundles.CIFile) && !yamlfile.Under(f.Field, "fbc")
+	}
+
+	return yamlfile.Problems(finding.List(problems).Where(isAboutGraphMode).Errors())
+}
+
+// digest leaves out the registry, which changes every index and no graph.
+func (in graphInputs) digest() string {
+	sources := in.Contents.BundleSources()
+	in.Contents.Bundles = nil
+
+	return graph.Digest([]any{in, sources})
+}
+
+// releasesSince returns the pending releases that are new or edited. Of a catalog that is
+// itself new, only the operator's newest bundle is taken for that.
+func (in graphInputs) releasesSince(base *graphInputs) []shipping.Release {
+	return slices.DeleteFunc(slices.Clone(in.Pending), func(release shipping.Release) bool {
+		if base == nil {
+			return !release.Bundle.Newest
+		}
+
+		return slices.ContainsFunc(base.Pending, release.IsSameAs)
+	})
+}
+
+// releasedBundles returns the bundles that a change adds to a template, or asks to have added.
+// A template that is new brings its history along, and releases none of that.
+func releasedBundles(change graph.Change) []graph.ID {
+	base := graphInputsOf(change.Before)
+	head := graphInputsOf(change.After)
+
+	var released []bundles.Bundle
+	for _, release := range head.releasesSince(base) {
+		released = append(released, release.Bundle)
+	}
+
+	if base != nil && isSameTemplate(base.Contents.Template, head.Contents.Template) {
+		for _, bundle := range head.Contents.Bundles {
+			isThis := func(listed bundles.Bundle) bool { return listed.Folder() == bundle.Folder() }
+			if !slices.ContainsFunc(base.Contents.Bundles, isThis) {
+				released = append(released, bundle)
+			}
+		}
+	}
+
+	return bundleIDs(path.Base(head.Contents.Dir), released)
+}
+
+// isSameTemplate reports whether both are one file, which could be read before.
+func isSameTemplate(before, after *bundles.CatalogTemplate) bool {
+	return before != nil && after != nil && before.Content != nil && before.Origin.Path == after.Origin.Path
+}
