@@ -100,7 +100,8 @@ func (in bundleInputs) Sources() []graph.Source {
 
 func (in bundleInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome, error) {
 	job := in.imageJob(w, in.folder)
-	err := job.Bundle(ctx, in.Bundle, in.Publishes)
+	job.PublishesBundle = in.Publishes
+	err := job.Bundle(ctx, in.Bundle)
 
 	return imageOutcome(job, err), err
 }

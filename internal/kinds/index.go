@@ -181,7 +181,8 @@ func (in indexInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome
 	}
 
 	job := in.imageJob(w, in.folder)
-	err := job.Index(ctx, index, in.Pending)
+	job.CheckReleases(in.Pending)
+	err := job.Index(ctx, index)
 	job.WarnIfPrivate(ctx, func() []images.Puller { return pullersOfIndex(in.tree, in.folder) })
 
 	return imageOutcome(job, err), err

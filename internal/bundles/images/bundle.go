@@ -9,8 +9,8 @@ import (
 )
 
 // Bundle validates a bundle, and builds and saves its image. Its index publishes that, unless
-// publishes is set: an index that holds only one catalog does not have every bundle.
-func (j *Job) Bundle(ctx context.Context, source bundles.Bundle, publishes bool) error {
+// the job PublishesBundle.
+func (j *Job) Bundle(ctx context.Context, source bundles.Bundle) error {
 	bundle, err := j.Library.Read(ctx, source.Source, "")
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func (j *Job) Bundle(ctx context.Context, source bundles.Bundle, publishes bool)
 		return err
 	}
 
-	return j.saveAndPublish(ctx, image, publishes && j.Apply && !j.Findings.Failed())
+	return j.saveAndPublish(ctx, image, j.Apply && j.PublishesBundle && !j.Findings.Failed())
 }
 
 // buildBundleImage returns an image of its own, whose content the operator's other targets share.

@@ -21,6 +21,7 @@ const largeCatalog = 50 << 20
 // also checks the committed one, and rehearses the pending releases. It publishes nothing.
 func (j *Job) Catalog(ctx context.Context, c shipping.Catalog) error {
 	j.report(c.Problems...)
+	j.CheckReleases(c.Pending)
 
 	members, err := j.readMembers(ctx, c.Bundles)
 	if err != nil {

@@ -14,22 +14,18 @@ import (
 	"scoper/internal/bundles/catalog"
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/inspect"
-	"scoper/internal/bundles/shipping"
 	"scoper/internal/client/oci"
 	"scoper/internal/finding"
 )
 
 // Index builds the catalog and the images of an addon. With Apply and a registry, it
 // publishes the bundles, the package and last the index, so that an index never names an
-// image that is not there. pending are the releases that no catalog target reports.
-func (j *Job) Index(ctx context.Context, index bundles.Index, pending []shipping.Release) error {
+// image that is not there.
+func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 	// The targets of the bundles and the catalogs come first, so the index is their last reader.
 	defer j.forget(index)
 
 	j.report(index.Problems...)
-	for _, release := range pending {
-		j.reportOfRelease(release, release.Problems...)
-	}
 
 	if index.NothingShips != "" {
 		j.NotDone = index.NothingShips

@@ -32,6 +32,8 @@ type Job struct {
 	Offline bool
 	// Apply asks for the images to be published.
 	Apply bool
+	// PublishesBundle makes Bundle publish its image, for an index that may not hold it.
+	PublishesBundle bool
 	// Gate reports whether a bundle may fail the run. It is nil outside a pipeline.
 	// Then every bundle may fail its own target, and those that are being released
 	// may also fail a catalog, and keep the index from being published.

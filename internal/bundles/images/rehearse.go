@@ -78,18 +78,20 @@ func (r rehearsal) holds(m member) bool {
 	return r.catalog != nil && slices.ContainsFunc(r.catalog.Bundles, func(b fbc.Bundle) bool { return b.Name == m.bundle.Name })
 }
 
-// rehearse reports what is wrong with a catalog's pending releases, and what the others make
-// of its graph. Like its bundle, a release can fail a run only while it is gated.
+// rehearse reports what the pending releases make of a catalog's graph. Like its bundle, a
+// release can fail a run only while it is gated.
 func (j *Job) rehearse(ctx context.Context, c shipping.Catalog, members []member) error {
 	if len(c.Pending) == 0 {
 		return nil
 	}
 
 	current := j.startRehearsal(ctx, c.Contents, members)
+	if current == nil {
+		return nil
+	}
 
 	for _, release := range c.Pending {
-		j.reportOfRelease(release, release.Problems...)
-		if current == nil || finding.List(release.Problems).Failed() {
+		if finding.List(release.Problems).Failed() {
 			continue
 		}
 
@@ -117,6 +119,13 @@ func (j *Job) rehearse(ctx context.Context, c shipping.Catalog, members []member
 	}
 
 	return nil
+}
+
+// CheckReleases reports what is wrong with the files of pending releases.
+func (j *Job) CheckReleases(pending []shipping.Release) {
+	for _, release := range pending {
+		j.reportOfRelease(release, release.Problems...)
+	}
 }
 
 // reportOfRelease is reportOf for a release. In a run of a change, an old one that never
