@@ -11,8 +11,12 @@ import (
 	"scoper/internal/output/markdown"
 )
 
-// maxNameLength is how many characters of a name or range are shown.
-const maxNameLength = 48
+const (
+	// maxNameLength is how many characters of a name or range are shown.
+	maxNameLength = 48
+	// maxNodesAcross is how many nodes fit side by side. Mermaid shrinks the text of a wider picture.
+	maxNodesAcross = 5
+)
 
 // look is how a change is marked. The arrow and the label say it without the colour.
 // Only lines are coloured, so that text stays readable in a dark theme.
@@ -30,6 +34,9 @@ var looks = []look{
 // mermaid returns the flowchart. Users' text stands only in quoted labels, and never in an id.
 func (x *excerpt) mermaid() string {
 	lines := []string{"flowchart LR"}
+	if len(x.nodes) > maxNodesAcross {
+		lines = []string{"flowchart TB"}
+	}
 
 	for _, n := range x.nodes {
 		lines = append(lines, x.id(n)+x.shape(n))

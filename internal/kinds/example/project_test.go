@@ -48,13 +48,22 @@ func demo(t *testing.T) repotest.Files {
 func (p project) scoper(status int, env map[string]string, args ...string) string {
 	p.t.Helper()
 
+	stdout, _ := p.scoperWithLog(status, env, args...)
+
+	return stdout
+}
+
+// scoperWithLog also returns standard error.
+func (p project) scoperWithLog(status int, env map[string]string, args ...string) (printed, log string) {
+	p.t.Helper()
+
 	var stdout, stderr strings.Builder
 	args = slices.Concat(args, []string{"-C", p.dir, "--head", "HEAD", "--base", p.base})
 	getenv := func(name string) string { return env[name] }
 
 	require.Equal(p.t, status, cli.Main(p.t.Context(), args, &stdout, &stderr, getenv), stdout.String()+stderr.String())
 
-	return stdout.String()
+	return stdout.String(), stderr.String()
 }
 
 // result returns what a run has left for a target.

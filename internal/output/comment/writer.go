@@ -54,7 +54,7 @@ func (w *writer) link(it item) string {
 // few is how many names a line has room for.
 const few = 6
 
-// links names a few targets, and counts the rest. In a longer list, siblings share a name.
+// links names a few targets, and counts the rest. Siblings count as one name.
 func (w *writer) links(items []item) string {
 	var links []string
 	rest := items
@@ -66,11 +66,7 @@ func (w *writer) links(items []item) string {
 			break
 		}
 
-		named := rest[:1]
-		if len(items) > few {
-			named = leadingSiblings(rest)
-		}
-
+		named := leadingSiblings(rest)
 		links = append(links, w.linkSiblings(named))
 		rest = rest[len(named):]
 	}
@@ -81,7 +77,10 @@ func (w *writer) links(items []item) string {
 // leadingSiblings returns the first item, and those right after it that are in the same job
 // and differ only in a last part of the id, such as a version, that is no addon or place.
 func leadingSiblings(items []item) []item {
-	const maxSiblings = 16
+	const (
+		minSiblings = 4 // fewer are easy to read in full
+		maxSiblings = 16
+	)
 
 	first := items[0]
 	isSibling := func(it item) bool {
@@ -93,6 +92,10 @@ func leadingSiblings(items []item) []item {
 	count := 1
 	for count < min(len(items), maxSiblings) && isSibling(items[count]) {
 		count++
+	}
+
+	if count < minSiblings {
+		return items[:1]
 	}
 
 	return items[:count]

@@ -119,3 +119,21 @@ func TestCodeQualityFingerprintsAreDistinctAndSurviveMovedLines(t *testing.T) {
 	assert.ElementsMatch(t, want, slices.Collect(maps.Values(issues)))
 	assert.Equal(t, issues, moved)
 }
+
+func TestAFindingIsOneIssueWhetherOrNotItBlocks(t *testing.T) {
+	fault := finding.Errorf("syntax", "csv.yaml", 3, "not valid YAML")
+	blocking := fault
+	blocking.Blocks = true
+
+	bundle := resultOf("bundle/oak/1.0.0", run.Failed)
+	bundle.Findings = finding.List{fault}
+	index := resultOf("index/oak", run.Failed)
+	index.Findings = finding.List{blocking}
+
+	codeQuality, err := report.CodeQuality([]run.Result{bundle, index})
+	require.NoError(t, err)
+
+	var issues []json.RawMessage
+	require.NoError(t, json.Unmarshal(codeQuality, &issues))
+	assert.Len(t, issues, 1)
+}

@@ -150,7 +150,7 @@ func whereToLook(hidden []reported, dir string) []string {
 	return []string{
 		fmt.Sprintf("Not shown: %s. All are in %s.",
 			counted(len(hidden), "warning"), path.Join(dir, "<target id>", artifact.ResultFile)),
-		fmt.Sprintf("A run of named targets lists all of theirs, as in `scoper run %s`.", name),
+		fmt.Sprintf("To list them, name targets in place of --all, such as %s.", name),
 	}
 }
 
