@@ -161,14 +161,17 @@ func TestACommentHasAFewWholePictures(t *testing.T) {
 	env := server.Env()
 	env["GITLAB_TOKEN"] = gitlabtest.Token
 	env["CI_COMMIT_SHA"] = p.head
+	env["CI_PIPELINE_SOURCE"] = "merge_request_event"
 	env["CI_PIPELINE_ID"] = "11"
 	env["CI_MERGE_REQUEST_IID"] = fmt.Sprint(iid)
 
-	full := p.scoper(0, env, "report")
+	full := p.scoper(0, env, "report", "--dry-run")
 	assert.Equal(t, 40, strings.Count(full, "```mermaid"))
 
+	_, log := p.scoperWithLog(0, env, "report")
+
 	notes := server.Notes(iid)
-	require.Len(t, notes, 1)
+	require.Len(t, notes, 1, log)
 
 	comment := notes[0].Body
 	assert.Equal(t, 8, strings.Count(comment, "```mermaid"))
