@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 //
 //	demo                  commit testdata/repos/demo and the script's files on main,
 //	                      and check out a new branch, topic
+//	operators             the same with testdata/repos/operators
 //	edit FILE OLD NEW     replace text in a file; \n is a newline
 //	commit                commit everything, and set $COMMIT
 //	status N PROGRAM ...  run a program, and expect the exit status N
@@ -31,7 +32,7 @@ func TestMain(m *testing.M) {
 //	                      targets; -ID is a target that was removed
 //	ocm ...               start and inspect a mock of OCM; see cmdOCM
 func TestScripts(t *testing.T) {
-	demoDir, err := filepath.Abs("../../testdata/repos/demo")
+	repos, err := filepath.Abs("../../testdata/repos")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,12 +42,13 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup:               setUp,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"demo":    func(ts *testscript.TestScript, _ bool, _ []string) { startDemo(ts, demoDir) },
-			"edit":    cmdEdit,
-			"commit":  func(ts *testscript.TestScript, _ bool, _ []string) { commitAll(ts) },
-			"status":  cmdStatus,
-			"selects": cmdSelects,
-			"ocm":     cmdOCM,
+			"demo":      func(ts *testscript.TestScript, _ bool, _ []string) { startDemo(ts, repos+"/demo") },
+			"operators": func(ts *testscript.TestScript, _ bool, _ []string) { startDemo(ts, repos+"/operators") },
+			"edit":      cmdEdit,
+			"commit":    func(ts *testscript.TestScript, _ bool, _ []string) { commitAll(ts) },
+			"status":    cmdStatus,
+			"selects":   cmdSelects,
+			"ocm":       cmdOCM,
 		},
 	})
 }

@@ -114,7 +114,7 @@ func catalogTargetsWithoutFolder(t *load.Tree) []graph.Target {
 // readersOfCatalogs returns the operators whose committed catalogs have changed, or all
 // folders if the versions of OpenShift have.
 func readersOfCatalogs(base, head *load.Tree, _ []string) []string {
-	if !slices.Equal(shippingOf(base).Versions, shippingOf(head).Versions) {
+	if shipping.AnyMayDiffer(shippingOf(base), shippingOf(head)) {
 		return slices.Concat(base.Folders(), head.Folders())
 	}
 

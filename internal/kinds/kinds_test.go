@@ -1,6 +1,7 @@
 package kinds_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,6 +34,9 @@ tasks:
 func TestCountAgreesWithEveryKind(t *testing.T) {
 	repo := repotest.New(t)
 	demo := repotest.Demo(t).With(repotest.Files{".scoper.yaml": configWithEveryKind})
+	for name, content := range repotest.Operators(t).Without(".scoper.yaml") {
+		demo[strings.Replace(name, "operators/", "addons/", 1)] = content
+	}
 	commit := repo.Commit(demo)[0]
 
 	files, err := repo.Open().Commit(t.Context(), commit)

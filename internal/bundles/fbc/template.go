@@ -126,11 +126,17 @@ func inPlainWords(err error) error {
 // namePattern matches the words of a message, among which are names of channels and bundles.
 var namePattern = regexp.MustCompile(`[^\s",:\[\]{};]+`)
 
+// packagePattern matches the mention of a package, which says nothing of where a fault is.
+var packagePattern = regexp.MustCompile(`package "[^"]*"`)
+
 // Blame returns an error in a template, at the line of the last thing in it that the cause names.
 func Blame(t *bundles.CatalogTemplate, cause error) finding.Finding {
+	words := namePattern.FindAllString(packagePattern.ReplaceAllString(cause.Error(), ""), -1)
+
 	line := 0
-	for _, word := range slices.Backward(namePattern.FindAllString(cause.Error(), -1)) {
-		if line = t.LineOf(word); line > 0 {
+	for _, word := range slices.Backward(words) {
+		line = t.LineOf(word)
+		if line > 0 {
 			break
 		}
 	}

@@ -28,19 +28,53 @@ func (c Catalog) Validate() error {
 	}
 
 	if _, err := declcfg.ConvertToModel(config); err != nil {
-		return errors.New(strings.Join(sortedLeaves(err.Error()), "; "))
+		return explain(err)
 	}
 
 	// operator-registry looks for entries without a bundle only in a package's last channel.
 	for _, channel := range c.Config.Channels {
 		for _, entry := range channel.Entries {
 			if c.find(channel.Package, entry.Name) == nil {
-				return fmt.Errorf("channel %q has the entry %q, and no olm.bundle has that name", channel.Name, entry.Name)
+				return fmt.Errorf("channel %q has the entry %q, and no olm.bundle has that name; add one, or correct the name",
+					channel.Name, entry.Name)
 			}
 		}
 	}
 
 	return nil
+}
+
+// remedy is what to do about those errors of operator-registry that hold a phrase.
+type remedy struct {
+	phrase string
+	advice string
+}
+
+var remedies = []remedy{
+	{"multiple channel heads", "have the newest replace or skip the others"},
+	{"stranded bundles", "have a bundle on the head's chain of replaces name each of them, or take them out"},
+	{"cycle in replaces chain", "a bundle may replace only an older one"},
+	{"no channel head", "a bundle may replace or skip only older ones"},
+	{"must contain at least one bundle", "give the channel an entry or, if it is the defaultChannel, name one that exists"},
+	{"not found in any channel entries", "add it to a channel, or take its olm.bundle out"},
+	{"no olm.bundle blobs found", "add an olm.bundle for each, or correct the names"},
+}
+
+// explain puts operator-registry's tree of errors on one line, with what to do about them.
+func explain(err error) error {
+	leaves := sortedLeaves(err.Error())
+
+	for i, leaf := range leaves {
+		leaves[i] = strings.TrimPrefix(leaf, "invalid index: ")
+
+		for _, r := range remedies {
+			if strings.Contains(leaf, r.phrase) {
+				leaves[i] += "; " + r.advice
+			}
+		}
+	}
+
+	return errors.New(strings.Join(leaves, "; "))
 }
 
 // toValidate returns a copy of the object, since validation rewrites properties in place.

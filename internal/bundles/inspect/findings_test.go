@@ -99,9 +99,8 @@ func TestFindings(t *testing.T) {
 			unusable: true,
 		},
 		{
-			files:    edit(annotationsFile, "channels.v1: stable", "channels.v1: ','"),
-			want:     `annotations.yaml:6: .*one or more channels`,
-			unusable: true,
+			files: edit(annotationsFile, "channels.v1: stable", "channels.v1: ','"),
+			want:  `annotations.yaml:6: .*one or more channels`,
 		},
 		{
 			files: edit(annotationsFile, "default.v1: stable", "default.v1: ''"),

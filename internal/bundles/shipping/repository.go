@@ -1,6 +1,7 @@
 package shipping
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"path"
@@ -24,6 +25,8 @@ type Repository struct {
 	Versions []versions.OpenShift
 	// committed lists the versions that have a committed catalog, by operator, oldest first.
 	committed map[string][]versions.OpenShift
+	// isObscured says that a folder cannot be listed, and so may hide any operator's catalog.
+	isObscured bool
 }
 
 // Open lists catalogs/, and reads no file. configured is openshiftVersions; if that is nil,
@@ -37,7 +40,7 @@ func Open(files *snapshot.Snapshot, addonsDir string, configured []versions.Open
 	}
 
 	var found []versions.OpenShift
-	for _, name := range subfolders(files, r.Dir) {
+	for _, name := range r.subfolders(r.Dir) {
 		version, err := versions.ParseOpenShift(name)
 		if err == nil && name == version.String() {
 			found = append(found, version)
@@ -46,7 +49,7 @@ func Open(files *snapshot.Snapshot, addonsDir string, configured []versions.Open
 	found = sortedVersions(found)
 
 	for _, version := range found {
-		for _, operator := range subfolders(files, path.Join(r.Dir, version.String())) {
+		for _, operator := range r.subfolders(path.Join(r.Dir, version.String())) {
 			r.committed[operator] = append(r.committed[operator], version)
 		}
 	}
@@ -60,8 +63,11 @@ func Open(files *snapshot.Snapshot, addonsDir string, configured []versions.Open
 }
 
 // subfolders lists the names in dir that are not hidden and may be folders, as a link may.
-func subfolders(files fs.FS, dir string) []string {
-	entries, _ := fs.ReadDir(files, dir)
+func (r *Repository) subfolders(dir string) []string {
+	entries, err := r.files.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.isObscured = true
+	}
 
 	var names []string
 	for _, entry := range entries {
@@ -97,6 +103,12 @@ func (r *Repository) CommittedFiles(operator string) []string {
 	}
 
 	return paths
+}
+
+// AnyMayDiffer reports whether the catalogs of any operator may differ between two revisions,
+// and not only those of ChangedOperators.
+func AnyMayDiffer(base, head *Repository) bool {
+	return base.isObscured || head.isObscured || !slices.Equal(base.Versions, head.Versions)
 }
 
 // ChangedOperators names the operators whose committed catalogs differ between two revisions.

@@ -28,9 +28,14 @@ const LinkTo = "link to "
 const SubmoduleAt = "submodule at "
 
 // Demo returns the files of testdata/repos/demo.
-func Demo(t require.TestingT) Files {
+func Demo(t require.TestingT) Files { return example(t, "demo") }
+
+// Operators returns the files of testdata/repos/operators, an OLM monorepo with catalogs.
+func Operators(t require.TestingT) Files { return example(t, "operators") }
+
+func example(t require.TestingT, name string) Files {
 	_, thisFile, _, _ := runtime.Caller(0)
-	return Read(t, filepath.Join(filepath.Dir(thisFile), "../../../testdata/repos/demo"))
+	return Read(t, filepath.Join(filepath.Dir(thisFile), "../../../testdata/repos", name))
 }
 
 // Read returns the files below a folder.

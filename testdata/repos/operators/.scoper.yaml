@@ -1,0 +1,1 @@
+addonsDir: operators
