@@ -88,7 +88,7 @@ func TestOpmAgreesOnCommunityOperators(t *testing.T) {
 	mustRun(t, root, "tar", "-xzf", realDataPath(t, "operators.tar.gz"))
 
 	// As published, kaoto's 2.4.0 skips 2.3.0 and replaces nothing, which leaves every
-	// older version without an upgrade.
+	// older version out of the catalog.
 	kaotoConfig := filepath.Join(root, "operators/kaoto-operator/ci.yaml")
 	require.NoError(t, os.WriteFile(kaotoConfig, []byte("updateGraph: semver-skippatch\n"), 0o644))
 
