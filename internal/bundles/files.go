@@ -1,7 +1,9 @@
 package bundles
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -14,6 +16,17 @@ type File struct {
 	// Path is the file's path in the repository, where its author finds it.
 	Path string
 	Data []byte
+	// ID is equal only for files with equal Data. Only Source.Read sets it.
+	ID string
+}
+
+// identifiedFile returns a file with an ID. objectID is git's, or "" if git has none.
+func identifiedFile(name string, data []byte, objectID string) File {
+	file := File{Path: name, Data: data, ID: objectID}
+	if objectID == "" {
+		file.ID = fmt.Sprintf("sha256:%x", sha256.Sum256(data))
+	}
+	return file
 }
 
 // Ignored reports whether a file in a bundle's folder is for people alone, and

@@ -72,7 +72,7 @@ func (s Source) Read() ([]File, finding.List) {
 		}
 
 		if text, expanded := s.Templates[file.Name]; expanded {
-			files = append(files, File{Path: filePath, Data: []byte(text)})
+			files = append(files, identifiedFile(filePath, []byte(text), ""))
 			continue
 		}
 		if s.Flat && isTemplate(file.Name) {
@@ -85,7 +85,7 @@ func (s Source) Read() ([]File, finding.List) {
 			findings = append(findings, Unreadable(filePath, err))
 			continue
 		}
-		files = append(files, File{Path: filePath, Data: data})
+		files = append(files, identifiedFile(filePath, data, file.ID))
 	}
 	return files, findings
 }

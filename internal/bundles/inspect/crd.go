@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 
 	"github.com/operator-framework/api/pkg/validation"
+	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 )
@@ -23,11 +24,14 @@ type parsedCRD struct {
 func (p *parser) readCRD() {
 	p.crd = &parsedCRD{sum: sha256.Sum256(p.data)}
 
+	emptyWellTypedSchemas(p.root)
+	p.data, _ = kubernetesJSON(p.root, 0) // it had no error with the schemas
+
 	typed := p.decodeCRD()
 	if typed == nil {
 		return
 	}
-	p.stub.Object["spec"] = crdStubSpec(p.object["spec"])
+	p.stub.Object["spec"] = crdStubSpec(valueAt(p.root, "spec"))
 	p.validateCRD(typed)
 }
 
@@ -94,14 +98,16 @@ func (p *parser) validateCRD(typed any) {
 }
 
 // crdStubSpec returns the part of a CRD's spec that a bundle's properties come
-// from: its group, its names and the names of its versions. It reuses the list of
-// versions, and so changes spec.
-func crdStubSpec(spec any) map[string]any {
-	stub := pickKeys(spec, "group", "names", "version", "versions")
+// from: its group, its names and the names of its versions.
+func crdStubSpec(spec *yaml.Node) map[string]any {
+	stub := pickKeys(spec, "group", "names", "version")
 
-	versions, _ := stub["versions"].([]any)
-	for i, version := range versions {
-		versions[i] = pickKeys(version, "name")
+	if versions := valueAt(spec, "versions"); versions != nil {
+		var names []any
+		for _, version := range versions.Content {
+			names = append(names, pickKeys(version, "name"))
+		}
+		stub["versions"] = names
 	}
 	return stub
 }

@@ -23,6 +23,9 @@ const (
 	SkipRangeField = "metadata.annotations." + skipRangeKey
 )
 
+// apiSections are the keys of a CSV's spec that list its owned and required APIs.
+var apiSections = []string{"customresourcedefinitions", "apiservicedefinitions"}
+
 // schema decodes the parts of a CSV that a catalog needs. Its findings are
 // dropped, since OLM's validators check the file.
 var schema yamlfile.Schema
@@ -85,8 +88,7 @@ type container struct {
 func (p *parser) readCSV() {
 	p.csv = &parsedCSV{root: p.root}
 	p.csv.origin, _ = schema.Decode(p.path, p.root, &p.csv.csvFile)
-	p.stub.Object["spec"] = pickKeys(p.object["spec"],
-		"version", "release", "customresourcedefinitions", "apiservicedefinitions")
+	p.stub.Object["spec"] = csvStubSpec(valueAt(p.root, "spec"))
 
 	// An invalid version would fail to decode, and takeCSVFields has a better
 	// message for it.
@@ -98,6 +100,37 @@ func (p *parser) readCSV() {
 	if ok := p.decode(typed); ok {
 		p.csv.typed = typed
 	}
+}
+
+// csvStubSpec returns the part of a CSV's spec that a bundle's properties come from: its
+// version and its APIs. The descriptors of those, which are most of a large CSV, stay out.
+func csvStubSpec(spec *yaml.Node) map[string]any {
+	stub := pickKeys(spec, "version", "release")
+
+	for _, section := range apiSections {
+		if apis := valueAt(spec, section); apis != nil {
+			stub[section] = kubernetesValue(withoutDescriptors(apis))
+		}
+	}
+	return stub
+}
+
+// withoutDescriptors returns a copy of a node that has no descriptors at any depth.
+func withoutDescriptors(node *yaml.Node) *yaml.Node {
+	trimmed := *node
+	trimmed.Content = nil
+
+	if node.Kind == yaml.SequenceNode {
+		for _, item := range node.Content {
+			trimmed.Content = append(trimmed.Content, withoutDescriptors(item))
+		}
+	}
+	for key, value := range yamlfile.Pairs(node) {
+		if !strings.HasSuffix(key.Value, "Descriptors") {
+			trimmed.Content = append(trimmed.Content, key, withoutDescriptors(value))
+		}
+	}
+	return &trimmed
 }
 
 // containers is an iterator over the containers and init containers of every
@@ -173,7 +206,7 @@ func (r *reader) takeCSVFields() {
 // rejectEmptyAPIs rejects a bundle whose CSV has a null item among its owned or
 // required APIs, since operator-registry would crash on it.
 func (r *reader) rejectEmptyAPIs() {
-	for _, section := range []string{"customresourcedefinitions", "apiservicedefinitions"} {
+	for _, section := range apiSections {
 		lists := yamlfile.Get(r.csv.root, "spec", section)
 		for key, list := range yamlfile.Pairs(lists) {
 			if list.Kind != yaml.SequenceNode {

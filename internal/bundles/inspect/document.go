@@ -91,11 +91,24 @@ func kubernetesValue(node *yaml.Node) any {
 
 // kubernetesKey converts the key of a mapping to text, so that y becomes "true".
 func kubernetesKey(node *yaml.Node) string {
-	key := kubernetesValue(node)
-	if text, ok := key.(string); ok {
-		return text
+	if isText(node) {
+		return node.Value
 	}
-	return fmt.Sprint(key)
+	return fmt.Sprint(kubernetesValue(node))
+}
+
+// isText reports whether Kubernetes reads a node as the text that it holds.
+func isText(node *yaml.Node) bool {
+	if node.Kind != yaml.ScalarNode || node.Tag != "!!str" {
+		return false
+	}
+
+	// Only the booleans of YAML 1.1 are text to the parser alone, and none is longer than "yes".
+	if len(node.Value) > len("yes") {
+		return true
+	}
+	_, isString := kubernetesScalar(node).(string)
+	return isString
 }
 
 // kubernetesScalar is yamlfile.Plain, apart from the scalars that Kubernetes reads differently.
@@ -171,15 +184,24 @@ func findChild(parent *yaml.Node, step string) (*yaml.Node, int) {
 	return child, line
 }
 
-// pickKeys returns a new map with the given keys of an object. It is empty if
-// value is not an object.
-func pickKeys(value any, keys ...string) map[string]any {
-	object, _ := value.(map[string]any)
+// valueAt returns the value of a mapping's key as Kubernetes finds it, or nil.
+func valueAt(mapping *yaml.Node, name string) *yaml.Node {
+	var found *yaml.Node
+	for key, value := range yamlfile.Pairs(mapping) {
+		if kubernetesKey(key) == name {
+			found = value
+		}
+	}
+	return found
+}
 
+// pickKeys converts only the given keys of a mapping. The result is empty for nil, and
+// for any other node.
+func pickKeys(mapping *yaml.Node, keys ...string) map[string]any {
 	picked := map[string]any{}
 	for _, key := range keys {
-		if child, ok := object[key]; ok {
-			picked[key] = child
+		if value := valueAt(mapping, key); value != nil {
+			picked[key] = kubernetesValue(value)
 		}
 	}
 	return picked

@@ -2,10 +2,10 @@ package inspect
 
 import (
 	"context"
-	"crypto/sha256"
 	"path"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -15,7 +15,7 @@ import (
 	"scoper/internal/memo"
 )
 
-// Library reads each bundle once, and each manifest once however many of an
+// Library reads each bundle once, and each file once however many of an
 // operator's bundles hold a copy. One Library serves one run. The zero value is
 // ready to use, and safe for concurrent use.
 type Library struct {
@@ -32,8 +32,14 @@ type Library struct {
 // operatorCache holds what has been read of one operator.
 type operatorCache struct {
 	bundles memo.Map[bundleKey, *Bundle]
-	// manifests is keyed by the hash of a file's bytes.
-	manifests memo.Map[[sha256.Size]byte, manifest]
+
+	// These are keyed by a file's ID. documents holds the files of metadata/.
+	manifests       memo.Map[string, manifest]
+	documents       memo.Map[string, document]
+	compressedSizes memo.Map[string, int64]
+	// parses counts the files that have been parsed.
+	parses atomic.Int64
+
 	// derived holds what Derive has computed.
 	derived memo.Map[any, any]
 }

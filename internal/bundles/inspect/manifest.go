@@ -1,9 +1,7 @@
 package inspect
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,33 +63,11 @@ type manifest struct {
 	crd *parsedCRD
 }
 
-// loadManifest parses a file, or reuses the result for an equal file of the same
-// operator. Most CRDs go unchanged through many releases.
-func (r *reader) loadManifest(file bundles.File) (manifest, error) {
-	// No two releases share a CSV, and it is too large to keep.
-	if bytes.Contains(file.Data, []byte(bundles.CSVKind)) {
-		return parseManifest(file, r.spool)
-	}
-
-	m, err := r.cache.manifests.Get(sha256.Sum256(file.Data), func() (manifest, error) {
-		return parseManifest(file, r.spool)
-	})
-
-	// The cached result has the path of the first copy, and other bundles share it.
-	m.path = file.Path
-	m.findings = slices.Clone(m.findings)
-	for i := range m.findings {
-		m.findings[i].Path = file.Path
-	}
-	return m, err
-}
-
-// parser fills in one manifest. Its other fields hold the same object in three forms.
+// parser fills in one manifest. Its other fields hold the same object in two forms.
 type parser struct {
 	manifest
-	root   *yaml.Node
-	object map[string]any
-	data   []byte // JSON
+	root *yaml.Node
+	data []byte // JSON
 }
 
 // parseManifest parses and checks one file, and puts its object into store. What
@@ -111,7 +87,7 @@ func parseManifest(file bundles.File, store *spool.Spool) (manifest, error) {
 		manifest: manifest{path: file.Path, findings: findings},
 		root:     root,
 	}
-	isObject := p.readObject()
+	isObject := p.readObject(len(file.Data))
 	if !isObject {
 		return p.manifest, nil
 	}
@@ -140,18 +116,17 @@ func (p *parser) reportError(field, format string, args ...any) {
 	p.findings = append(p.findings, errorAtField(bundles.RuleManifest, p.path, p.root, field, message))
 }
 
-// readObject sets object, data, kind and stub from the YAML. If that is not a
+// readObject sets data, kind and stub from the YAML. If that is not a
 // Kubernetes object, it reports an error and returns false.
-func (p *parser) readObject() bool {
-	p.object, _ = kubernetesValue(p.root).(map[string]any)
-	object := unstructured.Unstructured{Object: p.object}
+func (p *parser) readObject(fileSize int) bool {
+	object := unstructured.Unstructured{Object: pickKeys(p.root, "apiVersion", "kind", "metadata")}
 	if object.GetKind() == "" {
 		p.reportError("", "the file is not a Kubernetes object, since it has no kind; "+
 			"add one, such as `kind: ConfigMap`, or move the file out of the bundle")
 		return false
 	}
 
-	data, err := json.Marshal(p.object)
+	data, err := kubernetesJSON(p.root, fileSize)
 	if err != nil {
 		p.reportError("", "the file holds a value that Kubernetes cannot: %v", err)
 		return false

@@ -25,7 +25,7 @@ type metadata struct {
 // content rather than its name, and takes the annotations, the dependencies and
 // the properties each from the first file that has them.
 func (r *reader) addMetadata(file bundles.File) {
-	root, findings := firstDocument(file)
+	root, findings := r.loadDocument(file)
 	r.report(findings...)
 	if root == nil {
 		return

@@ -1,7 +1,7 @@
 package inspect
 
 import (
-	"crypto/sha256"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,10 +20,14 @@ func TestAPanicFailsOnlyItsOwnBundle(t *testing.T) {
 	).With(bundlestest.Files{"a/main/1.0.0/manifests/poison.yaml": poison}).Snapshot(t)
 	sources := bundles.LoadIndex(snap, "a", bundles.Discover(snap, "a"), "", "").BundleSources()
 
+	files, _ := sources[0].Read()
+	isPoison := func(file bundles.File) bool { return string(file.Data) == poison }
+	poisonID := files[slices.IndexFunc(files, isPoison)].ID
+
 	// No manifest is known to make a library panic. The cache repeats this panic for whoever parses the file.
 	library := new(Library)
 	require.Panics(t, func() {
-		_, _ = library.cacheOf(operatorFolder(sources[0])).manifests.Get(sha256.Sum256([]byte(poison)), func() (manifest, error) {
+		_, _ = library.cacheOf(operatorFolder(sources[0])).manifests.Get(poisonID, func() (manifest, error) {
 			panic("index out of range")
 		})
 	})

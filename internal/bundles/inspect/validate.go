@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/operator-framework/api/pkg/encoding"
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/api/pkg/validation"
@@ -41,7 +40,7 @@ func (r *reader) runOLMValidators(files []bundles.File) error {
 
 // validatorInput returns the bundle in the form that OLM's bundle validator takes.
 func (r *reader) validatorInput(files []bundles.File) (*manifests.Bundle, error) {
-	compressedSize, err := estimateCompressedSize(files, r.Layer.Size())
+	compressedSize, err := r.estimateCompressedSize(files, r.Layer.Size())
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +73,7 @@ func (r *reader) validatorInput(files []bundles.File) (*manifests.Bundle, error)
 // estimateCompressedSize returns the size by which the validator tells whether a
 // bundle fits the 1 MiB in which OLM unpacks it. Compressing as OLM does is slow,
 // so the size of the image's layer serves for a bundle that is far below that limit.
-func estimateCompressedSize(files []bundles.File, layerSize int64) (int64, error) {
+func (r *reader) estimateCompressedSize(files []bundles.File, layerSize int64) (int64, error) {
 	const farBelowLimit = 400 << 10 // 400 KiB
 	if layerSize < farBelowLimit {
 		return layerSize, nil
@@ -82,11 +81,11 @@ func estimateCompressedSize(files []bundles.File, layerSize int64) (int64, error
 
 	var size int64
 	for _, file := range files {
-		compressed, err := encoding.GzipBase64Encode(file.Data)
+		compressed, err := r.compressedSize(file)
 		if err != nil {
 			return 0, err
 		}
-		size += int64(len(compressed))
+		size += compressed
 	}
 	return size, nil
 }

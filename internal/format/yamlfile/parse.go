@@ -86,7 +86,7 @@ func parseDocuments(path string, data []byte, restorer *strings.Replacer) ([]*ya
 			continue
 		}
 
-		root := aliases.resolve(document.Content[0], "", 0)
+		root := aliases.resolve(document.Content[0], 0)
 		if aliases.fatal != nil {
 			return nil, finding.List{*aliases.fatal}
 		}

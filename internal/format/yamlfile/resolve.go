@@ -13,6 +13,9 @@ import (
 type resolver struct {
 	path string
 
+	// steps lead from the root to the current node. Only a finding needs them as a field.
+	steps []descent
+
 	// openAliases is the number of aliases that enclose the current node.
 	openAliases int
 	// aliasNodes and aliasBytes measure all that aliases have expanded to so far.
@@ -24,6 +27,12 @@ type resolver struct {
 	fatal *finding.Finding
 }
 
+// descent leads to the value of a key, or to the item at index if key is nil.
+type descent struct {
+	key   *yaml.Node
+	index int
+}
+
 // fail records a fatal problem at n, unless there already is one.
 func (r *resolver) fail(n *yaml.Node, format string, args ...any) {
 	if r.fatal == nil {
@@ -33,7 +42,7 @@ func (r *resolver) fail(n *yaml.Node, format string, args ...any) {
 
 // resolve returns the node that takes the place of n: the target if n is an alias,
 // and otherwise n itself. Everything below that node is resolved too.
-func (r *resolver) resolve(n *yaml.Node, field string, depth int) *yaml.Node {
+func (r *resolver) resolve(n *yaml.Node, depth int) *yaml.Node {
 	r.enforceLimits(n, depth)
 	if r.fatal != nil {
 		return n
@@ -42,15 +51,23 @@ func (r *resolver) resolve(n *yaml.Node, field string, depth int) *yaml.Node {
 	switch n.Kind {
 	case yaml.AliasNode:
 		r.openAliases++
-		target := r.resolve(n.Alias, field, depth+1)
+		target := r.resolve(n.Alias, depth+1)
 		r.openAliases--
 		return target
 	case yaml.SequenceNode:
-		r.resolveSequence(n, field, depth)
+		r.resolveSequence(n, depth)
 	case yaml.MappingNode:
-		r.resolveMapping(n, field, depth)
+		r.resolveMapping(n, depth)
 	}
 	return n
+}
+
+// resolveChild is resolve for the node that one more step leads to.
+func (r *resolver) resolveChild(step descent, n *yaml.Node, depth int) *yaml.Node {
+	r.steps = append(r.steps, step)
+	resolved := r.resolve(n, depth)
+	r.steps = r.steps[:len(r.steps)-1]
+	return resolved
 }
 
 // enforceLimits counts n if an alias led to it, and fails once a limit is passed.
@@ -68,26 +85,26 @@ func (r *resolver) enforceLimits(n *yaml.Node, depth int) {
 	}
 }
 
-func (r *resolver) resolveSequence(n *yaml.Node, field string, depth int) {
+func (r *resolver) resolveSequence(n *yaml.Node, depth int) {
 	for i, item := range n.Content {
 		// A scalar has nothing to resolve, but below an alias it counts towards the limits.
 		if item.Kind == yaml.ScalarNode && r.openAliases == 0 {
 			continue
 		}
-		n.Content[i] = r.resolve(item, Item(field, i), depth+1)
+		n.Content[i] = r.resolveChild(descent{index: i}, item, depth+1)
 	}
 }
 
 // resolveMapping leaves each key in the mapping once. Of a repeated key the last value
 // is kept, and the mapping's own keys win over those that << merges in.
-func (r *resolver) resolveMapping(n *yaml.Node, field string, depth int) {
-	var content []*yaml.Node                           // keys and values in turn, as in yaml.Node
+func (r *resolver) resolveMapping(n *yaml.Node, depth int) {
+	content := make([]*yaml.Node, 0, len(n.Content))   // keys and values in turn, as in yaml.Node
 	var mergeSources []*yaml.Node                      // the later wins
 	keyIndex := make(map[string]int, len(n.Content)/2) // where each key is in content
 
 	for i := 0; i < len(n.Content); i += 2 {
-		key := r.resolve(n.Content[i], field, depth+1)
-		value := r.resolve(n.Content[i+1], Child(field, key.Value), depth+1)
+		key := r.resolve(n.Content[i], depth+1)
+		value := r.resolveChild(descent{key: key}, n.Content[i+1], depth+1)
 		index, isDuplicate := keyIndex[key.Value]
 
 		switch {
@@ -101,7 +118,7 @@ func (r *resolver) resolveMapping(n *yaml.Node, field string, depth int) {
 		case key.Tag == "!!merge":
 			mergeSources = append(mergeSources, value)
 		case isDuplicate:
-			r.reportDuplicate(key, field)
+			r.reportDuplicate(key)
 			content[index] = key
 			content[index+1] = value
 		default:
@@ -148,8 +165,21 @@ func (r *resolver) merge(mappings []*yaml.Node) []*yaml.Node {
 	return content
 }
 
-func (r *resolver) reportDuplicate(key *yaml.Node, parent string) {
+func (r *resolver) reportDuplicate(key *yaml.Node) {
 	duplicate := finding.Errorf(RuleSyntax, r.path, key.Line, "duplicate key %s; keep one of the two", key.Value)
-	duplicate.Field = Child(parent, key.Value)
+	duplicate.Field = Child(r.field(), key.Value)
 	r.duplicates = append(r.duplicates, duplicate)
+}
+
+// field names the current node.
+func (r *resolver) field() string {
+	field := ""
+	for _, step := range r.steps {
+		if step.key != nil {
+			field = Child(field, step.key.Value)
+		} else {
+			field = Item(field, step.index)
+		}
+	}
+	return field
 }
