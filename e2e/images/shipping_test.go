@@ -50,7 +50,7 @@ func TestOpmAgreesOnTheExampleMonorepo(t *testing.T) {
 	require.NoError(t, toMetadata.Migrate(want))
 
 	got := loadCatalog(t, filepath.Join(out, "catalog/maple/v4.18/catalog"))
-	assertSameEntry(t, want.Bundles[0], got.Bundles[0])
+	assert.JSONEq(t, comparableJSON(t, want.Bundles[0]), comparableJSON(t, got.Bundles[0]))
 }
 
 // Red Hat's pipeline rendered the committed catalogs from the same templates and bundles.
