@@ -35,6 +35,14 @@ func (s Source) readPlacement() placement {
 
 // readEdges returns the edges of a bundle's CSV. They are empty if it cannot be read.
 func (s Source) readEdges() edges {
+	var found edges
+	s.decodeCSV(&found)
+	return found
+}
+
+// decodeCSV fills a struct from a bundle's CSV, as far as that can be read. The bundle's
+// own target reports a failure.
+func (s Source) decodeCSV(into any) {
 	var names []string
 	for _, file := range s.Files.Files {
 		if s.ships(file.Name) {
@@ -42,23 +50,26 @@ func (s Source) readEdges() edges {
 		}
 	}
 
-	var found edges
 	for _, name := range likelyCSVsFirst(names) {
-		data, _ := s.Files.ReadFile(name) // the bundle's own target reports a failure
-		if text, expanded := s.Templates[name]; expanded {
-			data = []byte(text)
-		}
-		if !yamlfile.MayContain(data, CSVKind) {
+		data, err := s.readExpanded(name)
+		if err != nil || !yamlfile.MayContain(data, CSVKind) {
 			continue
 		}
 
 		documents, _ := yamlfile.Parse(name, data)
 		if len(documents) > 0 && isCSV(documents[0]) {
-			schema.Decode(name, documents[0], &found)
-			break
+			schema.Decode(name, documents[0], into)
+			return
 		}
 	}
-	return found
+}
+
+// readExpanded returns a file of the bundle, or its expansion if it is a template.
+func (s Source) readExpanded(name string) ([]byte, error) {
+	if text, isExpanded := s.Templates[name]; isExpanded {
+		return []byte(text), nil
+	}
+	return s.Files.ReadFile(name)
 }
 
 // readChannels returns the channels that a bundle's annotations name. A legacy bundle has none.

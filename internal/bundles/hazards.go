@@ -1,17 +1,11 @@
 package bundles
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
-
-	"scoper/internal/bundles/crd"
-	"scoper/internal/format/yamlfile"
 )
 
 // Hazards says, in sentences, what a change does to the released bundles of an
@@ -81,13 +75,17 @@ func (x proposedIndex) operatorHazards(operator string, released []Source) (haza
 
 	for _, old := range released {
 		isLatest := old.Folder() == latest.Folder()
+		fate := x.fateOf(operator, old)
 
-		switch fate := x.fateOf(operator, old); {
+		// An edit that gives the CSV another name also removes the release that the folder held.
+		if fate == overwritten {
+			hazards = append(hazards, describeEdit(old))
+			fate = x.fateOfRemoved(operator, old)
+		}
+
+		switch {
 		case fate == edited:
-			hazards = append(hazards, fmt.Sprintf(
-				"This edits %s, which is already released. "+
-					"Clusters that run it will not get the change; release a new version instead.",
-				old.Folder()))
+			hazards = append(hazards, describeEdit(old))
 		case fate == abandoned && isLatest && goesBack:
 			hazards = append(hazards, fmt.Sprintf(
 				"This removes %s, the latest release. "+
@@ -97,14 +95,18 @@ func (x proposedIndex) operatorHazards(operator string, released []Source) (haza
 			if fate == abandoned {
 				stranded = append(stranded, old.Folder())
 			}
-			// No index ever holds both the latest release and one that takes its place,
-			// so the index's own rule cannot compare their CRDs.
 			if isLatest && len(proposed) > 0 {
-				hazards = append(hazards, crdHazards(old, proposed[len(proposed)-1])...)
+				hazards = append(hazards, replacementHazards(old, proposed[len(proposed)-1])...)
 			}
 		}
 	}
-	return hazards, stranded
+	return slices.Compact(hazards), stranded
+}
+
+func describeEdit(released Source) string {
+	return fmt.Sprintf("This edits %s, which is already released. "+
+		"Clusters that run it will not get the change; release a new version instead.",
+		released.Folder())
 }
 
 func (x proposedIndex) describeStranded(folders []string) string {
@@ -130,6 +132,8 @@ type fate int
 const (
 	kept fate = iota
 	edited
+	// overwritten is edited, so that its folder holds another release.
+	overwritten
 	// superseded is removed, with an upgrade from it to a bundle that stays.
 	superseded
 	// abandoned is removed, with no such upgrade.
@@ -137,13 +141,25 @@ const (
 )
 
 func (x proposedIndex) fateOf(operator string, old Source) fate {
-	if i, found := slices.BinarySearchFunc(x.operators[operator], old, compareFolderVersions); found {
-		if x.operators[operator][i].committedHash() == old.committedHash() {
-			return kept
-		}
-		return edited
+	i, hasSameFolder := slices.BinarySearchFunc(x.operators[operator], old, compareFolderVersions)
+	if !hasSameFolder {
+		return x.fateOfRemoved(operator, old)
 	}
 
+	current := x.operators[operator][i]
+	if current.committedHash() == old.committedHash() {
+		return kept
+	}
+
+	name := x.placementOf(current).Metadata.Name
+	if name != "" && name != old.readEdges().Metadata.Name {
+		return overwritten
+	}
+	return edited
+}
+
+// fateOfRemoved takes a released bundle that is no longer in its folder.
+func (x proposedIndex) fateOfRemoved(operator string, old Source) fate {
 	// An operator whose folder is gone may live on in another.
 	candidates, hasFolder := x.operators[operator]
 	if !hasFolder {
@@ -161,30 +177,52 @@ func (x proposedIndex) fateOf(operator string, old Source) fate {
 		return superseded
 	}
 
-	// A Subscription follows one channel, and gets no upgrade that is only in another.
-	emptyChannels := removed.channels
-	hasSuccessor := false
-
+	var remaining, successors []placement
 	for _, candidate := range candidates {
 		next := x.placementOf(candidate)
+		remaining = append(remaining, next)
 		isSameOperator := hasFolder || nameWithoutVersion(next.edges) == nameWithoutVersion(removed.edges)
 
 		switch {
 		case next.Metadata.Name == removed.Metadata.Name:
 			return edited
 		case x.mode == Replaces && next.names(removed.edges), isSameOperator && next.covers(removed.edges):
-			hasSuccessor = true
+			successors = append(successors, next)
 		}
-
-		emptyChannels = slices.DeleteFunc(emptyChannels, func(channel string) bool {
-			return slices.Contains(next.channels, channel)
-		})
 	}
 
-	if !hasSuccessor || len(emptyChannels) > 0 {
+	// A Subscription follows one channel, and gets no upgrade that is only in another.
+	served := x.channelsThatHold(successors, remaining)
+	lacksSuccessor := func(channel string) bool { return !slices.Contains(served, channel) }
+	if len(successors) == 0 || slices.ContainsFunc(removed.channels, lacksSuccessor) {
 		return abandoned
 	}
 	return superseded
+}
+
+// channelsThatHold lists the channels in which any of some bundles is: those that it
+// names, and those of the bundles whose chain of replaces leads to it.
+func (x proposedIndex) channelsThatHold(some, all []placement) []string {
+	var channels []string
+	pending := slices.Clone(some)
+	seen := map[string]bool{}
+
+	for i := 0; i < len(pending); i++ {
+		channels = append(channels, pending[i].channels...)
+
+		name := pending[i].Metadata.Name
+		if x.mode != Replaces || name == "" || seen[name] {
+			continue
+		}
+		seen[name] = true
+
+		for _, other := range all {
+			if other.Spec.Replaces == name {
+				pending = append(pending, other)
+			}
+		}
+	}
+	return channels
 }
 
 func (x proposedIndex) placementOf(source Source) placement {
@@ -203,85 +241,4 @@ func nameWithoutVersion(csv edges) string {
 func (s Source) committedHash() string {
 	s.Templates = nil
 	return s.Hash()
-}
-
-// crdHazards describes the CRDs, served versions and fields that previous has
-// and next lacks.
-func crdHazards(previous, next Source) []string {
-	before, _ := changedCRDs(previous, next)
-	after, afterIsComplete := changedCRDs(next, previous)
-
-	var hazards []string
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		// A CRD that is not found may be in a file that could not be read.
-		var losses []string
-		if shape, kept := after[name]; kept {
-			losses = crd.Losses(before[name], shape)
-		} else if afterIsComplete {
-			losses = []string{"is no longer shipped"}
-		}
-
-		for _, loss := range losses {
-			hazards = append(hazards, fmt.Sprintf("From %s to %s, the CRD %s %s.",
-				previous.Folder(), path.Base(next.Folder()), name, loss))
-		}
-	}
-	return hazards
-}
-
-// changedCRDs returns, by name, the CRDs of source whose files other has no
-// exact copy of. It reports false if a file that may be a CRD cannot be read.
-func changedCRDs(source, other Source) (map[string]crd.Shape, bool) {
-	shapes := map[string]crd.Shape{}
-	complete := true
-	for _, file := range source.Files.Files {
-		if !source.ships(file.Name) || other.hasFileWithID(file.ID) {
-			continue
-		}
-
-		data, err := source.Files.ReadFile(file.Name)
-		if err != nil {
-			complete = false
-			continue
-		}
-		if !bytes.Contains(data, []byte(crd.Kind)) {
-			continue
-		}
-
-		documents, _ := yamlfile.Parse(file.Name, data)
-		if len(documents) == 0 {
-			complete = false
-			continue
-		}
-		if name, shape, ok := decodeCRD(documents[0]); ok {
-			shapes[name] = shape
-		}
-	}
-	return shapes, complete
-}
-
-// hasFileWithID reports whether any file of the bundle has the given object id.
-func (s Source) hasFileWithID(id string) bool {
-	for _, file := range s.Files.Files {
-		if file.ID == id {
-			return true
-		}
-	}
-	return false
-}
-
-// decodeCRD returns the name and shape of a manifest, or false if it is not a
-// CRD with a name.
-func decodeCRD(root *yaml.Node) (string, crd.Shape, bool) {
-	kind := yamlfile.Get(root, "kind")
-	name := yamlfile.Get(root, "metadata", "name")
-	if kind == nil || kind.Value != crd.Kind || name == nil {
-		return "", nil, false
-	}
-
-	object, ok := yamlfile.Plain(root).(map[string]any)
-	if !ok {
-		return "", nil, false
-	}
-	return name.Value, crd.ShapeOf(object), true
 }

@@ -150,6 +150,39 @@ func TestHazards(t *testing.T) {
 			head: only(bundlestest.Bundle{Version: "2.0.0", Replaces: "1.0.0", Fields: []string{"size"}}),
 			want: []string{"widgets.example.com drops spec.hue from version v1"},
 		},
+		{
+			name: "a release in place of the latest that narrows a CRD",
+			base: only(bundlestest.Bundle{Version: "1.0.0", Fields: []string{"size"}}),
+			head: only(bundlestest.Bundle{Version: "2.0.0", Replaces: "1.0.0", Fields: []string{"size"}}).
+				Edit(t, "a/main/2.0.0/manifests/widgets.yaml", "type: string", "type: integer"),
+			want: []string{"changes the type of spec.size (string to integer)"},
+		},
+		{
+			name: "a release in place of the latest with another selector",
+			base: releases("1.0.0"),
+			head: only(oak("2.0.0", "1.0.0")).Edit(t, "a/main/2.0.0/manifests/csv.yaml",
+				"matchLabels:", "matchExpressions: [{key: tier, operator: Exists}]\n              matchLabels:"),
+			want: []string{`the Deployment oak changes its selector from "name=oak" to "name=oak, tier Exists"`},
+		},
+		{
+			name: "a release written over the one before",
+			base: releases("1.0.0"),
+			head: releases("1.0.0").Edit(t, "a/main/1.0.0/manifests/csv.yaml", "1.0.0", "1.0.1"),
+			want: []string{"edits a/main/1.0.0", "removes a/main/1.0.0, which no remaining bundle replaces"},
+		},
+		{
+			name: "a newcomer in another channel, while an older bundle stays",
+			base: releases("1.0.0", "2.0.0"),
+			head: releases("1.0.0").With(only(bundlestest.Bundle{Version: "3.0.0", Replaces: "2.0.0", Channels: "fast"})),
+			want: []string{"removes a/main/2.0.0, which no remaining bundle replaces"},
+		},
+		{
+			name: "a newcomer that joins the channel by way of a later one",
+			base: releases("1.0.0", "2.0.0"),
+			head: releases("1.0.0").
+				With(only(bundlestest.Bundle{Version: "3.0.0", Replaces: "2.0.0", Channels: "fast"})).
+				With(only(oak("4.0.0", "3.0.0"))),
+		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

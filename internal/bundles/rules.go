@@ -21,11 +21,19 @@ const (
 	RuleStale        = "stale-version"
 	RuleOpenShift    = "openshift-versions"
 
+	RuleWebhook      = "bundle-webhook"
+	RuleMaxOpenShift = "max-openshift-version"
+	RuleAPI          = "unserved-api"
+	RuleObjectSize   = "object-size"
+	RuleFileName     = "bundle-file-name"
+	RuleSkipRange    = "skip-range"
+
 	RuleIndex    = "index-content"
 	RuleLeftOut  = "bundle-left-out"
 	RuleGraph    = "upgrade-graph"
 	RuleUnmet    = "unmet-dependency"
 	RuleCRDLoss  = "crd-compatibility"
+	RuleSelector = "deployment-selector"
 	RulePackage  = "package-manifest"
 	RuleSettings = "index-settings"
 	RulePrivate  = "private-image"
@@ -33,6 +41,8 @@ const (
 	RuleSingleBundle  = "single-bundle"
 	RuleRelatedImages = "related-images"
 	RuleCRDChange     = "crd-change"
+	RuleValidators    = "optional-validators"
+	RuleScorecard     = "scorecard"
 )
 
 // Rule describes one rule for users.
@@ -80,8 +90,13 @@ func Rules() []Rule {
 		},
 		{
 			Name:     RuleCRDLoss,
-			Summary:  "No upgrade drops a CRD, a served version or a field",
+			Summary:  "No upgrade drops a CRD, a served version or a field, or narrows a schema",
 			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleSelector,
+			Summary:  "No upgrade changes the selector of a Deployment that keeps its name",
+			Severity: finding.Error,
 		},
 		{
 			Name:     RulePackage,
@@ -162,6 +177,36 @@ func BundleRules() []Rule {
 			Severity: finding.Error,
 		},
 		{
+			Name:     RuleWebhook,
+			Summary:  "OLM can install a CSV's webhooks and API services",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleMaxOpenShift,
+			Summary:  "olm.maxOpenShiftVersion is given once, and is read as the major.minor that it says",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleAPI,
+			Summary:  "Every version of Kubernetes and OpenShift that a bundle is for serves its APIs",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleObjectSize,
+			Summary:  "No object is larger than the API server takes",
+			Severity: finding.Error,
+		},
+		{
+			Name:     RuleFileName,
+			Summary:  "OLM can unpack a bundle's files under their names",
+			Severity: finding.Warning,
+		},
+		{
+			Name:     RuleSkipRange,
+			Summary:  "olm.skipRange ends below the bundle's own version",
+			Severity: finding.Warning,
+		},
+		{
 			Name:     RuleSingleBundle,
 			Summary:  "Each operator has one bundle, which skips all earlier versions by olm.skipRange alone",
 			Severity: finding.Error,
@@ -172,6 +217,18 @@ func BundleRules() []Rule {
 			Summary:  "The images that a CSV names exist",
 			Severity: finding.Error,
 			Policy:   "relatedImagesExist",
+		},
+		{
+			Name:     RuleValidators,
+			Summary:  "A bundle passes the chosen optional validators of operator-framework/api",
+			Severity: finding.Error,
+			Policy:   "validators",
+		},
+		{
+			Name:     RuleScorecard,
+			Summary:  "A bundle passes the chosen tests of operator-sdk's scorecard",
+			Severity: finding.Error,
+			Policy:   "scorecard",
 		},
 	}
 }

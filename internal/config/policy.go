@@ -27,7 +27,34 @@ type BundlePolicy struct {
 	SingleBundle       bool `json:"singleBundle" doc:"Each operator has one bundle, which skips all earlier versions by olm.skipRange alone."`
 	RelatedImagesExist bool `json:"relatedImagesExist" doc:"The images that a CSV names must exist."`
 	ForbidCRDChanges   bool `json:"forbidCRDChanges" doc:"No upgrade may add, remove or alter a CRD."`
+
+	Validators []Validator     `json:"validators,omitempty" enum:"operatorhubv2|capabilities|categories|good-practices|objects" doc:"The optional validators of operator-framework/api that bundles must pass."`
+	Scorecard  []ScorecardTest `json:"scorecard,omitempty" enum:"basic-check-spec|olm-crds-have-validation|olm-crds-have-resources|olm-spec-descriptors|olm-status-descriptors" doc:"The tests of operator-sdk's scorecard that bundles must pass."`
 }
+
+// Validator names an optional validator of operator-framework/api.
+type Validator string
+
+// These need nothing but a bundle's files.
+const (
+	OperatorHubValidator   Validator = "operatorhubv2"
+	CapabilitiesValidator  Validator = "capabilities"
+	CategoriesValidator    Validator = "categories"
+	GoodPracticesValidator Validator = "good-practices"
+	ObjectsValidator       Validator = "objects"
+)
+
+// ScorecardTest names a test of operator-sdk's scorecard.
+type ScorecardTest string
+
+// These need no cluster.
+const (
+	ExamplesHaveSpec   ScorecardTest = "basic-check-spec"
+	CRDsHaveValidation ScorecardTest = "olm-crds-have-validation"
+	CRDsHaveResources  ScorecardTest = "olm-crds-have-resources"
+	SpecDescriptors    ScorecardTest = "olm-spec-descriptors"
+	StatusDescriptors  ScorecardTest = "olm-status-descriptors"
+)
 
 // checkPolicy checks that the policy's regular expressions compile, and that it can be met.
 func (v *validator) checkPolicy(policy AddonPolicy) {

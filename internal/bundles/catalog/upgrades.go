@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
+
+	"github.com/blang/semver/v4"
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/crd"
@@ -11,6 +14,7 @@ import (
 	"scoper/internal/client/oci/spool"
 	"scoper/internal/config"
 	"scoper/internal/finding"
+	"scoper/internal/format/yamlfile"
 )
 
 // crdsField is where a CSV lists its CRDs.
@@ -21,8 +25,8 @@ type Upgrade struct {
 	From, To *inspect.Bundle
 }
 
-// Check finds what the upgrade takes from the CRDs, the CRD changes that the policy
-// forbids, and the values that are still on the old version.
+// Check finds what would break on clusters that take the upgrade, the CRD changes that
+// the policy forbids, and the values that are still on the old version.
 func (u Upgrade) Check(policy config.BundlePolicy) (finding.List, error) {
 	findings, err := u.CRDLosses()
 	if err != nil {
@@ -37,7 +41,33 @@ func (u Upgrade) Check(policy config.BundlePolicy) (finding.List, error) {
 		findings = append(findings, changes...)
 	}
 
-	return append(findings, u.StaleVersions()...), nil
+	return slices.Concat(findings, u.selectorChanges(), u.wayBack(), u.StaleVersions()), nil
+}
+
+// selectorChanges reports each Deployment that keeps its name and changes its selector.
+func (u Upgrade) selectorChanges() finding.List {
+	var findings finding.List
+	for i, deployment := range u.To.Deployments {
+		if change, isChanged := deployment.SelectorChange(u.From.Deployments); isChanged {
+			findings = append(findings, u.To.CSV.Errorf(bundles.RuleSelector, inspect.SelectorField(i),
+				"since %s, %s; "+bundles.SelectorAdvice, u.From.Name, change))
+		}
+	}
+	return findings
+}
+
+// wayBack warns if the old bundle offers itself as an upgrade from the new one. That
+// bundle has a warning of its own, but it is the new release that makes the harm real.
+func (u Upgrade) wayBack() finding.List {
+	inRange, err := semver.ParseRange(u.From.SkipRange)
+	if err != nil || !u.To.Version.GT(u.From.Version) || !inRange(u.To.Version) {
+		return nil
+	}
+
+	return finding.List{u.To.CSV.Warnf(bundles.RuleSkipRange, "spec.version",
+		"%s lies in the olm.skipRange of the older %s, %s, so OLM may take clusters back to that; "+
+			"choose a version outside the range, or take that bundle out of the channel",
+		u.To.Version, u.From.Name, yamlfile.Quote(u.From.SkipRange))}
 }
 
 // StaleVersions warns of the images and annotations of the new bundle that are
@@ -50,7 +80,8 @@ func (u Upgrade) StaleVersions() finding.List {
 	return u.To.StaleVersions(u.From.Version.String())
 }
 
-// CRDLosses warns of each CRD, served version and field that the upgrade takes away.
+// CRDLosses warns of each CRD, served version and field that the upgrade takes away,
+// and of each schema that it narrows.
 func (u Upgrade) CRDLosses() (finding.List, error) {
 	var findings finding.List
 	for _, before := range u.From.CRDs {
@@ -62,32 +93,30 @@ func (u Upgrade) CRDLosses() (finding.List, error) {
 			continue
 		}
 
-		losses, err := lossesBetween(before, after)
+		changes, err := breakingChanges(before, after)
 		if err != nil {
 			return nil, err
 		}
-		for _, loss := range losses {
+		for _, change := range changes {
 			findings = append(findings, finding.Warnf(bundles.RuleCRDLoss, after.Path, 1,
-				"since %s, the CRD %s %s; restore it, or migrate the objects that use it first",
-				u.From.Name, after.Name, loss))
+				"since %s, the CRD %s %s; %s", u.From.Name, after.Name, change.Text, change.Advice))
 		}
 	}
 	return findings, nil
 }
 
-// lossesBetween describes the served versions and fields that before has and after lacks.
-func lossesBetween(before, after inspect.CRD) ([]string, error) {
+// breakingChanges compares two releases of one CRD.
+func breakingChanges(before, after inspect.CRD) ([]crd.Change, error) {
 	if before.Sum == after.Sum {
 		return nil, nil
 	}
 
-	var oldObject, newObject map[string]any
-	oldErr := decodeBlob(before.Object, &oldObject)
-	newErr := decodeBlob(after.Object, &newObject)
-	if err := errors.Join(oldErr, newErr); err != nil {
+	old, oldErr := before.Object.Bytes()
+	next, nextErr := after.Object.Bytes()
+	if err := errors.Join(oldErr, nextErr); err != nil {
 		return nil, err
 	}
-	return crd.Losses(crd.ShapeOf(oldObject), crd.ShapeOf(newObject)), nil
+	return crd.Compare(old, next), nil
 }
 
 // CRDChanges reports each CRD that the upgrade adds, removes or alters.

@@ -1,7 +1,9 @@
 package crd_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,11 +20,23 @@ func servingV1(schema string) string {
 	return fmt.Sprintf(format, schema)
 }
 
-// shapeOf returns the shape of a CRD whose spec is given in YAML.
-func shapeOf(t *testing.T, specYAML string) crd.Shape {
+// definition returns, as JSON, a CRD whose spec is given in YAML.
+func definition(t *testing.T, specYAML string) []byte {
 	var spec map[string]any
 	require.NoError(t, yaml.Unmarshal([]byte(specYAML), &spec))
-	return crd.ShapeOf(map[string]any{"spec": spec})
+
+	data, err := json.Marshal(map[string]any{"spec": spec})
+	require.NoError(t, err)
+	return data
+}
+
+// compare returns the texts of the changes between two specs, a line each.
+func compare(t *testing.T, before, after string) string {
+	var texts []string
+	for _, change := range crd.Compare(definition(t, before), definition(t, after)) {
+		texts = append(texts, change.Text)
+	}
+	return strings.Join(texts, "\n")
 }
 
 func TestLosses(t *testing.T) {
@@ -58,7 +72,7 @@ func TestLosses(t *testing.T) {
 		},
 		{
 			name:   "a map takes any name",
-			before: servingV1("{properties: {b: {}}}"),
+			before: servingV1("{properties: {b: {type: string}}}"),
 			after:  servingV1("{additionalProperties: {type: string}}"),
 		},
 		{
@@ -79,6 +93,36 @@ func TestLosses(t *testing.T) {
 			want:   "drops spec.b from version v1",
 		},
 		{
+			name:   "between two of v1beta1",
+			before: "{version: v1, validation: {openAPIV3Schema: {properties: {spec: {}}}}}",
+			after:  "{versions: [{name: v1, served: true}], validation: {openAPIV3Schema: {properties: {spec: {required: [a]}}}}}",
+			want:   "now requires spec.a in version v1",
+		},
+		{
+			name:   "a first schema",
+			before: "version: v1",
+			after:  servingV1("{type: object, required: [a], properties: {a: {type: string}}}"),
+			want:   "now requires spec.a in version v1",
+		},
+		{
+			name:   "the types that v1 demands",
+			before: "{version: v1, validation: {openAPIV3Schema: {properties: {spec: {properties: {a: {items: {}}}}}}}}",
+			after: "{scope: Namespaced, versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object, " +
+				"required: [kind, metadata], properties: {spec: {type: object, properties: {a: {type: array, items: {}}}}}}}}]}",
+		},
+		{
+			name:   "the scope",
+			before: "scope: Namespaced",
+			after:  "scope: Cluster",
+			want:   "changes its scope from Namespaced to Cluster",
+		},
+		{
+			name:   "the kind",
+			before: "names: {kind: Widget}",
+			after:  "names: {kind: Gadget}",
+			want:   "changes its kind from Widget to Gadget",
+		},
+		{
 			name:   "many fields",
 			before: servingV1("{properties: {a: {}, b: {}, c: {}, d: {}, e: {}, f: {}, g: {}}}"),
 			after:  servingV1("{}"),
@@ -87,13 +131,90 @@ func TestLosses(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			losses := crd.Losses(shapeOf(t, test.before), shapeOf(t, test.after))
-
-			if test.want == "" {
-				assert.Empty(t, losses)
-			} else {
-				assert.Equal(t, []string{test.want}, losses)
-			}
+			assert.Equal(t, test.want, compare(t, test.before, test.after))
 		})
+	}
+}
+
+// Each case is the schema of spec in two releases. The first must be refused as want
+// says, and the way back must be silent.
+func TestNarrowing(t *testing.T) {
+	tests := []struct{ loose, tight, want string }{
+		{"{}", "{required: [b, a]}", "now requires spec.a, spec.b"},
+		{
+			`{description: 'a "b" \', properties: {description: {description: '"description":"'}}}`,
+			`{description: '\"', properties: {description: {description: ''}}, required: [description]}`,
+			"now requires spec.description",
+		},
+		{"{items: {required: [a]}}", "{items: {required: [a, b]}}", "now requires spec[].b"},
+		{"{additionalProperties: {}}", "{additionalProperties: {required: [a]}}", "now requires spec.*.a"},
+
+		{"{type: number}", "{type: integer}", "changes the type of spec (number to integer)"},
+		{"{}", "{type: object}", "changes the type of spec (any type to object)"},
+		{"{x-kubernetes-int-or-string: true}", "{type: string}", "changes the type of spec (integer or string to string)"},
+		{"{nullable: true}", "{}", "no longer allows null for spec"},
+
+		{"{}", "{enum: [a, b]}", `allows fewer values for spec (now only "a", "b")`},
+		{"{enum: [a, b, c]}", "{enum: [c, a]}", `allows fewer values for spec (no longer "b")`},
+		{"{enum: [1, 9]}", "{enum: [1, 9], maximum: 5}", "allows fewer values for spec (no longer 9)"},
+
+		{"{}", "{minimum: 0}", "tightens the bounds of spec (minimum 0)"},
+		{"{maximum: 2000000}", "{maximum: 1000000}", "tightens the bounds of spec (maximum 1000000)"},
+		{"{minimum: 0}", "{minimum: 0, exclusiveMinimum: true}", "tightens the bounds of spec (exclusive minimum 0)"},
+		{
+			"{type: integer, maximum: 9}", "{type: integer, maximum: 9, exclusiveMaximum: true}",
+			"tightens the bounds of spec (exclusive maximum 9)",
+		},
+		{"{multipleOf: 2}", "{multipleOf: 4}", "tightens the bounds of spec (multipleOf 4)"},
+		{"{}", "{minLength: 1}", "tightens the bounds of spec (minLength 1)"},
+		{"{maxLength: 9}", "{maxLength: 8}", "tightens the bounds of spec (maxLength 8)"},
+		{"{minItems: 1}", "{minItems: 2}", "tightens the bounds of spec (minItems 2)"},
+		{"{}", "{maxItems: 2}", "tightens the bounds of spec (maxItems 2)"},
+		{"{}", "{minProperties: 1}", "tightens the bounds of spec (minProperties 1)"},
+		{"{}", "{maxProperties: 1}", "tightens the bounds of spec (maxProperties 1)"},
+
+		{"{}", "{pattern: '^a'}", "narrows the pattern of spec (it had none)"},
+		{"{pattern: '^(ms|s|h)$'}", "{pattern: '^(ms|s)$'}", `narrows the pattern of spec ("h" no longer matches)`},
+		{"{pattern: '^[a-z]{1,63}$'}", "{pattern: '^[a-z]{2,63}$'}", `narrows the pattern of spec ("a" no longer matches)`},
+
+		{"{type: string}", "{type: string, format: date-time}", "demands another format of spec (date-time)"},
+		{"{type: integer, format: int64}", "{type: integer, format: int32}", "demands another format of spec (int32)"},
+	}
+	for _, test := range tests {
+		t.Run(test.want, func(t *testing.T) {
+			assert.Equal(t, test.want+" in version v1", compare(t, servingV1(test.loose), servingV1(test.tight)))
+			assert.Empty(t, compare(t, servingV1(test.tight), servingV1(test.loose)))
+		})
+	}
+}
+
+func TestChangesThatBreakNoObject(t *testing.T) {
+	tests := map[string]struct{ before, after string }{
+		"a description":             {"{description: Old.}", "{description: New.}"},
+		"a default":                 {"{default: 1}", "{default: 2}"},
+		"required with a default":   {"{}", "{required: [a], properties: {a: {default: 1}}}"},
+		"required, once defaulted":  {"{properties: {a: {default: 1}}}", "{required: [a], properties: {a: {}}}"},
+		"required in a new object":  {"{}", "{properties: {a: {required: [b], properties: {b: {minimum: 1}}}}}"},
+		"required in another order": {"{required: [a, b]}", "{required: [b, a]}"},
+		"a minimum of nothing":      {"{}", "{minLength: 0, minItems: 0}"},
+		"the same integers":         {"{type: integer, minimum: 1}", "{type: integer, minimum: 0, exclusiveMinimum: true}"},
+		"the same pattern":          {"{pattern: '^[0-9]+$'}", `{pattern: '^\d\d*$'}`},
+		"a pattern for all":         {"{}", "{pattern: '.*'}"},
+		"a pattern for an enum":     {"{enum: [a, b]}", "{pattern: '^[a-z]$', maxLength: 1}"},
+		"an unknown format":         {"{type: string}", "{type: string, format: colour}"},
+		"a schema that is invalid":  {"{}", "{required: 3, properties: [a]}"},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			assert.Empty(t, compare(t, servingV1(test.before), servingV1(test.after)))
+		})
+	}
+}
+
+func TestPatternsThatCannotBeCompared(t *testing.T) {
+	for _, pattern := range []string{"(?=a)", "a[ab]{30}$"} {
+		got := compare(t, servingV1("{pattern: '^b[ab]{30}a[ab]{30}$|a[ab]{30}$'}"), servingV1("{pattern: '"+pattern+"'}"))
+
+		assert.Contains(t, got, "cannot be compared")
 	}
 }

@@ -29,6 +29,12 @@ func (j *Job) checkBundle(ctx context.Context, bundle *inspect.Bundle) finding.L
 	if j.Policy.RelatedImagesExist && !j.RuleSettings.Off(bundles.RuleRelatedImages) {
 		findings = append(findings, j.checkImagesExist(ctx, bundle)...)
 	}
+	if len(j.Policy.Validators) > 0 {
+		findings = append(findings, bundle.RunValidators(j.Policy.Validators)...)
+	}
+	if len(j.Policy.Scorecard) > 0 {
+		findings = append(findings, bundle.RunScorecard(j.Policy.Scorecard)...)
+	}
 	return findings
 }
 

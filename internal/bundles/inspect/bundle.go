@@ -43,11 +43,15 @@ type Bundle struct {
 	// Images lists each image once, unless the CSV's relatedImages repeats it.
 	Images []Image
 	CRDs   []CRD
+	// Deployments are in the order of the CSV, and missing if that does not decode.
+	Deployments []bundles.Deployment
 	// Icon is a declcfg.Icon as JSON, or empty.
 	Icon spool.Blob
 	// Layer is the content of the bundle's image. A legacy bundle gets no image.
 	Layer oci.Layer
 
+	// otherObjects are the Objects that are neither the CSV nor a CRD.
+	otherObjects []storedObject
 	// mentions are the values of the CSV that StaleVersions searches.
 	mentions []versionMention
 	// requiredAt locates the dependencies in metadata/, by the name of the package
@@ -70,6 +74,12 @@ type CRD struct {
 	Sum [sha256.Size]byte
 	// Object is the complete definition, as JSON.
 	Object spool.Blob
+}
+
+// storedObject is a manifest, and the file that it came from.
+type storedObject struct {
+	path string
+	json spool.Blob
 }
 
 // position is a line of a file.

@@ -84,7 +84,7 @@ func TestFindings(t *testing.T) {
 			want:  `extra.yaml:5: metadata.labels: Invalid value: "a b"`,
 		},
 		{
-			files: add(extraFile, configMap+"data: {noise: "+randomText(1<<20)+"}"),
+			files: add(extraFile, configMap+"# "+randomText(1<<20)),
 			want:  `csv.yaml:1: maximum bundle compressed size`,
 		},
 

@@ -19,6 +19,8 @@ type metadata struct {
 	annotations  *bundles.Annotations
 	dependencies []*registry.Dependency
 	properties   []registry.Property
+	// maxOpenShift are those of the properties that are olm.maxOpenShiftVersion.
+	maxOpenShift []maxOpenShift
 }
 
 // addMetadata reads a file of metadata/. As OLM does, it recognizes a file by its
@@ -40,6 +42,7 @@ func (r *reader) addMetadata(file bundles.File) {
 	if r.metadata.properties == nil {
 		properties, problems := decodeTypedValues(file.Path, root, "properties", nil)
 		r.metadata.properties = properties
+		r.metadata.maxOpenShift = maxOpenShiftInMetadata(file.Path, root)
 		r.report(problems...)
 	}
 }

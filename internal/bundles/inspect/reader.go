@@ -62,6 +62,11 @@ func (r *reader) read() error {
 		return nil
 	}
 
+	r.takeDeployments()
+	if err := r.checkInstall(files); err != nil {
+		return err
+	}
+
 	r.mentions = r.csv.versionMentions()
 	r.checkVersions()
 	r.deriveProperties()
@@ -156,6 +161,10 @@ func (r *reader) addManifest(m manifest) {
 			Sum:    m.crd.sum,
 			Object: m.json,
 		})
+	}
+
+	if m.csv == nil && m.crd == nil {
+		r.otherObjects = append(r.otherObjects, storedObject{path: m.path, json: m.json})
 	}
 
 	r.manifests = append(r.manifests, m)

@@ -135,7 +135,7 @@ func (r *reader) csvFinding(problem olmerrors.Error) finding.Finding {
 	message := problemMessage(problem, r.Name)
 	field := problemField(problem)
 	if field == "" {
-		field = guessField(message)
+		field = guessField(message, fieldHints)
 	}
 
 	f := errorAtField(bundles.RuleManifest, r.CSV.Path, r.csv.root, field, message)
@@ -161,10 +161,29 @@ func problemMessage(problem olmerrors.Error, csvName string) string {
 		message += ": " + firstLine
 	}
 
-	if strings.Contains(message, "minKubeVersion is not informed") {
-		return "spec.minKubeVersion is not set, so OLM installs the operator on any version of Kubernetes"
+	for _, advice := range rewordedAdvice {
+		if strings.Contains(message, advice.phrase) {
+			return advice.message
+		}
 	}
 	return message
+}
+
+// rewordedAdvice gives the validators' commonest warnings a cause and a fix.
+var rewordedAdvice = []struct{ phrase, message string }{
+	{
+		phrase: "minKubeVersion is not informed",
+		message: "spec.minKubeVersion is not set, so OLM installs the operator on any version of Kubernetes; " +
+			"set the oldest that it supports, such as 1.28.0",
+	},
+	{
+		phrase:  "found olm.properties annotation",
+		message: "the annotation olm.properties is the older way to give a bundle properties; move them to metadata/properties.yaml",
+	},
+	{
+		phrase:  "example annotations not found",
+		message: "the CSV has no alm-examples, which consoles offer to users; add an example of each API that it owns, or []",
+	},
 }
 
 // problemField returns the field of the CSV that a validator's problem names, or "".
@@ -195,14 +214,14 @@ var fieldHints = []fieldHint{
 	{phrase: "install mode", field: "spec.installModes"},
 	{phrase: "installmode", field: "spec.installModes"},
 	{phrase: "minkubeversion", field: "spec.minKubeVersion"},
-	{phrase: "service account", field: "spec.install.spec.deployments"},
+	{phrase: "service account", field: deploymentsField},
 }
 
 // guessField returns the field that a validator's message is most likely about, or
 // "". Most of the validators' problems name no field.
-func guessField(message string) string {
+func guessField(message string, hints []fieldHint) string {
 	message = strings.ToLower(message)
-	for _, hint := range fieldHints {
+	for _, hint := range hints {
 		if strings.Contains(message, hint.phrase) {
 			return hint.field
 		}
