@@ -38,6 +38,7 @@ func RulesOfOneRelease() []string {
 		"bundle-layout",
 		"bundle-version",
 		"crd-change",
+		"deployment-selector",
 		"image-reference",
 		"index-content",
 		"index-image",
