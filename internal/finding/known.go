@@ -40,6 +40,7 @@ func RulesOfOneRelease() []string {
 		"catalog-template",
 		"committed-catalog",
 		"crd-change",
+		"deployment-selector",
 		"image-reference",
 		"index-content",
 		"index-image",
