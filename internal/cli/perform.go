@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"scoper/internal/cli/gcpace"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
 	"scoper/internal/output/terminal"
@@ -49,6 +50,8 @@ func (a *app) newRunner(head *load.Tree) run.Runner {
 
 // perform runs targets, and shows their progress on standard error.
 func (a *app) perform(ctx context.Context, runner run.Runner, targets []graph.Target) ([]run.Result, error) {
+	gcpace.Enlarge()
+
 	progress := terminal.NewProgress(a.stderr, a.getenv, len(targets))
 	defer progress.Close()
 

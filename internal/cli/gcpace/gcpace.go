@@ -3,23 +3,39 @@
 // before most of the large libraries, so it covers their allocations too.
 package gcpace
 
-import "os"
+import (
+	"os"
+	"sync"
+)
 
-// ballastSize is how much further the heap grows before each collection. It is the most
-// that the ballast adds to peak memory, however large the heap is.
-const ballastSize = 24 << 20
+// The size of the ballast is how much further the heap grows before each collection. It is
+// about what the ballast adds to peak memory, however large the heap is.
+const (
+	startSize = 24 << 20
+	runSize   = 48 << 20 // in addition
+)
 
 // ballast counts as live heap, and Go collects when the live heap has doubled. Without it
 // a small heap is collected every few megabytes, which adds a sixth to the CPU time of a
 // plan. Nothing touches the ballast, so it takes no physical memory itself.
 //
 // A higher GOGC would save the same time, but would multiply the memory of a large run.
-var ballast []byte //nolint:unused // it only has to stay reachable
+var ballast [][]byte
 
-func init() {
+var enlargeOnce sync.Once
+
+func init() { addBallast(startSize) }
+
+// Enlarge trades more memory for time, in a process that goes on to perform targets. Nearly
+// all that parsing bundles allocates is garbage a moment later.
+func Enlarge() {
+	enlargeOnce.Do(func() { addBallast(runSize) })
+}
+
+func addBallast(size int) {
 	// The ballast would distort a user's own setting, and count towards a memory limit.
 	isTunedByUser := os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != ""
 	if !isTunedByUser {
-		ballast = make([]byte, ballastSize)
+		ballast = append(ballast, make([]byte, size))
 	}
 }
