@@ -3,10 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"scoper/internal/cli/gcpace"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
+	"scoper/internal/kinds"
 	"scoper/internal/output/terminal"
 	"scoper/internal/run"
 	"scoper/internal/run/artifact"
@@ -50,7 +52,9 @@ func (a *app) newRunner(head *load.Tree) run.Runner {
 
 // perform runs targets, and shows their progress on standard error.
 func (a *app) perform(ctx context.Context, runner run.Runner, targets []graph.Target) ([]run.Result, error) {
-	gcpace.Enlarge()
+	if slices.ContainsFunc(targets, parsesBundles) {
+		gcpace.Enlarge()
+	}
 
 	progress := terminal.NewProgress(a.stderr, a.getenv, len(targets))
 	defer progress.Close()
@@ -58,6 +62,10 @@ func (a *app) perform(ctx context.Context, runner run.Runner, targets []graph.Ta
 	runner.Progress = progress
 
 	return runner.Perform(ctx, targets)
+}
+
+func parsesBundles(target graph.Target) bool {
+	return slices.Contains([]string{kinds.Bundle, kinds.Index, kinds.Catalog}, target.Kind.Name)
 }
 
 // verdict shows the results of `scoper run`, which it has written to the folder out.

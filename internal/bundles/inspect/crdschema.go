@@ -11,7 +11,7 @@ import (
 )
 
 // emptyWellTypedSchemas empties each schema of a CRD that is sure to decode. Decoding a
-// schema costs half as much as parsing it, and all that is kept is the error for a value of
+// schema costs about half as much as parsing it, and all that is kept is the error for a value of
 // the wrong type. A schema that may have one stays, so that decoding words the error.
 func emptyWellTypedSchemas(root *yaml.Node) {
 	holders := []*yaml.Node{yamlfile.Get(root, "spec", "validation")}

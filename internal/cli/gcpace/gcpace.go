@@ -12,7 +12,7 @@ import (
 // about what the ballast adds to peak memory, however large the heap is.
 const (
 	startSize = 24 << 20
-	runSize   = 48 << 20 // in addition
+	extraSize = 48 << 20
 )
 
 // ballast counts as live heap, and Go collects when the live heap has doubled. Without it
@@ -26,10 +26,10 @@ var enlargeOnce sync.Once
 
 func init() { addBallast(startSize) }
 
-// Enlarge trades more memory for time, in a process that goes on to perform targets. Nearly
-// all that parsing bundles allocates is garbage a moment later.
+// Enlarge trades more memory for time, in a process that goes on to parse bundles. Nearly
+// all that this allocates is garbage a moment later.
 func Enlarge() {
-	enlargeOnce.Do(func() { addBallast(runSize) })
+	enlargeOnce.Do(func() { addBallast(extraSize) })
 }
 
 func addBallast(size int) {
