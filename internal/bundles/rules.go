@@ -65,7 +65,7 @@ func Rules() []Rule {
 		},
 		{
 			Name:     RuleSettings,
-			Summary:  "ci.yaml, VERSION and main/config.yaml give an index valid settings",
+			Summary:  "ci.yaml, VERSION and main/config.yaml give an index and its catalogs valid settings",
 			Severity: finding.Error,
 		},
 		{
@@ -75,7 +75,7 @@ func Rules() []Rule {
 		},
 		{
 			Name:     RuleLeftOut,
-			Summary:  "Every bundle can be read, and so is in its index",
+			Summary:  "No released bundle is left out of its index, or without a way to upgrade",
 			Severity: finding.Warning,
 		},
 		{

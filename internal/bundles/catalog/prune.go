@@ -20,8 +20,25 @@ type Unreached struct {
 	ChainEnd *inspect.Bundle
 	// Dangles says that ChainEnd replaces a name which no bundle has.
 	Dangles bool
-	// HasWayUp says that a skipRange in the channel lets clusters upgrade from it all the same.
-	HasWayUp bool
+	// WayUp is the newest bundle of the channel whose skipRange lets clusters upgrade from it
+	// all the same, or nil.
+	WayUp *inspect.Bundle
+}
+
+// UpgradesFromOutside lists the steps that only a skipRange offers, each from the newest
+// bundle that it leads up from.
+func (a Arrangement) UpgradesFromOutside() []Upgrade {
+	var upgrades []Upgrade
+
+	// The bundles of a channel are oldest first.
+	for _, u := range slices.Backward(a.Unreached) {
+		isListed := slices.ContainsFunc(upgrades, func(listed Upgrade) bool { return listed.To == u.WayUp })
+		if u.WayUp != nil && !isListed {
+			upgrades = append(upgrades, Upgrade{From: u.Bundle, To: u.WayUp})
+		}
+	}
+
+	return upgrades
 }
 
 // addPruned completes a package that has only its Bundles, and adds what is left of it.
@@ -138,13 +155,21 @@ func (a *Arrangement) prunedChannel(pkg *Package, name string) Channel {
 			Head:     chain[0],
 			ChainEnd: chainEnd,
 			Dangles:  dangles,
-			HasWayUp: slices.ContainsFunc(channel.Entries, func(e Entry) bool {
-				return bundles.SkipRangeCovers(e.Bundle.SkipRange, bundle.Version)
-			}),
+			WayUp:    channel.newestCovering(bundle),
 		})
 	}
 
 	return channel
+}
+
+func (c Channel) newestCovering(bundle *inspect.Bundle) *inspect.Bundle {
+	for _, entry := range slices.Backward(c.Entries) {
+		if bundles.SkipRangeCovers(entry.Bundle.SkipRange, bundle.Version) {
+			return entry.Bundle
+		}
+	}
+
+	return nil
 }
 
 // dropEdgesThatBreak makes a channel valid that `opm index add` builds and a file-based

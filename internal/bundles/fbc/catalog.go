@@ -210,32 +210,3 @@ func placeholder(packageName, name, version string) Bundle {
 		Properties: []property.Property{property.MustBuildPackage(packageName, version)},
 	}}
 }
-
-// Upgrades lists the step to each bundle of each channel: from the bundle that it replaces,
-// else from the version before it. A step that several channels offer is listed once, and
-// one whose bundles were not both read is not listed.
-func (c Catalog) Upgrades() []catalog.Upgrade {
-	var upgrades []catalog.Upgrade
-
-	for _, channel := range c.Config.Channels {
-		entries := c.inVersionOrder(channel)
-
-		for i, entry := range entries {
-			to := c.find(channel.Package, entry.Name)
-			from := c.find(channel.Package, entry.Replaces)
-			if from == nil && i > 0 {
-				from = c.find(channel.Package, entries[i-1].Name)
-			}
-			if from == nil || to == nil || from.Source == nil || to.Source == nil {
-				continue
-			}
-
-			upgrade := catalog.Upgrade{From: from.Source, To: to.Source}
-			if !slices.Contains(upgrades, upgrade) {
-				upgrades = append(upgrades, upgrade)
-			}
-		}
-	}
-
-	return upgrades
-}

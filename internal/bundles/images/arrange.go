@@ -36,6 +36,10 @@ func (j *Job) arrange(contents bundles.Contents, members []member) (*fbc.Catalog
 		return nil, j.reportEmpty(contents, members)
 	}
 
+	if err := j.checkUpgrades(arranged.UpgradesFromOutside(), members); err != nil {
+		return nil, err
+	}
+
 	// Where the graph is pruned, a default channel has been found in spite of these.
 	findings := arranged.Findings
 	if contents.Prunes {
@@ -125,7 +129,7 @@ func (j *Job) reportLeftOut(contents bundles.Contents, arranged catalog.Arrangem
 		switch {
 		case m.isGated:
 			fatal = append(fatal, unreachedError(u))
-		case u.HasWayUp:
+		case u.WayUp != nil:
 			// Clusters that run it upgrade, and no new one needs it.
 		case u.Dangles && chainEnd.isGated:
 			fatal = append(fatal, danglingError(u, arranged))
@@ -152,7 +156,7 @@ func (j *Job) reachedBeforeChange(
 
 	return func(u catalog.Unreached) bool {
 		return !slices.ContainsFunc(before.Unreached, func(was catalog.Unreached) bool {
-			return was.Bundle == u.Bundle && was.Channel == u.Channel && !was.HasWayUp
+			return was.Bundle == u.Bundle && was.Channel == u.Channel && was.WayUp == nil
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/catalog"
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/bundles/shipping"
@@ -82,7 +83,7 @@ func (j *Job) build(ctx context.Context, contents bundles.Contents, members []me
 		return nil, err
 	}
 
-	if err := j.checkUpgrades(*built, members); err != nil {
+	if err := j.checkUpgrades(built.Upgrades(), members); err != nil {
 		return nil, err
 	}
 
@@ -91,8 +92,8 @@ func (j *Job) build(ctx context.Context, contents bundles.Contents, members []me
 
 // checkUpgrades checks each step to a member that the run is about. A step can fail the
 // target only if it leads to one that is being released.
-func (j *Job) checkUpgrades(c fbc.Catalog, members []member) error {
-	for _, upgrade := range c.Upgrades() {
+func (j *Job) checkUpgrades(upgrades []catalog.Upgrade, members []member) error {
+	for _, upgrade := range upgrades {
 		to, isMember := memberOf(upgrade.To, members)
 		if !isMember || !to.isOfInterest() {
 			continue

@@ -228,3 +228,20 @@ func TestAnyHistoryGivesACatalogThatOpmServes(t *testing.T) {
 		require.NotEmpty(r, channelsOf(t, job))
 	})
 }
+
+func TestAnUpgradeBySkippingIsChecked(t *testing.T) {
+	for name, files := range map[string]Files{
+		"from a bundle that is left out": oak("1.0.0 fields=size", "1.1.0 fields=size,hue", "1.2.0 range=<1.2.0 fields=size"),
+		"beside one by replaces": oak(
+			"1.0.0 fields=size", "1.1.0 replaces=1.0.0 fields=size,hue", "1.2.0 replaces=1.0.0 skips=1.1.0 fields=size"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			job := releasing(t, "1.2.0")
+
+			require.NoError(t, job.Index(t.Context(), prunedIndex(t, files)))
+
+			require.Len(t, job.Findings, 1, "%s", job.Findings)
+			assert.Contains(t, job.Findings[0].Message, "since oak.v1.1.0, the CRD widgets.example.com drops spec.hue")
+		})
+	}
+}

@@ -76,7 +76,7 @@ func (j *Job) buildLegacyCatalog(ctx context.Context, legacy bundles.Legacy) (*f
 	if built == nil {
 		return nil, err
 	}
-	if err := errors.Join(j.checkDependencies(*built, members), j.checkUpgrades(*built, members)); err != nil {
+	if err := errors.Join(j.checkDependencies(*built, members), j.checkUpgrades(built.Upgrades(), members)); err != nil {
 		return nil, err
 	}
 	return built, nil

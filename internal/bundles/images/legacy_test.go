@@ -194,3 +194,21 @@ func TestLegacyFindings(t *testing.T) {
 		})
 	}
 }
+
+func TestAFaultyLegacyReleaseIsLeftOutUnlessItIsCurrent(t *testing.T) {
+	faulty := Bundle{Package: "oak", Version: "1.0.0", SkipRange: "<v1"}
+	files := legacyFiles().With(Files{"a/bundles/1.0.0/csv.yaml": faulty.CSV()})
+
+	job := newJob(t)
+	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=2.0.0")))
+
+	assert.False(t, job.Findings.Failed(), "%s", job.Findings)
+	assert.Contains(t, job.Findings.String(), "a/bundles/1.0.0 is left out of the index")
+	assert.Equal(t, []string{"2.0.0 replaces=1.0.0"}, channelsOf(t, job)["stable"])
+
+	job = newJob(t)
+	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=1.0.0")))
+
+	assert.True(t, job.Findings.Failed())
+	assert.Empty(t, job.Images)
+}

@@ -113,6 +113,7 @@ func (j *Job) rehearse(ctx context.Context, c shipping.Catalog, members []member
 		}
 		*current = next
 
+		j.checkPlacement(m, c.OpenShift)
 		if err := j.describeRehearsal(release, next, m); err != nil {
 			return err
 		}
@@ -147,5 +148,5 @@ func (j *Job) describeRehearsal(release shipping.Release, r rehearsal, m member)
 		j.Notes = append(j.Notes, "  "+line)
 	}
 
-	return j.checkUpgrades(*r.catalog, []member{m})
+	return j.checkUpgrades(r.catalog.Upgrades(), []member{m})
 }

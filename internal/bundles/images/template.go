@@ -13,6 +13,7 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/finding"
+	"scoper/internal/format/versions"
 	"scoper/internal/format/words"
 )
 
@@ -26,8 +27,10 @@ type resolved struct {
 	problems finding.List
 }
 
-// Render returns the catalog that a template gives, or nil as build does.
+// Render returns the catalog that a template gives, or nil as build does. It releases no bundle.
 func (j *Job) Render(ctx context.Context, contents bundles.Contents) (*fbc.Catalog, error) {
+	j.Gate = func(bundles.Bundle) bool { return false }
+
 	members, err := j.readMembers(ctx, contents.Bundles)
 	if err != nil {
 		return nil, err
@@ -61,6 +64,10 @@ func (j *Job) renderTemplate(ctx context.Context, contents bundles.Contents, mem
 		return nil, j.reportFatal(finding.List{fbc.Blame(template, err)}, errTemplate)
 	}
 
+	for _, m := range members {
+		j.checkPlacement(m, contents.OpenShift)
+	}
+
 	if len(images.unasked) > 0 {
 		j.skipUnasked(template, images.unasked)
 
@@ -68,6 +75,13 @@ func (j *Job) renderTemplate(ctx context.Context, contents bundles.Contents, mem
 	}
 
 	return built, nil
+}
+
+// checkPlacement checks that a version of OpenShift can install a bundle that a template gives it.
+func (j *Job) checkPlacement(m member, version versions.OpenShift) {
+	if m.isOfInterest() {
+		j.reportOf(m.standing, m.bundle.CheckServedOn(version))
+	}
 }
 
 // resolve returns the bundle of each image of a template.

@@ -113,3 +113,16 @@ func TestAFailingBundleIsNotPublishedByItsOwnTarget(t *testing.T) {
 	assert.True(t, job.Findings.Failed())
 	assert.Equal(t, images.Built, lastImage(job).State)
 }
+
+func TestATemplateMayNotShipARemovedAPI(t *testing.T) {
+	files := bundlestest.In("a/oak", Bundle{Package: "oak", Version: "1.0.0"}).
+		Edit(t, "a/oak/1.0.0/metadata/annotations.yaml", "annotations:", "annotations:\n  com.redhat.openshift.versions: v4.8-v4.11").
+		With(Files{"a/oak/1.0.0/manifests/budget.yaml": "kind: PodDisruptionBudget\napiVersion: policy/v1beta1\nmetadata: {name: oak}"})
+	operator := startRegistry(t).templated(t, files, "images.example/oak-bundle:1.0.0")
+	job := newJob(t)
+
+	require.NoError(t, job.Catalog(t.Context(), operator.Catalog(operator.Versions()[0])))
+
+	assert.Regexp(t, `^a/oak/1.0.0/manifests/budget.yaml:2: .*policy/v1beta1 is gone from OpenShift v4.12.*a template ships`,
+		job.Findings.Errors().String())
+}

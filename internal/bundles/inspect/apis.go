@@ -14,43 +14,76 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// checkAPIsAreServed reports the objects that the bundle ships, and the nativeAPIs that
-// its CSV requires, which a cluster that it is for does not serve.
-func (r *reader) checkAPIsAreServed(files []bundles.File) {
-	openShift, rangeProblems := r.Annotations.OpenShiftRange()
-	if len(rangeProblems) > 0 {
-		return // nobody can tell which clusters are meant
-	}
-	clusters := clusterRange{openShift: openShift, isLegacy: r.source.Flat}
+// apiUse is an API that a bundle ships an object of, or that its CSV requires, and where it does.
+type apiUse struct {
+	api runtimeschema.GroupVersionKind
+	position
+	field string
+}
 
-	var nativeAPIs []runtimeschema.GroupVersionKind
+// checkAPIsAreServed reports the APIs of the bundle that a cluster which it is for does not serve.
+func (r *reader) checkAPIsAreServed(files []bundles.File) {
+	for _, m := range r.manifests {
+		at := position{path: m.path, line: lineOfAPIVersion(files, m.path)}
+		r.apis = append(r.apis, apiUse{api: m.stub.GroupVersionKind(), position: at, field: "apiVersion"})
+	}
+
+	clusters := clusterRange{isLegacy: r.source.Flat}
+
 	if csv := r.csv.typed; csv != nil {
 		// The validators report a version that does not parse.
 		if minimum, err := semver.ParseTolerant(csv.Spec.MinKubeVersion); err == nil && minimum.Major == 1 {
 			clusters.minKube = int(minimum.Minor)
 		}
-		for _, api := range csv.Spec.NativeAPIs {
-			nativeAPIs = append(nativeAPIs, runtimeschema.GroupVersionKind(api))
+
+		for i, api := range csv.Spec.NativeAPIs {
+			field := yamlfile.Item("spec.nativeAPIs", i)
+			at := position{path: r.CSV.Path, line: lineOf(r.csv.root, field)}
+			r.apis = append(r.apis, apiUse{api: runtimeschema.GroupVersionKind(api), position: at, field: field})
 		}
 	}
 
-	for _, m := range r.manifests {
-		for _, problem := range clusters.check(m.stub.GroupVersionKind()) {
-			problem.Path = m.path
-			problem.Line = lineOfAPIVersion(files, m.path)
-			problem.Field = "apiVersion"
-			r.report(problem)
+	openShift, rangeProblems := r.Annotations.OpenShiftRange()
+	if len(rangeProblems) > 0 {
+		return // nobody can tell which clusters are meant
+	}
+	clusters.openShift = openShift
+
+	for _, use := range r.apis {
+		for _, problem := range clusters.check(use.api) {
+			r.report(use.locate(problem))
 		}
+	}
+}
+
+func (u apiUse) locate(problem finding.Finding) finding.Finding {
+	problem.Path = u.path
+	problem.Line = u.line
+	problem.Field = u.field
+
+	return problem
+}
+
+// CheckServedOn reports the APIs that are gone from a version of OpenShift which lies
+// outside the bundle's own range. A template can put it into that catalog all the same.
+func (b *Bundle) CheckServedOn(version versions.OpenShift) finding.List {
+	if own, _ := b.Annotations.OpenShiftRange(); own.Admits(version) {
+		return nil
 	}
 
-	for i, api := range nativeAPIs {
-		for _, problem := range clusters.check(api) {
-			problem.Path = r.CSV.Path
-			problem.Field = yamlfile.Item("spec.nativeAPIs", i)
-			problem.Line = lineOf(r.csv.root, problem.Field)
-			r.report(problem)
+	var findings finding.List
+	for _, use := range b.apis {
+		life := lifetimeOf(use.api)
+		if life.removed == 0 || kubernetesOf(version) < life.removed {
+			continue
 		}
+
+		findings = append(findings, use.locate(finding.Errorf(bundles.RuleAPI, "", 1,
+			"%s of %s is gone from %s on, and a template ships the bundle to such a version; take it out of that template",
+			use.api.Kind, life.apiVersion, describeRelease(life.removed))))
 	}
+
+	return findings
 }
 
 // clusterRange is the clusters that a bundle is for. Its numbers are minor versions of Kubernetes 1.

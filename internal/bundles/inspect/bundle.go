@@ -54,6 +54,8 @@ type Bundle struct {
 
 	// otherObjects are the Objects that are neither the CSV nor a CRD.
 	otherObjects []storedObject
+	// apis are what CheckServedOn checks.
+	apis []apiUse
 	// mentions are the values of the CSV that StaleVersions searches.
 	mentions []versionMention
 	// requiredAt locates the dependencies in metadata/, by the name of the package
