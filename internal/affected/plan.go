@@ -147,3 +147,16 @@ func (p *Plan) Gate(targets []graph.Target) []string {
 
 	return gate
 }
+
+// Existing returns the ids of a gate whose targets the change does not add.
+func (p *Plan) Existing(gate []string) []string {
+	return filter(gate, func(word string) bool {
+		if word == graph.GateNewest || word == graph.GateNone {
+			return false
+		}
+
+		selected := p.Find(graph.ID(word))
+
+		return selected == nil || selected.Change != Added
+	})
+}

@@ -60,8 +60,8 @@ func DecodeAnnotations(path string, root *yaml.Node) *Annotations {
 // OpenShiftRange returns the versions of OpenShift that the bundle is for: all, unless it
 // names some. The finding is for a range that does not parse.
 func (a Annotations) OpenShiftRange() (versions.OpenShiftRange, finding.List) {
-	text, isSet := a.All[OpenShiftKey]
-	if !isSet {
+	text := a.All[OpenShiftKey]
+	if text == "" {
 		return versions.OpenShiftRange{}, nil
 	}
 

@@ -23,7 +23,8 @@ type runOptions struct {
 	checkTip bool
 	confirm  []string
 	// gate is nil if --gate is not given.
-	gate []string
+	gate     []string
+	existing []string
 	// affected is nil if --affected is not given.
 	affected []string
 	workers  int
@@ -63,6 +64,8 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 		"accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
 	flags.StringArrayVar(&o.gate, "gate", nil,
 		"let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
+	flags.StringArrayVar(&o.existing, "existing", nil,
+		"say that the gated bundle `TARGET` is not new, so that it may stay out of its catalogs")
 	flags.StringArrayVar(&o.affected, "affected", nil,
 		"tell named tasks that the addon `NAME` is affected; may be repeated, or '' for none (default: all)")
 	flags.IntVar(&o.workers, "workers", 0,
@@ -116,6 +119,12 @@ func (o runOptions) validate() error {
 		}
 	}
 
+	for _, value := range o.existing {
+		if !slices.Contains(o.gate, value) {
+			return fmt.Errorf("--existing %q is for a bundle that --gate names too", value)
+		}
+	}
+
 	if o.workers < 0 {
 		return errors.New("--workers must not be negative")
 	}
@@ -135,8 +144,9 @@ type runWork struct {
 	targets []graph.Target
 	// gate is --gate or, in CI without that flag, what the plan calls for.
 	gate []string
-	// changed is graph.Options.Changed.
-	changed []string
+	// changed and existing are as in graph.Options.
+	changed  []string
+	existing []string
 	// affected is what the plan or --affected says.
 	affected []string
 	// leftOut are the named targets that --addon-name or --environment drops.
@@ -165,6 +175,7 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 		head:     plan.Tree,
 		targets:  plan.Runnable(),
 		gate:     o.gate,
+		existing: o.existing,
 		affected: plan.Affected,
 		isWhole:  plan.Origin.Everything != "" || plan.Fallback != "",
 	}
@@ -180,6 +191,7 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 		work.changed = o.gate
 	case !work.isWhole:
 		work.changed = plan.Gate(plan.Work())
+		work.existing = plan.Existing(work.changed)
 	}
 
 	return work, nil
@@ -210,7 +222,7 @@ func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runW
 		return runWork{}, err
 	}
 
-	work := runWork{head: head, gate: o.gate, changed: o.gate, affected: affected}
+	work := runWork{head: head, gate: o.gate, changed: o.gate, existing: o.existing, affected: affected}
 	for _, t := range named {
 		if o.Keeps(t) {
 			work.targets = append(work.targets, t)
@@ -259,6 +271,7 @@ func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Run
 	runner.Run.Confirm = confirmations(work.head, o.confirm)
 	runner.Run.Gate = work.gate
 	runner.Run.Changed = work.changed
+	runner.Run.Existing = work.existing
 	runner.Run.Whole = work.isWhole
 	runner.Run.Affected = work.affected
 

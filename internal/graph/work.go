@@ -21,6 +21,8 @@ type Options struct {
 	// Changed names, in the words of Gate, the Gated targets that the change adds or edits.
 	// Only those get warnings. It is nil if the run is not about a change.
 	Changed []string
+	// Existing lists those ids of Gate and Changed that the base has too.
+	Existing []string
 	// Whole says that the run is of all targets, and not only of the affected ones.
 	Whole bool
 	// Affected lists the folders of the addons that the change affects, or of all if that

@@ -110,6 +110,7 @@ func (s imageSettings) imageJob(w *graph.Work, folder string) *images.Job {
 		RuleSettings: s.RuleSettings,
 		Gate:         bundlesNamed(w.Gate, folder),
 		Changed:      bundlesNamed(w.Changed, folder),
+		Existing:     bundlesNamed(w.Existing, folder),
 		Whole:        w.Whole,
 	}
 }

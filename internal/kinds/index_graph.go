@@ -92,8 +92,7 @@ func releasedBundles(change graph.Change) []graph.ID {
 
 	if base != nil && isSameTemplate(base.Contents.Template, head.Contents.Template) {
 		for _, bundle := range head.Contents.Bundles {
-			isThis := func(listed bundles.Bundle) bool { return listed.Folder() == bundle.Folder() }
-			if !slices.ContainsFunc(base.Contents.Bundles, isThis) {
+			if isGained(bundle.Folder(), base.Contents.Template, head.Contents.Template) {
 				released = append(released, bundle)
 			}
 		}
@@ -105,4 +104,14 @@ func releasedBundles(change graph.Change) []graph.ID {
 // isSameTemplate reports whether both are one file, which could be read before.
 func isSameTemplate(before, after *bundles.CatalogTemplate) bool {
 	return before != nil && after != nil && before.Content != nil && before.Origin.Path == after.Origin.Path
+}
+
+// isGained reports whether a template lists a folder's bundle only after a change. It is not,
+// if its image was there before and only now is known to be that folder's.
+func isGained(folder string, before, after *bundles.CatalogTemplate) bool {
+	return !slices.ContainsFunc(before.Images, func(old bundles.TemplateImage) bool {
+		return old.Folder == folder || slices.ContainsFunc(after.Images, func(now bundles.TemplateImage) bool {
+			return now.Folder == folder && now.Image == old.Image
+		})
+	})
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"scoper/internal/bundles"
-	"scoper/internal/bundles/shipping"
 	"scoper/internal/config"
 	"scoper/internal/format/words"
 	"scoper/internal/graph"
@@ -77,9 +76,7 @@ func assessPairs(changes []graph.Change) (releaseHazards, []*graph.Target) {
 		base := releasedBy(pair.Before)
 		head := releasedBy(pair.After)
 
-		if base.template != nil && head.template != nil {
-			hazards.add(pair.After.ID, shipping.TemplateHazards(base.template, head.template)...)
-		}
+		hazards.add(pair.After.ID, strandedBy(pair)...)
 
 		// Where a template gives the graph, an unused folder is normal, and may go.
 		if !head.hasEdges {
@@ -150,7 +147,6 @@ type released struct {
 	sources  []bundles.Source
 	mode     bundles.GraphMode
 	hasEdges bool
-	template *bundles.CatalogTemplate
 }
 
 func releasedBy(target *graph.Target) released {
@@ -163,7 +159,6 @@ func releasedBy(target *graph.Target) released {
 		sources:  in.Contents.BundleSources(),
 		mode:     in.Contents.Graph,
 		hasEdges: in.Contents.HasEdgesOfBundles(),
-		template: in.Contents.Template,
 	}
 
 	// A bundle that only leaves the range of one version is edited, and not removed.

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"scoper/internal/bundles/drawing"
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/images"
 	"scoper/internal/bundles/inspect"
+	"scoper/internal/bundles/shipping"
 	"scoper/internal/finding"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -36,7 +38,7 @@ func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after 
 	head := graphInputsOf(change.After)
 
 	if head != nil {
-		head.Pending = head.releasesSince(base)
+		head.Pending = upToLast(head.Pending, head.releasesSince(base))
 	}
 	if base != nil {
 		base.Pending = nil
@@ -54,6 +56,16 @@ func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after 
 	after.Pictures = drawing.Changes(graphBefore.Whole(), graphAfter.Whole())
 
 	return before, after
+}
+
+// upToLast returns the pending releases up to the last of the changed ones, which may build
+// on those before it.
+func upToLast(pending, changed []shipping.Release) []shipping.Release {
+	if len(changed) == 0 {
+		return nil
+	}
+
+	return pending[:slices.IndexFunc(pending, changed[len(changed)-1].IsSameAs)+1]
 }
 
 // text returns one side, to compare and to draw. in may be nil.

@@ -56,6 +56,9 @@ func (p *Pipeline) gateFlags(job *Job) []string {
 	}
 
 	var flags []string
+	for _, id := range p.plan.Existing(gate) {
+		flags = append(flags, "--existing", shell.Quote(id))
+	}
 	for _, word := range gate {
 		flags = append(flags, "--gate", shell.Quote(word))
 	}

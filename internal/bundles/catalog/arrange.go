@@ -14,10 +14,14 @@ import (
 // alone. Whether leaving one out is an error is for the caller to say, who knows which are new.
 type Arrangement struct {
 	Catalog Catalog
+	// IsPruned says that the graph is built as `opm index add` does, and not as declared.
+	IsPruned bool
 	// Refused are the bundles that opm would not take.
 	Refused []Refusal
 	// Unreached are the bundles that are missing from a channel which they name.
 	Unreached []Unreached
+	// DroppedSkips are edges that a valid channel cannot have.
+	DroppedSkips []DroppedSkip
 	// Findings are about default channels.
 	Findings finding.List
 }
@@ -54,6 +58,7 @@ func Arrange(all []*inspect.Bundle, contents bundles.Contents) Arrangement {
 		}
 	}
 
+	a.IsPruned = true
 	a.Catalog = nil
 	a.Findings = nil
 	for _, pkg := range intoPackages(accepted) {

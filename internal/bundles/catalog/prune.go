@@ -16,13 +16,15 @@ type Unreached struct {
 	Bundle  *inspect.Bundle
 	Channel string
 	Head    *inspect.Bundle
-	// ChainEnd is the oldest bundle on the head's chain of replaces.
-	ChainEnd *inspect.Bundle
-	// Dangles says that ChainEnd replaces a name which no bundle has.
-	Dangles bool
 	// WayUp is the newest bundle of the channel whose skipRange lets clusters upgrade from it
 	// all the same, or nil.
 	WayUp *inspect.Bundle
+}
+
+// DroppedSkip is an item of a bundle's spec.skips that the catalog does not have.
+type DroppedSkip struct {
+	Bundle  *inspect.Bundle
+	Skipped string
 }
 
 // UpgradesFromOutside lists the steps that only a skipRange offers, each from the newest
@@ -137,12 +139,8 @@ func (a *Arrangement) prunedChannel(pkg *Package, name string) Channel {
 
 	channel := Channel{Name: name, Entries: pkg.declaredEntries(members)}
 	if channel.checkGraph(pkg.Name) != nil {
-		channel.dropEdgesThatBreak(chain)
+		a.dropEdgesThatBreak(channel, chain)
 	}
-
-	chainEnd := chain[len(chain)-1]
-	isChainEndsPredecessor := func(r Refusal) bool { return r.Bundle.Name == chainEnd.Replaces }
-	dangles := chainEnd.Replaces != "" && !slices.ContainsFunc(a.Refused, isChainEndsPredecessor)
 
 	for _, bundle := range pkg.Bundles {
 		if members[bundle] || !slices.Contains(bundle.Annotations.Channels, name) {
@@ -150,12 +148,10 @@ func (a *Arrangement) prunedChannel(pkg *Package, name string) Channel {
 		}
 
 		a.Unreached = append(a.Unreached, Unreached{
-			Bundle:   bundle,
-			Channel:  name,
-			Head:     chain[0],
-			ChainEnd: chainEnd,
-			Dangles:  dangles,
-			WayUp:    channel.newestCovering(bundle),
+			Bundle:  bundle,
+			Channel: name,
+			Head:    chain[0],
+			WayUp:   channel.newestCovering(bundle),
 		})
 	}
 
@@ -175,13 +171,20 @@ func (c Channel) newestCovering(bundle *inspect.Bundle) *inspect.Bundle {
 // dropEdgesThatBreak makes a channel valid that `opm index add` builds and a file-based
 // catalog may not have. There a chain ends before a skipped bundle, which strands all that
 // is older, and nothing may supersede the head. Each dropped skip was only a shortcut.
-func (c Channel) dropEdgesThatBreak(chain []*inspect.Bundle) {
+func (a *Arrangement) dropEdgesThatBreak(c Channel, chain []*inspect.Bundle) {
 	isOnChain := func(name string) bool {
 		return slices.ContainsFunc(chain, func(bundle *inspect.Bundle) bool { return bundle.Name == name })
 	}
 
 	for i := range c.Entries {
 		entry := &c.Entries[i]
+
+		// To skip what it replaces anyway gave no edge.
+		for _, name := range entry.Skips {
+			if isOnChain(name) && name != entry.Replaces {
+				a.DroppedSkips = append(a.DroppedSkips, DroppedSkip{Bundle: entry.Bundle, Skipped: name})
+			}
+		}
 
 		entry.Skips = slices.DeleteFunc(slices.Clone(entry.Skips), isOnChain)
 		if entry.Replaces == chain[0].Name {

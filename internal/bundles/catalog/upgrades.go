@@ -41,7 +41,7 @@ func (u Upgrade) Check(policy config.BundlePolicy) (finding.List, error) {
 		findings = append(findings, changes...)
 	}
 
-	return slices.Concat(findings, u.selectorChanges(), u.wayBack(), u.StaleVersions()), nil
+	return slices.Concat(findings, u.selectorChanges(), u.downgrade(), u.wayBack(), u.StaleVersions()), nil
 }
 
 // selectorChanges reports each Deployment that keeps its name and changes its selector.
@@ -54,6 +54,17 @@ func (u Upgrade) selectorChanges() finding.List {
 		}
 	}
 	return findings
+}
+
+// downgrade warns of a step to a lower version. OLM takes it like any other.
+func (u Upgrade) downgrade() finding.List {
+	if u.To.Version.GTE(u.From.Version) {
+		return nil
+	}
+
+	return finding.List{u.To.CSV.Warnf(bundles.RuleGraph, "spec.version",
+		"%s replaces %s, whose version is higher, so clusters go back; give it a version above %s",
+		u.To.Name, u.From.Name, u.From.Version)}
 }
 
 // wayBack warns if the old bundle offers itself as an upgrade from the new one. That

@@ -106,8 +106,19 @@ func (c *Catalog) describeByHead() error {
 	return err
 }
 
-// inPlainWords takes the names of operator-registry's functions out of its error.
+// notTextPattern matches operator-registry's error for a name that YAML does not read as text.
+var notTextPattern = regexp.MustCompile(`expected value for key ("\w+") to be a string, got .*: (.*)`)
+
+// inPlainWords rewords operator-registry's error for the author of the template.
 func inPlainWords(err error) error {
+	// Which versions this error names is a matter of chance.
+	if strings.Contains(err.Error(), "differ only by build metadata") {
+		return errors.New("two versions of one tier differ only by build metadata, and cannot be ordered; list only one")
+	}
+	if match := notTextPattern.FindStringSubmatch(err.Error()); match != nil {
+		return fmt.Errorf("the %s of an entry must be text, and YAML reads it as %s; quote it", match[1], match[2])
+	}
+
 	message := strings.NewReplacer(
 		"render: ", "",
 		"unable to read file: ", "",

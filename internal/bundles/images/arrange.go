@@ -1,9 +1,8 @@
 package images
 
-// This file builds a catalog whose graph comes from its bundles, and says what it leaves out.
+// This file builds a catalog whose graph comes from its bundles.
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -14,7 +13,6 @@ import (
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/finding"
-	"scoper/internal/format/words"
 	"scoper/internal/snapshot"
 )
 
@@ -28,6 +26,9 @@ func (j *Job) arrange(contents bundles.Contents, members []member) (*fbc.Catalog
 	arranged := catalog.Arrange(bundlesOf(members), contents)
 
 	fatal := j.reportLeftOut(contents, arranged, members)
+	if arranged.IsPruned && contents.Graph == bundles.Replaces {
+		fatal = append(fatal, j.checkReplaced(members)...)
+	}
 	if len(fatal) > 0 {
 		return nil, j.reportFatal(fatal, errLeftOut)
 	}
@@ -36,13 +37,15 @@ func (j *Job) arrange(contents bundles.Contents, members []member) (*fbc.Catalog
 		return nil, j.reportEmpty(contents, members)
 	}
 
+	j.warnOfDroppedSkips(arranged, members)
+
 	if err := j.checkUpgrades(arranged.UpgradesFromOutside(), members); err != nil {
 		return nil, err
 	}
 
 	// Where the graph is pruned, a default channel has been found in spite of these.
 	findings := arranged.Findings
-	if contents.Prunes {
+	if arranged.IsPruned {
 		for _, f := range findings {
 			j.reportOf(memberAt(f.Path, members).standing, finding.List{f})
 		}
@@ -50,6 +53,54 @@ func (j *Job) arrange(contents bundles.Contents, members []member) (*fbc.Catalog
 	}
 
 	return j.validated(arranged.Catalog, findings)
+}
+
+func (j *Job) warnOfDroppedSkips(arranged catalog.Arrangement, members []member) {
+	for _, dropped := range arranged.DroppedSkips {
+		m, _ := memberOf(dropped.Bundle, members)
+
+		j.reportOf(m.standing, finding.List{m.bundle.CSV.Warnf(bundles.RuleGraph, "spec.skips",
+			"the catalog leaves out that %s skips %s, which is on the chain of replaces: opm would call every older version "+
+				"stranded; skip those too, or use olm.skipRange", m.bundle.Name, dropped.Skipped)})
+	}
+}
+
+// checkReplaced returns an error for each new bundle that replaces a name which the catalog
+// lacks, as `opm index add` does. A run that is not about a change only guesses which
+// bundles are new, and leaves them alone.
+func (j *Job) checkReplaced(members []member) finding.List {
+	var problems finding.List
+
+	for _, m := range members {
+		replaces := m.bundle.Replaces
+		if j.Changed == nil || !m.isNew || replaces == "" {
+			continue
+		}
+
+		var older []*inspect.Bundle
+		for _, other := range members {
+			if other.bundle.Unusable == nil && other.bundle.Version.LT(m.bundle.Version) {
+				older = append(older, other.bundle)
+			}
+		}
+
+		// Where no older bundle is left, they have been removed on purpose. One that cannot be
+		// read may have no name.
+		mayBeReplaced := func(other member) bool {
+			isUnnamed := other.bundle.Name == "" && path.Base(other.bundle.Folder) == bundles.VersionInName(replaces)
+
+			return other.bundle.Name == replaces || isUnnamed
+		}
+		if len(older) == 0 || slices.ContainsFunc(members, mayBeReplaced) {
+			continue
+		}
+
+		problems = append(problems, m.bundle.CSV.Errorf(bundles.RuleGraph, "spec.replaces",
+			"%s replaces %s, which is not in this catalog; name one that is, such as %s, or narrow %s",
+			m.bundle.Name, replaces, slices.MaxFunc(older, inspect.Compare).Name, bundles.OpenShiftKey))
+	}
+
+	return problems
 }
 
 // reportEmpty fails a catalog that has no bundle. That of one version of OpenShift is only
@@ -90,130 +141,4 @@ func memberAt(file string, members []member) member {
 	i := slices.IndexFunc(members, func(m member) bool { return snapshot.Within(file, m.bundle.Folder) })
 
 	return members[i]
-}
-
-// leftOut is a released bundle that is missing from a catalog or a channel, and the warning of that.
-type leftOut struct {
-	member
-	warning finding.Finding
-	// isNews says that the change has put it out.
-	isNews bool
-}
-
-// reportLeftOut warns of the released bundles that a catalog lacks. It returns the errors of
-// those that are being released, and may not be missing.
-func (j *Job) reportLeftOut(contents bundles.Contents, arranged catalog.Arrangement, members []member) finding.List {
-	var fatal finding.List
-	var missing []leftOut
-
-	for _, refusal := range arranged.Refused {
-		m, _ := memberOf(refusal.Bundle, members)
-		twin, _ := memberOf(refusal.Twin, members)
-
-		// A bundle that cannot be read fails its own target, and holds the index back.
-		if (m.isGated || twin.isGated) && m.bundle.Unusable == nil {
-			fatal = append(fatal, refusal.Cause)
-
-			continue
-		}
-
-		missing = append(missing, leftOut{member: m, warning: refusedWarning(m.bundle, refusal.Cause), isNews: m.isChanged})
-	}
-
-	wasReached := j.reachedBeforeChange(contents, arranged, members)
-
-	for _, u := range arranged.Unreached {
-		m, _ := memberOf(u.Bundle, members)
-		chainEnd, _ := memberOf(u.ChainEnd, members)
-
-		switch {
-		case m.isGated:
-			fatal = append(fatal, unreachedError(u))
-		case u.WayUp != nil:
-			// Clusters that run it upgrade, and no new one needs it.
-		case u.Dangles && chainEnd.isGated:
-			fatal = append(fatal, danglingError(u, arranged))
-		default:
-			missing = append(missing, leftOut{member: m, warning: unreachedWarning(u), isNews: m.isChanged || wasReached(u)})
-		}
-	}
-
-	j.warnOfLeftOut(contents.Dir, missing)
-
-	return fatal
-}
-
-// reachedBeforeChange returns a function that tells whether clusters had a way up from a
-// bundle without the bundles of the change.
-func (j *Job) reachedBeforeChange(
-	contents bundles.Contents, arranged catalog.Arrangement, members []member,
-) func(catalog.Unreached) bool {
-	var before catalog.Arrangement
-	if len(arranged.Unreached) > 0 {
-		unchanged := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.isChanged })
-		before = catalog.Arrange(bundlesOf(unchanged), contents)
-	}
-
-	return func(u catalog.Unreached) bool {
-		return !slices.ContainsFunc(before.Unreached, func(was catalog.Unreached) bool {
-			return was.Bundle == u.Bundle && was.Channel == u.Channel && was.WayUp == nil
-		})
-	}
-}
-
-// warnOfLeftOut gives a warning for each bundle. In a run of a change, those that were out
-// before it share one.
-func (j *Job) warnOfLeftOut(dir string, missing []leftOut) {
-	var history []string
-
-	for _, m := range missing {
-		name := path.Join(m.source.Operator, path.Base(m.bundle.Folder))
-
-		switch {
-		case m.isNews || j.Whole:
-			j.report(m.warning)
-		case !slices.Contains(history, name):
-			history = append(history, name)
-		}
-	}
-
-	if len(history) > 0 {
-		j.report(finding.Warnf(bundles.RuleLeftOut, dir, 1,
-			"as before this change, the catalog or one of its channels leaves out %s; `scoper run --all --addon-name %s` says why",
-			words.JoinFew(history), path.Base(dir)))
-	}
-}
-
-func refusedWarning(bundle *inspect.Bundle, cause finding.Finding) finding.Finding {
-	return finding.Warnf(bundles.RuleLeftOut, cause.Path, cause.Line, "%s is left out of the index: %s", bundle.Folder, cause.Message)
-}
-
-func unreachedError(u catalog.Unreached) finding.Finding {
-	return u.Bundle.CSV.Errorf(bundles.RuleGraph, "spec.version",
-		"%s would not be in the channel %s, since its head, %s, does not reach it by replaces or skips; "+
-			"release it under a version above %s, or with a new head that names it",
-		u.Bundle.Name, u.Channel, u.Head.Name, u.Head.Version)
-}
-
-func unreachedWarning(u catalog.Unreached) finding.Finding {
-	return u.Bundle.CSV.Warnf(bundles.RuleLeftOut, "spec.version",
-		"%s is left out of the channel %s, and clusters that run it are stranded: the head, %s, does not reach it, "+
-			"and no olm.skipRange covers it; name it in spec.skips of the next release, or cover it with olm.skipRange",
-		u.Bundle.Name, u.Channel, u.Head.Name)
-}
-
-// danglingError blames a new bundle whose spec.replaces cuts off the released ones.
-func danglingError(u catalog.Unreached, arranged catalog.Arrangement) finding.Finding {
-	newestCutOff := u.Bundle
-	for _, other := range arranged.Unreached {
-		if other.ChainEnd == u.ChainEnd && other.Bundle.Version.GT(newestCutOff.Version) {
-			newestCutOff = other.Bundle
-		}
-	}
-
-	hint := cmp.Or(finding.DidYouMean(u.ChainEnd.Replaces, []string{newestCutOff.Name}), "; have it replace "+newestCutOff.Name)
-
-	return u.ChainEnd.CSV.Errorf(bundles.RuleGraph, "spec.replaces",
-		"%s replaces %s, which is not in this catalog, so the released versions would drop out of the channel %s%s",
-		u.ChainEnd.Name, u.ChainEnd.Replaces, u.Channel, hint)
 }

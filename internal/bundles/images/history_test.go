@@ -70,6 +70,10 @@ func TestReleasedBundlesBlockNoCatalog(t *testing.T) {
 			channels: map[string][]string{"stable": {"1.1.0 replaces=1.0.0"}},
 			warning:  "a/main/1.0.0 is left out of the index: olm.skipRange is",
 		},
+		"so may one that is gone": {
+			files:    oak("1.0.0", "1.2.0 replaces=1.1.0 range=<1.2.0"),
+			channels: map[string][]string{"stable": {"1.2.0 replaces=1.1.0 range=<1.2.0"}},
+		},
 		"an image that has no name": {
 			files:    oak("1.0.0", "1.1.0 replaces=1.0.0").Edit(t, "a/main/1.0.0/manifests/csv.yaml", "oak:v1.0.0", "oak@"),
 			channels: map[string][]string{"stable": {"1.1.0 replaces=1.0.0"}},
@@ -130,7 +134,7 @@ func TestANewBundleMustBeValidAndReachable(t *testing.T) {
 		"replacing a name that does not exist": {
 			files: oak("1.0.0", "1.1.0 replaces=1.0.1"),
 			added: "1.1.0",
-			want:  "oak.v1.1.0 replaces oak.v1.0.1, which is not in this catalog, so the released versions would drop out",
+			want:  "oak.v1.1.0 replaces oak.v1.0.1, which is not in this catalog; name one that is, such as oak.v1.0.0",
 		},
 		"with the name of a released one": {
 			files: oak("1.0.0", "1.1.0").Edit(t, "a/main/1.1.0/manifests/csv.yaml", "1.1.0", "1.0.0"),
@@ -163,7 +167,7 @@ func TestAChangeHearsOnlyOfItsOwnBundles(t *testing.T) {
 	require.NoError(t, job.Index(t.Context(), prunedIndex(t, oak(append(history, "1.2.0 replaces=1.1.0 fields=size")...))))
 
 	require.Len(t, job.Findings, 1, "%s", job.Findings)
-	assert.Contains(t, job.Findings[0].Message, "as before this change, the catalog or one of its channels leaves out main/0.1.0 and main/0.2.0")
+	assert.Contains(t, job.Findings[0].Message, "leaves out main/0.1.0 and main/0.2.0, released earlier")
 
 	// A new head that cuts released versions off is news about each.
 	job = releasing(t, "1.2.0")
@@ -244,4 +248,27 @@ func TestAnUpgradeBySkippingIsChecked(t *testing.T) {
 			assert.Contains(t, job.Findings[0].Message, "since oak.v1.1.0, the CRD widgets.example.com drops spec.hue")
 		})
 	}
+}
+
+func TestANewBundleHearsOfEdgesThatGoWrong(t *testing.T) {
+	for want, files := range map[string]Files{
+		"the catalog leaves out that oak.v1.3.0 skips oak.v1.1.0": oak(
+			"1.0.0", "1.1.0 replaces=1.0.0", "1.2.0 replaces=1.1.0", "1.3.0 replaces=1.2.0 skips=1.1.0"),
+		"oak.v1.3.0 replaces oak.v2.0.0, whose version is higher": oak("2.0.0 in=fast", "1.3.0 replaces=2.0.0"),
+	} {
+		job := releasing(t, "1.3.0")
+
+		require.NoError(t, job.Index(t.Context(), prunedIndex(t, files)))
+
+		assert.Contains(t, job.Findings.String(), "warning: "+want)
+	}
+}
+
+func TestANewBundleMayReplaceOneThatCannotBeRead(t *testing.T) {
+	files := oak("1.0.0", "1.1.0", "1.2.0 replaces=1.1.0").With(Files{"a/main/1.1.0/manifests/csv.yaml": "kind: ["})
+	job := releasing(t, "1.2.0")
+
+	require.NoError(t, job.Index(t.Context(), prunedIndex(t, files)))
+
+	assert.False(t, job.Findings.Failed(), "%s", job.Findings)
 }

@@ -40,7 +40,7 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 
 	// An index that is held back is still built, and fails at the end.
 	wantsToPublish := j.Apply && index.Registry != ""
-	heldBack := j.checkGatedBundles(ctx, members, wantsToPublish)
+	heldBack := j.checkGatedBundles(ctx, index, members, wantsToPublish)
 
 	built, err := j.buildForIndex(ctx, index, members)
 	if built == nil {
@@ -100,14 +100,15 @@ func ownImagesOf(c fbc.Catalog, contents bundles.Contents, members []member) []m
 // checkGatedBundles returns an error that holds the index back if a gated bundle
 // has errors. Outside a pipeline, such a bundle fails only its own target, unless
 // the index is to be published.
-func (j *Job) checkGatedBundles(ctx context.Context, members []member, wantsToPublish bool) error {
+func (j *Job) checkGatedBundles(ctx context.Context, index bundles.Index, members []member, wantsToPublish bool) error {
 	if j.Gate == nil && !wantsToPublish {
 		return nil
 	}
 
 	var causes []string
 	for _, m := range members {
-		if !m.isGated {
+		// A bundle that a template only gains now has passed or failed when it was added.
+		if !m.isGated || index.Template != nil && !m.isNew {
 			continue
 		}
 

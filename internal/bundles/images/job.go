@@ -41,6 +41,9 @@ type Job struct {
 	// Changed reports whether the change adds or edits a bundle. The others get no
 	// warnings. It is nil if the run is not about a change.
 	Changed func(bundles.Bundle) bool
+	// Existing reports whether a gated or changed bundle was there before the change. If it
+	// is nil, none was.
+	Existing func(bundles.Bundle) bool
 	// Whole says that the run is of the whole repository, and wants the reason for
 	// each bundle that is left out.
 	Whole bool

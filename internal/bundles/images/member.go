@@ -23,6 +23,8 @@ type standing struct {
 	isGated bool
 	// isChanged makes its warnings worth saying.
 	isChanged bool
+	// isNew marks a gated bundle that is being added. Only that must find a place in the graph.
+	isNew bool
 }
 
 func (s standing) isOfInterest() bool { return s.isGated || s.isChanged }
@@ -39,6 +41,8 @@ func (j *Job) standingInCatalog(source bundles.Bundle) standing {
 	default:
 		s.isGated = source.Newest
 	}
+
+	s.isNew = s.isGated && (j.Existing == nil || !j.Existing(source))
 
 	return s
 }

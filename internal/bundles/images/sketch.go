@@ -11,7 +11,6 @@ import (
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/bundles/shipping"
-	"scoper/internal/finding"
 )
 
 // Sketch is the graph that a catalog would have, for people to compare. It need not be valid.
@@ -100,57 +99,38 @@ func sketchArranged(contents bundles.Contents, members []member) (Sketch, error)
 func (j *Job) sketchTemplate(
 	ctx context.Context, contents bundles.Contents, members []member, releases []shipping.Release,
 ) (Sketch, error) {
-	template := contents.Template
-	if problems := finding.List(template.Problems).Errors(); len(problems) > 0 {
-		return Sketch{}, errors.New(problems.Sorted().String())
+	r := j.startRehearsal(ctx, contents, members)
+	if r.catalog == nil && !r.isSound() {
+		return Sketch{}, r.err
 	}
 
-	r := rehearsal{template: template, content: template.Content, images: j.resolve(ctx, contents, members)}
-	if len(r.images.problems) > 0 {
-		return Sketch{}, errors.New(r.images.problems.Sorted().String())
-	}
-
-	if r.content != nil {
-		var err error
-		r.catalog, err = r.images.render(ctx, template.Type, r.content)
-
-		switch {
-		case r.catalog != nil:
-		case err != nil:
-			return Sketch{}, errors.New(fbc.Blame(template, err).String())
-		default:
-			return sketchOfUnasked(template), nil
+	// A graph that the last release breaks is the one that its author most needs to see.
+	if r.isSound() {
+		attempts, err := j.attempts(ctx, r, releases)
+		if err != nil {
+			return Sketch{}, err
+		}
+		if len(attempts) > 0 {
+			r = attempts[len(attempts)-1].rehearsal
 		}
 	}
 
 	var sketch Sketch
-	for _, release := range releases {
-		read, err := j.readMembers(ctx, []bundles.Bundle{release.Bundle})
-		if err != nil {
-			return Sketch{}, err
-		}
 
-		// A graph that a release breaks is the one that its author most needs to see.
-		if next, _ := r.try(ctx, release, read[0]); next.catalog != nil && next.catalog != r.catalog {
-			r = next
-			sketch.Notes = append(sketch.Notes, fmt.Sprintf("%s is rehearsed: it ships once its %s has been applied",
-				read[0].bundle.Name, shipping.ReleaseFile))
+	switch {
+	case r.catalog != nil:
+		sketch.Catalog = *r.catalog
+	case len(r.images.unasked) > 0:
+		sketch.Notes = []string{"the graph is not known without a registry; the template lists"}
+		for _, image := range contents.Template.Images {
+			sketch.Notes = append(sketch.Notes, "  "+image.Image)
 		}
 	}
 
-	if r.catalog != nil {
-		sketch.Catalog = *r.catalog
+	for _, name := range r.added {
+		sketch.Notes = append(sketch.Notes,
+			fmt.Sprintf("%s is rehearsed: it ships once its %s has been applied", name, shipping.ReleaseFile))
 	}
 
 	return sketch, nil
-}
-
-// sketchOfUnasked lists the images of a semver template whose graph needs a registry.
-func sketchOfUnasked(template *bundles.CatalogTemplate) Sketch {
-	sketch := Sketch{Notes: []string{"the graph is not known without a registry; the template lists"}}
-	for _, image := range template.Images {
-		sketch.Notes = append(sketch.Notes, "  "+image.Image)
-	}
-
-	return sketch
 }

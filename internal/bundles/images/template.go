@@ -66,6 +66,9 @@ func (j *Job) renderTemplate(ctx context.Context, contents bundles.Contents, mem
 
 	for _, m := range members {
 		j.checkPlacement(m, contents.OpenShift)
+		if built != nil {
+			j.checkSkipRanges(m, template, *built)
+		}
 	}
 
 	if len(images.unasked) > 0 {
@@ -81,6 +84,22 @@ func (j *Job) renderTemplate(ctx context.Context, contents bundles.Contents, mem
 func (j *Job) checkPlacement(m member, version versions.OpenShift) {
 	if m.isOfInterest() {
 		j.reportOf(m.standing, m.bundle.CheckServedOn(version))
+	}
+}
+
+// checkSkipRanges checks the ranges that a template gives a bundle in place of its own.
+func (j *Job) checkSkipRanges(m member, template *bundles.CatalogTemplate, built fbc.Catalog) {
+	for _, channel := range built.Config.Channels {
+		for _, entry := range channel.Entries {
+			if entry.Name != m.bundle.Name {
+				continue
+			}
+
+			if problem := m.bundle.SkipRangeOverreach(entry.SkipRange); problem != "" {
+				j.report(finding.Warnf(bundles.RuleSkipRange, template.Origin.Path,
+					template.LineOf(entry.Name), "the skipRange of %s, %s", entry.Name, problem))
+			}
+		}
 	}
 }
 

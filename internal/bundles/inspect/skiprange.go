@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,30 +12,39 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// checkSkipRangeEnd warns of an olm.skipRange that holds a later version, or the bundle's
-// own. OLM upgrades to a bundle from any version in its range, and never asks which is newer.
+// checkSkipRangeEnd warns of an olm.skipRange that reaches too far.
 func (r *reader) checkSkipRangeEnd() {
-	inRange, err := semver.ParseRange(r.SkipRange)
+	if problem := r.SkipRangeOverreach(r.SkipRange); problem != "" {
+		r.report(r.CSV.Warnf(bundles.RuleSkipRange, SkipRangeField, "%s %s", skipRangeKey, problem))
+	}
+}
+
+// SkipRangeOverreach words the fault of a range for this bundle that holds a later version, or
+// its own. It returns "" for any other, and for one that does not parse. OLM upgrades to a
+// bundle from any version in its range, and never asks which is newer.
+func (b *Bundle) SkipRangeOverreach(skipRange string) string {
+	inRange, err := semver.ParseRange(skipRange)
 	if err != nil {
-		return // there is none, or CheckSkipRange reports it
+		return ""
 	}
 
-	isLaterAndInRange := func(version semver.Version) bool { return version.GT(r.Version) && inRange(version) }
+	isLaterAndInRange := func(version semver.Version) bool { return version.GT(b.Version) && inRange(version) }
 	// A rebuild has the version of the bundle that it supersedes, so only <= can cover that.
-	isRebuild := r.Release != "" || len(r.Version.Build) > 0
+	isRebuild := b.Release != "" || len(b.Version.Build) > 0
 
-	end := r.Version
+	end := b.Version
 	end.Build = nil
 
 	switch {
-	case slices.ContainsFunc(turningPoints(r.SkipRange, r.Version), isLaterAndInRange):
-		r.report(r.CSV.Warnf(bundles.RuleSkipRange, SkipRangeField,
-			`%s %s holds versions later than %s, so OLM may take a cluster that runs one back to this bundle; end it with "<%s"`,
-			skipRangeKey, yamlfile.Quote(r.SkipRange), r.Version, end))
-	case inRange(r.Version) && !isRebuild:
-		r.report(r.CSV.Warnf(bundles.RuleSkipRange, SkipRangeField,
-			`%s %s holds the bundle's own version, so it is an upgrade from itself; end it with "<%s"`,
-			skipRangeKey, yamlfile.Quote(r.SkipRange), end))
+	case slices.ContainsFunc(turningPoints(skipRange, b.Version), isLaterAndInRange):
+		return fmt.Sprintf(
+			`%s holds versions later than %s, so OLM may take a cluster that runs one back to this bundle; end it with "<%s"`,
+			yamlfile.Quote(skipRange), b.Version, end)
+	case inRange(b.Version) && !isRebuild:
+		return fmt.Sprintf(`%s holds the bundle's own version, so it is an upgrade from itself; end it with "<%s"`,
+			yamlfile.Quote(skipRange), end)
+	default:
+		return ""
 	}
 }
 

@@ -107,7 +107,7 @@ func (s *ciSettings) add(m mapping) {
 
 		if name != version.String() {
 			s.problems = append(s.problems, s.origin.Warnf(bundles.RuleSettings, field,
-				"the catalog %s is taken for %s, which is the name of its folder; write it so, once", name, version))
+				"%s is read as %s; write it with the v, as its folder in catalogs/ has it, and only once", name, version))
 		}
 		s.byVersion[version] = m
 	}

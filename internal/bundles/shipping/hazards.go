@@ -14,18 +14,14 @@ import (
 	"scoper/internal/format/words"
 )
 
-// TemplateHazards says, in sentences, which released versions a change to a template leaves
-// without an upgrade. It reads no bundle.
-func TemplateHazards(base, head *bundles.CatalogTemplate) []string {
-	// Between types the channels have other names, which only rendering tells.
-	if base.Content == nil || head.Content == nil || base.Type != head.Type {
-		return nil
-	}
+// Channels holds the entries of each of an operator's channels, by the channel's name.
+type Channels map[string][]declcfg.ChannelEntry
 
-	released := channelsOf(base)
-	proposed := channelsOf(head)
-
+// Hazards says, in sentences, which released versions a change leaves without an upgrade.
+// place names the template or the operator.
+func Hazards(released, proposed Channels, place string) []string {
 	var hazards []string
+
 	for _, channel := range slices.Sorted(maps.Keys(released)) {
 		var stranded []string
 		for _, entry := range released[channel] {
@@ -40,18 +36,18 @@ func TemplateHazards(base, head *bundles.CatalogTemplate) []string {
 		hazards = append(hazards, fmt.Sprintf(
 			"This takes %s out of the channel %s in %s, and nothing that stays replaces or skips such a version. "+
 				"Clusters that run one are stranded and never upgrade.",
-			words.JoinFew(stranded), channel, head.Origin.Path))
+			words.JoinFew(stranded), channel, place))
 	}
 
 	return hazards
 }
 
-// channelsOf returns a basic template's channels, or a semver template's tiers. A tier's
-// entries have no edges, since those lead only from the bundles that it holds.
-func channelsOf(template *bundles.CatalogTemplate) map[string][]declcfg.ChannelEntry {
+// ChannelsOf returns a basic template's channels, or a semver template's tiers, and reads no
+// bundle. A tier's entries have no edges, since those lead only from the bundles that it holds.
+func ChannelsOf(template *bundles.CatalogTemplate) Channels {
 	l := listingOf(template.Content)
 
-	channels := map[string][]declcfg.ChannelEntry{}
+	channels := Channels{}
 	for _, object := range l.Entries {
 		if object.Schema == declcfg.SchemaChannel {
 			channels[object.Name] = object.Entries
