@@ -73,7 +73,7 @@ func (x proposedIndex) operatorHazards(operator string, released []Source) (haza
 	latest := released[len(released)-1]
 	goesBack := len(proposed) == 0 || compareFolderVersions(proposed[len(proposed)-1], latest) < 0
 
-	for _, old := range released {
+	for i, old := range released {
 		isLatest := old.Folder() == latest.Folder()
 		fate := x.fateOf(operator, old)
 
@@ -95,12 +95,37 @@ func (x proposedIndex) operatorHazards(operator string, released []Source) (haza
 			if fate == abandoned {
 				stranded = append(stranded, old.Folder())
 			}
-			if isLatest && len(proposed) > 0 {
-				hazards = append(hazards, replacementHazards(old, proposed[len(proposed)-1])...)
+			if next, found := x.inPlaceOf(old, released[i+1:], proposed); found {
+				hazards = append(hazards, ReplacementHazards(old, next)...)
 			}
 		}
 	}
 	return slices.Compact(hazards), stranded
+}
+
+// inPlaceOf returns the bundle that takes the place of a removed one, if that was the latest
+// of a channel: the newest that is in such a channel. later are the releases after it.
+func (x proposedIndex) inPlaceOf(old Source, later, proposed []Source) (Source, bool) {
+	if len(later) == 0 && len(proposed) > 0 {
+		return proposed[len(proposed)-1], true
+	}
+
+	headed := old.readChannels()
+	for _, release := range later {
+		if len(headed) == 0 {
+			break
+		}
+		channels := release.readChannels()
+		headed = slices.DeleteFunc(headed, func(channel string) bool { return slices.Contains(channels, channel) })
+	}
+
+	for _, next := range slices.Backward(proposed) {
+		isInChannel := func(channel string) bool { return slices.Contains(x.placementOf(next).channels, channel) }
+		if compareFolderVersions(next, old) > 0 && slices.ContainsFunc(headed, isInChannel) {
+			return next, true
+		}
+	}
+	return Source{}, false
 }
 
 func describeEdit(released Source) string {
@@ -183,10 +208,13 @@ func (x proposedIndex) fateOfRemoved(operator string, old Source) fate {
 		remaining = append(remaining, next)
 		isSameOperator := hasFolder || nameWithoutVersion(next.edges) == nameWithoutVersion(removed.edges)
 
-		switch {
-		case next.Metadata.Name == removed.Metadata.Name:
+		if next.Metadata.Name == removed.Metadata.Name {
 			return edited
-		case x.mode == Replaces && next.names(removed.edges), isSameOperator && next.covers(removed.edges):
+		}
+
+		leadsUpByName := x.mode == Replaces && next.names(removed.edges)
+		leadsUpByRange := isSameOperator && next.covers(removed.edges)
+		if leadsUpByName || leadsUpByRange {
 			successors = append(successors, next)
 		}
 	}

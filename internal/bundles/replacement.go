@@ -15,9 +15,9 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// replacementHazards describes what breaks on the upgrade from a release to one that
+// ReplacementHazards describes what breaks on the upgrade from a release to one that
 // takes its place. No index ever holds both, so the index's own rules cannot compare them.
-func replacementHazards(previous, next Source) []string {
+func ReplacementHazards(previous, next Source) []string {
 	var hazards []string
 	for _, change := range slices.Concat(selectorChanges(previous, next), crdChanges(previous, next)) {
 		hazards = append(hazards, fmt.Sprintf("From %s to %s, %s.", previous.Folder(), path.Base(next.Folder()), change))
@@ -143,4 +143,12 @@ func crdName(root *yaml.Node) string {
 		return ""
 	}
 	return name.Value
+}
+
+// Newest returns the source whose folder has the greatest version. It reports false if there is none.
+func Newest(sources []Source) (Source, bool) {
+	if len(sources) == 0 {
+		return Source{}, false
+	}
+	return slices.MaxFunc(sources, compareFolderVersions), true
 }

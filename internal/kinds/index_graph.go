@@ -51,6 +51,31 @@ func graphInputsOf(t *graph.Target) *graphInputs {
 	}
 }
 
+// graphInputsOfBoth returns the two sides of a change. Where that leaves the template alone
+// and edits the committed catalog, they are of the committed one, since it is what ships.
+func graphInputsOfBoth(change graph.Change) (base, head *graphInputs) {
+	base = graphInputsOf(change.Before)
+	head = graphInputsOf(change.After)
+	if base == nil || head == nil || graph.Digest(base.Contents) != graph.Digest(head.Contents) {
+		return base, head
+	}
+
+	before, _ := change.Before.Inputs.(catalogInputs)
+	after, _ := change.After.Inputs.(catalogInputs)
+
+	isOnBothSides := len(before.Compared.Files) > 0 && len(after.Compared.Files) > 0
+	if isOnBothSides && !slices.Equal(before.Compared.Files, after.Compared.Files) {
+		base = &graphInputs{Contents: asCommitted(before), tree: before.tree}
+		head = &graphInputs{Contents: asCommitted(after), tree: after.tree}
+	}
+
+	return base, head
+}
+
+func asCommitted(in catalogInputs) bundles.Contents {
+	return bundles.Contents{Dir: in.Dir, OpenShift: in.OpenShift, Committed: &in.Compared}
+}
+
 func graphModeErrors(problems yamlfile.Problems) yamlfile.Problems {
 	isAboutGraphMode := func(f finding.Finding) bool {
 		return strings.HasSuffix(f.Path, "/"+bundles.CIFile) && !yamlfile.Under(f.Field, "fbc")

@@ -80,9 +80,8 @@ func assessPairs(changes []graph.Change) (releaseHazards, []*graph.Target) {
 
 		// Where a template gives the graph, an unused folder is normal, and may go.
 		if !head.hasEdges {
-			base.sources = slices.DeleteFunc(base.sources, func(old bundles.Source) bool {
-				return !slices.ContainsFunc(head.sources, func(s bundles.Source) bool { return s.Folder() == old.Folder() })
-			})
+			hazards.add(pair.After.ID, replacedInTemplate(base.sources, head.sources)...)
+			base.sources = slices.DeleteFunc(base.sources, func(old bundles.Source) bool { return !hasFolderOf(head.sources, old) })
 		}
 
 		// An operator's catalogs have the same bundles here, and comparing those reads files.
@@ -93,6 +92,21 @@ func assessPairs(changes []graph.Change) (releaseHazards, []*graph.Target) {
 	}
 
 	return hazards, removed
+}
+
+// replacedInTemplate compares the newest bundle of a template with one that takes its place there.
+func replacedInTemplate(released, proposed []bundles.Source) []string {
+	previous, hadBundles := bundles.Newest(released)
+	next, hasBundles := bundles.Newest(proposed)
+	if !hadBundles || !hasBundles || hasFolderOf(proposed, previous) || hasFolderOf(released, next) {
+		return nil
+	}
+
+	return bundles.ReplacementHazards(previous, next)
+}
+
+func hasFolderOf(sources []bundles.Source, source bundles.Source) bool {
+	return slices.ContainsFunc(sources, func(s bundles.Source) bool { return s.Folder() == source.Folder() })
 }
 
 // pairAcrossRenames also pairs a removed target with an added one of the same operators, as

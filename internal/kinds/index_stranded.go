@@ -17,8 +17,7 @@ import (
 // strandedBy returns the hazards of a catalog or an index that is on both revisions. It reads
 // the bundles only for the rare changes that need it.
 func strandedBy(change graph.Change) []string {
-	base := graphInputsOf(change.Before)
-	head := graphInputsOf(change.After)
+	base, head := graphInputsOfBoth(change)
 	before := base.Contents
 	after := head.Contents
 
@@ -89,7 +88,7 @@ func channelsOf(contents bundles.Contents, head *graphInputs) (shipping.Channels
 // speaks of those.
 func forgetRemovedBundles(released shipping.Channels, before bundles.Contents, remaining []bundles.Source) {
 	for _, bundle := range before.Bundles {
-		if slices.ContainsFunc(remaining, func(s bundles.Source) bool { return s.Folder() == bundle.Folder() }) {
+		if hasFolderOf(remaining, bundle.Source) {
 			continue
 		}
 

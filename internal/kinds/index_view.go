@@ -34,8 +34,7 @@ func (in graphInputs) library() *inspect.Library {
 // upgradeGraphTexts shows the channels of a catalog on both revisions, as they would be built.
 // The releases that the change adds or edits are rehearsed on its side.
 func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after graph.Text) {
-	base := graphInputsOf(change.Before)
-	head := graphInputsOf(change.After)
+	base, head := graphInputsOfBoth(change)
 
 	if head != nil {
 		head.Pending = upToLast(head.Pending, head.releasesSince(base))

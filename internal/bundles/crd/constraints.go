@@ -59,6 +59,7 @@ func (d differences) compareConstraints(path string, old, next node) {
 	c.checkSizeBounds()
 	c.checkPattern()
 	c.checkFormat()
+	c.checkListType()
 }
 
 var allowNull = property.NullableConfig{AdditionPolicy: property.NullableAdditionPolicyAllow}
@@ -92,11 +93,16 @@ func typeName(field *constraints) string {
 
 // narrowsType reports whether the new type refuses a value of the old one.
 func (c fieldChange) narrowsType(old node) bool {
+	from := typeName(c.before)
+
+	// crdify sees only the keyword type, which neither of these has.
+	if from == anyType && typeName(c.after) == intOrString {
+		return true
+	}
 	if !c.isFlaggedBy(&property.Type{}) {
 		return false
 	}
 
-	from := typeName(c.before)
 	switch typeName(c.after) {
 	case anyType:
 		return false
@@ -187,10 +193,23 @@ func (c fieldChange) checkNumberBounds() {
 	if after.MultipleOf == nil {
 		return
 	}
-	keepsMultiples := before.MultipleOf != nil && math.Mod(*before.MultipleOf, *after.MultipleOf) == 0
-	if !keepsMultiples {
+
+	step := before.MultipleOf
+	if step == nil && isInteger {
+		step = new(1.0)
+	}
+	if step == nil || !isMultiple(*step, *after.MultipleOf) {
 		c.addBound("multipleOf", *after.MultipleOf)
 	}
+}
+
+// isMultiple allows for the rounding of decimals, since 0.5 is a multiple of 0.1.
+func isMultiple(value, of float64) bool {
+	const tolerance = 1e-9
+
+	quotient := value / of
+
+	return math.Abs(quotient-math.Round(quotient)) < tolerance
 }
 
 // The directions in which the allowed values lie from a bound.
@@ -279,5 +298,14 @@ func (c fieldChange) checkFormat() {
 	isEnforcedOnText := c.after.Type == "string" && to != "password" && strfmt.Default.ContainsName(to)
 	if isEnforcedOnText || (from == "int64" && to == "int32") {
 		c.found.add(changesFormat, c.path, to)
+	}
+}
+
+// checkListType adds a list that becomes a set, whose items must differ.
+func (c fieldChange) checkListType() {
+	isSet := func(field *constraints) bool { return field.XListType != nil && *field.XListType == "set" }
+
+	if isSet(c.after) && !isSet(c.before) {
+		c.found.add(forbidsRepeats, c.path, "")
 	}
 }

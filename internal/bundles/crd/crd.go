@@ -164,6 +164,8 @@ type verb string
 
 const (
 	drops          verb = "drops"
+	prunes         verb = "no longer keeps unknown fields of"
+	forbidsRepeats verb = "no longer allows repeated items in"
 	requires       verb = "now requires"
 	changesType    verb = "changes the type of"
 	narrowsEnum    verb = "allows fewer values for"
@@ -190,13 +192,16 @@ func (d differences) changes(version string) []Change {
 	var changes []Change
 	for _, v := range slices.Sorted(maps.Keys(d)) {
 		fields := summarize(d[v], "fields")
+		change := Change{Text: fmt.Sprintf("%s %s in version %s", v, fields, version), Advice: narrowingAdvice}
+
 		if v == drops {
-			text := fmt.Sprintf("%s %s from version %s", v, fields, version)
-			changes = append(changes, Change{Text: text, Advice: lossAdvice})
-		} else {
-			text := fmt.Sprintf("%s %s in version %s", v, fields, version)
-			changes = append(changes, Change{Text: text, Advice: narrowingAdvice})
+			change.Text = fmt.Sprintf("%s %s from version %s", v, fields, version)
 		}
+		if v == drops || v == prunes {
+			change.Advice = lossAdvice
+		}
+
+		changes = append(changes, change)
 	}
 	return changes
 }

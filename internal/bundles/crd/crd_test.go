@@ -218,3 +218,21 @@ func TestPatternsThatCannotBeCompared(t *testing.T) {
 		assert.Contains(t, got, "cannot be compared")
 	}
 }
+
+func TestExtensionsAndMultiples(t *testing.T) {
+	const open = "{type: object, x-kubernetes-preserve-unknown-fields: true}"
+
+	for _, test := range []struct{ before, after, want string }{
+		{open, "{type: object, properties: {a: {type: string}}}", "no longer keeps unknown fields of spec in version v1"},
+		{open, "{type: object, additionalProperties: {type: string}}", "no longer keeps unknown fields of spec in version v1"},
+		{open, "{type: object, additionalProperties: {x-kubernetes-preserve-unknown-fields: true}}", ""},
+		{"{}", "{x-kubernetes-int-or-string: true}", "changes the type of spec (any type to integer or string) in version v1"},
+		{"{type: array}", "{type: array, x-kubernetes-list-type: set}", "no longer allows repeated items in spec in version v1"},
+		{"{type: array}", "{type: array, x-kubernetes-list-type: atomic}", ""},
+		{"{type: number, multipleOf: 0.5}", "{type: number, multipleOf: 0.1}", ""},
+		{"{type: integer}", "{type: integer, multipleOf: 1}", ""},
+		{"{type: integer}", "{type: integer, multipleOf: 2}", "tightens the bounds of spec (multipleOf 2) in version v1"},
+	} {
+		assert.Equal(t, test.want, compare(t, servingV1(test.before), servingV1(test.after)), "%s to %s", test.before, test.after)
+	}
+}

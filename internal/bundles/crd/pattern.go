@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"unicode"
 )
 
@@ -155,7 +156,7 @@ func distinctRunes(a, b program) []rune {
 	for _, r := range slices.Concat([]rune("a0A_!\n"), slices.Compact(ends)) {
 		class := []byte{byte(syntax.EmptyOpContext(r, textEdge))}
 		for _, inst := range instructions {
-			class = append(class, byte(min(inst.MatchRunePos(r), 0)))
+			class = strconv.AppendBool(class, inst.MatchRune(r))
 		}
 
 		if r <= unicode.MaxRune && !seen[string(class)] {

@@ -20,6 +20,7 @@ var constraintKeywords = []string{
 	"type", "x-kubernetes-int-or-string", "nullable", "format", "pattern", "enum", "required",
 	"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
 	"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties",
+	"x-kubernetes-list-type",
 }
 
 var anyObject = gjson.Parse(`{"type":"object"}`)
@@ -36,7 +37,7 @@ type node struct {
 func readNode(schema gjson.Result) node {
 	n := node{keywords: schema.Map(), children: map[string]gjson.Result{}}
 	n.isOpen = !schema.IsObject() ||
-		n.keywords["x-kubernetes-preserve-unknown-fields"].Type == gjson.True ||
+		n.preservesUnknownFields() ||
 		n.keywords["additionalProperties"].Type == gjson.True
 
 	for name, property := range n.keywords["properties"].ForEach {
@@ -47,10 +48,21 @@ func readNode(schema gjson.Result) node {
 	return n
 }
 
+func (n node) preservesUnknownFields() bool {
+	return n.keywords["x-kubernetes-preserve-unknown-fields"].Type == gjson.True
+}
+
 func (n node) addChild(step string, schema gjson.Result) {
 	if schema.IsObject() {
 		n.children[step] = schema
 	}
+}
+
+// acceptsAnyMapValue reports whether the field is a map whose values may be anything.
+func (n node) acceptsAnyMapValue() bool {
+	values, isMap := n.children[mapValues]
+
+	return isMap && readNode(values).preservesUnknownFields() && !values.Get("type").Exists()
 }
 
 // hasSameConstraints reports whether at most the descriptions and children of two fields differ.
@@ -94,6 +106,12 @@ func (d differences) compare(path string, before, after gjson.Result) {
 	next := readNode(after)
 	if !old.hasSameConstraints(next) {
 		d.compareConstraints(path, old, next)
+	}
+
+	// A scalar has no fields to lose.
+	mayHaveFields := old.keywords["type"].Str == "object" || !old.keywords["type"].Exists()
+	if old.preservesUnknownFields() && mayHaveFields && !next.isOpen && !next.acceptsAnyMapValue() {
+		d.add(prunes, path, "")
 	}
 
 	// Objects have a spec even where the old schema has let it pass unnamed.

@@ -116,7 +116,8 @@ func inPlainWords(err error) error {
 		return errors.New("two versions of one tier differ only by build metadata, and cannot be ordered; list only one")
 	}
 	if match := notTextPattern.FindStringSubmatch(err.Error()); match != nil {
-		return fmt.Errorf("the %s of an entry must be text, and YAML reads it as %s; quote it", match[1], match[2])
+		return fmt.Errorf("the %s of an entry must be text, and YAML reads it as %s; quote it",
+			match[1], strings.ReplaceAll(match[2], "<nil>", "null"))
 	}
 
 	message := strings.NewReplacer(

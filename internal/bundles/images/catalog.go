@@ -16,7 +16,7 @@ import (
 )
 
 // largeCatalog is the size from which a catalog is slow to start. docs/catalogs.md has the method.
-const largeCatalog = 50 << 20
+const largeCatalog = 30 << 20
 
 // Catalog builds and validates the catalog of an operator for one version of OpenShift. It
 // also checks the committed one, and rehearses the pending releases. It publishes nothing.

@@ -76,10 +76,31 @@ func (j *Job) buildLegacyCatalog(ctx context.Context, legacy bundles.Legacy) (*f
 	if built == nil {
 		return nil, err
 	}
-	if err := errors.Join(j.checkDependencies(*built, members), j.checkUpgrades(built.Upgrades(), members)); err != nil {
+
+	if err := j.checkDependencies(*built, members); err != nil {
+		return nil, err
+	}
+	if err := j.checkUpgrades(slices.Concat(built.Upgrades(), upgradesByRange(built.Sources(), accepted)), members); err != nil {
 		return nil, err
 	}
 	return built, nil
+}
+
+// upgradesByRange lists the step to each bundle of a catalog from the version before it, where
+// that is in no channel and only a skipRange leads up from it.
+func upgradesByRange(held, all []*inspect.Bundle) []catalog.Upgrade {
+	ordered := slices.SortedFunc(slices.Values(all), inspect.Compare)
+
+	var upgrades []catalog.Upgrade
+	for i := 1; i < len(ordered); i++ {
+		from := ordered[i-1]
+		to := ordered[i]
+
+		if slices.Contains(held, to) && !slices.Contains(held, from) && bundles.SkipRangeCovers(to.SkipRange, from.Version) {
+			upgrades = append(upgrades, catalog.Upgrade{From: from, To: to})
+		}
+	}
+	return upgrades
 }
 
 // legacyMembers gates each channel's currentCSV. A run does not know which legacy bundles have

@@ -212,3 +212,14 @@ func TestAFaultyLegacyReleaseIsLeftOutUnlessItIsCurrent(t *testing.T) {
 	assert.True(t, job.Findings.Failed())
 	assert.Empty(t, job.Images)
 }
+
+func TestALegacyUpgradeBySkipRangeIsChecked(t *testing.T) {
+	newest := Bundle{Package: "oak", Version: "3.0.0", SkipRange: "<3.0.0"}
+	files := legacyFiles().With(Files{"a/bundles/3.0.0/csv.yaml": newest.CSV()}).
+		Edit(t, "a/bundles/3.0.0/csv.yaml", "\n                name: oak\n", "\n                app: oak\n")
+	job := newJob(t)
+
+	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=3.0.0")))
+
+	assert.Contains(t, job.Findings.Errors().String(), "since oak.v2.0.0, the Deployment oak changes its selector")
+}

@@ -106,7 +106,10 @@ func (r *reader) checkConversionWebhook(field, subject string, crds []string) {
 	spec := r.csv.typed.Spec
 
 	allowsManyCopies := slices.ContainsFunc(spec.InstallModes, func(mode v1alpha1.InstallMode) bool {
-		return mode.Supported != (mode.Type == v1alpha1.InstallModeTypeAllNamespaces)
+		if mode.Type == v1alpha1.InstallModeTypeAllNamespaces {
+			return !mode.Supported
+		}
+		return mode.Supported
 	})
 	if allowsManyCopies {
 		r.report(r.webhookError("spec.installModes",

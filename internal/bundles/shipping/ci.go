@@ -2,6 +2,7 @@ package shipping
 
 import (
 	"io/fs"
+	"path"
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
@@ -52,7 +53,10 @@ func readCI(files fs.FS, name string) ciSettings {
 
 	root, duplicates := yamlfile.ParseOne(name, data)
 	if root == nil {
-		return ciSettings{}
+		// It most likely enables them, and to build from the CSVs would give false findings.
+		_, err := fs.Stat(files, path.Join(path.Dir(name), TemplatesDir))
+
+		return ciSettings{hasTemplates: err == nil}
 	}
 
 	var file ciFile

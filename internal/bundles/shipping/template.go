@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"go.yaml.in/yaml/v3"
@@ -156,6 +157,12 @@ func parseTemplate(name string, data []byte) *templateFile {
 		file.problems = append(file.problems, problem)
 	}
 
+	if empty := emptyEntries(name, root); len(empty) > 0 {
+		file.problems = append(file.problems, empty...)
+
+		return file
+	}
+
 	content, err := json.Marshal(yamlfile.Plain(root))
 	if err != nil {
 		file.problems = append(file.problems, finding.Errorf(bundles.RuleCatalogTemplate, name, 1,
@@ -175,6 +182,27 @@ func parseTemplate(name string, data []byte) *templateFile {
 	file.listing = listingOf(content)
 
 	return file
+}
+
+// emptyEntries reports the null items of a basic template, on which operator-registry would crash.
+func emptyEntries(name string, root *yaml.Node) finding.List {
+	var problems finding.List
+
+	for key, list := range yamlfile.Pairs(root) {
+		// opm reads the key in any case.
+		if !strings.EqualFold(key.Value, "entries") || list.Kind != yaml.SequenceNode {
+			continue
+		}
+
+		for _, item := range list.Content {
+			if item.ShortTag() == "!!null" {
+				problems = append(problems, finding.Errorf(bundles.RuleCatalogTemplate, name, item.Line,
+					"an item of entries is empty; remove it"))
+			}
+		}
+	}
+
+	return problems
 }
 
 // mayMention reports whether a file that does not parse could list the bundle of a folder.
