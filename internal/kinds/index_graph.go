@@ -51,6 +51,31 @@ func graphInputsOf(t *graph.Target) *graphInputs {
 	}
 }
 
+// graphInputsOfBoth returns the two sides of a change. Where that leaves the template alone
+// and edits the committed catalog, they are of the committed one, since it is what ships.
+func graphInputsOfBoth(change graph.Change) (base, head *graphInputs) {
+	base = graphInputsOf(change.Before)
+	head = graphInputsOf(change.After)
+	if base == nil || head == nil || graph.Digest(base.Contents) != graph.Digest(head.Contents) {
+		return base, head
+	}
+
+	before, _ := change.Before.Inputs.(catalogInputs)
+	after, _ := change.After.Inputs.(catalogInputs)
+
+	isOnBothSides := len(before.Compared.Files) > 0 && len(after.Compared.Files) > 0
+	if isOnBothSides && !slices.Equal(before.Compared.Files, after.Compared.Files) {
+		base = &graphInputs{Contents: asCommitted(before), tree: before.tree}
+		head = &graphInputs{Contents: asCommitted(after), tree: after.tree}
+	}
+
+	return base, head
+}
+
+func asCommitted(in catalogInputs) bundles.Contents {
+	return bundles.Contents{Dir: in.Dir, OpenShift: in.OpenShift, Committed: &in.Compared}
+}
+
 func graphModeErrors(problems yamlfile.Problems) yamlfile.Problems {
 	isAboutGraphMode := func(f finding.Finding) bool {
 		return strings.HasSuffix(f.Path, "/"+bundles.CIFile) && !yamlfile.Under(f.Field, "fbc")
@@ -92,8 +117,7 @@ func releasedBundles(change graph.Change) []graph.ID {
 
 	if base != nil && isSameTemplate(base.Contents.Template, head.Contents.Template) {
 		for _, bundle := range head.Contents.Bundles {
-			isThis := func(listed bundles.Bundle) bool { return listed.Folder() == bundle.Folder() }
-			if !slices.ContainsFunc(base.Contents.Bundles, isThis) {
+			if isGained(bundle.Folder(), base.Contents.Template, head.Contents.Template) {
 				released = append(released, bundle)
 			}
 		}
@@ -105,4 +129,14 @@ func releasedBundles(change graph.Change) []graph.ID {
 // isSameTemplate reports whether both are one file, which could be read before.
 func isSameTemplate(before, after *bundles.CatalogTemplate) bool {
 	return before != nil && after != nil && before.Content != nil && before.Origin.Path == after.Origin.Path
+}
+
+// isGained reports whether a template lists a folder's bundle only after a change. It is not,
+// if its image was there before and only now is known to be that folder's.
+func isGained(folder string, before, after *bundles.CatalogTemplate) bool {
+	return !slices.ContainsFunc(before.Images, func(old bundles.TemplateImage) bool {
+		return old.Folder == folder || slices.ContainsFunc(after.Images, func(now bundles.TemplateImage) bool {
+			return now.Folder == folder && now.Image == old.Image
+		})
+	})
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"scoper/internal/bundles/drawing"
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/images"
 	"scoper/internal/bundles/inspect"
+	"scoper/internal/bundles/shipping"
 	"scoper/internal/finding"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -32,11 +34,10 @@ func (in graphInputs) library() *inspect.Library {
 // upgradeGraphTexts shows the channels of a catalog on both revisions, as they would be built.
 // The releases that the change adds or edits are rehearsed on its side.
 func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after graph.Text) {
-	base := graphInputsOf(change.Before)
-	head := graphInputsOf(change.After)
+	base, head := graphInputsOfBoth(change)
 
 	if head != nil {
-		head.Pending = head.releasesSince(base)
+		head.Pending = upToLast(head.Pending, head.releasesSince(base))
 	}
 	if base != nil {
 		base.Pending = nil
@@ -54,6 +55,16 @@ func upgradeGraphTexts(ctx context.Context, change graph.Change) (before, after 
 	after.Pictures = drawing.Changes(graphBefore.Whole(), graphAfter.Whole())
 
 	return before, after
+}
+
+// upToLast returns the pending releases up to the last of the changed ones, which may build
+// on those before it.
+func upToLast(pending, changed []shipping.Release) []shipping.Release {
+	if len(changed) == 0 {
+		return nil
+	}
+
+	return pending[:slices.IndexFunc(pending, changed[len(changed)-1].IsSameAs)+1]
 }
 
 // text returns one side, to compare and to draw. in may be nil.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/catalog"
 	"scoper/internal/bundles/fbc"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/bundles/shipping"
@@ -15,7 +16,7 @@ import (
 )
 
 // largeCatalog is the size from which a catalog is slow to start. docs/catalogs.md has the method.
-const largeCatalog = 50 << 20
+const largeCatalog = 30 << 20
 
 // Catalog builds and validates the catalog of an operator for one version of OpenShift. It
 // also checks the committed one, and rehearses the pending releases. It publishes nothing.
@@ -82,7 +83,7 @@ func (j *Job) build(ctx context.Context, contents bundles.Contents, members []me
 		return nil, err
 	}
 
-	if err := j.checkUpgrades(*built, members); err != nil {
+	if err := j.checkUpgrades(built.Upgrades(), members); err != nil {
 		return nil, err
 	}
 
@@ -91,8 +92,8 @@ func (j *Job) build(ctx context.Context, contents bundles.Contents, members []me
 
 // checkUpgrades checks each step to a member that the run is about. A step can fail the
 // target only if it leads to one that is being released.
-func (j *Job) checkUpgrades(c fbc.Catalog, members []member) error {
-	for _, upgrade := range c.Upgrades() {
+func (j *Job) checkUpgrades(upgrades []catalog.Upgrade, members []member) error {
+	for _, upgrade := range upgrades {
 		to, isMember := memberOf(upgrade.To, members)
 		if !isMember || !to.isOfInterest() {
 			continue

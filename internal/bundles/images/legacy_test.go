@@ -194,3 +194,32 @@ func TestLegacyFindings(t *testing.T) {
 		})
 	}
 }
+
+func TestAFaultyLegacyReleaseIsLeftOutUnlessItIsCurrent(t *testing.T) {
+	faulty := Bundle{Package: "oak", Version: "1.0.0", SkipRange: "<v1"}
+	files := legacyFiles().With(Files{"a/bundles/1.0.0/csv.yaml": faulty.CSV()})
+
+	job := newJob(t)
+	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=2.0.0")))
+
+	assert.False(t, job.Findings.Failed(), "%s", job.Findings)
+	assert.Contains(t, job.Findings.String(), "a/bundles/1.0.0 is left out of the index")
+	assert.Equal(t, []string{"2.0.0 replaces=1.0.0"}, channelsOf(t, job)["stable"])
+
+	job = newJob(t)
+	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=1.0.0")))
+
+	assert.True(t, job.Findings.Failed())
+	assert.Empty(t, job.Images)
+}
+
+func TestALegacyUpgradeBySkipRangeIsChecked(t *testing.T) {
+	newest := Bundle{Package: "oak", Version: "3.0.0", SkipRange: "<3.0.0"}
+	files := legacyFiles().With(Files{"a/bundles/3.0.0/csv.yaml": newest.CSV()}).
+		Edit(t, "a/bundles/3.0.0/csv.yaml", "\n                name: oak\n", "\n                app: oak\n")
+	job := newJob(t)
+
+	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=3.0.0")))
+
+	assert.Contains(t, job.Findings.Errors().String(), "since oak.v2.0.0, the Deployment oak changes its selector")
+}
