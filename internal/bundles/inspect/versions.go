@@ -131,11 +131,16 @@ func (b *Bundle) StaleVersions(previous string) finding.List {
 
 	var findings finding.List
 	for _, mention := range b.mentions {
-		if mention.isStale(previous, current) {
-			findings = append(findings, b.CSV.Warnf(bundles.RuleStale, mention.field,
-				"%s is still on the previous version, %s; did you mean %s?",
-				yamlfile.Quote(mention.value), previous, current))
+		if !mention.isStale(previous, current) {
+			continue
 		}
+
+		advice := "; did you mean " + current + "?"
+		if mention.field == SkipRangeField {
+			advice = `, and so does not cover that; end it with "<` + current + `"`
+		}
+		findings = append(findings, b.CSV.Warnf(bundles.RuleStale, mention.field,
+			"%s is still on the previous version, %s%s", yamlfile.Quote(mention.value), previous, advice))
 	}
 	return findings
 }
