@@ -2,9 +2,13 @@ package kinds
 
 import (
 	"context"
+	"fmt"
 	"path"
 
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/shipping"
+	"scoper/internal/config"
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
 )
@@ -26,6 +30,7 @@ func init() {
 			// validators that are newer than they are.
 			Gated:     true,
 			Baselined: true,
+			Assess:    assessBundles,
 			Verify:    graph.ByOutput,
 			Column:    indexColumn,
 		},
@@ -58,6 +63,7 @@ func bundleTargets(t *load.Tree, folder string) []graph.Target {
 					Publishes:     publishes,
 					imageSettings: settings,
 					folder:        folder,
+					shipper:       shipper,
 					registry:      t.Config.Registry,
 				},
 			})
@@ -65,6 +71,30 @@ func bundleTargets(t *load.Tree, folder string) []graph.Target {
 	}
 
 	return targets
+}
+
+// assessBundles warns of the new bundles that no catalog holds, and so no other target speaks of.
+func assessBundles(changes []graph.Change, _ *config.Config) graph.Impact {
+	var folders []string
+
+	for _, change := range changes {
+		if change.Before != nil {
+			continue
+		}
+
+		in := change.After.Inputs.(bundleInputs)
+		if in.shipper != nil && in.shipper.ShipsNowhere(in.Folder()) {
+			folders = append(folders, in.Folder())
+		}
+	}
+
+	if len(folders) == 0 {
+		return graph.Impact{}
+	}
+
+	return graph.Impact{Warnings: []string{fmt.Sprintf(
+		"No catalog will hold %s: %s admits no version of OpenShift that this repository ships to.",
+		words.JoinFew(folders), bundles.OpenShiftKey)}}
 }
 
 func bundleID(folder string, bundle bundles.Bundle) graph.ID {
@@ -89,6 +119,8 @@ type bundleInputs struct {
 
 	folder   string // the addon's
 	registry string
+	// shipper is nil outside an OLM monorepo. It is read only for the warning of assessBundles.
+	shipper *shipping.Operator
 }
 
 func (in bundleInputs) Sources() []graph.Source {

@@ -110,7 +110,7 @@ func (s imageSettings) imageJob(w *graph.Work, folder string) *images.Job {
 		RuleSettings: s.RuleSettings,
 		Gate:         bundlesNamed(w.Gate, folder),
 		Changed:      bundlesNamed(w.Changed, folder),
-		Existing:     bundlesNamed(w.Existing, folder),
+		Existing:     existingBundles(w, folder),
 		Whole:        w.Whole,
 	}
 }
@@ -127,6 +127,20 @@ func bundlesNamed(gate []string, folder string) func(bundles.Bundle) bool {
 		asNewest := bundle.Newest && slices.Contains(gate, graph.GateNewest)
 
 		return byID || asNewest
+	}
+}
+
+// existingBundles returns a test for the bundles that a run does not add. To be the newest
+// does not make one new.
+func existingBundles(w *graph.Work, folder string) func(bundles.Bundle) bool {
+	if w.Changed == nil {
+		return nil
+	}
+
+	return func(bundle bundles.Bundle) bool {
+		id := string(bundleID(folder, bundle))
+
+		return slices.Contains(w.Existing, id) || !slices.Contains(w.Changed, id)
 	}
 }
 

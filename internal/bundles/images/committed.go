@@ -54,7 +54,7 @@ func (j *Job) checkCommitted(ctx context.Context, c shipping.Catalog) *fbc.Commi
 // warnOfDrift warns if what ships is not what the repository says should.
 func (j *Job) warnOfDrift(c shipping.Catalog, committed fbc.Committed, built fbc.Catalog) {
 	origin := "the bundles give"
-	remedy := "remove it, or generate it from a template"
+	remedy := "set fbc.enabled in ci.yaml and map a template to it, or remove it"
 	var kind bundles.TemplateType
 
 	if c.Template != nil {

@@ -272,3 +272,13 @@ func TestANewBundleMayReplaceOneThatCannotBeRead(t *testing.T) {
 
 	assert.False(t, job.Findings.Failed(), "%s", job.Findings)
 }
+
+func TestWithoutAGateAFailingNewestBundleHoldsTheIndexBack(t *testing.T) {
+	files := oak("1.0.0").Edit(t, "a/main/1.0.0/manifests/csv.yaml", "name: oak.v1.0.0", "name: oak.v0.9.0")
+	job := newApplyJob(t)
+	job.Changed = func(bundles.Bundle) bool { return false }
+
+	err := job.Index(t.Context(), startRegistry(t).indexOf(t, files))
+
+	assert.ErrorContains(t, err, "the index is held back")
+}

@@ -107,8 +107,11 @@ func (j *Job) checkGatedBundles(ctx context.Context, index bundles.Index, member
 
 	var causes []string
 	for _, m := range members {
-		// A bundle that a template only gains now has passed or failed when it was added.
-		if !m.isGated || index.Template != nil && !m.isNew {
+		// Without a gate, nothing says that the newest bundle has passed before. One that a
+		// template only gains now has passed or failed when it was added.
+		isUnproven := j.Gate == nil && m.source.Newest
+		isReleased := m.isGated && (m.isNew || index.Template == nil)
+		if !isUnproven && !isReleased {
 			continue
 		}
 

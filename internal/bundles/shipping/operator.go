@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"scoper/internal/bundles"
@@ -215,10 +214,21 @@ func (o *Operator) whyNothingShips() string {
 	const maxNamed = 3
 	list := words.Join(names, "or")
 	if len(names) > maxNamed {
-		list = "any of " + strings.Join([]string{names[0], names[len(names)-1]}, " to ")
+		list = names[0] + " to " + names[len(names)-1]
 	}
 
 	return "none of its bundles is for OpenShift " + list + ", so it has nothing to ship"
+}
+
+// ShipsNowhere reports whether a bundle's range admits none of the versions that it could ship to.
+func (o *Operator) ShipsNowhere(folder string) bool {
+	if o.ci.hasTemplates || len(o.repository.Versions) == 0 {
+		return false
+	}
+
+	r := o.rangeOf(folder)
+
+	return r.isKnown && !slices.ContainsFunc(o.repository.Versions, r.Admits)
 }
 
 // HasTemplates reports whether ci.yaml sets fbc.enabled.

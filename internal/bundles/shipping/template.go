@@ -144,17 +144,26 @@ func (o *Operator) readTemplates() map[string]*templateFile {
 func parseTemplate(name string, data []byte) *templateFile {
 	file := &templateFile{origin: yamlfile.Origin{Path: name}, data: data}
 
-	root, problems := yamlfile.ParseOne(name, data)
-	if root == nil {
+	documents, problems := yamlfile.Parse(name, data)
+	if len(documents) == 0 && len(problems) == 0 {
+		problems = finding.List{finding.Errorf(bundles.RuleCatalogTemplate, name, 1,
+			"the template is empty; give it a schema, %s or %s, and its bundles", bundles.BasicTemplate, bundles.SemverTemplate)}
+	}
+	if len(documents) == 0 {
 		file.problems = problems
 
 		return file
 	}
+	root := documents[0]
 
 	// The findings of a file that parses are about duplicate keys, of which opm too takes the last.
 	for _, problem := range problems {
 		problem.Severity = finding.Warning
 		file.problems = append(file.problems, problem)
+	}
+	if len(documents) > 1 {
+		file.problems = append(file.problems, finding.Warnf(bundles.RuleCatalogTemplate, name, documents[1].Line,
+			"opm reads only the first document of a template; move this one into its entries"))
 	}
 
 	if empty := emptyEntries(name, root); len(empty) > 0 {
