@@ -14,6 +14,7 @@ import (
 	"scoper/internal/bundles/shipping"
 	"scoper/internal/finding"
 	"scoper/internal/format/words"
+	"scoper/internal/snapshot"
 )
 
 var errCommitted = errors.New("the committed catalog is not valid")
@@ -36,12 +37,7 @@ func (j *Job) checkCommitted(ctx context.Context, c shipping.Catalog) *fbc.Commi
 		return nil
 	}
 
-	// The catalogs of several versions are often the same files, and may have many megabytes.
-	type committedKey struct{ files string }
-
-	committed, _ := inspect.Derive(j.Library, c.Dir, committedKey{fmt.Sprint(c.Compared.Files)}, func() (fbc.Committed, error) {
-		return fbc.Load(ctx, c.Compared).Lightened(), nil
-	})
+	committed := j.loadLightened(ctx, c.Dir, c.Compared)
 
 	j.report(committed.Check(c.Compared.Path, c.OpenShift)...)
 	if committed.Err != nil {
@@ -49,6 +45,18 @@ func (j *Job) checkCommitted(ctx context.Context, c shipping.Catalog) *fbc.Commi
 	}
 
 	return &committed
+}
+
+// loadLightened reads a committed catalog of the operator in dir, to be checked or compared.
+// The catalogs of several versions are often the same files, and may have many megabytes.
+func (j *Job) loadLightened(ctx context.Context, dir string, folder snapshot.Folder) fbc.Committed {
+	type committedKey struct{ files string }
+
+	committed, _ := inspect.Derive(j.Library, dir, committedKey{fmt.Sprint(folder.Files)}, func() (fbc.Committed, error) {
+		return fbc.Load(ctx, folder).Lightened(), nil
+	})
+
+	return committed
 }
 
 // warnOfDrift warns if what ships is not what the repository says should.

@@ -37,7 +37,7 @@ func SketchOf(
 		return j.sketchTemplate(ctx, contents, members, releases)
 
 	case contents.Committed != nil:
-		committed := fbc.Load(ctx, *contents.Committed)
+		committed := j.loadLightened(ctx, contents.Dir, *contents.Committed)
 		if len(committed.Config.Packages) == 0 {
 			return Sketch{}, errors.New(committed.Check(contents.Committed.Path, contents.OpenShift).String())
 		}

@@ -30,6 +30,7 @@ type Operator struct {
 
 	ranges   memo.Map[string, bundleRange] // by the bundle's folder
 	csvNames memo.Map[string, string]      // by the bundle's folder
+	mentions memo.Map[string, []string]    // by the file's id
 	entries  memo.Map[versions.OpenShift, map[string]committedEntry]
 }
 

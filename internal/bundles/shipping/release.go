@@ -99,14 +99,13 @@ func (o *Operator) findPending() []Release {
 // isListed reports whether any file of catalog-templates/ lists a bundle. It tries the
 // cheaper signs first.
 func (o *Operator) isListed(bundle bundles.Bundle) bool {
-	var images []string
 	for _, file := range o.templates() {
 		if file.mayMention(bundle.Folder()) {
 			return true
 		}
-		images = append(images, file.listing.images()...)
 	}
 
+	images := o.listedImages()
 	if slices.ContainsFunc(images, func(image string) bool { return o.folderTagged(image) == bundle.Folder() }) {
 		return true
 	}

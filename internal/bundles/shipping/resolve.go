@@ -1,6 +1,7 @@
 package shipping
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"path"
@@ -11,6 +12,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/format/versions"
+	"scoper/internal/snapshot"
 )
 
 // resolve finds the bundle of an image in the repository: in a folder if it can, else in a
@@ -25,7 +27,7 @@ func (o *Operator) resolve(image string, version versions.OpenShift) bundles.Tem
 		if bundles.EmbedsManifests(candidate) != bundles.EmbedsManifests(version) {
 			continue
 		}
-		if entry, found := o.entriesOf(candidate)[image]; found {
+		if entry, found := o.entryOf(image, candidate); found {
 			return bundles.TemplateImage{Image: image, Entry: entry.object}
 		}
 	}
@@ -73,7 +75,7 @@ func (o *Operator) folderTagged(image string) string {
 func (o *Operator) committedName(image string) string {
 	// The newer catalogs embed no manifests, and are by far the quicker to read.
 	for _, version := range slices.Backward(o.committedVersions()) {
-		if entry, found := o.entriesOf(version)[image]; found {
+		if entry, found := o.entryOf(image, version); found {
 			return entry.name
 		}
 	}
@@ -109,6 +111,32 @@ func (o *Operator) csvName(bundle bundles.Bundle) string {
 type committedEntry struct {
 	name   string
 	object json.RawMessage
+}
+
+// entryOf returns the bundle that a committed catalog has for an image. It parses only a
+// catalog that mentions the image, since one may have many megabytes.
+func (o *Operator) entryOf(image string, version versions.OpenShift) (committedEntry, bool) {
+	folder := o.repository.committedFolder(o.name, version)
+
+	mentionsImage := func(file snapshot.File) bool { return slices.Contains(o.imagesIn(folder, file), image) }
+	if !slices.ContainsFunc(folder.Files, mentionsImage) {
+		return committedEntry{}, false
+	}
+
+	entry, found := o.entriesOf(version)[image]
+
+	return entry, found
+}
+
+// imagesIn returns those images of the operator's templates whose text a file holds.
+func (o *Operator) imagesIn(folder snapshot.Folder, file snapshot.File) []string {
+	images, _ := o.mentions.Get(file.ID, func() ([]string, error) {
+		data, err := folder.ReadFile(file.Name)
+
+		return slices.DeleteFunc(o.listedImages(), func(image string) bool { return !bytes.Contains(data, []byte(image)) }), err
+	})
+
+	return images
 }
 
 // entriesOf returns the bundles of a committed catalog by image, as far as it can be read.

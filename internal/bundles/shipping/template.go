@@ -141,6 +141,17 @@ func (o *Operator) readTemplates() map[string]*templateFile {
 	return templates
 }
 
+// listedImages returns the images of every template, in order and each once.
+func (o *Operator) listedImages() []string {
+	var images []string
+	for _, file := range o.templates() {
+		images = append(images, file.listing.images()...)
+	}
+	slices.Sort(images)
+
+	return slices.Compact(images)
+}
+
 func parseTemplate(name string, data []byte) *templateFile {
 	file := &templateFile{origin: yamlfile.Origin{Path: name}, data: data}
 
