@@ -88,8 +88,7 @@ func (e edges) names(other edges) bool {
 
 // covers reports whether the CSV's olm.skipRange holds the version of the other one.
 func (e edges) covers(other edges) bool {
-	inRange, rangeErr := semver.ParseRange(e.Metadata.Annotations.SkipRange)
-	version, versionErr := semver.Parse(other.Spec.Version)
+	version, err := semver.Parse(other.Spec.Version)
 
-	return rangeErr == nil && versionErr == nil && inRange(version)
+	return err == nil && SkipRangeCovers(e.Metadata.Annotations.SkipRange, version)
 }

@@ -31,7 +31,8 @@ func strandedBy(change graph.Change) []string {
 
 	// A strict index fails where a version is stranded. One that moves on to a newer version
 	// of OpenShift is another catalog.
-	isStrict := head.Legacy != nil || after.HasEdgesOfBundles() && !after.Prunes
+	isAsDeclared := after.HasEdgesOfBundles() && !after.Prunes
+	isStrict := head.Legacy != nil || isAsDeclared
 	movesOn := !before.OpenShift.IsZero() && before.OpenShift != after.OpenShift
 	if isStrict || movesOn || onlyAddsBundles(before, after) {
 		return nil

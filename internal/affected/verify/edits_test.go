@@ -47,8 +47,13 @@ func edited(t *rapid.T, files repotest.Files, minEdits, maxEdits int) repotest.F
 		e.editSubtly,
 	}
 
-	for range rapid.IntRange(minEdits, maxEdits).Draw(t, "edits") {
-		proptest.Pick(t, edits...)()
+	return e.applySome(edits, minEdits, maxEdits)
+}
+
+// applySome makes a random choice of the editor's edits, and returns its files.
+func (e editor) applySome(edits []func(), minEdits, maxEdits int) repotest.Files {
+	for range rapid.IntRange(minEdits, maxEdits).Draw(e.T, "edits") {
+		proptest.Pick(e.T, edits...)()
 	}
 
 	return e.files

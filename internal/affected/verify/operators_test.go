@@ -66,11 +66,7 @@ func editedOperators(t *rapid.T, files repotest.Files, minEdits, maxEdits int) r
 		e.linkAnywhere,
 	}
 
-	for range rapid.IntRange(minEdits, maxEdits).Draw(t, "edits") {
-		proptest.Pick(t, edits...)()
-	}
-
-	return e.files
+	return e.applySome(edits, minEdits, maxEdits)
 }
 
 // replaceOneOf replaces the first text of one of some pairs by the second.

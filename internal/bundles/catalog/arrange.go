@@ -52,8 +52,7 @@ func Arrange(all []*inspect.Bundle, contents bundles.Contents) Arrangement {
 	if !contents.Prunes || contents.OpenShift.IsZero() {
 		a.Catalog, a.Findings = asDeclared(accepted, contents.Graph)
 
-		isSound := !a.Findings.Failed() && len(a.Catalog.Check()) == 0
-		if isSound || !contents.Prunes {
+		if !contents.Prunes || a.isSound() {
 			return a
 		}
 	}
@@ -67,6 +66,8 @@ func Arrange(all []*inspect.Bundle, contents bundles.Contents) Arrangement {
 
 	return a
 }
+
+func (a Arrangement) isSound() bool { return !a.Findings.Failed() && len(a.Catalog.Check()) == 0 }
 
 // refusalOf returns why a bundle cannot stand in a graph that is made of the bundles' own
 // channels and edges, or nil.

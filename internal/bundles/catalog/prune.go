@@ -77,12 +77,7 @@ func (a *Arrangement) addPruned(pkg *Package, mode bundles.GraphMode) {
 // breakCycles takes out each bundle that replaces one which is before it on a head's chain.
 func (a *Arrangement) breakCycles(pkg *Package) {
 	for _, channel := range pkg.declaredChannels() {
-		head := pkg.highestIn(channel)
-		if head == nil {
-			continue
-		}
-
-		chain := pkg.chainFrom(head)
+		chain := pkg.chainFrom(pkg.highestIn(channel))
 		last := chain[len(chain)-1]
 		start := slices.Index(chain, pkg.findBundle(last.Replaces))
 		if start < 0 {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/blang/semver/v4"
-
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/crd"
 	"scoper/internal/bundles/inspect"
@@ -70,8 +68,7 @@ func (u Upgrade) downgrade() finding.List {
 // wayBack warns if the old bundle offers itself as an upgrade from the new one. That
 // bundle has a warning of its own, but it is the new release that makes the harm real.
 func (u Upgrade) wayBack() finding.List {
-	inRange, err := semver.ParseRange(u.From.SkipRange)
-	if err != nil || !u.To.Version.GT(u.From.Version) || !inRange(u.To.Version) {
+	if !u.To.Version.GT(u.From.Version) || !bundles.SkipRangeCovers(u.From.SkipRange, u.To.Version) {
 		return nil
 	}
 

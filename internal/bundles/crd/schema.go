@@ -87,7 +87,9 @@ func (n node) constraints() (*apiextensionsv1.JSONSchemaProps, error) {
 	}
 
 	decoded := new(apiextensionsv1.JSONSchemaProps)
-	return decoded, json.Unmarshal(data, decoded)
+	err = json.Unmarshal(data, decoded)
+
+	return decoded, err
 }
 
 // hasDefault reports whether the API server fills in a property that an object lacks.

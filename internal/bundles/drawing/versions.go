@@ -50,8 +50,7 @@ func (v versions) newestFirst(a, b string) int {
 
 // covers reports whether a skipRange holds a bundle. One that does not parse holds none.
 func (v versions) covers(skipRange, name string) bool {
-	inRange, rangeErr := semver.ParseRange(skipRange)
-	version, versionErr := semver.Parse(v.of(name))
+	version, err := semver.Parse(v.of(name))
 
-	return rangeErr == nil && versionErr == nil && inRange(version)
+	return err == nil && bundles.SkipRangeCovers(skipRange, version)
 }

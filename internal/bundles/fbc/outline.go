@@ -103,18 +103,27 @@ func describeHeads(entries []declcfg.ChannelEntry) string {
 // entryLines gives a line for the bundle, and one for each edge that leads to it.
 func entryLines(entry declcfg.ChannelEntry) []string {
 	lines := []string{"    " + entry.Name}
-
-	if entry.Replaces != "" {
-		lines = append(lines, "      replaces "+entry.Replaces)
-	}
-	for _, name := range slices.Sorted(slices.Values(entry.Skips)) {
-		lines = append(lines, "      skips "+name)
-	}
-	if entry.SkipRange != "" {
-		lines = append(lines, "      skipRange "+entry.SkipRange)
+	for _, edge := range describeEdges(entry) {
+		lines = append(lines, "      "+edge)
 	}
 
 	return lines
+}
+
+func describeEdges(entry declcfg.ChannelEntry) []string {
+	var edges []string
+
+	if entry.Replaces != "" {
+		edges = append(edges, "replaces "+entry.Replaces)
+	}
+	for _, name := range slices.Sorted(slices.Values(entry.Skips)) {
+		edges = append(edges, "skips "+name)
+	}
+	if entry.SkipRange != "" {
+		edges = append(edges, "skipRange "+entry.SkipRange)
+	}
+
+	return edges
 }
 
 // Places says where a bundle stands in each channel that holds it, one line for each.
@@ -128,7 +137,7 @@ func (c Catalog) Places(name string) []string {
 			}
 
 			line := name + " is in the channel " + channel.Name
-			for _, edge := range entryLines(entry)[1:] {
+			for _, edge := range describeEdges(entry) {
 				line += ", " + strings.TrimSpace(edge)
 			}
 			lines = append(lines, line+"; "+describeHeads(channel.Entries))

@@ -47,7 +47,8 @@ func semverWith(content json.RawMessage, bundle Bundle, addition shipping.Additi
 			return nil, fmt.Errorf("a semver template has no channel %s", name)
 		}
 
-		if item := (shipping.TierBundle{Image: bundle.Image}); !slices.Contains(tier.Bundles, item) {
+		item := shipping.TierBundle{Image: bundle.Image}
+		if !slices.Contains(tier.Bundles, item) {
 			tier.Bundles = append(tier.Bundles, item)
 		}
 	}

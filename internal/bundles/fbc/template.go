@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/template"
@@ -57,7 +58,9 @@ func Render(ctx context.Context, content json.RawMessage, byImage map[string]Bun
 		c.addPlaceholders()
 	}
 	if bundles.TemplateType(renderer.Schema()) == bundles.SemverTemplate {
-		return c, c.describeByHead()
+		if err := c.describeByHead(); err != nil {
+			return c, err
+		}
 	}
 
 	return c, nil
@@ -107,7 +110,9 @@ func (c *Catalog) describeByHead() error {
 }
 
 // notTextPattern matches operator-registry's error for a name that YAML does not read as text.
-var notTextPattern = regexp.MustCompile(`expected value for key ("\w+") to be a string, got .*: (.*)`)
+var notTextPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`expected value for key ("\w+") to be a string, got .*: (.*)`)
+})
 
 // inPlainWords rewords operator-registry's error for the author of the template.
 func inPlainWords(err error) error {
@@ -115,7 +120,7 @@ func inPlainWords(err error) error {
 	if strings.Contains(err.Error(), "differ only by build metadata") {
 		return errors.New("two versions of one tier differ only by build metadata, and cannot be ordered; list only one")
 	}
-	if match := notTextPattern.FindStringSubmatch(err.Error()); match != nil {
+	if match := notTextPattern().FindStringSubmatch(err.Error()); match != nil {
 		return fmt.Errorf("the %s of an entry must be text, and YAML reads it as %s; quote it",
 			match[1], strings.ReplaceAll(match[2], "<nil>", "null"))
 	}
@@ -136,14 +141,18 @@ func inPlainWords(err error) error {
 }
 
 // namePattern matches the words of a message, among which are names of channels and bundles.
-var namePattern = regexp.MustCompile(`[^\s",:\[\]{};]+`)
+var namePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[^\s",:\[\]{};]+`)
+})
 
 // packagePattern matches the mention of a package, which says nothing of where a fault is.
-var packagePattern = regexp.MustCompile(`package "[^"]*"`)
+var packagePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`package "[^"]*"`)
+})
 
 // Blame returns an error in a template, at the line of the last thing in it that the cause names.
 func Blame(t *bundles.CatalogTemplate, cause error) finding.Finding {
-	words := namePattern.FindAllString(packagePattern.ReplaceAllString(cause.Error(), ""), -1)
+	words := namePattern().FindAllString(packagePattern().ReplaceAllString(cause.Error(), ""), -1)
 
 	line := 0
 	for _, word := range slices.Backward(words) {

@@ -69,7 +69,8 @@ func (c Catalog) part(packageName string, isFirst bool) Catalog {
 	}
 	for _, other := range c.Config.Others {
 		hasPackage := slices.ContainsFunc(c.Config.Packages, func(p declcfg.Package) bool { return p.Name == other.Package })
-		if other.Package == packageName || isFirst && !hasPackage {
+		isAdopted := isFirst && !hasPackage
+		if other.Package == packageName || isAdopted {
 			part.Config.Others = append(part.Config.Others, other)
 		}
 	}

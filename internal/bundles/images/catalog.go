@@ -32,9 +32,9 @@ func (j *Job) Catalog(ctx context.Context, c shipping.Catalog) error {
 	// The committed catalog is checked whatever becomes of the built one.
 	committed := j.checkCommitted(ctx, c)
 
-	built, buildErr := j.build(ctx, c.Contents, members)
-	if buildErr != nil {
-		return buildErr
+	built, err := j.build(ctx, c.Contents, members)
+	if err != nil {
+		return err
 	}
 	if err := j.rehearse(ctx, c, members); err != nil {
 		return err

@@ -75,7 +75,11 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 		return err
 	}
 
-	return cmp.Or(j.saveAndPublish(ctx, indexImage, publishing && !j.Findings.Failed()), heldBack)
+	if err := j.saveAndPublish(ctx, indexImage, publishing && !j.Findings.Failed()); err != nil {
+		return err
+	}
+
+	return heldBack
 }
 
 func (j *Job) forget(index bundles.Index) {

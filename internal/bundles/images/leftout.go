@@ -85,7 +85,7 @@ func (j *Job) warnOfLeftOut(dir string, missing []leftOut) {
 	var history []string
 
 	for _, m := range missing {
-		name := path.Join(m.source.Operator, path.Base(m.bundle.Folder))
+		name := m.shortName()
 
 		switch {
 		case m.isNews || j.Whole:

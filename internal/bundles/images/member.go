@@ -2,6 +2,7 @@ package images
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"scoper/internal/bundles"
@@ -16,6 +17,9 @@ type member struct {
 	bundle *inspect.Bundle
 	standing
 }
+
+// shortName returns the bundle's folder, with its operator's if that has one of its own.
+func (m member) shortName() string { return path.Join(m.source.Operator, path.Base(m.bundle.Folder)) }
 
 // standing is what a bundle's findings count for in this run.
 type standing struct {
@@ -35,10 +39,9 @@ func (j *Job) standingInCatalog(source bundles.Bundle) standing {
 	s := j.standingAlone(source)
 
 	switch {
-	case j.Gate != nil:
-	case j.Changed != nil:
+	case j.Gate == nil && j.Changed != nil:
 		s.isGated = s.isChanged
-	default:
+	case j.Gate == nil:
 		s.isGated = source.Newest
 	}
 

@@ -97,25 +97,34 @@ func (j *Job) checkImageExists(ctx context.Context, bundle *inspect.Bundle, imag
 	}
 
 	problem := bundle.CSV.Errorf(bundles.RuleRelatedImages, image.Field, "%v", lookup.Err)
-	switch lookup.Status {
-	case oci.NotFound:
-		problem.Answer = finding.NotFound
-	case oci.NotAllowed:
-		problem.Answer = finding.NotAllowed
-	case oci.CouldNotAsk:
-		problem.Answer = finding.CouldNotAsk
-	}
+	problem.Answer = answerOf(lookup.Status)
 	return finding.List{problem}
+}
+
+// answerOf returns what a finding says of a request to a registry that has failed.
+func answerOf(status oci.Status) finding.Answer {
+	switch status {
+	case oci.NotFound:
+		return finding.NotFound
+	case oci.NotAllowed:
+		return finding.NotAllowed
+	default:
+		return finding.CouldNotAsk
+	}
+}
+
+// skipOffline records that a rule has not asked a registry. One skip covers the whole job.
+func (j *Job) skipOffline(rule string) {
+	skip := finding.Skip{Check: rule, Reason: "--offline forbids asking a registry"}
+	if !slices.Contains(j.Skips, skip) {
+		j.Skips = append(j.Skips, skip)
+	}
 }
 
 // skipImageCheck records that the images were not looked up. It returns an error
 // if checks.failOnSkip forbids that.
 func (j *Job) skipImageCheck(bundle *inspect.Bundle) finding.List {
-	// One skip covers all the bundles of the job.
-	j.Skips = []finding.Skip{{
-		Check:  bundles.RuleRelatedImages,
-		Reason: "--offline forbids asking a registry",
-	}}
+	j.skipOffline(bundles.RuleRelatedImages)
 	if !j.FailOnSkip.Fails(j.Offline) {
 		return nil
 	}

@@ -16,7 +16,6 @@ import (
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/inspect"
 	"scoper/internal/client/oci"
-	"scoper/internal/finding"
 )
 
 // maxPulledBytes limits what the image of a bundle unpacks to.
@@ -105,21 +104,5 @@ func bundleFilesOf(flattened io.Reader) (map[string]string, error) {
 			return nil, err
 		}
 		files[file] = string(data)
-	}
-}
-
-// answerOf returns what a registry has answered to a pull that failed.
-func answerOf(err error) finding.Answer {
-	if errors.Is(err, oci.ErrUnusable) {
-		return ""
-	}
-
-	switch oci.StatusOf(err) {
-	case oci.NotFound:
-		return finding.NotFound
-	case oci.NotAllowed:
-		return finding.NotAllowed
-	default:
-		return finding.CouldNotAsk
 	}
 }

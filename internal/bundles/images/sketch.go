@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/catalog"
@@ -82,8 +81,7 @@ func sketchArranged(contents bundles.Contents, members []member) (Sketch, error)
 	var sketch Sketch
 	for _, refusal := range arranged.Refused {
 		m, _ := memberOf(refusal.Bundle, members)
-		name := path.Join(m.source.Operator, path.Base(m.bundle.Folder))
-		sketch.Notes = append(sketch.Notes, fmt.Sprintf("%s is left out: %s", name, refusal.Cause.Message))
+		sketch.Notes = append(sketch.Notes, fmt.Sprintf("%s is left out: %s", m.shortName(), refusal.Cause.Message))
 	}
 	for _, u := range arranged.Unreached {
 		sketch.Notes = append(sketch.Notes,

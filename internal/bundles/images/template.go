@@ -12,6 +12,7 @@ import (
 
 	"scoper/internal/bundles"
 	"scoper/internal/bundles/fbc"
+	"scoper/internal/client/oci"
 	"scoper/internal/finding"
 	"scoper/internal/format/versions"
 	"scoper/internal/format/words"
@@ -118,8 +119,10 @@ func (j *Job) resolve(ctx context.Context, contents bundles.Contents, members []
 		bundle, err := j.bundleOf(ctx, contents.Dir, image, members)
 		if err != nil {
 			problem := finding.Errorf(bundles.RuleTemplateImage, template.Origin.Path, template.LineOf(image.Image), "%v", err)
-			if !image.IsResolved() {
-				problem.Answer = answerOf(err)
+
+			isFailedPull := !image.IsResolved() && !errors.Is(err, oci.ErrUnusable)
+			if isFailedPull {
+				problem.Answer = answerOf(oci.StatusOf(err))
 			}
 			images.problems = append(images.problems, problem)
 
@@ -177,7 +180,7 @@ func (r resolved) render(ctx context.Context, kind bundles.TemplateType, content
 // skipUnasked records that the catalog was not built. That is an error if checks.failOnSkip says so.
 func (j *Job) skipUnasked(template *bundles.CatalogTemplate, unasked []string) {
 	j.NotDone = fmt.Sprintf("only a registry has the bundle of %s, and --offline forbids asking one", words.JoinFew(unasked))
-	j.Skips = append(j.Skips, finding.Skip{Check: bundles.RuleTemplateImage, Reason: "--offline forbids asking a registry"})
+	j.skipOffline(bundles.RuleTemplateImage)
 
 	if j.FailOnSkip.Fails(j.Offline) {
 		problem := finding.Errorf(bundles.RuleTemplateImage, template.Origin.Path, template.LineOf(unasked[0]),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"sync"
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
@@ -46,7 +47,9 @@ func SelectorField(index int) string {
 const deploymentsField = "spec.install.spec.deployments"
 
 // notInConfigMapKey matches a character that the key of a ConfigMap cannot hold.
-var notInConfigMapKey = regexp.MustCompile(`[^-._a-zA-Z0-9]`)
+var notInConfigMapKey = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[^-._a-zA-Z0-9]`)
+})
 
 // checkFileNames warns of the names that OLM cannot use as they are. It unpacks a bundle's
 // image into a ConfigMap, with a key for each file. A legacy bundle has no image.
@@ -56,7 +59,7 @@ func (r *reader) checkFileNames(files []bundles.File) {
 	}
 
 	for _, file := range files {
-		if character := notInConfigMapKey.FindString(path.Base(file.Path)); character != "" {
+		if character := notInConfigMapKey().FindString(path.Base(file.Path)); character != "" {
 			r.report(finding.Warnf(bundles.RuleFileName, file.Path, 1,
 				"the file's name holds %q, so OLM from before August 2025 cannot unpack the bundle; "+
 					"use only letters, digits, '-', '_' and '.'", character))

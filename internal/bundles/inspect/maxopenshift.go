@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/pkg/registry"
@@ -74,7 +75,9 @@ func (r *reader) maxOpenShiftInCSV() []maxOpenShift {
 }
 
 // minorEndsInZero matches a JSON or YAML number, such as 4.20, that loses its last digit when it is read.
-var minorEndsInZero = regexp.MustCompile(`^\d+\.[1-9]\d*0$`)
+var minorEndsInZero = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\d+\.[1-9]\d*0$`)
+})
 
 // checkMaxOpenShiftVersion reports the values that block upgrades of a cluster against
 // their author's will. OLM blocks them all for a value that it cannot read.
@@ -88,7 +91,7 @@ func (r *reader) checkMaxOpenShiftVersion() {
 		isQuoted := strings.HasPrefix(value.json, `"`)
 
 		switch {
-		case !isQuoted && minorEndsInZero.MatchString(value.written):
+		case !isQuoted && minorEndsInZero().MatchString(value.written):
 			report("%s is the number %s, which is read as %s and blocks upgrades of the cluster; quote it: %q",
 				maxOpenShiftProperty, value.written, strings.TrimRight(value.written, "0"), value.written)
 		case !isMajorMinor(value.written):

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/blang/semver/v4"
 
@@ -49,13 +50,15 @@ func (b *Bundle) SkipRangeOverreach(skipRange string) string {
 }
 
 // versionInRange matches a version as a range names it, which may end in the wildcard x.
-var versionInRange = regexp.MustCompile(`\d+(\.(\d+|x)){1,2}(-[0-9A-Za-z.-]+)?`)
+var versionInRange = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d+(\.(\d+|x)){1,2}(-[0-9A-Za-z.-]+)?`)
+})
 
 // turningPoints lists own, the versions that a range names, and the one after each. A
 // parsed range only answers for one version, and if it holds any after own, it holds one of these.
 func turningPoints(skipRange string, own semver.Version) []semver.Version {
 	named := []semver.Version{own}
-	for _, text := range versionInRange.FindAllString(skipRange, -1) {
+	for _, text := range versionInRange().FindAllString(skipRange, -1) {
 		if version, err := semver.ParseTolerant(strings.ReplaceAll(text, ".x", ".0")); err == nil {
 			named = append(named, version)
 		}

@@ -63,12 +63,17 @@ func (o *Operator) folderTagged(image string) string {
 	for _, bundle := range o.index().Bundles {
 		// A tag cannot hold a +.
 		name := strings.ReplaceAll(path.Base(bundle.Folder()), "+", "_")
-		if tag == name || strings.HasPrefix(image, bundle.Repository+":") && image == bundle.Image() {
+		if tag == name || isImageOf(bundle, image) {
 			return bundle.Folder()
 		}
 	}
 
 	return ""
+}
+
+// isImageOf looks at the repository first, which saves hashing the bundle for its tag.
+func isImageOf(bundle bundles.Bundle, image string) bool {
+	return strings.HasPrefix(image, bundle.Repository+":") && image == bundle.Image()
 }
 
 // committedName returns the name of the bundle that a committed catalog has for an image, or "".

@@ -3,6 +3,7 @@ package shipping
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -275,13 +276,7 @@ func (o *Operator) missingTemplate(m mapping) yamlfile.Problems {
 		}
 	}
 
-	var names []string
-	for name := range o.templates() {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-
-	hint := finding.DidYouMean(m.Template, names)
+	hint := finding.DidYouMean(m.Template, slices.Sorted(maps.Keys(o.templates())))
 	if hint == "" {
 		hint = "; add it, or name it in a bundle's " + ReleaseFile
 	}

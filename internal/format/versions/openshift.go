@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // OpenShift is a minor version of OpenShift, such as v4.17. The zero value is none.
@@ -17,11 +18,13 @@ type OpenShift struct {
 // OpenShiftPattern matches the text of an OpenShift version.
 const OpenShiftPattern = `^v?([1-9][0-9]{0,2})\.(0|[1-9][0-9]{0,2})$`
 
-var openShiftPattern = regexp.MustCompile(OpenShiftPattern)
+var openShiftPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(OpenShiftPattern)
+})
 
 // ParseOpenShift reads a version such as v4.17. The v may be missing.
 func ParseOpenShift(text string) (OpenShift, error) {
-	match := openShiftPattern.FindStringSubmatch(text)
+	match := openShiftPattern().FindStringSubmatch(text)
 	if match == nil {
 		return OpenShift{}, fmt.Errorf("%q is not an OpenShift version such as v4.17", text)
 	}

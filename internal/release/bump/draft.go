@@ -11,6 +11,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"scoper/internal/bundles"
+	"scoper/internal/bundles/shipping"
 	"scoper/internal/format/yamledit"
 	"scoper/internal/release/worktree"
 )
@@ -70,7 +71,7 @@ func (f *file) isKind(kind string) bool { return f.yaml != nil && f.yaml.Get("ki
 func (f *file) isMetadata() bool { return f.yaml != nil && path.Dir(f.name) == bundles.MetadataDir }
 
 // isReleaseConfig reports whether the file gives the bundle its edges in file-based catalogs.
-func (f *file) isReleaseConfig() bool { return f.yaml != nil && f.name == "release-config.yaml" }
+func (f *file) isReleaseConfig() bool { return f.yaml != nil && f.name == shipping.ReleaseFile }
 
 func (d *draft) isLegacy() bool { return d.operator.Name == bundles.LegacyDir }
 
