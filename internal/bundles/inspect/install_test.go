@@ -119,6 +119,25 @@ func TestMaxOpenShiftVersion(t *testing.T) {
 	})
 }
 
+func TestOpenShiftRange(t *testing.T) {
+	admitting := func(text string) Files {
+		files := validBundle()
+		files[annotationsFile] += "  com.redhat.openshift.versions: " + text + "\n"
+		return files
+	}
+	const noRange = `annotations.yaml:\d+: com.redhat.openshift.versions is .* which is no range`
+
+	runRuleCases(t, bundles.RuleOpenShift, map[string]ruleCase{
+		"a lower end": {files: admitting("v4.12")},
+		"one version": {files: admitting("=v4.12")},
+		"both ends":   {files: admitting("v4.12-v4.15")},
+
+		"a word":          {admitting("banana"), noRange},
+		"a list":          {admitting("v4.12,v4.13"), noRange},
+		"ends in reverse": {admitting("v4.15-v4.12"), noRange},
+	})
+}
+
 func TestUnservedAPIs(t *testing.T) {
 	// bundleFor gives the bundle a range, unless that is "", and a minKubeVersion.
 	bundleFor := func(openShift, minKube string) Files {
