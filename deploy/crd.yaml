@@ -1,4 +1,4 @@
-# The record that scoper keeps on each shard. See docs/addonrollout.md.
+# The record that scoper keeps on each shard. See docs/reference/addonrollout.md.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

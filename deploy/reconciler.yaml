@@ -1,5 +1,5 @@
 # The reconciler. Apply it once, on any cluster that reaches GitLab and the shards. On each
-# shard it acts as the service account scoper-reconciler of roles.yaml. See docs/reconciler.md.
+# shard it acts as the service account scoper-reconciler of roles.yaml. See docs/guides/reconciler.md.
 #
 # Replace the image and the values that name example.com or fleet/addons, and create two Secrets:
 #

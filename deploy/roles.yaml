@@ -1,5 +1,5 @@
 # The namespace for records, leases and backups, and four service accounts, each
-# with the least that its job needs. Apply it on every shard. See docs/deploy.md.
+# with the least that its job needs. Apply it on every shard. See docs/guides/deploy.md.
 apiVersion: v1
 kind: Namespace
 metadata:

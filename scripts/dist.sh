@@ -11,7 +11,7 @@ common=dist/common
 mkdir -p $common/completions $common/ci/templates
 go build -o dist/native ./cmd/scoper
 for shell in bash zsh fish; do dist/native completion $shell >$common/completions/scoper.$shell; done
-cp -R README.md docs deploy schemas $common
+cp -R README.md CONTRIBUTING.md docs deploy schemas $common
 cp ci/templates/scoper.yml $common/ci/templates
 find $common -name '*.go' -exec rm {} +
 

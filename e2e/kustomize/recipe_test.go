@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package kustomize runs the recipe for kustomize build, as docs/tasks.md prints it, with
+// Package kustomize runs the recipe for kustomize build, as docs/guides/tasks.md prints it, with
 // the real program. Run it with `make test-e2e`.
 package kustomize
 
@@ -26,13 +26,13 @@ const (
 
 // recipe returns the first block of YAML in the manual's section.
 func recipe(t *testing.T) string {
-	manual, err := os.ReadFile("../../docs/tasks.md")
+	manual, err := os.ReadFile("../../docs/guides/tasks.md")
 	require.NoError(t, err)
 
 	_, section, _ := strings.Cut(string(manual), "## Running kustomize build\n")
 	_, rest, _ := strings.Cut(section, "```yaml\n")
 	block, _, found := strings.Cut(rest, "```")
-	require.True(t, found, "docs/tasks.md has no recipe")
+	require.True(t, found, "docs/guides/tasks.md has no recipe")
 
 	return block
 }

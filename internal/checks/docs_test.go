@@ -19,7 +19,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the tables of rules in the manual")
 
-const manual = "../../docs/checks.md"
+const manual = "../../docs/reference/checks.md"
 
 // ruleTable returns the Markdown table of a group's rules.
 func ruleTable(group checks.Group) string {

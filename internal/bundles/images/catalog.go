@@ -15,7 +15,7 @@ import (
 	"scoper/internal/format/words"
 )
 
-// largeCatalog is the size from which a catalog is slow to start. docs/catalogs.md has the method.
+// largeCatalog is the size from which a catalog is slow to start. docs/reference/catalogs.md has the method.
 const largeCatalog = 30 << 20
 
 // Catalog builds and validates the catalog of an operator for one version of OpenShift. It

@@ -1,7 +1,7 @@
 // Package migrate moves an addon on one Hive shard from the legacy
 // SelectorSyncSet, which owns its OLM resources, to the Addon form, which owns
 // an Addon. It also moves it back. Package rollout defines these terms, and
-// docs/migration.md is the manual.
+// docs/guides/migrate.md is the manual.
 //
 // [Run] performs one [Step], and each step takes the addon's record to a later
 // rollout.Phase:

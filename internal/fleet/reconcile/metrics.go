@@ -8,7 +8,7 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-// collector exports the service's state. docs/reconciler.md lists the metrics.
+// collector exports the service's state. docs/reference/reconciler.md lists the metrics.
 type collector struct {
 	service *Service
 }

@@ -11,7 +11,7 @@
 // turns through the addon's lease, which a step holds only while it writes.
 //
 // Everything that guards a customer's resources is in the record's status, which
-// only the pipeline may write. docs/addonrollout.md describes each field.
+// only the pipeline may write. docs/reference/addonrollout.md describes each field.
 //
 // The packages under fleet share these terms:
 //

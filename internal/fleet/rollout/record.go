@@ -38,7 +38,7 @@ type Spec struct {
 	Paused bool `json:"paused,omitempty"`
 }
 
-// Status is what scoper has done and seen. docs/addonrollout.md describes it.
+// Status is what scoper has done and seen. docs/reference/addonrollout.md describes it.
 type Status struct {
 	SchemaVersion      int64              `json:"schemaVersion,omitempty"`
 	ObservedGeneration int64              `json:"observedGeneration,omitempty"`
