@@ -54,6 +54,6 @@
 // A set is a SelectorSyncSet. An addon's legacy set delivers its OLM resources directly.
 // A migration replaces it with the Addon form, a set that delivers an Addon. The record is
 // the AddonRollout in which scoper keeps an addon's state on a shard. An entry is what a
-// cluster's ClusterSync says about one set. The gate is scoper's check, before it deletes a
+// cluster's ClusterSync says about one set. The safety check is scoper's check, before it deletes a
 // set, that Hive would delete nothing from any cluster.
 package hive_test

@@ -122,7 +122,7 @@ func TestNothingButAnOpenGateDeletes(t *testing.T) {
 	c.patch("metadata: {annotations: {hive.openshift.io/relocate: null}}")
 	requireSetSurvived()
 
-	// The gate's last check, which comes after the backup, gets an error or a response
+	// The last safety check, which comes after the backup, gets an error or a response
 	// that is not a list.
 	badResponses := []func(http.ResponseWriter){
 		func(w http.ResponseWriter) { http.Error(w, "unavailable", http.StatusInternalServerError) },
@@ -230,11 +230,11 @@ func TestGateOnALargeShardUsesPagedLists(t *testing.T) {
 		check(hiveA.patch("ClusterSync", clusterNamespace, lastCluster, patch, "status"))
 	}
 
-	// One cluster on the last page is enough to close the gate.
+	// One cluster on the last page is enough to fail the safety check.
 	setLastEntry("resourcesToDelete: [{apiVersion: v1, kind: Namespace, name: redhat-large}]")
 	r.timesOut(r.step(hiveA, "2-release"), "GateClosed:", lastCluster)
 
-	// With the gate open, scoper reads the clusters in pages, across all namespaces.
+	// When the safety check passes, scoper reads the clusters in pages, across all namespaces.
 	setLastEntry("")
 	p := r.intercept()
 	r.migrate(hiveA, "2-release")

@@ -20,8 +20,8 @@ type Addon struct {
 	Imagesets []*Imageset `json:"imagesets,omitempty"`
 	// Release is the imageset that addonImageSetVersion chooses, or nil.
 	Release *Imageset `json:"-"`
-	// Legacy reports whether the catalog is built from the folder's bundles/.
-	Legacy bool `json:"legacy,omitempty"`
+	// HasFlatBundles reports whether the catalog is built from the folder's bundles/.
+	HasFlatBundles bool `json:"legacy,omitempty"`
 	// Extras are the files of extraResources, in the order of that list.
 	Extras []Extra `json:"extras,omitempty"`
 }
@@ -31,7 +31,7 @@ func (a *Addon) ID() string {
 	return cmp.Or(a.Metadata.ID, a.Folder)
 }
 
-// IndexImage returns the catalog that the addon names, or "" for none or a legacy one.
+// IndexImage returns the catalog that the addon names, or "" if it has none or flat bundles.
 func (a *Addon) IndexImage() string {
 	switch {
 	case a.Release != nil:
@@ -58,7 +58,7 @@ func (a *Addon) DeliveredByOCM() bool {
 // CatalogMissesOCM reports whether OCM delivers the addon, and never learns of its catalog.
 // OCM gets one only from an imageset.
 func (a *Addon) CatalogMissesOCM() bool {
-	return a.DeliveredByOCM() && a.Release == nil && (a.Metadata.IndexImage != "" || a.Legacy)
+	return a.DeliveredByOCM() && a.Release == nil && (a.Metadata.IndexImage != "" || a.HasFlatBundles)
 }
 
 // Requires lists the ids of the addons that addon.yaml or the Release require, each once.

@@ -144,17 +144,17 @@ func TestThePinChoosesTheRelease(t *testing.T) {
 	}
 }
 
-func TestLegacyIsTheLastCatalogSource(t *testing.T) {
+func TestFlatIsTheLastCatalogSource(t *testing.T) {
 	const channels = "channels: [{name: stable, currentCSV: oak.v1.0.0}]\n"
 	bundles := files{"addons/oak/bundles/1.0.0/csv.yaml": ""}
 
-	legacy := load(t, channels, bundles)
-	assert.True(t, legacy.Legacy)
-	assert.Empty(t, legacy.AllFindings())
+	flat := load(t, channels, bundles)
+	assert.True(t, flat.HasFlatBundles)
+	assert.Empty(t, flat.AllFindings())
 
 	for _, source := range []string{indexImageLine, "addonImageSetVersion:\n"} {
 		a := load(t, channels+source, bundles)
-		assert.False(t, a.Legacy)
+		assert.False(t, a.HasFlatBundles)
 		assert.Contains(t, a.AllFindings().String(), "warning: channels is deprecated")
 	}
 }

@@ -16,8 +16,8 @@
 //
 // An addon's OLM catalog comes from one of three sources. The first is the pin,
 // addonImageSetVersion, which chooses the imageset called the addon's Release.
-// The second is indexImage. An addon with neither and a bundles/ folder is
-// legacy: its catalog is built from that folder.
+// The second is indexImage. An addon with neither and a bundles/ folder has
+// flat bundles: its catalog is built from that folder.
 //
 // Loading never fails. Every loaded value embeds a [File], which holds what is
 // wrong with it, so that a broken addon is planned and reported like any other.

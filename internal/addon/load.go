@@ -32,9 +32,9 @@ func (r *Repository) load(folder, environment string) *Addon {
 		a.report(finding.Errorf(RuleUnreadable, a.Path, 1, "rename this file to %s", metadataFile))
 	}
 
-	hasBundles := r.mayExist(r.Path(folder, legacyBundlesDir))
+	hasBundles := r.mayExist(r.Path(folder, flatBundlesDir))
 	namesCatalog := a.Metadata.IndexImage != "" || a.Metadata.ImagesetPin.Present
-	a.Legacy = hasBundles && !namesCatalog
+	a.HasFlatBundles = hasBundles && !namesCatalog
 
 	imagesetsPath := r.Path(folder, imagesetsDir, environment)
 	a.Imagesets = loadImagesets(r.files, imagesetsPath)
@@ -85,8 +85,8 @@ func (a *Addon) chooseCatalog(imagesetsPath string) {
 		a.escalateFormatErrors(pinField)
 	case pin.Text != "":
 		a.Release = a.chooseRelease(imagesetsPath)
-	case a.Legacy:
-		// channels is deprecated for all other addons, but a legacy one needs it.
+	case a.HasFlatBundles:
+		// channels is deprecated for all other addons, but flat bundles need it.
 		a.dropProblems(func(f finding.Finding) bool {
 			return f.Check == yamlfile.RuleDeprecated && f.Field == channelsField
 		})

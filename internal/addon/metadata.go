@@ -19,7 +19,7 @@ type Metadata struct {
 
 	AddonOwner         string   `json:"addonOwner" must:"fill" example:"Example Team <team@example.com>" doc:"Name <address>, several separated by commas."`
 	AddonNotifications []string `json:"addonNotifications,omitzero"`
-	QuayRepo           string   `json:"quayRepo" must:"fill" example:"quay.io/my-org/example" doc:"The repository of a legacy addon's catalog image."`
+	QuayRepo           string   `json:"quayRepo" must:"fill" example:"quay.io/my-org/example" doc:"The repository of the catalog image that is built from flat bundles."`
 	TestHarness        string   `json:"testHarness" must:"fill" example:"quay.io/my-org/example-tests" doc:"The image that tests the addon."`
 	OCMQuotaName       string   `json:"ocmQuotaName" must:"fill" format:"quota" example:"addon-example"`
 	OCMQuotaCost       int      `json:"ocmQuotaCost" must:"set" min:"0" example:"0"`
@@ -47,11 +47,11 @@ type Metadata struct {
 	DeadMansSnitch    *Snitch          `json:"deadmanssnitch,omitzero"`
 
 	ExtraResources   []string          `json:"extraResources,omitzero" doc:"Jinja templates beside this file, applied to the shard itself."`
-	BundleParameters map[string]string `json:"bundleParameters,omitzero" doc:"Variables of a legacy addon's .j2 manifests."`
+	BundleParameters map[string]string `json:"bundleParameters,omitzero" doc:"Variables of the .j2 manifests of flat bundles."`
 	SyncsetMigration string            `json:"syncsetMigration,omitzero" enum:"shortcircuit whitelist|step 0 - delete addon migration|step 1 - block installations|step 2 - orphan SSS objects|step 3 - change SSS label|step 4 - enable syncset|step 5 - migration complete|rollback step 1 - ocm|rollback step 2 - selectorsyncset|rollback step 3 - reset addon migration"`
 
 	// These fields are deprecated, and older files still have them.
-	Channels                  []Channel   `json:"channels,omitzero" deprecated:"only legacy bundles need it, so remove it"`
+	Channels                  []Channel   `json:"channels,omitzero" deprecated:"only flat bundles need it, so remove it"`
 	Monitoring                *Federation `json:"monitoring,omitzero" deprecated:"rename it to metricsFederation"`
 	PullSecret                string      `json:"pullSecret,omitzero" deprecated:"it keeps a secret in git; use pullSecretName and config.secrets"`
 	Secrets                   []Secret    `json:"secrets,omitzero" deprecated:"move it to config.secrets"`
@@ -60,7 +60,7 @@ type Metadata struct {
 	PolicyPermissions         []string    `json:"policyPermissions,omitzero" deprecated:"it has no effect; use credentialsRequests"`
 }
 
-// Channel is one channel of a legacy addon's package.
+// Channel is one channel of the package of flat bundles.
 type Channel struct {
 	Name       string `json:"name" must:"fill" example:"stable"`
 	CurrentCSV string `json:"currentCSV" must:"fill" example:"example.v1.2.0"`

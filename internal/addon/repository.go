@@ -15,10 +15,10 @@ import (
 
 // These names have a meaning inside an addon's folder.
 const (
-	metadataDir      = "metadata"
-	metadataFile     = "addon.yaml"
-	imagesetsDir     = "addonimagesets"
-	legacyBundlesDir = "bundles"
+	metadataDir    = "metadata"
+	metadataFile   = "addon.yaml"
+	imagesetsDir   = "addonimagesets"
+	flatBundlesDir = "bundles"
 )
 
 // Repository reads the addons of one revision, each once and only when asked.

@@ -111,13 +111,13 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 	return append(targets, aboutRemoved...)
 }
 
-// Gate returns what --gate must say for some of the plan's targets. One of a
-// Gated kind may fail a pipeline only if its own files have changed, or if another
+// Enforced returns what --gate must say for some of the plan's targets. One of a
+// Enforceable kind may fail a pipeline only if its own files have changed, or if another
 // target's change releases it. Without a base that is not known, and the newest ones may.
-func (p *Plan) Gate(targets []graph.Target) []string {
-	var gate []string
+func (p *Plan) Enforced(targets []graph.Target) []string {
+	var enforced []string
 	if p.Base == "" || p.Fallback != "" {
-		gate = append(gate, graph.GateNewest)
+		enforced = append(enforced, graph.EnforceNewest)
 	}
 
 	for _, t := range targets {
@@ -127,31 +127,31 @@ func (p *Plan) Gate(targets []graph.Target) []string {
 		}
 
 		var ids []graph.ID
-		if t.Kind.Gated {
+		if t.Kind.Enforceable {
 			ids = append(ids, t.ID)
 		}
-		if t.Kind.Gates != nil {
-			ids = append(ids, t.Kind.Gates(graph.Change{Before: selected.Before, After: selected.After})...)
+		if t.Kind.Enforces != nil {
+			ids = append(ids, t.Kind.Enforces(graph.Change{Before: selected.Before, After: selected.After})...)
 		}
 
 		for _, id := range ids {
-			if !slices.Contains(gate, string(id)) {
-				gate = append(gate, string(id))
+			if !slices.Contains(enforced, string(id)) {
+				enforced = append(enforced, string(id))
 			}
 		}
 	}
 
-	if len(gate) == 0 {
-		return []string{graph.GateNone}
+	if len(enforced) == 0 {
+		return []string{graph.EnforceNone}
 	}
 
-	return gate
+	return enforced
 }
 
-// Existing returns the ids of a gate whose targets the change does not add.
-func (p *Plan) Existing(gate []string) []string {
-	return filter(gate, func(word string) bool {
-		if word == graph.GateNewest || word == graph.GateNone {
+// Existing returns the enforced ids whose targets the change does not add.
+func (p *Plan) Existing(enforced []string) []string {
+	return filter(enforced, func(word string) bool {
+		if word == graph.EnforceNewest || word == graph.EnforceNone {
 			return false
 		}
 

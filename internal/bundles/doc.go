@@ -7,7 +7,7 @@
 //
 // A bundle is one release of an operator. Its main manifest is the CSV, or
 // ClusterServiceVersion. A registry+v1 bundle is a folder that holds manifests/
-// and metadata/, and gets an image of its own. A legacy bundle is a folder
+// and metadata/, and gets an image of its own. A flat bundle is a folder
 // bundles/<version> that holds its manifests directly, some of them as .j2
 // templates, and gets no image. An index is the image from which OLM reads the
 // catalog of an addon's bundles.
@@ -19,11 +19,11 @@
 //
 // The first is the inputs of images. A [Source] lists the files of one bundle,
 // and a [Bundle] is a Source with the name of its image. An [Index] holds an
-// addon's Bundles, and a [Legacy] holds its legacy Sources for one environment.
+// addon's Bundles, and a [Flat] holds its flat Sources for one environment.
 // Every image is tagged with a hash of its inputs, so its name is known before
 // it is built. [Hazards] compares the Sources of two revisions.
 //
 // The second is [Facts]: the few values of a CSV that the checks of an addon
-// read. They come from the repository, by [ReadFacts] and [ReadLegacyFacts], or
+// read. They come from the repository, by [ReadFacts] and [ReadFlatFacts], or
 // from an index image, by [FactsOfJSON].
 package bundles

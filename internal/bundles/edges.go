@@ -72,7 +72,7 @@ func (s Source) readExpanded(name string) ([]byte, error) {
 	return s.Files.ReadFile(name)
 }
 
-// readChannels returns the channels that a bundle's annotations name. A legacy bundle has none.
+// readChannels returns the channels that a bundle's annotations name. A flat bundle has none.
 func (s Source) readChannels() []string {
 	annotations, _ := readAnnotations(s.Files, MetadataDir) // the bundle's own target reports a failure
 	if annotations == nil {

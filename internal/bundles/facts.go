@@ -23,20 +23,20 @@ type Facts struct {
 	Name     string `json:"name"`
 	Version  string `json:"version"`
 	Replaces string `json:"replaces,omitempty"`
-	// Skips is kept only for a legacy bundle, where it decides what a channel holds.
+	// Skips is kept only for a flat bundle, where it decides what a channel holds.
 	Skips []string `json:"skips,omitempty"`
 	// InstallModes are the supported ones, sorted.
 	InstallModes []string `json:"installModes"`
 	// CSVDropped marks a bundle whose index image kept no CSV for it, as SQLite
 	// indexes do for all but channel heads. Its InstallModes are then unknown.
 	CSVDropped bool `json:"csvDropped,omitempty"`
-	// Annotations is nil for a legacy bundle, and if they could not be read.
+	// Annotations is nil for a flat bundle, and if they could not be read.
 	Annotations *Annotations `json:"annotations,omitempty"`
 	// Workload is kept only for the head, the bundle with the greatest version.
 	// It is nil there too if an index image holds only the CSV's metadata.
 	Workload *Workload `json:"workload,omitempty"`
 	// Problems say why facts are missing, and what is wrong with the layout of a
-	// legacy bundle.
+	// flat bundle.
 	Problems yamlfile.Problems `json:"problems,omitempty"`
 }
 

@@ -78,17 +78,17 @@ func TestABrokenHeadIsNotReplacedByAnOlderBundle(t *testing.T) {
 	assert.Equal(t, headCSV, head.Problems[0].Path)
 }
 
-func TestLegacyFactsComeFromExpandedTemplates(t *testing.T) {
+func TestFlatFactsComeFromExpandedTemplates(t *testing.T) {
 	template := strings.Replace(oak("1.0.0", "").CSV(), "false", "{{ everywhere }}", 1)
 	snap := Files{"a/bundles/1.0.0/operator.j2": template}.Snapshot(t)
-	folders := bundles.Discover(snap, "a").Legacy
+	folders := bundles.Discover(snap, "a").Flat
 
 	withParameter := bundles.Templates(t.Context(), snap, map[string]string{"everywhere": "true"})
-	facts := bundles.ReadLegacyFacts(snap, folders, withParameter)
+	facts := bundles.ReadFlatFacts(snap, folders, withParameter)
 	assert.Equal(t, []string{"AllNamespaces", "OwnNamespace"}, facts[0].InstallModes)
 
 	withoutParameter := bundles.Templates(t.Context(), snap, nil)
-	problems := bundles.ReadLegacyFacts(snap, folders, withoutParameter)[0].Problems
+	problems := bundles.ReadFlatFacts(snap, folders, withoutParameter)[0].Problems
 	require.Len(t, problems, 1)
 	assert.Equal(t, bundles.RuleTemplate, problems[0].Check)
 	assert.Contains(t, problems[0].Message, "everywhere")
@@ -115,7 +115,7 @@ func TestAPanicIsAProblemOfItsOwnBundle(t *testing.T) {
 	expand := func(string) ([]byte, error) { panic("index out of range") }
 
 	problems := map[string]string{}
-	for _, facts := range bundles.ReadLegacyFacts(snap, bundles.Discover(snap, "a").Legacy, expand) {
+	for _, facts := range bundles.ReadFlatFacts(snap, bundles.Discover(snap, "a").Flat, expand) {
 		problems[facts.Folder] = fmt.Sprint(facts.Problems)
 	}
 

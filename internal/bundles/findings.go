@@ -53,21 +53,21 @@ func NoAnnotations(dir string) finding.Finding {
 		PackageKey, ChannelsKey)
 }
 
-// StrayLegacyFile returns a finding if a legacy bundle may not hold a file of
+// StrayFlatFile returns a finding if a flat bundle may not hold a file of
 // this type, and otherwise nil.
-func StrayLegacyFile(file string) finding.List {
+func StrayFlatFile(file string) finding.List {
 	switch path.Ext(file) {
 	case ".yaml", ".yml", ".j2":
 		return nil
 	default:
 		return finding.List{finding.Errorf(RuleLayout, file, 1,
-			"a legacy bundle holds only .yaml, .yml and .j2 files; rename or remove this one")}
+			"a flat bundle holds only .yaml, .yml and .j2 files; rename or remove this one")}
 	}
 }
 
-// MisnamedLegacyFolder returns a finding on a legacy bundle's CSV if its folder
+// MisnamedFlatFolder returns a finding on a flat bundle's CSV if its folder
 // is not named as a version, and otherwise nil.
-func MisnamedLegacyFolder(csv string) finding.List {
+func MisnamedFlatFolder(csv string) finding.List {
 	folder := path.Base(path.Dir(csv))
 	if isVersion(folder) {
 		return nil

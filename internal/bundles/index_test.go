@@ -90,17 +90,17 @@ func TestIndexSettings(t *testing.T) {
 	})
 }
 
-func TestLegacyTagFollowsExpandedText(t *testing.T) {
+func TestFlatTagFollowsExpandedText(t *testing.T) {
 	template := strings.Replace(oak("1.0.0", "").CSV(), "widgets", "{{ what }}", 1)
 	snap := Files{"a/bundles/1.0.0/csv.yaml.j2": template}.Snapshot(t)
 	image := func(currentCSV string, parameters map[string]string) string {
-		legacy := bundles.Legacy{
+		flat := bundles.Flat{
 			Environment: "stage",
 			Repository:  "images.example/oak",
 			Channels:    []bundles.Channel{{Name: "stable", CurrentCSV: currentCSV}},
 		}
-		legacy.Load(snap, bundles.Discover(snap, "a").Legacy, bundles.Templates(t.Context(), snap, parameters))
-		return legacy.Image()
+		flat.Load(snap, bundles.Discover(snap, "a").Flat, bundles.Templates(t.Context(), snap, parameters))
+		return flat.Image()
 	}
 
 	original := image("one", map[string]string{"what": "x"})

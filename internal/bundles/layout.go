@@ -12,7 +12,7 @@ import (
 // Names with a meaning inside an addon's folder.
 const (
 	MainDir     = "main"
-	LegacyDir   = "bundles"
+	FlatDir     = "bundles"
 	PackageDir  = "package"
 	CIFile      = "ci.yaml"
 	VersionFile = "VERSION"
@@ -25,13 +25,13 @@ const (
 )
 
 // Layout is where one addon keeps its bundles. An addon may have both
-// registry+v1 and legacy bundles. Paths are those of the file system that
+// registry+v1 and flat bundles. Paths are those of the file system that
 // Discover was given, in name order.
 type Layout struct {
 	// Operators hold the registry+v1 bundles, which share the addon's index.
 	Operators []Operator
-	// Legacy lists the folders bundles/<version>.
-	Legacy []string
+	// Flat lists the folders bundles/<version>.
+	Flat []string
 	// Problems are the folders that could not be listed, and may hide bundles.
 	Problems yamlfile.Problems
 }
@@ -58,7 +58,7 @@ func (l Layout) Bundles() []string {
 // is, with its versions directly inside. It may have none yet.
 func (l Layout) IsOperatorCatalog() bool {
 	isMain := func(o Operator) bool { return o.Name == MainDir }
-	if len(l.Legacy) > 0 || slices.ContainsFunc(l.Operators, isMain) {
+	if len(l.Flat) > 0 || slices.ContainsFunc(l.Operators, isMain) {
 		return false
 	}
 	return len(l.Operators) == 0 || l.Operators[0].Name == ""
@@ -97,8 +97,8 @@ func Discover(fsys fs.FS, addonDir string) Layout {
 	for _, dir := range lister.subfolders(addonDir, neverBundles...) {
 		name := path.Base(dir)
 		switch {
-		case name == LegacyDir:
-			layout.Legacy = lister.subfolders(dir)
+		case name == FlatDir:
+			layout.Flat = lister.subfolders(dir)
 		case name == MainDir:
 			// Every folder in main/ counts as a bundle, whatever it holds.
 			versions := lister.subfolders(dir)

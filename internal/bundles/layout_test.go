@@ -43,7 +43,7 @@ func TestDiscoverMixedShapes(t *testing.T) {
 		"2.0.0/manifests/csv.yaml",
 		"nightly/manifests/csv.yaml",
 		"ci.yaml",
-		// Legacy bundles.
+		// Flat bundles.
 		"bundles/0.1.0/csv.yaml",
 		"bundles/OWNERS",
 		// Folders that hold no bundles.
@@ -66,7 +66,7 @@ func TestDiscoverMixedShapes(t *testing.T) {
 			{Name: "helper", Bundles: []string{"a/helper/0.3.0"}},
 			{Name: "main", Bundles: []string{"a/main/1.0.0", "a/main/next"}},
 		},
-		Legacy: []string{"a/bundles/0.1.0"},
+		Flat: []string{"a/bundles/0.1.0"},
 	}
 	assert.Equal(t, want, layout)
 	assert.Zero(t, bundles.Discover(files, "absent"))

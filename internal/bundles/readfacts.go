@@ -31,16 +31,16 @@ func ReadFacts(fsys fs.FS, folders []string) []Facts {
 	return SortFacts(all)
 }
 
-// ReadLegacyFacts is ReadFacts for Layout.Legacy. The facts include problems of
-// layout, since legacy bundles have no targets of their own to report them.
-func ReadLegacyFacts(fsys fs.FS, folders []string, expand Expand) []Facts {
+// ReadFlatFacts is ReadFacts for Layout.Flat. The facts include problems of
+// layout, since flat bundles have no targets of their own to report them.
+func ReadFlatFacts(fsys fs.FS, folders []string, expand Expand) []Facts {
 	all := make([]Facts, len(folders))
 	for i, folder := range folders {
 		all[i] = factsOfFolder(folder, func() Facts {
 			facts := readCSVFacts(fsys, folder, expand)
 
 			if facts.CSV.Path != "" {
-				problems := checkLegacyLayout(fsys, facts.CSV.Path, expand)
+				problems := checkFlatLayout(fsys, facts.CSV.Path, expand)
 				facts.Problems = append(facts.Problems, problems...)
 			}
 
@@ -154,15 +154,15 @@ func readAnnotations(fsys fs.FS, dir string) (*Annotations, finding.List) {
 	return nil, problems
 }
 
-// checkLegacyLayout checks the folder of the legacy bundle whose CSV is at
+// checkFlatLayout checks the folder of the flat bundle whose CSV is at
 // csvPath: its name, the types of its files, and that it holds no second CSV.
 // Files that cannot be read or parsed are left for the index to report.
-func checkLegacyLayout(fsys fs.FS, csvPath string, expand Expand) finding.List {
-	problems := MisnamedLegacyFolder(csvPath)
+func checkFlatLayout(fsys fs.FS, csvPath string, expand Expand) finding.List {
+	problems := MisnamedFlatFolder(csvPath)
 
 	names, _ := listFiles(fsys, path.Dir(csvPath))
 	for _, name := range names {
-		if stray := StrayLegacyFile(name); stray != nil {
+		if stray := StrayFlatFile(name); stray != nil {
 			problems = append(problems, stray...)
 			continue
 		}

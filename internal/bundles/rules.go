@@ -60,7 +60,7 @@ func Rules() []Rule {
 	indexRules := []Rule{
 		{
 			Name:     RuleTemplate,
-			Summary:  "A legacy bundle's .j2 manifests expand with bundleParameters",
+			Summary:  "A flat bundle's .j2 manifests expand with bundleParameters",
 			Severity: finding.Error,
 		},
 		{

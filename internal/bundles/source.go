@@ -14,9 +14,9 @@ import (
 type Source struct {
 	// Files leaves out those that are Ignored.
 	Files snapshot.Folder `json:"files"`
-	// Templates holds the expanded .j2 files of a legacy bundle, by name.
+	// Templates holds the expanded .j2 files of a flat bundle, by name.
 	Templates map[string]string `json:"templates,omitempty"`
-	// Flat marks a legacy bundle, whose manifests lie directly in its folder.
+	// Flat marks a flat bundle, whose manifests lie directly in its folder.
 	Flat bool `json:"-"`
 }
 
@@ -78,7 +78,7 @@ func (s Source) Read() ([]File, finding.List) {
 			continue
 		}
 		if s.Flat && isTemplate(file.Name) {
-			// The template failed to expand, which Legacy.Problems reports.
+			// The template failed to expand, which Flat.Problems reports.
 			continue
 		}
 

@@ -13,7 +13,7 @@ import (
 // Expand expands the template at path, and returns the manifest that results.
 type Expand func(path string) ([]byte, error)
 
-// Templates returns the Expand for the .j2 manifests of legacy bundles, with an
+// Templates returns the Expand for the .j2 manifests of flat bundles, with an
 // environment's bundleParameters as variables. A template may include only files
 // of its own bundle, whose folder is all that a release may depend on. The
 // templates share one jinja.Budget, so the Expand is not for concurrent use.

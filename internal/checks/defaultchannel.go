@@ -47,8 +47,8 @@ func checkDefaultChannel(c *checker) {
 		return
 	}
 
-	// Legacy bundles have no annotations, and so no channels of their own.
-	if c.Addon.Legacy {
+	// Flat bundles have no annotations, and so no channels of their own.
+	if c.Addon.HasFlatBundles {
 		return
 	}
 	if newest, ok := c.newestBundle(); ok {

@@ -19,7 +19,7 @@
 //     (ClusterServiceVersion) is the manifest that describes it. The rules read
 //     bundles.Facts about it, from this repository or else from the addon's
 //     index image.
-//   - A legacy addon keeps its bundles in bundles/, and lists its channels in
-//     addon.yaml.
+//   - An addon with flat bundles keeps them in bundles/, and lists its channels
+//     in addon.yaml.
 //   - The policy is a site's own conventions, from .scoper.yaml.
 package checks

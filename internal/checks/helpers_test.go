@@ -37,7 +37,7 @@ const (
 	newCSV           = "addons/oak/main/1.10.0/manifests/csv.yaml"
 	newAnnotations   = "addons/oak/main/1.10.0/metadata/annotations.yaml"
 
-	// elm has legacy bundles.
+	// elm has flat bundles.
 	elmMetadata = "addons/elm/metadata/stage/addon.yaml"
 	elmCSV      = "addons/elm/bundles/0.2.0/csv.yaml"
 	elmTemplate = "addons/elm/bundles/0.2.0/settings.yaml.j2"

@@ -21,7 +21,7 @@ func init() {
 func checkImageReferences(c *checker) {
 	checkImageWithRegistry(c, c.Addon.File, "testHarness", c.metadata.TestHarness)
 	checkImageWithRegistry(c, c.Addon.File, indexImageField, c.metadata.IndexImage)
-	if c.Addon.Legacy {
+	if c.Addon.HasFlatBundles {
 		checkQuayRepo(c)
 	}
 

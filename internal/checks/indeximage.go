@@ -55,7 +55,7 @@ type indexImage struct {
 // usesIndexImage reports whether the addon has, or was meant to have, a catalog
 // that is built outside this repository.
 func (c *checker) usesIndexImage() bool {
-	hasBundlesHere := len(c.Bundles) > 0 || c.Addon.Legacy
+	hasBundlesHere := len(c.Bundles) > 0 || c.Addon.HasFlatBundles
 
 	// "addonImageSetVersion: null" says that the addon has no catalog at all.
 	pin := c.metadata.ImagesetPin

@@ -6,13 +6,13 @@ func init() {
 	register(Rule{
 		Name:    "legacy-channels",
 		Group:   CSV,
-		Summary: "An addon with legacy bundles lists its channels, and each currentCSV is one of those bundles",
-		check:   checkLegacyChannels,
+		Summary: "An addon with flat bundles lists its channels, and each currentCSV is one of those bundles",
+		check:   checkFlatChannels,
 	})
 }
 
-func checkLegacyChannels(c *checker) {
-	if !c.Addon.Legacy {
+func checkFlatChannels(c *checker) {
+	if !c.Addon.HasFlatBundles {
 		return
 	}
 	if c.skipIfInvalid(c.Addon.File, "channels", "operatorName") {
@@ -21,7 +21,7 @@ func checkLegacyChannels(c *checker) {
 
 	if len(c.metadata.Channels) == 0 {
 		c.report(c.Addon.Origin, "channels",
-			"channels is missing, and legacy bundles need it; list each channel with its name and currentCSV")
+			"channels is missing, and flat bundles need it; list each channel with its name and currentCSV")
 	}
 
 	// A CSV that cannot be read may be the one that a channel names.

@@ -91,8 +91,8 @@ func isOperatorNamed(operator string, all []bundles.Facts, channels []addon.Chan
 func checkBundlePackage(c *checker, bundle bundles.Facts, operator string) {
 	annotations := bundle.Annotations
 	if annotations == nil {
-		// Legacy bundles have none.
-		if !c.Addon.Legacy {
+		// Flat bundles have none.
+		if !c.Addon.HasFlatBundles {
 			c.skip("the annotations in " + bundle.Folder + " cannot be read")
 		}
 		return

@@ -80,7 +80,7 @@ func TracePromotion(addons *addon.Repository, a *addon.Addon, from string) *Prom
 // UntriedIn returns the parts of an addon's release that another environment has not
 // had, as far as its addon.yaml and imagesets show.
 func UntriedIn(earlier, a *addon.Addon) []Untried {
-	if a.Legacy {
+	if a.HasFlatBundles {
 		return untriedChannels(a, earlier)
 	}
 	return untriedIndex(a, earlier)
@@ -130,7 +130,7 @@ func untriedChannels(a, earlier *addon.Addon) []Untried {
 			return other.CurrentCSV == channel.CurrentCSV || isPast
 		}
 
-		if !earlier.Legacy || !slices.ContainsFunc(earlier.Metadata.Channels, hasReached) {
+		if !earlier.HasFlatBundles || !slices.ContainsFunc(earlier.Metadata.Channels, hasReached) {
 			field := itemField("channels", i, "currentCSV")
 			untried = append(untried, Untried{Origin: a.Origin, Field: field, Release: channel.CurrentCSV})
 		}

@@ -87,7 +87,7 @@ func loaderRules() []Rule {
 		errorRule(yamlfile.RuleUnknown, "Every field is a known one"),
 		errorRule(yamlfile.RuleFormat, "Names, versions and addresses have their format"),
 		warningRule(yamlfile.RuleDeprecated, "No field is one that only older files carry"),
-		errorRule(addon.RuleCatalogSource, "The addon has an index image, imagesets or legacy bundles"),
+		errorRule(addon.RuleCatalogSource, "The addon has an index image, imagesets or flat bundles"),
 		errorRule(addon.RuleImageset, "addonImageSetVersion selects exactly one imageset"),
 		errorRule(addon.RuleExtra, "Each extra resource exists and expands"),
 	}
@@ -125,7 +125,7 @@ func Rules() []Rule {
 func Names() []string { return reportedNames() }
 
 var reportedNames = sync.OnceValue(func() []string {
-	// Run passes on what loading found in legacy bundles and in main/config.yaml.
+	// Run passes on what loading found in flat bundles and in main/config.yaml.
 	names := []string{bundles.RuleLayout, bundles.RuleTemplate, bundles.RuleSettings}
 	for _, rule := range slices.Concat(loaderRules(), addonRules) {
 		names = append(names, rule.Name)

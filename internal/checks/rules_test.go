@@ -63,7 +63,7 @@ func TestBundlesWithoutTheirConfigFailTheCheck(t *testing.T) {
 	assert.Contains(t, f.String(), oakBundlesConfig+":1: this file is missing")
 }
 
-func TestALegacyFolderIsNamedAsAVersion(t *testing.T) {
+func TestAFlatFolderIsNamedAsAVersion(t *testing.T) {
 	s := newSite(t)
 	nextCSV := strings.ReplaceAll(s.files[elmCSV], "0.2.0", "0.3.0")
 

@@ -45,14 +45,14 @@ func Run(ctx context.Context, subject Subject, network Network) (finding.List, [
 }
 
 // loadFindings returns what was found while the addon's files were loaded. That
-// includes legacy bundles, which have no targets of their own.
+// includes flat bundles, which have no targets of their own.
 func (c *checker) loadFindings() finding.List {
 	findings := append(c.Addon.AllFindings(), c.Feed...)
-	if !c.Addon.Legacy {
+	if !c.Addon.HasFlatBundles {
 		return findings
 	}
 
-	// Legacy bundles are expanded with bundleParameters. If those are not valid,
+	// Flat bundles are expanded with bundleParameters. If those are not valid,
 	// the problems of the bundles may only follow from that.
 	if c.Addon.Unparsed != "" || c.hasInvalidValue(c.Addon.File, "bundleParameters") {
 		return findings

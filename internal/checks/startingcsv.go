@@ -50,7 +50,7 @@ func checkStartingCSV(c *checker) {
 // bundlesInCatalog prefers the index image that the addon pins. The bundles of this
 // repository may be releases ahead of it, and only stand in for one that cannot be read.
 func (c *checker) bundlesInCatalog() []bundles.Facts {
-	if c.Addon.Legacy || c.usesIndexImage() {
+	if c.Addon.HasFlatBundles || c.usesIndexImage() {
 		return c.operatorBundles()
 	}
 
@@ -103,7 +103,7 @@ func (c *checker) channelMembers(channel string, all []bundles.Facts) map[string
 		}
 	}
 	for _, listed := range c.metadata.Channels {
-		if c.Addon.Legacy && listed.Name == channel {
+		if c.Addon.HasFlatBundles && listed.Name == channel {
 			pending = append(pending, listed.CurrentCSV)
 		}
 	}

@@ -13,7 +13,7 @@ type Subject struct {
 	Addon *addon.Addon `json:"addon"`
 	// Bundles are those of this repository that serve the addon, oldest first.
 	Bundles []bundles.Facts `json:"bundles,omitempty"`
-	// Templates holds the problems of a legacy addon's .j2 manifests.
+	// Templates holds the problems of the .j2 manifests of flat bundles.
 	Templates yamlfile.Problems `json:"templates,omitempty"`
 	// Feed holds the errors of the folder's main/config.yaml, which says which
 	// addons the folder's bundles serve.

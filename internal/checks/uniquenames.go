@@ -122,7 +122,7 @@ func checkNoRepeats(c *checker, file addon.File, list namedList) {
 // checkOwnCatalogNameIsFree checks that no additional catalog source takes the
 // name of the one that is rendered for the addon's own catalog.
 func checkOwnCatalogNameIsFree(c *checker, file valuesFile) {
-	hasOwnCatalog := c.Addon.Legacy || c.Addon.IndexImage() != ""
+	hasOwnCatalog := c.Addon.HasFlatBundles || c.Addon.IndexImage() != ""
 	if !hasOwnCatalog {
 		return
 	}

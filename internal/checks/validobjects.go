@@ -37,8 +37,8 @@ func checkGeneratedObjects(c *checker) {
 	spec.Extras = nil
 
 	// To a cluster any text will do. The real image would keep environments from sharing a
-	// result, and that of a legacy addon would make every byte of its bundles an input.
-	if c.Addon.Legacy || spec.IndexImage != "" {
+	// result, and that of an addon with flat bundles would make every byte of its bundles an input.
+	if c.Addon.HasFlatBundles || spec.IndexImage != "" {
 		spec.IndexImage = "index"
 	}
 

@@ -55,7 +55,7 @@ Nothing is written unless the new images exist; --offline does not look them up.
 	flags.Var((*nameList)(&o.operators), "operator",
 		"bump the operator in the folder `NAME`, or with * all of them; may be repeated (default: the addon's own)")
 	flags.Var((*nameList)(&o.environments), "environment",
-		"for legacy bundles, also raise currentCSV in the environment `NAME`; may be repeated")
+		"for flat bundles, also raise currentCSV in the environment `NAME`; may be repeated")
 
 	return cmd
 }
@@ -211,7 +211,7 @@ func (a *app) stepsAfterBump(o bumpOptions, result *bump.Result) []string {
 		steps = append(steps, "Update what was left unchanged, where it belongs to the old release.")
 	}
 	for _, bundle := range result.Bundles {
-		if bundle.Legacy && len(o.environments) == 0 {
+		if bundle.Flat && len(o.environments) == 0 {
 			steps = append(steps, "Set currentCSV to "+bundle.Name+" in the addon.yaml of the first environment to get it.")
 		}
 	}

@@ -171,7 +171,7 @@ func describeRelease(a *addon.Addon) string {
 	}
 
 	var names []string
-	if a.Legacy {
+	if a.HasFlatBundles {
 		for _, channel := range a.Metadata.Channels {
 			names = append(names, channel.CurrentCSV)
 		}

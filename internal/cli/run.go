@@ -22,8 +22,8 @@ type runOptions struct {
 	apply    bool
 	checkTip bool
 	confirm  []string
-	// gate is nil if --gate is not given.
-	gate     []string
+	// enforced is nil if --gate is not given.
+	enforced []string
 	existing []string
 	// affected is nil if --affected is not given.
 	affected []string
@@ -62,10 +62,10 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 			"with --job, also write the data of tasks that have their own image")
 	flags.StringArrayVar(&o.confirm, "confirm", nil,
 		"accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
-	flags.StringArrayVar(&o.gate, "gate", nil,
+	flags.StringArrayVar(&o.enforced, "gate", nil,
 		"let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
 	flags.StringArrayVar(&o.existing, "existing", nil,
-		"say that the gated bundle `TARGET` is not new, so that it may stay out of its catalogs")
+		"say that the enforced bundle `TARGET` is not new, so that it may stay out of its catalogs")
 	flags.StringArrayVar(&o.affected, "affected", nil,
 		"tell named tasks that the addon `NAME` is affected; may be repeated, or '' for none (default: all)")
 	flags.IntVar(&o.workers, "workers", 0,
@@ -111,16 +111,16 @@ func (a *app) run(ctx context.Context, o runOptions, names []string) error {
 }
 
 func (o runOptions) validate() error {
-	for _, value := range o.gate {
-		isKeyword := value == graph.GateNewest || value == graph.GateNone
-		if !isKeyword && !isOfGatedKind(graph.ID(value)) {
+	for _, value := range o.enforced {
+		isKeyword := value == graph.EnforceNewest || value == graph.EnforceNone
+		if !isKeyword && !isEnforceable(graph.ID(value)) {
 			return fmt.Errorf("--gate %q is not %s, %s or the id of a bundle target",
-				value, graph.GateNewest, graph.GateNone)
+				value, graph.EnforceNewest, graph.EnforceNone)
 		}
 	}
 
 	for _, value := range o.existing {
-		if !slices.Contains(o.gate, value) {
+		if !slices.Contains(o.enforced, value) {
 			return fmt.Errorf("--existing %q is for a bundle that --gate names too", value)
 		}
 	}
@@ -132,9 +132,9 @@ func (o runOptions) validate() error {
 	return nil
 }
 
-func isOfGatedKind(id graph.ID) bool {
+func isEnforceable(id graph.ID) bool {
 	return slices.ContainsFunc(kinds.All(), func(finder load.Finder) bool {
-		return finder.Kind.Name == id.Kind() && finder.Kind.Gated
+		return finder.Kind.Name == id.Kind() && finder.Kind.Enforceable
 	})
 }
 
@@ -142,8 +142,8 @@ func isOfGatedKind(id graph.ID) bool {
 type runWork struct {
 	head    *load.Tree
 	targets []graph.Target
-	// gate is --gate or, in CI without that flag, what the plan calls for.
-	gate []string
+	// enforced is --gate or, in CI without that flag, what the plan calls for.
+	enforced []string
 	// changed and existing are as in graph.Options.
 	changed  []string
 	existing []string
@@ -174,23 +174,23 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 	work := runWork{
 		head:     plan.Tree,
 		targets:  plan.Runnable(),
-		gate:     o.gate,
+		enforced: o.enforced,
 		existing: o.existing,
 		affected: plan.Affected,
 		isWhole:  plan.Origin.Everything != "" || plan.Fallback != "",
 	}
-	if work.gate == nil && a.job.InCI {
-		work.gate = plan.Gate(plan.Work())
+	if work.enforced == nil && a.job.InCI {
+		work.enforced = plan.Enforced(plan.Work())
 	}
 
 	// A whole run warns of every bundle, unless --gate names some.
-	namesBundles := slices.ContainsFunc(o.gate, func(word string) bool { return word != graph.GateNone })
+	namesBundles := slices.ContainsFunc(o.enforced, func(word string) bool { return word != graph.EnforceNone })
 
 	switch {
 	case namesBundles:
-		work.changed = o.gate
+		work.changed = o.enforced
 	case !work.isWhole:
-		work.changed = plan.Gate(plan.Work())
+		work.changed = plan.Enforced(plan.Work())
 		work.existing = plan.Existing(work.changed)
 	}
 
@@ -222,7 +222,7 @@ func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runW
 		return runWork{}, err
 	}
 
-	work := runWork{head: head, gate: o.gate, changed: o.gate, existing: o.existing, affected: affected}
+	work := runWork{head: head, enforced: o.enforced, changed: o.enforced, existing: o.existing, affected: affected}
 	for _, t := range named {
 		if o.Keeps(t) {
 			work.targets = append(work.targets, t)
@@ -269,7 +269,7 @@ func (a *app) runnerFor(work runWork, o runOptions, output *run.Output) (run.Run
 	runner.Earlier = earlier
 	runner.Run.Apply = o.apply
 	runner.Run.Confirm = confirmations(work.head, o.confirm)
-	runner.Run.Gate = work.gate
+	runner.Run.Enforced = work.enforced
 	runner.Run.Changed = work.changed
 	runner.Run.Existing = work.existing
 	runner.Run.Whole = work.isWhole

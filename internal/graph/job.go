@@ -53,8 +53,8 @@ type Job struct {
 	// AppliesOnlyOnline keeps --apply off the command line in an offline pipeline, where
 	// it would fail the job.
 	AppliesOnlyOnline bool
-	// PassesGate puts --gate on the command line. See Kind.Gated.
-	PassesGate bool
+	// NamesEnforced puts --gate on the command line. See Kind.Enforceable.
+	NamesEnforced bool
 	// LargeFolders names the folders of a target's output that are kept out of the artifacts.
 	LargeFolders []string
 

@@ -39,12 +39,12 @@ type Kind struct {
 	Job func(Target) Job
 	// Removal is nil unless the kind leaves something behind when an addon is deleted from git.
 	Removal *Removal
-	// Gated lets --gate name its targets. In a pipeline, one of them may fail the
+	// Enforceable lets --gate name its targets. In a pipeline, one of them may fail the
 	// run only if its own files have changed.
-	Gated bool
-	// Gates returns the Gated targets that a change to one of this kind releases, although
+	Enforceable bool
+	// Enforces returns the Enforceable targets that a change to one of this kind releases, although
 	// their own files may be the same.
-	Gates func(Change) []ID
+	Enforces func(Change) []ID
 	// Baselined makes `scoper baseline` perform its targets and record their errors.
 	Baselined bool
 

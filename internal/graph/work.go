@@ -15,13 +15,13 @@ type Options struct {
 	// Offline forbids the network.
 	Offline bool
 	Confirm Confirmations
-	// Gate is what --gate says: ids of Gated targets, GateNewest or GateNone. It
+	// Enforced is what --gate says: ids of Enforceable targets, EnforceNewest or EnforceNone. It
 	// is nil when the flag is not given.
-	Gate []string
-	// Changed names, in the words of Gate, the Gated targets that the change adds or edits.
+	Enforced []string
+	// Changed names, in the words of Enforced, the Enforceable targets that the change adds or edits.
 	// Only those get warnings. It is nil if the run is not about a change.
 	Changed []string
-	// Existing lists those ids of Gate and Changed that the base has too.
+	// Existing lists those ids of Enforced and Changed that the base has too.
 	Existing []string
 	// Whole says that the run is of all targets, and not only of the affected ones.
 	Whole bool
@@ -47,8 +47,8 @@ type Options struct {
 
 // The words that --gate takes beside ids.
 const (
-	GateNewest = "newest"
-	GateNone   = "none"
+	EnforceNewest = "newest"
+	EnforceNone   = "none"
 )
 
 // Confirmations are the risks that a person has accepted.

@@ -28,11 +28,11 @@ func init() {
 			Job:                  indexJob,
 			// Only a changed bundle may fail a pipeline: released ones often fail
 			// validators that are newer than they are.
-			Gated:     true,
-			Baselined: true,
-			Assess:    assessBundles,
-			Verify:    graph.ByOutput,
-			Column:    indexColumn,
+			Enforceable: true,
+			Baselined:   true,
+			Assess:      assessBundles,
+			Verify:      graph.ByOutput,
+			Column:      indexColumn,
 		},
 		OfFolder: bundleTargets,
 		Count:    countBundles,

@@ -23,7 +23,7 @@ func init() {
 			SuffixDiffersByAddon: true,
 			RunsOffline:          true,
 			Job:                  indexJob,
-			Gates:                releasedBundles,
+			Enforces:             releasedBundles,
 			Baselined:            true,
 			Assess:               assessCatalogs,
 			Verify:               graph.ByOutput,

@@ -84,7 +84,7 @@ func checkTargets(t *load.Tree, folder string) []graph.Target {
 type checkInputs struct {
 	checks.Subject
 
-	// feeds says where the Subject's bundles came from, unless they are legacy ones.
+	// feeds says where the Subject's bundles came from, unless they are flat ones.
 	feeds  []feed
 	config yamlfile.Origin
 	// ocmKey is the key of config that gives the address of OCM.
@@ -109,10 +109,10 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 		in.SharedNamespaces = sharedNamespacesOf(t, a)
 	}
 
-	if a.Legacy {
+	if a.HasFlatBundles {
 		templates := bundles.Templates(t.Context(), t.Files, a.Metadata.BundleParameters)
-		in.Bundles = bundles.ReadLegacyFacts(t.Files, layoutOf(t, a.Folder).Legacy, templates)
-		in.Templates = legacyBundleProblems(t, a)
+		in.Bundles = bundles.ReadFlatFacts(t.Files, layoutOf(t, a.Folder).Flat, templates)
+		in.Templates = flatBundleProblems(t, a)
 	} else {
 		in.feeds = feedsOf(t, refOfAddon(a))
 		in.Bundles = bundlesIn(in.feeds)
@@ -133,9 +133,9 @@ func loadCheck(t *load.Tree, a *addon.Addon) checkInputs {
 	return in
 }
 
-// legacyBundleProblems leaves out the problems of addon.yaml, which the check has already.
-func legacyBundleProblems(t *load.Tree, a *addon.Addon) yamlfile.Problems {
-	all := finding.List(loadLegacyIndex(t, a).Problems)
+// flatBundleProblems leaves out the problems of addon.yaml, which the check has already.
+func flatBundleProblems(t *load.Tree, a *addon.Addon) yamlfile.Problems {
+	all := finding.List(loadFlatIndex(t, a).Problems)
 
 	return yamlfile.Problems(all.Where(func(f finding.Finding) bool { return f.Path != a.Path }))
 }
@@ -190,9 +190,9 @@ func (in checkInputs) Sources() []graph.Source {
 func (in checkInputs) bundleSources() []graph.Source {
 	var sources []graph.Source
 
-	if in.Addon.Legacy {
+	if in.Addon.HasFlatBundles {
 		for _, facts := range in.Bundles {
-			// A legacy bundle is a template, which reads addon.yaml.
+			// A flat bundle is a template, which reads addon.yaml.
 			sources = append(sources, fromFacts(facts, in.Addon.Path)...)
 		}
 	}

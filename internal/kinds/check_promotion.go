@@ -70,7 +70,7 @@ func bringsRelease(change graph.Change, of *addon.Addon) bool {
 		return a != nil && len(checks.UntriedIn(a, of)) == 0
 	}
 
-	hasRelease := of.Legacy || of.IndexImage() != ""
+	hasRelease := of.HasFlatBundles || of.IndexImage() != ""
 
 	return hasRelease && hasHad(change.After) && !hasHad(change.Before)
 }

@@ -137,10 +137,10 @@ func (in RenderInputs) version() string {
 		return version.String()
 	}
 
-	if in.legacy != nil {
+	if in.flat != nil {
 		isDefault := func(channel bundles.Channel) bool { return channel.Name == in.Spec.DefaultChannel }
-		if i := slices.IndexFunc(in.legacy.Channels, isDefault); i >= 0 {
-			return bundles.VersionInName(in.legacy.Channels[i].CurrentCSV)
+		if i := slices.IndexFunc(in.flat.Channels, isDefault); i >= 0 {
+			return bundles.VersionInName(in.flat.Channels[i].CurrentCSV)
 		}
 	}
 

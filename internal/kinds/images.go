@@ -27,7 +27,7 @@ func indexJob(graph.Target) graph.Job {
 		Pipelines:          graph.EveryPipeline,
 		AcrossEnvironments: true,
 		AppliesOnlyOnline:  true,
-		PassesGate:         true,
+		NamesEnforced:      true,
 		LargeFolders:       []string{"image", "package-image", "catalog"},
 	}
 }
@@ -108,23 +108,23 @@ func (s imageSettings) imageJob(w *graph.Work, folder string) *images.Job {
 		Policy:       s.Policy,
 		FailOnSkip:   s.FailOnSkip,
 		RuleSettings: s.RuleSettings,
-		Gate:         bundlesNamed(w.Gate, folder),
+		Enforced:     bundlesNamed(w.Enforced, folder),
 		Changed:      bundlesNamed(w.Changed, folder),
 		Existing:     existingBundles(w, folder),
 		Whole:        w.Whole,
 	}
 }
 
-// bundlesNamed returns a test for the bundles of a folder that the words of a gate name, or
+// bundlesNamed returns a test for the bundles of a folder that the values of --gate name, or
 // nil if there are no words.
-func bundlesNamed(gate []string, folder string) func(bundles.Bundle) bool {
-	if gate == nil {
+func bundlesNamed(enforced []string, folder string) func(bundles.Bundle) bool {
+	if enforced == nil {
 		return nil
 	}
 
 	return func(bundle bundles.Bundle) bool {
-		byID := slices.Contains(gate, string(bundleID(folder, bundle)))
-		asNewest := bundle.Newest && slices.Contains(gate, graph.GateNewest)
+		byID := slices.Contains(enforced, string(bundleID(folder, bundle)))
+		asNewest := bundle.Newest && slices.Contains(enforced, graph.EnforceNewest)
 
 		return byID || asNewest
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // Index builds the catalog of an addon's bundles and its image: index/ADDON. Where
-// the addon has catalog targets, that is the newest of them. With legacy bundles
+// the addon has catalog targets, that is the newest of them. With flat bundles
 // each environment has its own, index/ADDON/ENV.
 const Index = "index"
 
@@ -31,7 +31,7 @@ func init() {
 			HasOwnGuard:  graph.Always, // a tag is never overwritten
 			RunsOffline:  true,
 			Job:          indexJob,
-			Gates:        releasedBundles,
+			Enforces:     releasedBundles,
 			Baselined:    true,
 			Assess:       assessIndexes,
 			Verify:       graph.ByOutput,
@@ -48,7 +48,7 @@ func init() {
 
 func countIndexes(t *load.Tree, folder string) int {
 	count := 0
-	if len(layoutOf(t, folder).Legacy) > 0 {
+	if len(layoutOf(t, folder).Flat) > 0 {
 		count += countEnvironments(t, folder)
 	}
 	if hasIndex(t, folder) {
@@ -59,7 +59,7 @@ func countIndexes(t *load.Tree, folder string) int {
 }
 
 func indexTargets(t *load.Tree, folder string) []graph.Target {
-	targets := legacyIndexTargets(t, folder)
+	targets := flatIndexTargets(t, folder)
 	if !hasIndex(t, folder) {
 		return targets
 	}
@@ -94,8 +94,8 @@ func hasIndex(t *load.Tree, folder string) bool {
 
 	for _, problem := range layout.Problems {
 		isWholeFolder := problem.Path == t.Addons.Path(folder)
-		isLegacy := snapshot.Within(problem.Path, t.Addons.Path(folder, bundles.LegacyDir))
-		if !isWholeFolder && !isLegacy {
+		isFlat := snapshot.Within(problem.Path, t.Addons.Path(folder, bundles.FlatDir))
+		if !isWholeFolder && !isFlat {
 			return true
 		}
 	}

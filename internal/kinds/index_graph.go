@@ -1,6 +1,6 @@
 package kinds
 
-// This file gives catalogs, indexes and legacy indexes one shape, for all that compares them.
+// This file gives catalogs, indexes and flat indexes one shape, for all that compares them.
 
 import (
 	"path"
@@ -21,8 +21,8 @@ type graphInputs struct {
 	Pending  []shipping.Release
 	// Errors leave it unknown where the graph's edges come from.
 	Errors yamlfile.Problems
-	// Legacy is set in place of the others.
-	Legacy *legacyIndex
+	// Flat is set in place of the others.
+	Flat *flatIndex
 
 	tree *load.Tree
 }
@@ -34,12 +34,12 @@ func graphInputsOf(t *graph.Target) *graphInputs {
 	}
 
 	switch in := t.Inputs.(type) {
-	case legacyIndexInputs:
+	case flatIndexInputs:
 		content := in.Index
 		content.Repository = ""
 		content.Base = ""
 
-		return &graphInputs{Legacy: &content}
+		return &graphInputs{Flat: &content}
 
 	case catalogInputs:
 		return &graphInputs{Contents: in.Contents, Pending: in.Pending, Errors: graphModeErrors(in.Problems), tree: in.tree}

@@ -14,7 +14,7 @@ import (
 	"scoper/internal/graph"
 )
 
-// releaseHazards says each thing once, since an addon's environments share its legacy
+// releaseHazards says each thing once, since an addon's environments share its flat
 // bundles, and an operator's catalogs most of theirs.
 type releaseHazards []graph.Hazard
 
@@ -30,7 +30,7 @@ func (h *releaseHazards) add(target graph.ID, messages ...string) {
 func assessIndexes(changes []graph.Change, _ *config.Config) graph.Impact {
 	hazards, removed := assessPairs(changes)
 
-	// The legacy index of an environment also goes when its addon moves to imagesets.
+	// The flat index of an environment also goes when its addon moves to imagesets.
 	for _, index := range removed {
 		if in, isShared := index.Inputs.(indexInputs); isShared && in.hasReleases() {
 			hazards.add(index.ID, fmt.Sprintf("This removes the index of %s, with all of its releases. "+
@@ -165,8 +165,8 @@ type released struct {
 
 func releasedBy(target *graph.Target) released {
 	in := graphInputsOf(target)
-	if in.Legacy != nil {
-		return released{sources: in.Legacy.Bundles, mode: bundles.Replaces, hasEdges: true}
+	if in.Flat != nil {
+		return released{sources: in.Flat.Bundles, mode: bundles.Replaces, hasEdges: true}
 	}
 
 	r := released{

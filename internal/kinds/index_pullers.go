@@ -57,8 +57,8 @@ func nextReleaseHasSecret(a *addon.Addon, feedHasSecret, isPromoted bool) bool {
 	}
 }
 
-// pullersOfLegacyIndex returns the addon, unless its render has a pull secret.
-func pullersOfLegacyIndex(a *addon.Addon) []images.Puller {
+// pullersOfFlatIndex returns the addon, unless its render has a pull secret.
+func pullersOfFlatIndex(a *addon.Addon) []images.Puller {
 	if spec := render.SpecOf(a); spec.PullSecretName != "" || spec.PullSecret != "" {
 		return nil
 	}

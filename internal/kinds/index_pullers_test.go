@@ -59,8 +59,8 @@ func TestAnIndexThatClustersCannotPull(t *testing.T) {
 			demo.With(repotest.Files{cedar: demo[cedar] + "pullSecret: e30=\nsyncsetMigration: shortcircuit whitelist\n"}),
 			"index/cedar", "-index", "is set for cedar in stage",
 		},
-		"a legacy index":          {demo, "index/delta/stage", "delta", "is set for delta in stage"},
-		"a legacy index's secret": {demo.With(withSecret(delta)), "index/delta/stage", "delta", ""},
+		"a flat index":          {demo, "index/delta/stage", "delta", "is set for delta in stage"},
+		"a flat index's secret": {demo.With(withSecret(delta)), "index/delta/stage", "delta", ""},
 	}
 
 	for name, test := range tests {

@@ -32,7 +32,7 @@ func strandedBy(change graph.Change) []string {
 	// A strict index fails where a version is stranded. One that moves on to a newer version
 	// of OpenShift is another catalog.
 	isAsDeclared := after.HasEdgesOfBundles() && !after.Prunes
-	isStrict := head.Legacy != nil || isAsDeclared
+	isStrict := head.Flat != nil || isAsDeclared
 	movesOn := !before.OpenShift.IsZero() && before.OpenShift != after.OpenShift
 	if isStrict || movesOn || onlyAddsBundles(before, after) {
 		return nil

@@ -85,8 +85,8 @@ func (in *graphInputs) text(ctx context.Context, library *inspect.Library) (grap
 
 func (in *graphInputs) sketch(ctx context.Context, library *inspect.Library) (images.Sketch, error) {
 	switch {
-	case in.Legacy != nil:
-		return images.SketchOfLegacy(ctx, library, in.Legacy.Legacy)
+	case in.Flat != nil:
+		return images.SketchOfFlat(ctx, library, in.Flat.Flat)
 	case len(in.Errors) > 0:
 		return images.Sketch{}, errors.New(finding.List(in.Errors).String())
 	default:

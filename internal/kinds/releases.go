@@ -14,7 +14,7 @@ import (
 	"scoper/internal/output/releases"
 )
 
-// release returns the version of the imageset, of a legacy addon's current CSV, or in the
+// release returns the version of the imageset, of the current flat bundle, or in the
 // index's tag. It returns "" if git does not say. Beside an indexImage, channels says
 // nothing: no promotion keeps it up to date.
 func (in RenderInputs) release() string {
@@ -27,7 +27,7 @@ func (in RenderInputs) release() string {
 	return installedVersion(in)
 }
 
-// indexRelease returns "" for a legacy index, whose render names the release.
+// indexRelease returns "" for a flat index, whose render names the release.
 func indexRelease(t graph.Target) string {
 	in, isShared := t.Inputs.(indexInputs)
 	if !isShared {

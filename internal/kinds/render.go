@@ -55,7 +55,7 @@ func renderTargets(t *load.Tree, folder string) []graph.Target {
 			Environment: a.Environment,
 			Inputs:      LoadRender(t, a),
 		}
-		if a.Legacy {
+		if a.HasFlatBundles {
 			target.Needs = []graph.ID{graph.NewID(Index, folder, a.Environment)}
 		}
 
@@ -74,8 +74,8 @@ type RenderInputs struct {
 	Unparsed string `json:"unparsed,omitempty"`
 
 	// These serve to explain, and never reach the output.
-	addon  *addon.Addon
-	legacy *legacyIndex
+	addon *addon.Addon
+	flat  *flatIndex
 }
 
 // The keys of addon.yaml, and of an imageset, that a render reads.
@@ -109,10 +109,10 @@ func LoadRender(t *load.Tree, a *addon.Addon) RenderInputs {
 		in.Unparsed += extra.Unparsed
 	}
 
-	if a.Legacy {
-		in.legacy = new(loadLegacyIndex(t, a))
-		in.Spec.IndexImage = in.legacy.Image()
-		in.Blockers = append(in.Blockers, finding.List(in.legacy.Problems).Errors()...)
+	if a.HasFlatBundles {
+		in.flat = new(loadFlatIndex(t, a))
+		in.Spec.IndexImage = in.flat.Image()
+		in.Blockers = append(in.Blockers, finding.List(in.flat.Problems).Errors()...)
 	}
 
 	return in
@@ -175,9 +175,9 @@ func (in RenderInputs) Sources() []graph.Source {
 		sources = append(sources, fromRelease(a, inImageset))
 	}
 
-	if in.legacy != nil {
+	if in.flat != nil {
 		index := graph.NewID(Index, a.Folder, a.Environment)
-		sources = append(sources, graph.Through(index, in.legacy.sources()...)...)
+		sources = append(sources, graph.Through(index, in.flat.sources()...)...)
 	}
 
 	return sources

@@ -135,7 +135,7 @@ func (p *Pipeline) runCommand(job *Job) string {
 		[]string{"--job", strconv.Itoa(job.number)},
 		p.applyFlags(job),
 		afterFlags(job),
-		p.gateFlags(job),
+		p.enforcedFlags(job),
 		p.affectedFlags(job),
 		addonFlags(job),
 		confirmFlags(job),

@@ -39,7 +39,7 @@ func TestAWrongDeclarationIsRefused(t *testing.T) {
 		{
 			work: []graph.Target{
 				targetWith("a/x", graph.Job{Name: "shared"}),
-				targetWith("b/x", graph.Job{Name: "shared", PassesGate: true}),
+				targetWith("b/x", graph.Job{Name: "shared", NamesEnforced: true}),
 			},
 			want: `a/x and b/x declare the job "shared" differently; let both use one function`,
 		},

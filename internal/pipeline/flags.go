@@ -44,22 +44,22 @@ func afterFlags(job *Job) []string {
 	return []string{"--after", strings.Join(numbers, ",")}
 }
 
-// gateFlags name the targets that may fail the job.
-func (p *Pipeline) gateFlags(job *Job) []string {
-	if !job.group.job.PassesGate {
+// enforcedFlags name the targets that may fail the job.
+func (p *Pipeline) enforcedFlags(job *Job) []string {
+	if !job.group.job.NamesEnforced {
 		return nil
 	}
 
-	gate := p.plan.Gate(job.Targets)
-	if p.Ranged && len(gate) > maxListed {
-		gate = []string{graph.GateNewest}
+	enforced := p.plan.Enforced(job.Targets)
+	if p.Ranged && len(enforced) > maxListed {
+		enforced = []string{graph.EnforceNewest}
 	}
 
 	var flags []string
-	for _, id := range p.plan.Existing(gate) {
+	for _, id := range p.plan.Existing(enforced) {
 		flags = append(flags, "--existing", shell.Quote(id))
 	}
-	for _, word := range gate {
+	for _, word := range enforced {
 		flags = append(flags, "--gate", shell.Quote(word))
 	}
 

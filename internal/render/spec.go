@@ -76,7 +76,7 @@ func migrationStage(step string) MigrationStage {
 }
 
 // SpecOf picks from an addon what its render reads. The caller fills in the
-// IndexImage of a legacy addon.
+// IndexImage of an addon with flat bundles.
 func SpecOf(a *addon.Addon) Spec {
 	spec := Spec{Install: installOf(a), Release: releaseOf(a)}
 

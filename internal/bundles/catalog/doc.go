@@ -6,7 +6,7 @@
 // a bundle with the names of the older bundles that it replaces or skips. An
 // [Upgrade] is one step from a bundle to a newer one.
 //
-// [Arrange] and [NewLegacy] build a catalog, and [Catalog.Check] tells an author what to
+// [Arrange] and [NewFlat] build a catalog, and [Catalog.Check] tells an author what to
 // fix. Package fbc puts it into the format of opm, the program that serves a catalog.
 //
 // # Terms

@@ -3,7 +3,7 @@
 //
 // [Compare] takes two definitions, v1 or v1beta1, as JSON. It walks their schemas side by
 // side, and passes over every part whose bytes are equal, so that it decodes only the
-// fields that have changed. sigs.k8s.io/crdify judges the constraints of each such field.
+// fields that have changed. sigs.k8s.io/crdify compares the constraints of each such field.
 package crd
 
 import (

@@ -106,7 +106,7 @@ func (j *Job) checkReplaced(members []member) finding.List {
 // reportEmpty fails a catalog that has no bundle. That of one version of OpenShift is only
 // skipped if its bundles were all released, so that it blocks no release for other versions.
 func (j *Job) reportEmpty(contents bundles.Contents, members []member) error {
-	if !contents.OpenShift.IsZero() && !slices.ContainsFunc(members, func(m member) bool { return m.isGated }) {
+	if !contents.OpenShift.IsZero() && !slices.ContainsFunc(members, func(m member) bool { return m.isEnforced }) {
 		j.NotDone = "every bundle for OpenShift " + contents.OpenShift.String() + " is left out, so it has nothing to ship"
 
 		return nil

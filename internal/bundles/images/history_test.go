@@ -27,8 +27,8 @@ func prunedIndex(t *testing.T, files Files) bundles.Index {
 // releasing returns a job whose change adds the bundles of some versions.
 func releasing(t *testing.T, added ...string) *images.Job {
 	job := newJob(t)
-	job.Gate = func(bundle bundles.Bundle) bool { return slices.Contains(added, path.Base(bundle.Folder())) }
-	job.Changed = job.Gate
+	job.Enforced = func(bundle bundles.Bundle) bool { return slices.Contains(added, path.Base(bundle.Folder())) }
+	job.Changed = job.Enforced
 
 	return job
 }

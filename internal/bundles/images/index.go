@@ -40,7 +40,7 @@ func (j *Job) Index(ctx context.Context, index bundles.Index) error {
 
 	// An index that is held back is still built, and fails at the end.
 	wantsToPublish := j.Apply && index.Registry != ""
-	heldBack := j.checkGatedBundles(ctx, index, members, wantsToPublish)
+	heldBack := j.checkEnforcedBundles(ctx, index, members, wantsToPublish)
 
 	built, err := j.buildForIndex(ctx, index, members)
 	if built == nil {
@@ -101,20 +101,20 @@ func ownImagesOf(c fbc.Catalog, contents bundles.Contents, members []member) []m
 	})
 }
 
-// checkGatedBundles returns an error that holds the index back if a gated bundle
+// checkEnforcedBundles returns an error that holds the index back if an enforced bundle
 // has errors. Outside a pipeline, such a bundle fails only its own target, unless
 // the index is to be published.
-func (j *Job) checkGatedBundles(ctx context.Context, index bundles.Index, members []member, wantsToPublish bool) error {
-	if j.Gate == nil && !wantsToPublish {
+func (j *Job) checkEnforcedBundles(ctx context.Context, index bundles.Index, members []member, wantsToPublish bool) error {
+	if j.Enforced == nil && !wantsToPublish {
 		return nil
 	}
 
 	var causes []string
 	for _, m := range members {
-		// Without a gate, nothing says that the newest bundle has passed before. One that a
+		// Without --gate, nothing says that the newest bundle has passed before. One that a
 		// template only gains now has passed or failed when it was added.
-		isUnproven := j.Gate == nil && m.source.Newest
-		isReleased := m.isGated && (m.isNew || index.Template == nil)
+		isUnproven := j.Enforced == nil && m.source.Newest
+		isReleased := m.isEnforced && (m.isNew || index.Template == nil)
 		if !isUnproven && !isReleased {
 			continue
 		}

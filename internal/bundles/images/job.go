@@ -34,14 +34,14 @@ type Job struct {
 	Apply bool
 	// PublishesBundle makes Bundle publish its image, for an index that may not hold it.
 	PublishesBundle bool
-	// Gate reports whether a bundle may fail the run. It is nil outside a pipeline.
+	// Enforced reports whether a bundle may fail the run. It is nil outside a pipeline.
 	// Then every bundle may fail its own target, and those that are being released
 	// may also fail a catalog, and keep the index from being published.
-	Gate func(bundles.Bundle) bool
+	Enforced func(bundles.Bundle) bool
 	// Changed reports whether the change adds or edits a bundle. The others get no
 	// warnings. It is nil if the run is not about a change.
 	Changed func(bundles.Bundle) bool
-	// Existing reports whether a gated or changed bundle was there before the change. If it
+	// Existing reports whether an enforced or changed bundle was there before the change. If it
 	// is nil, none was.
 	Existing func(bundles.Bundle) bool
 	// Whole says that the run is of the whole repository, and wants the reason for

@@ -32,7 +32,7 @@ func (j *Job) reportLeftOut(contents bundles.Contents, arranged catalog.Arrangem
 		twin, _ := memberOf(refusal.Twin, members)
 
 		// A bundle that cannot be read fails its own target, and holds the index back.
-		if (m.isGated || twin.isNew) && m.bundle.Unusable == nil {
+		if (m.isEnforced || twin.isNew) && m.bundle.Unusable == nil {
 			fatal = append(fatal, refusal.Cause)
 
 			continue

@@ -23,29 +23,29 @@ func (m member) shortName() string { return path.Join(m.source.Operator, path.Ba
 
 // standing is what a bundle's findings count for in this run.
 type standing struct {
-	// isGated lets its errors fail the target. Those of other bundles become warnings.
-	isGated bool
+	// isEnforced lets its errors fail the target. Those of other bundles become warnings.
+	isEnforced bool
 	// isChanged makes its warnings worth saying.
 	isChanged bool
-	// isNew marks a gated bundle that is being added. Only that must find a place in the graph.
+	// isNew marks an enforced bundle that is being added. Only that must find a place in the graph.
 	isNew bool
 }
 
-func (s standing) isOfInterest() bool { return s.isGated || s.isChanged }
+func (s standing) isOfInterest() bool { return s.isEnforced || s.isChanged }
 
-// standingInCatalog returns the standing of a bundle among others. Without a Gate, the
+// standingInCatalog returns the standing of a bundle among others. Without Enforced, the
 // bundles of the change count as being released, or without one of those the newest.
 func (j *Job) standingInCatalog(source bundles.Bundle) standing {
 	s := j.standingAlone(source)
 
 	switch {
-	case j.Gate == nil && j.Changed != nil:
-		s.isGated = s.isChanged
-	case j.Gate == nil:
-		s.isGated = source.Newest
+	case j.Enforced == nil && j.Changed != nil:
+		s.isEnforced = s.isChanged
+	case j.Enforced == nil:
+		s.isEnforced = source.Newest
 	}
 
-	s.isNew = s.isGated && (j.Existing == nil || !j.Existing(source))
+	s.isNew = s.isEnforced && (j.Existing == nil || !j.Existing(source))
 
 	return s
 }
@@ -53,8 +53,8 @@ func (j *Job) standingInCatalog(source bundles.Bundle) standing {
 // standingAlone returns the standing of a bundle in what is about no other.
 func (j *Job) standingAlone(source bundles.Bundle) standing {
 	return standing{
-		isGated:   j.Gate == nil || j.Gate(source),
-		isChanged: j.Changed == nil || j.Changed(source),
+		isEnforced: j.Enforced == nil || j.Enforced(source),
+		isChanged:  j.Changed == nil || j.Changed(source),
 	}
 }
 
@@ -64,7 +64,7 @@ func (j *Job) reportOf(s standing, findings finding.List) {
 		if f.Severity == finding.Warning && !s.isChanged {
 			continue
 		}
-		if !s.isGated {
+		if !s.isEnforced {
 			f.Severity = finding.Warning
 		}
 

@@ -144,7 +144,7 @@ func TestGate(t *testing.T) {
 	tests := []struct {
 		name            string
 		broken          string // the version whose CSV is invalid, 1.0.0 or 2.0.0
-		gate            func(bundles.Bundle) bool
+		enforced        func(bundles.Bundle) bool
 		apply           bool
 		settings        config.RuleSettings
 		wantBundleFails bool
@@ -169,30 +169,30 @@ func TestGate(t *testing.T) {
 			wantBundleFails: true,
 		},
 		{
-			name:            "gated",
+			name:            "enforced",
 			broken:          "1.0.0",
-			gate:            only("1.0.0"),
+			enforced:        only("1.0.0"),
 			wantBundleFails: true,
 			wantHeldBack:    true,
 		},
 		{
-			name:            "gated, with apply",
+			name:            "enforced, with apply",
 			broken:          "1.0.0",
-			gate:            only("1.0.0"),
+			enforced:        only("1.0.0"),
 			apply:           true,
 			wantBundleFails: true,
 			wantHeldBack:    true,
 		},
 		{
-			name:   "not gated",
-			broken: "2.0.0",
-			gate:   only("1.0.0"),
-			apply:  true,
+			name:     "not enforced",
+			broken:   "2.0.0",
+			enforced: only("1.0.0"),
+			apply:    true,
 		},
 		{
-			name:     "gated, and the rule warns",
+			name:     "enforced, and the rule warns",
 			broken:   "2.0.0",
-			gate:     only("2.0.0"),
+			enforced: only("2.0.0"),
 			apply:    true,
 			settings: config.RuleSettings{Severity: map[string]string{bundles.RuleManifest: "warning"}},
 		},
@@ -206,7 +206,7 @@ func TestGate(t *testing.T) {
 			index := registry.indexOf(t, files)
 			newConfiguredJob := func() *images.Job {
 				job := newJob(t)
-				job.Gate = test.gate
+				job.Enforced = test.enforced
 				job.Apply = test.apply
 				job.RuleSettings = test.settings
 				return job

@@ -48,24 +48,24 @@ func SketchOf(
 	}
 }
 
-// SketchOfLegacy is SketchOf for legacy bundles.
-func SketchOfLegacy(ctx context.Context, library *inspect.Library, legacy bundles.Legacy) (Sketch, error) {
+// SketchOfFlat is SketchOf for flat bundles.
+func SketchOfFlat(ctx context.Context, library *inspect.Library, flat bundles.Flat) (Sketch, error) {
 	j := &Job{Library: library, Offline: true}
 
-	all, err := library.ReadAll(ctx, legacy.Bundles, legacy.Package)
+	all, err := library.ReadAll(ctx, flat.Bundles, flat.Package)
 	if err != nil {
 		return Sketch{}, err
 	}
-	if problems := readProblems(legacy, all); len(problems) > 0 {
+	if problems := readProblems(flat, all); len(problems) > 0 {
 		return Sketch{}, errors.New(problems.Sorted().String())
 	}
 
-	accepted, fatal := j.withoutRefused(j.legacyMembers(all, legacy.Channels))
+	accepted, fatal := j.withoutRefused(j.flatMembers(all, flat.Channels))
 	if len(fatal) > 0 {
 		return Sketch{}, errors.New(fatal.Sorted().String())
 	}
 
-	arranged, problems := catalog.NewLegacy(accepted, legacy)
+	arranged, problems := catalog.NewFlat(accepted, flat)
 	if arranged == nil {
 		return Sketch{}, errors.New(problems.Sorted().String())
 	}

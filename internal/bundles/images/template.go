@@ -30,7 +30,7 @@ type resolved struct {
 
 // Render returns the catalog that a template gives, or nil as build does. It releases no bundle.
 func (j *Job) Render(ctx context.Context, contents bundles.Contents) (*fbc.Catalog, error) {
-	j.Gate = func(bundles.Bundle) bool { return false }
+	j.Enforced = func(bundles.Bundle) bool { return false }
 
 	members, err := j.readMembers(ctx, contents.Bundles)
 	if err != nil {

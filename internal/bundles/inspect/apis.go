@@ -28,7 +28,7 @@ func (r *reader) checkAPIsAreServed(files []bundles.File) {
 		r.apis = append(r.apis, apiUse{api: m.stub.GroupVersionKind(), position: at, field: "apiVersion"})
 	}
 
-	clusters := clusterRange{isLegacy: r.source.Flat}
+	clusters := clusterRange{isFlat: r.source.Flat}
 
 	if csv := r.csv.typed; csv != nil {
 		// The validators report a version that does not parse.
@@ -91,8 +91,8 @@ type clusterRange struct {
 	openShift versions.OpenShiftRange
 	// minKube is zero if the CSV has no spec.minKubeVersion.
 	minKube int
-	// isLegacy marks a bundle that has no annotations in which to give a range.
-	isLegacy bool
+	// isFlat marks a bundle that has no annotations in which to give a range.
+	isFlat bool
 }
 
 // oldest is zero if the bundle states no lower end.
@@ -144,7 +144,7 @@ func (c clusterRange) fixForRemoved(life lifetime) string {
 	}
 
 	lastServing := life.removed - 1
-	if c.isLegacy || max(c.oldest(), firstMappedKubernetes) > lastServing {
+	if c.isFlat || max(c.oldest(), firstMappedKubernetes) > lastServing {
 		return fix
 	}
 	return fmt.Sprintf("%s, or end %s at %s", fix, bundles.OpenShiftKey, openShiftOf(lastServing))

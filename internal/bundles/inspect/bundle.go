@@ -33,7 +33,7 @@ type Bundle struct {
 	Replaces  string
 	Skips     []string
 	SkipRange string
-	// Annotations has only a Package for a legacy bundle.
+	// Annotations has only a Package for a flat bundle.
 	Annotations bundles.Annotations
 
 	// Properties are those that opm renders, apart from the Objects.
@@ -49,7 +49,7 @@ type Bundle struct {
 	Deployments []bundles.Deployment
 	// Icon is a declcfg.Icon as JSON, or empty.
 	Icon spool.Blob
-	// Layer is the content of the bundle's image. A legacy bundle gets no image.
+	// Layer is the content of the bundle's image. A flat bundle gets no image.
 	Layer oci.Layer
 
 	// otherObjects are the Objects that are neither the CSV nor a CRD.

@@ -52,7 +52,7 @@ var notInConfigMapKey = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // checkFileNames warns of the names that OLM cannot use as they are. It unpacks a bundle's
-// image into a ConfigMap, with a key for each file. A legacy bundle has no image.
+// image into a ConfigMap, with a key for each file. A flat bundle has no image.
 func (r *reader) checkFileNames(files []bundles.File) {
 	if r.source.Flat {
 		return

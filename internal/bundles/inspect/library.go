@@ -44,24 +44,24 @@ type operatorCache struct {
 	derived memo.Map[any, any]
 }
 
-// bundleKey tells apart the readings of a bundle. One legacy folder may give
+// bundleKey tells apart the readings of a bundle. One flat folder may give
 // different files and a different package in each environment.
 type bundleKey struct {
-	folder        string
-	hash          string
-	legacyPackage string
+	folder      string
+	hash        string
+	flatPackage string
 }
 
-// Read returns the bundle in source. legacyPackage is the package of a legacy
+// Read returns the bundle in source. flatPackage is the package of a flat
 // bundle, which has no annotations to name one. What is wrong with the bundle is
 // in its findings, and is not an error.
-func (l *Library) Read(ctx context.Context, source bundles.Source, legacyPackage string) (*Bundle, error) {
+func (l *Library) Read(ctx context.Context, source bundles.Source, flatPackage string) (*Bundle, error) {
 	l.initReadSlots.Do(func() {
 		l.readSlots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	})
 
 	cache := l.cacheOf(operatorFolder(source))
-	key := bundleKey{folder: source.Folder(), hash: source.Hash(), legacyPackage: legacyPackage}
+	key := bundleKey{folder: source.Folder(), hash: source.Hash(), flatPackage: flatPackage}
 	return cache.bundles.Get(key, func() (*Bundle, error) {
 		if err := l.readSlots.Acquire(ctx, 1); err != nil {
 			return nil, err
@@ -70,7 +70,7 @@ func (l *Library) Read(ctx context.Context, source bundles.Source, legacyPackage
 
 		bundle := &Bundle{
 			Folder:      source.Folder(),
-			Annotations: bundles.Annotations{Package: legacyPackage},
+			Annotations: bundles.Annotations{Package: flatPackage},
 		}
 		r := reader{Bundle: bundle, source: source, spool: &l.Spool, cache: cache}
 		err := r.read()
@@ -98,12 +98,12 @@ func (l *Library) cacheOf(operator string) *operatorCache {
 func operatorFolder(source bundles.Source) string { return path.Dir(source.Folder()) }
 
 // ReadAll is Read for many bundles, in parallel. The result is in the order of sources.
-func (l *Library) ReadAll(ctx context.Context, sources []bundles.Source, legacyPackage string) ([]*Bundle, error) {
+func (l *Library) ReadAll(ctx context.Context, sources []bundles.Source, flatPackage string) ([]*Bundle, error) {
 	all := make([]*Bundle, len(sources))
 	var group errgroup.Group
 	for i, source := range sources {
 		group.Go(func() error {
-			bundle, err := l.Read(ctx, source, legacyPackage)
+			bundle, err := l.Read(ctx, source, flatPackage)
 			all[i] = bundle
 			return err
 		})

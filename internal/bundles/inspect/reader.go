@@ -43,8 +43,8 @@ func (r *reader) read() error {
 		}
 	}
 
-	isLegacy := r.source.Flat
-	if !isLegacy {
+	isFlat := r.source.Flat
+	if !isFlat {
 		r.takeAnnotations()
 	}
 	if r.csv == nil {
@@ -52,8 +52,8 @@ func (r *reader) read() error {
 		r.rejectMissing(dir, bundles.NoCSV(dir))
 		return nil
 	}
-	if isLegacy {
-		r.report(bundles.MisnamedLegacyFolder(r.CSV.Path)...)
+	if isFlat {
+		r.report(bundles.MisnamedFlatFolder(r.CSV.Path)...)
 	}
 
 	r.takeCSVFields()
@@ -109,7 +109,7 @@ func (r *reader) rejectMissing(dir string, missing finding.Finding) {
 	r.reject(missing)
 }
 
-// manifestsDir is the bundle's own folder for a legacy bundle, and manifests/ otherwise.
+// manifestsDir is the bundle's own folder for a flat bundle, and manifests/ otherwise.
 func (r *reader) manifestsDir() string {
 	if r.source.Flat {
 		return r.Folder
@@ -125,7 +125,7 @@ func (r *reader) addFile(file bundles.File) error {
 	}
 
 	if r.source.Flat {
-		if stray := bundles.StrayLegacyFile(file.Path); stray != nil {
+		if stray := bundles.StrayFlatFile(file.Path); stray != nil {
 			r.report(stray...)
 			return nil
 		}

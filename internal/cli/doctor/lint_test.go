@@ -30,7 +30,7 @@ func TestTheLintedChildrenHaveEveryKindOfJob(t *testing.T) {
 	}
 }
 
-func TestGitLabJudgesThePipelineSettings(t *testing.T) {
+func TestGitLabValidatesThePipelineSettings(t *testing.T) {
 	p := newProject(t)
 
 	// This repository has no migrations, so only the sample can show the mistake.

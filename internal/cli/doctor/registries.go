@@ -15,7 +15,7 @@ import (
 )
 
 // pushRegistries returns a repository in each registry that index jobs push to: the
-// configured one, and those that addons with legacy bundles name in quayRepo.
+// configured one, and those that addons with flat bundles name in quayRepo.
 func pushRegistries(tree *load.Tree) []name.Repository {
 	var names []string
 	if tree.Config.Registry != "" {
@@ -23,7 +23,7 @@ func pushRegistries(tree *load.Tree) []name.Repository {
 	}
 
 	for _, folder := range tree.Folders() {
-		if len(bundles.Discover(tree.Files, tree.Addons.Path(folder)).Legacy) == 0 {
+		if len(bundles.Discover(tree.Files, tree.Addons.Path(folder)).Flat) == 0 {
 			continue
 		}
 		for _, addon := range tree.AddonsOf(folder) {

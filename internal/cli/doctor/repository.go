@@ -37,12 +37,12 @@ func gitVersion(ctx context.Context) checklist.Line {
 		return checklist.Fail("%v", err).WithFix(fix)
 	}
 
-	return judgeVersion(version, snapshot.OldestGit, fix)
+	return checkVersion(version, snapshot.OldestGit, fix)
 }
 
-// judgeVersion compares a program's version with the oldest that works. It ignores
+// checkVersion compares a program's version with the oldest that works. It ignores
 // what vendors add, as in "18.6.1-ee" or "2.39.5 (Apple Git-154)".
-func judgeVersion(version, oldest, fix string) checklist.Line {
+func checkVersion(version, oldest, fix string) checklist.Line {
 	found, err := semver.ParseTolerant(regexp.MustCompile(`^\d+\.\d+`).FindString(version))
 	if err != nil {
 		return checklist.Skip("%.40q is no version", version).WithFix("see that it is %s or later", oldest)

@@ -72,7 +72,7 @@ func TestRegistry(t *testing.T) {
 	}
 }
 
-func TestTheRegistryOfLegacyBundlesIsChecked(t *testing.T) {
+func TestTheRegistryOfFlatBundlesIsChecked(t *testing.T) {
 	p := newProject(t)
 	registry := ocitest.Start(t)
 	p.write("addons/old/metadata/production/addon.yaml", "quayRepo: "+registry.Host+"/addons/old\n")

@@ -127,7 +127,7 @@ func (d *doctor) versionCheck() check {
 
 	// A job is told the version, and needs no token for it.
 	if version := d.Getenv(versionVariable); version != "" && d.ServerURL == "" {
-		return settled(name, judgeVersion(version, setup.OldestGitLab, fix))
+		return settled(name, checkVersion(version, setup.OldestGitLab, fix))
 	}
 
 	return d.inProject(name, func(ctx context.Context) checklist.Line {
@@ -136,7 +136,7 @@ func (d *doctor) versionCheck() check {
 			return d.noAnswer(err)
 		}
 
-		return judgeVersion(version, setup.OldestGitLab, fix)
+		return checkVersion(version, setup.OldestGitLab, fix)
 	})
 }
 

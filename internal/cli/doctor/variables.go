@@ -87,14 +87,14 @@ func (d *doctor) variableChecks() []check {
 	return checks
 }
 
-func (d *doctor) variableCheck(title string, judge func(variables) checklist.Line) check {
+func (d *doctor) variableCheck(title string, review func(variables) checklist.Line) check {
 	return d.inProject(title, func(context.Context) checklist.Line {
 		found := d.variables()
 		if found.err != nil {
 			return d.requestError(found.err, gitlab.Maintainer)
 		}
 
-		return judge(found)
+		return review(found)
 	})
 }
 

@@ -28,9 +28,9 @@ type Survey struct {
 	Registry string
 	// HasBundles says that there are images to build.
 	HasBundles bool
-	// HasLegacyBundles says that some index is published to an addon's quayRepo, with or
+	// HasFlatBundles says that some index is published to an addon's quayRepo, with or
 	// without a configured registry.
-	HasLegacyBundles bool
+	HasFlatBundles bool
 	// HasFeeds says that some main/config.yaml names the addons that an index goes to.
 	HasFeeds bool
 }
@@ -49,12 +49,12 @@ func Inspect(files *snapshot.Snapshot, addonsDir string) Survey {
 
 // SettingSteps lists what must be added to these settings before the default branch can pass.
 func (s Survey) SettingSteps(settings *config.Config) []string {
-	if !s.HasLegacyBundles || settings.IndexBaseImage != "" {
+	if !s.HasFlatBundles || settings.IndexBaseImage != "" {
 		return nil
 	}
 
 	return []string{"Set indexBaseImage in " + config.FileName + " to an opm image, pinned by digest. " +
-		"It is required: without it, the default branch fails to publish the indexes of legacy bundles."}
+		"It is required: without it, the default branch fails to publish the indexes of flat bundles."}
 }
 
 // inspectAddons fills in what the addons in s.AddonsDir tell.
@@ -66,11 +66,11 @@ func (s *Survey) inspectAddons(files *snapshot.Snapshot) {
 	registryCounts := map[string]int{}
 	for _, folder := range folders {
 		layout := bundles.Discover(files, repository.Path(folder))
-		if len(layout.Operators) > 0 || len(layout.Legacy) > 0 {
+		if len(layout.Operators) > 0 || len(layout.Flat) > 0 {
 			s.HasBundles = true
 		}
-		if len(layout.Legacy) > 0 {
-			s.HasLegacyBundles = true
+		if len(layout.Flat) > 0 {
+			s.HasFlatBundles = true
 		}
 		if !s.HasFeeds {
 			s.HasFeeds = repository.Feed(folder) != nil
@@ -135,7 +135,7 @@ func addonFolders(files *snapshot.Snapshot, dir string) []string {
 	folders := repository.Folders()
 
 	// The folders of one addon's operators would be mistaken for the addons of an operator catalog.
-	dirIsAnAddon := slices.Contains(folders, bundles.MainDir) || slices.Contains(folders, bundles.LegacyDir)
+	dirIsAnAddon := slices.Contains(folders, bundles.MainDir) || slices.Contains(folders, bundles.FlatDir)
 	if dirIsAnAddon {
 		return nil
 	}
@@ -145,7 +145,7 @@ func addonFolders(files *snapshot.Snapshot, dir string) []string {
 		layout := bundles.Discover(files, repository.Path(folder))
 		// An operator catalog keeps the versions directly in the addon's folder.
 		hasCatalogLayout := len(layout.Operators) > 0 && layout.Operators[0].Name == ""
-		hasBundles := hasCatalogLayout || len(layout.Main()) > 0 || len(layout.Legacy) > 0
+		hasBundles := hasCatalogLayout || len(layout.Main()) > 0 || len(layout.Flat) > 0
 		if hasBundles || len(repository.Environments(folder)) > 0 {
 			addons = append(addons, folder)
 		}

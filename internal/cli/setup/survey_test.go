@@ -9,13 +9,13 @@ import (
 	"scoper/internal/config"
 )
 
-func TestOnlyLegacyBundlesRequireABaseImage(t *testing.T) {
-	legacy := setup.Survey{HasBundles: true, HasLegacyBundles: true}
+func TestOnlyFlatBundlesRequireABaseImage(t *testing.T) {
+	flat := setup.Survey{HasBundles: true, HasFlatBundles: true}
 	settings := new(config.Config)
 
-	assert.Len(t, legacy.SettingSteps(settings), 1)
+	assert.Len(t, flat.SettingSteps(settings), 1)
 	assert.Empty(t, setup.Survey{HasBundles: true}.SettingSteps(settings))
 
 	settings.IndexBaseImage = "registry.example.com/opm"
-	assert.Empty(t, legacy.SettingSteps(settings))
+	assert.Empty(t, flat.SettingSteps(settings))
 }

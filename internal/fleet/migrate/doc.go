@@ -19,7 +19,7 @@
 // Only the last switch of mode, in Finalize and at the end of a rollback,
 // is recorded afterwards. A step can be killed at any point and run again.
 //
-// No set is deleted except through a syncset.Gate, which proves that Hive will
+// No set is deleted except through a syncset.SafetyCheck, which proves that Hive will
 // leave the set's resources on the clusters.
 //
 // With cluster access a step also visits the clusters themselves: to record and compare

@@ -10,7 +10,7 @@ import (
 	"scoper/internal/fleet/syncset"
 )
 
-// passes says in which of its three uses the gate lets a cluster pass.
+// passes says in which of its three uses the safety check lets a cluster pass.
 type passes struct {
 	inMigration         bool
 	inRollback          bool

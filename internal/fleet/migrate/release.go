@@ -11,10 +11,10 @@ import (
 	"scoper/internal/fleet/syncset"
 )
 
-// release backs the legacy set up, and deletes it through the gate.
+// release backs the legacy set up, and deletes it through the safety check.
 //
 // Deploys go on in phase Upserted, and not in Releasing. So the phase stays
-// Upserted for as long as the gate is closed, and goes back to it whenever the
+// Upserted for as long as the safety check fails, and goes back to it whenever the
 // set is known to have survived.
 func (m *migration) release(ctx context.Context) error {
 	name := hive.LegacySetName(m.Addon)
@@ -34,8 +34,8 @@ func (m *migration) release(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	gate := syncset.Gate{Session: m.Session, Set: legacy}
-	clusters, err := gate.Check(ctx)
+	safety := syncset.SafetyCheck{Session: m.Session, Set: legacy}
+	clusters, err := safety.Check(ctx)
 	if err != nil {
 		return err
 	}
@@ -64,14 +64,14 @@ func (m *migration) release(ctx context.Context) error {
 	}
 
 	m.ShowChange(&legacy.Unstructured, nil)
-	if err := gate.Delete(ctx); err != nil {
+	if err := safety.Delete(ctx); err != nil {
 		return errors.Join(err, m.resolveReleasing(ctx))
 	}
 
 	m.Summarize(
 		fmt.Sprintf("%s is deleted, and backed up in %s; new installs and releases wait for %s",
 			name, backup.Ref(m.Session), Adopt),
-		"the gate is open; would back up and delete "+name,
+		"the safety check passes; would back up and delete "+name,
 	)
 	return m.saveReleased(ctx)
 }

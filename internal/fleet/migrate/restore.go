@@ -71,7 +71,7 @@ func releaseToRestore(form *hive.SyncSet, recorded *rollout.Migration) string {
 	return ""
 }
 
-// deleteForm pauses the Addon, and deletes its set through the gate, so that the
+// deleteForm pauses the Addon, and deletes its set through the safety check, so that the
 // Addon stays on the clusters. If Hive deleted the Addon, the garbage collector
 // would delete all that it owns.
 func (m *migration) deleteForm(ctx context.Context, form hive.SyncSet) error {
@@ -92,12 +92,12 @@ func (m *migration) deleteForm(ctx context.Context, form hive.SyncSet) error {
 		return nil
 	}
 
-	gate := syncset.Gate{
+	safety := syncset.SafetyCheck{
 		Session: m.Session,
 		Set:     hive.SyncSet{Unstructured: saved},
 		Exempt:  rollbackExemption(m.Confirmed),
 	}
-	if _, err := gate.Check(ctx); err != nil {
+	if _, err := safety.Check(ctx); err != nil {
 		return err
 	}
 
@@ -107,15 +107,15 @@ func (m *migration) deleteForm(ctx context.Context, form hive.SyncSet) error {
 		return err
 	}
 	err = m.Save(ctx, func(status *rollout.Status) {
-		trackAddonsToOrphan(status.Migration, gate.Set, clusters)
+		trackAddonsToOrphan(status.Migration, safety.Set, clusters)
 	})
 	if err != nil {
 		return err
 	}
-	return gate.Delete(ctx)
+	return safety.Delete(ctx)
 }
 
-// rollbackExemption lets a cluster pass the gate if it has slept since before the
+// rollbackExemption lets a cluster pass the safety check if it has slept since before the
 // Addon form was created, because it has no Addon to pause.
 //
 // With a confirmation it also passes a cluster whose Addon cannot be paused: the
@@ -167,7 +167,7 @@ func (m *migration) recreateLegacySet(ctx context.Context, release hive.SyncSet)
 	}
 
 	// Overwriting a set that has another selector would uninstall from the clusters
-	// that only it selects, so such a set goes through the gate first.
+	// that only it selects, so such a set goes through the safety check first.
 	if live != nil && m.Apply {
 		liveSet := hive.SyncSet{Unstructured: *live}
 		if !want.SameSelector(liveSet) {

@@ -10,8 +10,7 @@ import (
 // Step is one job of a migration, and the last part of a migrate target's id.
 type Step string
 
-// The five numbered steps, which the manual calls phases 0 to 4, and the two
-// steps that people choose.
+// The five numbered steps, and the two that people choose.
 const (
 	Preflight Step = "0-preflight"
 	Upsert    Step = "1-upsert"

@@ -8,8 +8,8 @@ import (
 	"scoper/internal/fleet/syncset"
 )
 
-// upsert switches the legacy set to Upsert mode, and waits until the gate is
-// open: from then on, Hive would delete nothing if the set went away.
+// upsert switches the legacy set to Upsert mode, and waits until the safety check
+// passes: from then on, Hive would delete nothing if the set went away.
 func (m *migration) upsert(ctx context.Context) error {
 	legacy, err := m.readRecordedSet(ctx, hive.LegacySetName(m.Addon))
 	if err != nil {
@@ -28,7 +28,7 @@ func (m *migration) upsert(ctx context.Context) error {
 
 	if m.Apply {
 		m.Begin()
-		if _, err := (syncset.Gate{Session: m.Session, Set: legacy}).Check(ctx); err != nil {
+		if _, err := (syncset.SafetyCheck{Session: m.Session, Set: legacy}).Check(ctx); err != nil {
 			return err
 		}
 		if err := m.requireUIDs(ctx, legacy); err != nil {
@@ -52,7 +52,7 @@ func (m *migration) switchToUpsert(ctx context.Context, legacy hive.SyncSet) (hi
 		return hive.SyncSet{}, err
 	}
 
-	// Those of sleeping clusters follow, before the gate counts as open.
+	// Those of sleeping clusters follow, before the safety check passes.
 	recorded, _, err := m.recordUIDs(ctx, legacy)
 	if err != nil {
 		return hive.SyncSet{}, err

@@ -44,7 +44,7 @@ func TestEachStepIsRefusedBeforeItsTurnAndItsDryRunStoresNothing(t *testing.T) {
 	})
 }
 
-// This control shows that the fleet in memory does lose what the gate protects.
+// This control shows that the fleet in memory does lose what the safety check protects.
 func TestWithoutTheGateASleepingClusterLosesEverything(t *testing.T) {
 	scenario(t, func(t *testing.T, w *world) {
 		cluster := w.cluster(w.a, "one")

@@ -98,7 +98,7 @@ var remedies = map[rollout.Reason]remedy{
 	},
 	rollout.BadBackup: {
 		because: "the backup is missing or damaged",
-		next:    "From phase 3 on, a deploy writes it anew. Between phases 2 and 3, put its Secret back.",
+		next:    "From step 3 on, a deploy writes it anew. Between steps 2 and 3, put its Secret back.",
 	},
 	rollout.NotHealthy: {
 		because: "addon-operator does not report the addon healthy on every cluster",

@@ -3,8 +3,8 @@
 // operations are dangerous:
 //
 //   - Deleting a set makes Hive delete all that it ever applied in Sync mode. A
-//     [Gate] proves that Hive has nothing left to delete, and only then deletes
-//     the set. [Abandon] switches to Upsert and passes the gate in one call.
+//     [SafetyCheck] proves that Hive has nothing left to delete, and only then deletes
+//     the set. [Abandon] switches to Upsert and passes the safety check in one call.
 //   - Creating a set under a name that was used before can make Hive skip
 //     clusters. [Apply] prevents that.
 //   - Two sets that deliver one resource delete it for each other.

@@ -23,7 +23,7 @@ func SetMode(
 }
 
 // Abandon deletes a live set, and leaves all that it delivered on the clusters:
-// it switches to Upsert and passes the gate first.
+// it switches to Upsert and passes the safety check first.
 func Abandon(ctx context.Context, s *rollout.Session, live hive.SyncSet) error {
 	inUpsert, err := SetMode(ctx, s, live, hive.Upsert)
 	if err != nil {
@@ -33,9 +33,9 @@ func Abandon(ctx context.Context, s *rollout.Session, live hive.SyncSet) error {
 		return nil
 	}
 
-	gate := Gate{Session: s, Set: inUpsert}
-	if _, err := gate.Check(ctx); err != nil {
+	safety := SafetyCheck{Session: s, Set: inUpsert}
+	if _, err := safety.Check(ctx); err != nil {
 		return err
 	}
-	return gate.Delete(ctx)
+	return safety.Delete(ctx)
 }

@@ -40,7 +40,7 @@ type Request struct {
 	Operators []string
 	// Upstream, if it is set, has the manifests of the new bundle.
 	Upstream *Upstream
-	// Environments are those whose channels move to a new legacy bundle.
+	// Environments are those whose channels move to a new flat bundle.
 	Environments []string
 }
 
@@ -59,7 +59,7 @@ type Result struct {
 type Bundle struct {
 	Name         string
 	PreviousName string
-	Legacy       bool
+	Flat         bool
 }
 
 // Plan returns the bump, or says why there can be none.
@@ -135,7 +135,7 @@ func (r Request) finish(d *draft, all []*draft, result *Result) error {
 		result.Change.Removed = append(result.Change.Removed, removed...)
 	}
 
-	result.Bundles = append(result.Bundles, Bundle{Name: d.name, PreviousName: d.old.Name, Legacy: d.isLegacy()})
+	result.Bundles = append(result.Bundles, Bundle{Name: d.name, PreviousName: d.old.Name, Flat: d.isFlat()})
 	result.Images = append(result.Images, d.newImages()...)
 	result.Leftovers = slices.Concat(result.Leftovers, d.leftovers(), r.leftoversOutside(d))
 	result.Notes = append(result.Notes, d.notes...)

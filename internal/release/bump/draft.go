@@ -73,11 +73,11 @@ func (f *file) isMetadata() bool { return f.yaml != nil && path.Dir(f.name) == b
 // isReleaseConfig reports whether the file gives the bundle its edges in file-based catalogs.
 func (f *file) isReleaseConfig() bool { return f.yaml != nil && f.name == shipping.ReleaseFile }
 
-func (d *draft) isLegacy() bool { return d.operator.Name == bundles.LegacyDir }
+func (d *draft) isFlat() bool { return d.operator.Name == bundles.FlatDir }
 
 // manifestsDir is where the bundle keeps its manifests, from its folder.
 func (d *draft) manifestsDir() string {
-	if d.isLegacy() {
+	if d.isFlat() {
 		return "."
 	}
 	return bundles.ManifestsDir
@@ -90,7 +90,7 @@ func (r Request) newDraft(
 	ctx context.Context, operator bundles.Operator, version semver.Version, graph bundles.GraphMode,
 ) (*draft, error) {
 	d := &draft{operator: operator, graph: graph, version: version.String()}
-	d.isSingle = r.SingleBundle && !d.isLegacy()
+	d.isSingle = r.SingleBundle && !d.isFlat()
 
 	d.history = r.readFacts(ctx, operator)
 	d.old = d.history[len(d.history)-1]
@@ -152,18 +152,18 @@ func (d *draft) findCSV(where string) error {
 
 // readFacts returns the facts of an operator's bundles, oldest first.
 func (r Request) readFacts(ctx context.Context, operator bundles.Operator) []bundles.Facts {
-	if operator.Name != bundles.LegacyDir {
+	if operator.Name != bundles.FlatDir {
 		return bundles.ReadFacts(r.Files, operator.Bundles)
 	}
 
 	// Any environment's parameters serve to read the names and versions.
 	var parameters map[string]string
 	for _, a := range r.Addons {
-		if a.Legacy {
+		if a.HasFlatBundles {
 			parameters = a.Metadata.BundleParameters
 		}
 	}
-	return bundles.ReadLegacyFacts(r.Files, operator.Bundles, bundles.Templates(ctx, r.Files, parameters))
+	return bundles.ReadFlatFacts(r.Files, operator.Bundles, bundles.Templates(ctx, r.Files, parameters))
 }
 
 // checkVersion fails unless the newest bundle can be read, and version comes after it.

@@ -36,7 +36,7 @@ func (d *draft) placeInGraph() error {
 	}
 
 	// In the other modes, the versions alone give the edges.
-	needsReplaces := d.graph == bundles.Replaces || d.isLegacy()
+	needsReplaces := d.graph == bundles.Replaces || d.isFlat()
 
 	switch {
 	case d.isSingle:

@@ -190,7 +190,7 @@ func (r Request) dependenciesOn(removed []bundles.Facts, bundle bundles.Facts) [
 // leftoversOutside lists the mentions of the old version in package/, which is released
 // with the bundle, and each startingCSV that names a bundle which goes away.
 func (r Request) leftoversOutside(d *draft) []Leftover {
-	if isDependency(d.operator) || d.isLegacy() {
+	if isDependency(d.operator) || d.isFlat() {
 		return nil
 	}
 

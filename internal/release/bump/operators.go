@@ -13,10 +13,10 @@ import (
 // AllOperators stands for every operator of an addon's index.
 const AllOperators = "*"
 
-// chooseOperators returns the operators that the request means. Legacy bundles count
+// chooseOperators returns the operators that the request means. Flat bundles count
 // as an operator named after their folder.
 func (r Request) chooseOperators(layout bundles.Layout) ([]bundles.Operator, error) {
-	all := slices.Concat(layout.Operators, []bundles.Operator{{Name: bundles.LegacyDir, Bundles: layout.Legacy}})
+	all := slices.Concat(layout.Operators, []bundles.Operator{{Name: bundles.FlatDir, Bundles: layout.Flat}})
 	all = slices.DeleteFunc(all, func(o bundles.Operator) bool { return len(o.Bundles) == 0 })
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s has no bundle to start from; bump copies the newest in main/, in bundles/ "+
@@ -30,7 +30,7 @@ func (r Request) chooseOperators(layout bundles.Layout) ([]bundles.Operator, err
 
 	var chosen []bundles.Operator
 	for _, operator := range all {
-		isInIndex := operator.Name != bundles.LegacyDir || len(all) == 1
+		isInIndex := operator.Name != bundles.FlatDir || len(all) == 1
 		if slices.Contains(names, nameOf(operator)) || slices.Contains(names, AllOperators) && isInIndex {
 			chosen = append(chosen, operator)
 		}
@@ -54,9 +54,9 @@ func (r Request) ownOperator(all []bundles.Operator) ([]bundles.Operator, error)
 	}
 
 	// bundles/ may be left over from before the addon had main/.
-	usesLegacy := slices.ContainsFunc(r.Addons, func(a *addon.Addon) bool { return a.Legacy })
+	usesFlat := slices.ContainsFunc(r.Addons, func(a *addon.Addon) bool { return a.HasFlatBundles })
 	own := slices.DeleteFunc(slices.Clone(all), func(o bundles.Operator) bool {
-		return isDependency(o) || o.Name == bundles.LegacyDir && !usesLegacy
+		return isDependency(o) || o.Name == bundles.FlatDir && !usesFlat
 	})
 	if len(own) != 1 {
 		return nil, fmt.Errorf("%s has several operators; choose with --operator: %s", r.Dir, strings.Join(namesOf(all), ", "))
@@ -65,7 +65,7 @@ func (r Request) ownOperator(all []bundles.Operator) ([]bundles.Operator, error)
 }
 
 func isDependency(operator bundles.Operator) bool {
-	return !slices.Contains([]string{"", bundles.MainDir, bundles.LegacyDir}, operator.Name)
+	return !slices.Contains([]string{"", bundles.MainDir, bundles.FlatDir}, operator.Name)
 }
 
 // nameOf returns an operator's folder, from the addon's.

@@ -18,13 +18,13 @@ import (
 // raiseRelease moves the VERSION file along with the addon's own operator. Where the
 // index keeps its version it says so, because an imageset is never overwritten.
 func (r Request) raiseRelease(index bundles.Index, drafts []*draft, result *Result) error {
-	if !slices.ContainsFunc(drafts, func(d *draft) bool { return !d.isLegacy() }) {
+	if !slices.ContainsFunc(drafts, func(d *draft) bool { return !d.isFlat() }) {
 		return nil
 	}
 
 	name := path.Join(r.Dir, bundles.VersionFile)
 	version := drafts[0].version
-	bumpsOwn := slices.ContainsFunc(drafts, func(d *draft) bool { return !isDependency(d.operator) && !d.isLegacy() })
+	bumpsOwn := slices.ContainsFunc(drafts, func(d *draft) bool { return !isDependency(d.operator) && !d.isFlat() })
 
 	switch {
 	case index.Release() == "", bumpsOwn && index.Version == "":
@@ -46,20 +46,20 @@ func (r Request) raiseRelease(index bundles.Index, drafts []*draft, result *Resu
 	return nil
 }
 
-// raiseChannels points the channels of the request's environments at a new legacy bundle.
+// raiseChannels points the channels of the request's environments at a new flat bundle.
 func (r Request) raiseChannels(drafts []*draft, result *Result) error {
-	legacy := slices.IndexFunc(drafts, (*draft).isLegacy)
-	if legacy < 0 && len(r.Environments) > 0 {
-		return errors.New("--environment is for legacy bundles; any other reaches an environment once its index is published")
+	flat := slices.IndexFunc(drafts, (*draft).isFlat)
+	if flat < 0 && len(r.Environments) > 0 {
+		return errors.New("--environment is for flat bundles; any other reaches an environment once its index is published")
 	}
 
 	for _, environment := range slices.Compact(slices.Sorted(slices.Values(r.Environments))) {
 		i := slices.IndexFunc(r.Addons, func(a *addon.Addon) bool { return a.Environment == environment })
-		if i < 0 || !r.Addons[i].Legacy {
-			return fmt.Errorf("%s has no addon.yaml for %q that uses its legacy bundles", r.Dir, environment)
+		if i < 0 || !r.Addons[i].HasFlatBundles {
+			return fmt.Errorf("%s has no addon.yaml for %q that uses its flat bundles", r.Dir, environment)
 		}
 
-		edit, err := r.raiseChannelsOf(r.Addons[i], drafts[legacy])
+		edit, err := r.raiseChannelsOf(r.Addons[i], drafts[flat])
 		if err != nil {
 			return err
 		}

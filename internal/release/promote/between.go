@@ -108,11 +108,11 @@ func (m *mover) moveRelease() error {
 	hasImagesets := pin.Text != ""
 
 	switch {
-	case !m.From.Legacy && m.From.IndexImage() == "":
+	case !m.From.HasFlatBundles && m.From.IndexImage() == "":
 		return fmt.Errorf("%s has no release in %s, so there is nothing to promote", m.From.Folder, m.From.Environment)
-	case m.From.Legacy && !hasIndexImage && !hasImagesets:
+	case m.From.HasFlatBundles && !hasIndexImage && !hasImagesets:
 		return m.moveChannels()
-	case m.From.Legacy || m.To.Legacy:
+	case m.From.HasFlatBundles || m.To.HasFlatBundles:
 		return fmt.Errorf("only one of %s and %s builds its catalog from bundles/, so they cannot share a release; "+
 			"give both the same kind of catalog first", m.From.Path, m.To.Path)
 	case m.From.Release != nil && !hasIndexImage:
@@ -241,7 +241,7 @@ func (m *mover) copyImageset(existing *addon.Imageset) error {
 	return nil
 }
 
-// moveChannels gives each legacy channel that both environments have From's currentCSV.
+// moveChannels gives each flat channel that both environments have From's currentCSV.
 func (m *mover) moveChannels() error {
 	shared := 0
 	for _, source := range m.From.Metadata.Channels {
@@ -264,7 +264,7 @@ func (m *mover) moveChannels() error {
 	if shared == 0 {
 		return fmt.Errorf("%s and %s have no channel in common; set currentCSV by hand", m.From.Path, m.To.Path)
 	}
-	if !m.To.Legacy {
+	if !m.To.HasFlatBundles {
 		return m.metadata.Delete(pinKey)
 	}
 	return nil

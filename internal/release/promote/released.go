@@ -13,7 +13,7 @@ import (
 const releasedHeader = "# Index images that this environment has had, one on a line, for policy.promoteFrom.\n"
 
 // Remember adds to a change that an addon has had its indexImage. Its next release
-// replaces that value, while imagesets and legacy bundles stay and need no such note.
+// replaces that value, while imagesets and flat bundles stay and need no such note.
 func Remember(change *worktree.Change, disk fs.FS, addons *addon.Repository, a *addon.Addon) error {
 	image := a.IndexImage()
 	if image == "" || a.Release != nil || slices.Contains(addons.Released(a.Folder, a.Environment), image) {

@@ -12,7 +12,7 @@ import (
 )
 
 // Copy returns an addon with the files that it has in another environment, but disabled,
-// and without a release unless that is built from legacy bundles. disk is the working tree.
+// and without a release unless that is built from flat bundles. disk is the working tree.
 func Copy(request Request, from *addon.Addon, disk fs.FS) (Result, error) {
 	if err := request.checkPlace(from.ID()); err != nil {
 		return Result{}, err
@@ -59,7 +59,7 @@ func withoutState(from *addon.Addon, content []byte) ([]byte, error) {
 	}
 
 	err = errors.Join(metadata.Set(false, "enabled"), metadata.Delete("syncsetMigration"))
-	if !from.Legacy {
+	if !from.HasFlatBundles {
 		err = errors.Join(err,
 			metadata.SetAfter("indexImage", nil, "addonImageSetVersion"),
 			metadata.Delete("indexImage"),

@@ -12,8 +12,8 @@ import (
 // defaultStages are those of a configuration that lists none.
 var defaultStages = []string{"build", "test", "deploy"}
 
-// legacyDefaults may stand at the top level as well as under `default`.
-var legacyDefaults = []string{"image", "services", "cache", "before_script", "after_script"}
+// topLevelDefaults may stand at the top level as well as under `default`.
+var topLevelDefaults = []string{"image", "services", "cache", "before_script", "after_script"}
 
 // otherKeywords are the remaining top-level keys that are not jobs.
 var otherKeywords = []string{"default", "include", "stages", "variables", "workflow"}
@@ -23,7 +23,7 @@ func (c *Config) Jobs() []string {
 	var names []string
 
 	for key, value := range yamlfile.Pairs(c.root) {
-		isKeyword := slices.Contains(legacyDefaults, key.Value) || slices.Contains(otherKeywords, key.Value)
+		isKeyword := slices.Contains(topLevelDefaults, key.Value) || slices.Contains(otherKeywords, key.Value)
 		if !isKeyword && !strings.HasPrefix(key.Value, ".") && value.Kind == yaml.MappingNode {
 			names = append(names, key.Value)
 		}
@@ -60,7 +60,7 @@ func (c *Config) Inherited(job, keyword string) *yaml.Node {
 	}
 
 	value := c.Get("default", keyword)
-	if value == nil && slices.Contains(legacyDefaults, keyword) {
+	if value == nil && slices.Contains(topLevelDefaults, keyword) {
 		value = c.Get(keyword)
 	}
 	if len(items(value)) == 0 {

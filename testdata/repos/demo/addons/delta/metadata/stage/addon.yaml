@@ -1,6 +1,6 @@
 id: delta
 name: Delta
-description: Still has legacy bundles.
+description: Still has flat bundles.
 label: api.openshift.com/addon-delta
 enabled: true
 icon: iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAIAAAD91JpzAAAAEElEQVR42mOQS9sCRAwQCgAf1gThrHUL5QAAAABJRU5ErkJggg==

@@ -14,8 +14,8 @@ import (
 
 const alertsTemplate = "a/bundles/2.0.0/alerts.yaml.j2"
 
-// legacyFiles returns three legacy bundles, each of which replaces the one before.
-func legacyFiles() Files {
+// flatFiles returns three flat bundles, each of which replaces the one before.
+func flatFiles() Files {
 	const alerts = `apiVersion: v1
 kind: ConfigMap
 metadata: {name: alerts}
@@ -31,10 +31,10 @@ data:
 	}
 }
 
-// legacyOf loads the legacy bundles of the addon a. Each channel is given with the
+// flatOf loads the flat bundles of the addon a. Each channel is given with the
 // version of its currentCSV, such as "stable=1.0.0".
-func legacyOf(t *testing.T, files Files, channels ...string) bundles.Legacy {
-	legacy := bundles.Legacy{
+func flatOf(t *testing.T, files Files, channels ...string) bundles.Flat {
+	flat := bundles.Flat{
 		Environment:    "stage",
 		Metadata:       yamlfile.Origin{Path: "addon.yaml"},
 		Repository:     "images.example/oak",
@@ -43,23 +43,23 @@ func legacyOf(t *testing.T, files Files, channels ...string) bundles.Legacy {
 	}
 	for _, channel := range channels {
 		name, version, _ := strings.Cut(channel, "=")
-		legacy.Channels = append(legacy.Channels, bundles.Channel{Name: name, CurrentCSV: "oak.v" + version})
+		flat.Channels = append(flat.Channels, bundles.Channel{Name: name, CurrentCSV: "oak.v" + version})
 	}
 
 	snap := files.Snapshot(t)
 	expand := bundles.Templates(t.Context(), snap, map[string]string{"address": "team@example.com"})
-	legacy.Load(snap, bundles.Discover(snap, "a").Legacy, expand)
-	return legacy
+	flat.Load(snap, bundles.Discover(snap, "a").Flat, expand)
+	return flat
 }
 
-func TestALegacyCatalogEmbedsWhatItsChannelsReach(t *testing.T) {
+func TestAFlatCatalogEmbedsWhatItsChannelsReach(t *testing.T) {
 	registry := startRegistry(t)
-	legacy := legacyOf(t, legacyFiles(), "stable=1.0.0", "fast=2.0.0")
-	legacy.Repository = registry.Host + "/oak"
-	legacy.Base = registry.base
+	flat := flatOf(t, flatFiles(), "stable=1.0.0", "fast=2.0.0")
+	flat.Repository = registry.Host + "/oak"
+	flat.Base = registry.base
 	job := newApplyJob(t)
 
-	require.NoError(t, job.LegacyIndex(t.Context(), legacy))
+	require.NoError(t, job.FlatIndex(t.Context(), flat))
 
 	assert.Empty(t, job.Findings)
 	wantChannels := map[string][]string{
@@ -74,31 +74,31 @@ func TestALegacyCatalogEmbedsWhatItsChannelsReach(t *testing.T) {
 	assert.Contains(t, strings.Join(embedded[1].Objects, ""), `"to":"team@example.com"`)
 
 	assert.Equal(t, images.Pushed, lastImage(job).State)
-	pull(t, legacy.Image())
+	pull(t, flat.Image())
 }
 
-func TestALegacyIndexThatCannotBePublishedFailsARelease(t *testing.T) {
-	legacy := legacyOf(t, legacyFiles(), "stable=1.0.0")
+func TestAFlatIndexThatCannotBePublishedFailsARelease(t *testing.T) {
+	flat := flatOf(t, flatFiles(), "stable=1.0.0")
 
-	err := newApplyJob(t).LegacyIndex(t.Context(), legacy)
+	err := newApplyJob(t).FlatIndex(t.Context(), flat)
 
 	assert.ErrorContains(t, err, "set indexBaseImage")
 }
 
-func TestASkipRangeLeavesNoLegacyBundleStranded(t *testing.T) {
+func TestASkipRangeLeavesNoFlatBundleStranded(t *testing.T) {
 	newest := Bundle{Package: "oak", Version: "3.0.0", SkipRange: "<3.0.0"}
-	files := legacyFiles().With(Files{"a/bundles/3.0.0/csv.yaml": newest.CSV()})
+	files := flatFiles().With(Files{"a/bundles/3.0.0/csv.yaml": newest.CSV()})
 	job := newJob(t)
 
-	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=3.0.0")))
+	require.NoError(t, job.FlatIndex(t.Context(), flatOf(t, files, "stable=3.0.0")))
 
 	assert.Empty(t, job.Findings)
 	assert.Len(t, catalogOf(t, job).Bundles, 1)
 }
 
-func TestLegacyFindings(t *testing.T) {
+func TestFlatFindings(t *testing.T) {
 	const middleCSV = "a/bundles/2.0.0/csv.yaml"
-	valid := legacyFiles()
+	valid := flatFiles()
 	invalidMiddleCSV := valid.Edit(t, middleCSV, "supported: true", "supported: false")
 
 	tests := []struct {
@@ -153,7 +153,7 @@ func TestLegacyFindings(t *testing.T) {
 			name:     "a stray file",
 			files:    valid.With(Files{"a/bundles/1.0.0/notes.txt": ""}),
 			channels: []string{"stable=3.0.0"},
-			want:     `notes.txt:1: a legacy bundle holds only`,
+			want:     `notes.txt:1: a flat bundle holds only`,
 		},
 		{
 			name:     "an invalid currentCSV",
@@ -183,10 +183,10 @@ func TestLegacyFindings(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			legacy := legacyOf(t, test.files, test.channels...)
+			flat := flatOf(t, test.files, test.channels...)
 			job := newJob(t)
 
-			require.NoError(t, job.LegacyIndex(t.Context(), legacy))
+			require.NoError(t, job.FlatIndex(t.Context(), flat))
 
 			require.Len(t, job.Findings, 1, "%s", job.Findings)
 			assert.Regexp(t, test.want, job.Findings.String())
@@ -195,31 +195,31 @@ func TestLegacyFindings(t *testing.T) {
 	}
 }
 
-func TestAFaultyLegacyReleaseIsLeftOutUnlessItIsCurrent(t *testing.T) {
+func TestAFaultyFlatReleaseIsLeftOutUnlessItIsCurrent(t *testing.T) {
 	faulty := Bundle{Package: "oak", Version: "1.0.0", SkipRange: "<v1"}
-	files := legacyFiles().With(Files{"a/bundles/1.0.0/csv.yaml": faulty.CSV()})
+	files := flatFiles().With(Files{"a/bundles/1.0.0/csv.yaml": faulty.CSV()})
 
 	job := newJob(t)
-	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=2.0.0")))
+	require.NoError(t, job.FlatIndex(t.Context(), flatOf(t, files, "stable=2.0.0")))
 
 	assert.False(t, job.Findings.Failed(), "%s", job.Findings)
 	assert.Contains(t, job.Findings.String(), "a/bundles/1.0.0 is left out of the index")
 	assert.Equal(t, []string{"2.0.0 replaces=1.0.0"}, channelsOf(t, job)["stable"])
 
 	job = newJob(t)
-	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=1.0.0")))
+	require.NoError(t, job.FlatIndex(t.Context(), flatOf(t, files, "stable=1.0.0")))
 
 	assert.True(t, job.Findings.Failed())
 	assert.Empty(t, job.Images)
 }
 
-func TestALegacyUpgradeBySkipRangeIsChecked(t *testing.T) {
+func TestAFlatUpgradeBySkipRangeIsChecked(t *testing.T) {
 	newest := Bundle{Package: "oak", Version: "3.0.0", SkipRange: "<3.0.0"}
-	files := legacyFiles().With(Files{"a/bundles/3.0.0/csv.yaml": newest.CSV()}).
+	files := flatFiles().With(Files{"a/bundles/3.0.0/csv.yaml": newest.CSV()}).
 		Edit(t, "a/bundles/3.0.0/csv.yaml", "\n                name: oak\n", "\n                app: oak\n")
 	job := newJob(t)
 
-	require.NoError(t, job.LegacyIndex(t.Context(), legacyOf(t, files, "stable=3.0.0")))
+	require.NoError(t, job.FlatIndex(t.Context(), flatOf(t, files, "stable=3.0.0")))
 
 	assert.Contains(t, job.Findings.Errors().String(), "since oak.v2.0.0, the Deployment oak changes its selector")
 }

@@ -15,10 +15,10 @@ type Channel struct {
 	CurrentCSV string `json:"currentCSV"`
 }
 
-// Legacy is everything that goes into the index of an addon's legacy bundles in
+// Flat is everything that goes into the index of an addon's flat bundles in
 // one environment. The caller fills in what addon.yaml and the configuration
 // say, and calls Load.
-type Legacy struct {
+type Flat struct {
 	Environment string `json:"environment"`
 	// Metadata locates the fields of addon.yaml.
 	Metadata       yamlfile.Origin `json:"metadata"`
@@ -33,9 +33,9 @@ type Legacy struct {
 	Problems yamlfile.Problems `json:"problems"`
 }
 
-// Load adds the bundles in folders, such as Layout.Legacy. It reads and expands
+// Load adds the bundles in folders, such as Layout.Flat. It reads and expands
 // their templates, and no other file.
-func (l *Legacy) Load(snap *snapshot.Snapshot, folders []string, expand Expand) {
+func (l *Flat) Load(snap *snapshot.Snapshot, folders []string, expand Expand) {
 	for _, dir := range folders {
 		source := Source{
 			Files:     inputFiles(snap, dir),
@@ -61,7 +61,7 @@ func (l *Legacy) Load(snap *snapshot.Snapshot, folders []string, expand Expand) 
 
 // Image names the index's image: <quayRepo>:<environment>-<hash>. The hash covers
 // the expanded files, the package, the channels and the base image.
-func (l Legacy) Image() string {
+func (l Flat) Image() string {
 	channels := slices.Clone(l.Channels)
 	slices.SortStableFunc(channels, func(a, b Channel) int { return strings.Compare(a.Name, b.Name) })
 

@@ -150,8 +150,8 @@ func (r reviewer) gatingJobs() []string {
 	})
 }
 
-// mergeGate looks at which of the project's jobs are in a merge request's pipeline.
-func (r reviewer) mergeGate() Concern {
+// mergeCheck looks at which of the project's jobs are in a merge request's pipeline.
+func (r reviewer) mergeCheck() Concern {
 	leftOut := r.leftOutJobs()
 
 	drawnIn := r.drawnInJobs()

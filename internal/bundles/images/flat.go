@@ -14,50 +14,50 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-var errIncomplete = errors.New("a legacy bundle cannot be read in full, and its catalog would lack manifests")
+var errIncomplete = errors.New("a flat bundle cannot be read in full, and its catalog would lack manifests")
 
-// LegacyIndex builds the index of one environment, whose catalog embeds the
+// FlatIndex builds the index of one environment, whose catalog embeds the
 // bundles. With Apply it either publishes the index or fails, since the addon's
 // render names that image. The one exception is an offline run of a site that has
 // set no base image, which only builds it.
-func (j *Job) LegacyIndex(ctx context.Context, legacy bundles.Legacy) error {
-	c, err := j.buildLegacyCatalog(ctx, legacy)
+func (j *Job) FlatIndex(ctx context.Context, flat bundles.Flat) error {
+	c, err := j.buildFlatCatalog(ctx, flat)
 	if c == nil {
 		return err
 	}
 
-	offlineWithoutBase := j.Offline && legacy.Base == ""
+	offlineWithoutBase := j.Offline && flat.Base == ""
 	publishing := j.Apply && !offlineWithoutBase && !j.Findings.Failed()
-	base, err := j.loadBaseImage(ctx, legacy.Base, publishing)
+	base, err := j.loadBaseImage(ctx, flat.Base, publishing)
 	if err != nil {
 		return err
 	}
 
-	names, err := j.writeCatalog(*c, legacy.Metadata.Path, versions.OpenShift{})
+	names, err := j.writeCatalog(*c, flat.Metadata.Path, versions.OpenShift{})
 	if err != nil {
 		return err
 	}
-	image, err := j.buildIndexImage(legacy.Image(), base, names)
+	image, err := j.buildIndexImage(flat.Image(), base, names)
 	if err != nil {
 		return err
 	}
 	return j.saveAndPublish(ctx, image, publishing && !j.Findings.Failed())
 }
 
-// buildLegacyCatalog reads and validates the bundles, arranges them into a catalog,
+// buildFlatCatalog reads and validates the bundles, arranges them into a catalog,
 // and reports the findings. It returns nil if there is no complete catalog that opm
 // would serve. The target has then failed, by a finding or by the error.
-func (j *Job) buildLegacyCatalog(ctx context.Context, legacy bundles.Legacy) (*fbc.Catalog, error) {
-	all, err := j.Library.ReadAll(ctx, legacy.Bundles, legacy.Package)
+func (j *Job) buildFlatCatalog(ctx context.Context, flat bundles.Flat) (*fbc.Catalog, error) {
+	all, err := j.Library.ReadAll(ctx, flat.Bundles, flat.Package)
 	if err != nil {
 		return nil, err
 	}
-	if problems := readProblems(legacy, all); len(problems) > 0 {
+	if problems := readProblems(flat, all); len(problems) > 0 {
 		return nil, j.reportFatal(problems, errIncomplete)
 	}
 
-	// Legacy bundles have no targets of their own, so the index validates them.
-	members := j.legacyMembers(all, legacy.Channels)
+	// Flat bundles have no targets of their own, so the index validates them.
+	members := j.flatMembers(all, flat.Channels)
 	for _, m := range members {
 		j.reportOf(m.standing, j.checkBundle(ctx, m.bundle))
 	}
@@ -67,7 +67,7 @@ func (j *Job) buildLegacyCatalog(ctx context.Context, legacy bundles.Legacy) (*f
 		return nil, j.reportFatal(fatal, errLeftOut)
 	}
 
-	arranged, findings := catalog.NewLegacy(accepted, legacy)
+	arranged, findings := catalog.NewFlat(accepted, flat)
 	if arranged == nil {
 		return nil, j.reportFatal(findings, errNoBundles)
 	}
@@ -103,9 +103,9 @@ func upgradesByRange(held, all []*inspect.Bundle) []catalog.Upgrade {
 	return upgrades
 }
 
-// legacyMembers gates each channel's currentCSV. A run does not know which legacy bundles have
+// flatMembers enforces each channel's currentCSV. A run does not know which flat bundles have
 // changed, so in a run of a change it takes those that are older than a currentCSV for history.
-func (j *Job) legacyMembers(all []*inspect.Bundle, channels []bundles.Channel) []member {
+func (j *Job) flatMembers(all []*inspect.Bundle, channels []bundles.Channel) []member {
 	members := make([]member, len(all))
 	for i, bundle := range all {
 		isCurrent := isCurrentCSV(bundle.Name, channels)
@@ -113,7 +113,7 @@ func (j *Job) legacyMembers(all []*inspect.Bundle, channels []bundles.Channel) [
 			return isCurrentCSV(other.Name, channels) && inspect.Compare(bundle, other) < 0
 		})
 
-		members[i] = member{bundle: bundle, standing: standing{isGated: isCurrent, isChanged: j.Changed == nil || !isHistory}}
+		members[i] = member{bundle: bundle, standing: standing{isEnforced: isCurrent, isChanged: j.Changed == nil || !isHistory}}
 	}
 	return members
 }
@@ -127,7 +127,7 @@ func (j *Job) withoutRefused(members []member) (accepted []*inspect.Bundle, fata
 		switch {
 		case len(faults) == 0:
 			accepted = append(accepted, m.bundle)
-		case m.isGated:
+		case m.isEnforced:
 			fatal = append(fatal, faults...)
 		default:
 			j.report(refusedWarning(m.bundle, faults[0]))
@@ -149,9 +149,9 @@ func isCurrentCSV(name string, channels []bundles.Channel) bool {
 // readProblems lists the errors, in any bundle, that would make the catalog differ
 // from the files: a template that does not expand, a file that cannot be read or
 // parsed, a wrong layout, and whatever makes a bundle unusable.
-func readProblems(legacy bundles.Legacy, all []*inspect.Bundle) finding.List {
-	if len(legacy.Problems) > 0 {
-		return finding.List(legacy.Problems)
+func readProblems(flat bundles.Flat, all []*inspect.Bundle) finding.List {
+	if len(flat.Problems) > 0 {
+		return finding.List(flat.Problems)
 	}
 
 	var problems finding.List

@@ -15,23 +15,23 @@ import (
 	"scoper/internal/graph/load"
 )
 
-func legacyIndexTargets(t *load.Tree, folder string) []graph.Target {
+func flatIndexTargets(t *load.Tree, folder string) []graph.Target {
 	var targets []graph.Target
 
 	for _, a := range t.AddonsOf(folder) {
-		if !a.Legacy {
+		if !a.HasFlatBundles {
 			continue
 		}
 
 		settings := loadImageSettings(t, folder, a.Environment, bundles.Rules())
-		settings.Policy.SingleBundle = false // legacy channels are built on replaces
+		settings.Policy.SingleBundle = false // flat channels are built on replaces
 
 		targets = append(targets, graph.Target{
 			ID:          graph.NewID(Index, folder, a.Environment),
 			Addon:       folder,
 			Environment: a.Environment,
-			Inputs: legacyIndexInputs{
-				Index:         loadLegacyIndex(t, a),
+			Inputs: flatIndexInputs{
+				Index:         loadFlatIndex(t, a),
 				Parameters:    a.Metadata.BundleParameters,
 				imageSettings: settings,
 				addon:         a,
@@ -42,9 +42,9 @@ func legacyIndexTargets(t *load.Tree, folder string) []graph.Target {
 	return targets
 }
 
-// legacyIndexInputs is the index of one environment, for an addon with legacy bundles.
-type legacyIndexInputs struct {
-	Index      legacyIndex       `json:"index"`
+// flatIndexInputs is the index of one environment, for an addon with flat bundles.
+type flatIndexInputs struct {
+	Index      flatIndex         `json:"index"`
 	Parameters map[string]string `json:"bundleParameters,omitempty"`
 	imageSettings
 
@@ -52,11 +52,11 @@ type legacyIndexInputs struct {
 	addon *addon.Addon
 }
 
-func (in legacyIndexInputs) Sources() []graph.Source {
+func (in flatIndexInputs) Sources() []graph.Source {
 	return append(in.settingSources(), in.Index.sources()...)
 }
 
-func (in legacyIndexInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome, error) {
+func (in flatIndexInputs) Perform(ctx context.Context, w *graph.Work) (graph.Outcome, error) {
 	if in.Index.Unparsed != "" {
 		outcome := graph.Outcome{Findings: finding.List(in.Index.Problems).Sorted()}
 
@@ -64,16 +64,16 @@ func (in legacyIndexInputs) Perform(ctx context.Context, w *graph.Work) (graph.O
 	}
 
 	job := in.imageJob(w, "")
-	err := job.LegacyIndex(ctx, in.Index.Legacy)
-	job.WarnIfPrivate(ctx, func() []images.Puller { return pullersOfLegacyIndex(in.addon) })
+	err := job.FlatIndex(ctx, in.Index.Flat)
+	job.WarnIfPrivate(ctx, func() []images.Puller { return pullersOfFlatIndex(in.addon) })
 
 	return imageOutcome(job, err), err
 }
 
-// legacyIndex is the content of a legacy addon's index. Its render reads it too,
+// flatIndex is the content of the index of flat bundles. Its render reads it too,
 // because the content gives the image's tag.
-type legacyIndex struct {
-	bundles.Legacy
+type flatIndex struct {
+	bundles.Flat
 	// Unparsed is addon.yaml's. Nothing can be built while it is set.
 	Unparsed string `json:"unparsed,omitempty"`
 
@@ -81,8 +81,8 @@ type legacyIndex struct {
 	config     yamlfile.Origin
 }
 
-// legacyIndexFields are the keys of addon.yaml that a legacy index reads.
-type legacyIndexFields struct {
+// flatIndexFields are the keys of addon.yaml that a flat index reads.
+type flatIndexFields struct {
 	QuayRepo       string            `json:"quayRepo"`
 	OperatorName   string            `json:"operatorName"`
 	DefaultChannel string            `json:"defaultChannel"`
@@ -90,15 +90,15 @@ type legacyIndexFields struct {
 	Parameters     map[string]string `json:"bundleParameters"`
 }
 
-// loadLegacyIndex returns the index of an addon for which Legacy is true.
-func loadLegacyIndex(t *load.Tree, a *addon.Addon) legacyIndex {
-	type legacyIndexKey struct{ folder, environment string }
+// loadFlatIndex returns the index of an addon for which Flat is true.
+func loadFlatIndex(t *load.Tree, a *addon.Addon) flatIndex {
+	type flatIndexKey struct{ folder, environment string }
 
-	return load.Cached(t, legacyIndexKey{a.Folder, a.Environment}, func() legacyIndex {
+	return load.Cached(t, flatIndexKey{a.Folder, a.Environment}, func() flatIndex {
 		layout := layoutOf(t, a.Folder)
-		metadataProblems := problemsOfKeys(a.File, yamlfile.Keys[legacyIndexFields]())
+		metadataProblems := problemsOfKeys(a.File, yamlfile.Keys[flatIndexFields]())
 
-		index := bundles.Legacy{
+		index := bundles.Flat{
 			Environment:    a.Environment,
 			Metadata:       a.Origin,
 			Repository:     a.Metadata.QuayRepo,
@@ -110,10 +110,10 @@ func loadLegacyIndex(t *load.Tree, a *addon.Addon) legacyIndex {
 		for _, channel := range a.Metadata.Channels {
 			index.Channels = append(index.Channels, bundles.Channel(channel))
 		}
-		index.Load(t.Files, layout.Legacy, bundles.Templates(t.Context(), t.Files, a.Metadata.BundleParameters))
+		index.Load(t.Files, layout.Flat, bundles.Templates(t.Context(), t.Files, a.Metadata.BundleParameters))
 
-		return legacyIndex{
-			Legacy:     index,
+		return flatIndex{
+			Flat:       index,
 			Unparsed:   a.Unparsed,
 			parameters: a.Metadata.BundleParameters,
 			config:     t.Config.Origin,
@@ -121,15 +121,15 @@ func loadLegacyIndex(t *load.Tree, a *addon.Addon) legacyIndex {
 	})
 }
 
-func (x legacyIndex) sources() []graph.Source {
-	metadata := fromFile(addon.File{Origin: x.Metadata, Unparsed: x.Unparsed}, legacyIndexFields{
+func (x flatIndex) sources() []graph.Source {
+	metadata := fromFile(addon.File{Origin: x.Metadata, Unparsed: x.Unparsed}, flatIndexFields{
 		QuayRepo:       x.Repository,
 		OperatorName:   x.Package,
 		DefaultChannel: x.DefaultChannel,
 		Channels:       x.Channels,
 		Parameters:     x.parameters,
 	})
-	metadata.Role = "legacy index"
+	metadata.Role = "flat index"
 
 	sources := append(graph.FromProblems(x.Problems),
 		metadata,

@@ -12,24 +12,24 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// NewLegacy is Arrange for legacy bundles, whose channels are listed in addon.yaml.
+// NewFlat is Arrange for flat bundles, whose channels are listed in addon.yaml.
 // A channel holds its currentCSV and all that this replaces or skips, directly or
 // not. A bundle in no channel is not released in this environment, and stays out.
 //
 // The catalog is nil if addon.yaml lists its channels wrongly. Otherwise the
 // findings are about stranded bundles.
-func NewLegacy(usable []*inspect.Bundle, legacy bundles.Legacy) (Catalog, finding.List) {
+func NewFlat(usable []*inspect.Bundle, flat bundles.Flat) (Catalog, finding.List) {
 	pkg := &Package{
-		Name:           legacy.Package,
-		DefaultChannel: legacy.DefaultChannel,
+		Name:           flat.Package,
+		DefaultChannel: flat.DefaultChannel,
 		Bundles:        sortedByVersion(usable),
 	}
-	if findings := checkLegacyChannels(pkg, legacy); len(findings) > 0 {
+	if findings := checkFlatChannels(pkg, flat); len(findings) > 0 {
 		return nil, findings
 	}
 
 	released := map[string]bool{}
-	for _, channel := range legacy.Channels {
+	for _, channel := range flat.Channels {
 		members := bundleSet{}
 		pkg.addWithPredecessors(members, channel.CurrentCSV)
 		for member := range members {
@@ -48,7 +48,7 @@ func NewLegacy(usable []*inspect.Bundle, legacy bundles.Legacy) (Catalog, findin
 	var findings finding.List
 	for _, bundle := range usable {
 		if !released[bundle.Name] {
-			findings = append(findings, pkg.checkUnreleased(bundle, legacy.Environment)...)
+			findings = append(findings, pkg.checkUnreleased(bundle, flat.Environment)...)
 		}
 	}
 	return Catalog{pkg}, findings
@@ -92,13 +92,13 @@ func (p *Package) addWithPredecessors(members bundleSet, name string) {
 	p.addWithPredecessors(members, bundle.Replaces)
 }
 
-// checkLegacyChannels checks the channels of addon.yaml: there is at least one,
+// checkFlatChannels checks the channels of addon.yaml: there is at least one,
 // each is listed once and names a bundle of pkg, and the default is among them.
-func checkLegacyChannels(pkg *Package, legacy bundles.Legacy) finding.List {
-	addonYAML := legacy.Metadata
-	if len(legacy.Channels) == 0 {
+func checkFlatChannels(pkg *Package, flat bundles.Flat) finding.List {
+	addonYAML := flat.Metadata
+	if len(flat.Channels) == 0 {
 		return finding.List{addonYAML.Errorf(bundles.RuleIndex, "channels",
-			"an addon with legacy bundles needs channels; list each with its name and currentCSV")}
+			"an addon with flat bundles needs channels; list each with its name and currentCSV")}
 	}
 
 	var bundleNames []string
@@ -108,7 +108,7 @@ func checkLegacyChannels(pkg *Package, legacy bundles.Legacy) finding.List {
 
 	var findings finding.List
 	listed := map[string]bool{}
-	for i, channel := range legacy.Channels {
+	for i, channel := range flat.Channels {
 		field := yamlfile.Item("channels", i)
 		if listed[channel.Name] {
 			findings = append(findings, addonYAML.Errorf(bundles.RuleIndex, field+".name",
@@ -124,10 +124,10 @@ func checkLegacyChannels(pkg *Package, legacy bundles.Legacy) finding.List {
 		}
 	}
 
-	if !listed[legacy.DefaultChannel] {
+	if !listed[flat.DefaultChannel] {
 		findings = append(findings, addonYAML.Errorf(bundles.RuleIndex, "defaultChannel",
 			"the default channel %s is not among channels; add it there, or name another",
-			legacy.DefaultChannel))
+			flat.DefaultChannel))
 	}
 	return findings
 }

@@ -8,9 +8,9 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-// Gate is the safety check before a set is deleted. It is open when deleting the
+// SafetyCheck comes before a set is deleted. It passes when deleting the
 // set would make Hive delete nothing on any cluster.
-type Gate struct {
+type SafetyCheck struct {
 	Session *rollout.Session
 	// Set is the version to delete, as the shard returned it.
 	Set hive.SyncSet
@@ -18,22 +18,22 @@ type Gate struct {
 	Exempt Exemption
 }
 
-// Exemption lets a selected cluster pass the gate without the set's present
+// Exemption lets a selected cluster pass the safety check without the set's present
 // generation. It is not asked about a cluster where Hive has something to delete.
 type Exemption func(hive.SyncSet, hive.Cluster) bool
 
-// Check returns the clusters if the gate is open, and otherwise refuses.
-func (g Gate) Check(ctx context.Context) ([]hive.Cluster, error) {
-	_, clusters, err := g.check(ctx, g.Session.Clusters)
+// Check returns the clusters if the safety check passes, and otherwise refuses.
+func (sc SafetyCheck) Check(ctx context.Context) ([]hive.Cluster, error) {
+	_, clusters, err := sc.check(ctx, sc.Session.Clusters)
 	return clusters, err
 }
 
-// Delete checks the gate on a new reading of the shard, and deletes just the version
+// Delete repeats the check on a new reading of the shard, and deletes just the version
 // of the set that passed. It refuses until that is gone.
-func (g Gate) Delete(ctx context.Context) error {
-	s := g.Session
+func (sc SafetyCheck) Delete(ctx context.Context) error {
+	s := sc.Session
 
-	live, _, err := g.check(ctx, s.FreshClusters)
+	live, _, err := sc.check(ctx, s.FreshClusters)
 	if err != nil {
 		return err
 	}
@@ -58,18 +58,18 @@ func RefuseWhileDeleting(set hive.SyncSet) error {
 		set.Ref(), set.GetFinalizers())
 }
 
-// check reads the set, and then the clusters. It returns both if the gate is open, and
+// check reads the set, and then the clusters. It returns both if the safety check passes, and
 // otherwise refuses.
-func (g Gate) check(
+func (sc SafetyCheck) check(
 	ctx context.Context, readClusters func(context.Context) ([]hive.Cluster, error),
 ) (hive.SyncSet, []hive.Cluster, error) {
-	live, err := hive.GetSet(ctx, g.Session.Hive, g.Set.GetName())
+	live, err := hive.GetSet(ctx, sc.Session.Hive, sc.Set.GetName())
 	if err != nil {
 		return hive.SyncSet{}, nil, err
 	}
-	if live == nil || !rollout.VersionOf(g.Set).Matches(*live) {
+	if live == nil || !rollout.VersionOf(sc.Set).Matches(*live) {
 		return hive.SyncSet{}, nil, rollout.Refuse(rollout.Drifted,
-			"%s has changed under this job: something else writes it", g.Set.Ref())
+			"%s has changed under this job: something else writes it", sc.Set.Ref())
 	}
 
 	clusters, err := readClusters(ctx)
@@ -77,7 +77,7 @@ func (g Gate) check(
 		return hive.SyncSet{}, nil, err
 	}
 
-	obstacles, err := Obstacles(*live, clusters, g.Exempt)
+	obstacles, err := Obstacles(*live, clusters, sc.Exempt)
 	if err != nil {
 		return hive.SyncSet{}, nil, err
 	}
@@ -89,7 +89,7 @@ func (g Gate) check(
 	return *live, clusters, nil
 }
 
-// Obstacles names, with the cause, each cluster that keeps the gate closed for a
+// Obstacles names, with the cause, each cluster that fails the safety check for a
 // set. It refuses a set that is not in Upsert.
 //
 // Hive deletes what a cluster's ClusterSync lists under the set's name, whatever
@@ -116,7 +116,7 @@ func Obstacles(set hive.SyncSet, clusters []hive.Cluster, exempt Exemption) ([]s
 	return obstacles, nil
 }
 
-// obstacleOn says why one cluster keeps the gate closed, or "" if it does not.
+// obstacleOn says why one cluster fails the safety check, or "" if it does not.
 func obstacleOn(cluster hive.Cluster, set hive.SyncSet, selected bool, exempt Exemption) string {
 	if cluster.Deleting {
 		return ""
