@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unique"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -24,6 +25,9 @@ type Addon struct {
 	HasFlatBundles bool `json:"legacy,omitempty"`
 	// Extras are the files of extraResources, in the order of that list.
 	Extras []Extra `json:"extras,omitempty"`
+
+	// icon keeps Metadata.Icon available to the addons that have the same.
+	icon unique.Handle[string]
 }
 
 // ID returns the addon's id. If that cannot be read, the folder's name is the best guess.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"unique"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -45,7 +46,11 @@ func (r *Repository) load(folder, environment string) *Addon {
 	}
 
 	// Long icons are wrapped in all of YAML's ways, which leave different white space.
-	a.Metadata.Icon = strings.Join(strings.Fields(a.Metadata.Icon), "")
+	icon := strings.Join(strings.Fields(a.Metadata.Icon), "")
+
+	// The icon is most of an addon's memory, and the same in each of its environments.
+	a.icon = unique.Make(icon)
+	a.Metadata.Icon = a.icon.Value()
 
 	a.report(checkRequirementData(a.Origin, "", root)...)
 	a.checkStackResources()

@@ -152,22 +152,22 @@ func (r *Repository) metadataPath(folder, environment string) string {
 	return ""
 }
 
-// MayMention reports, without parsing, whether a folder could have or require
-// one of the ids in one of the environments.
-func (r *Repository) MayMention(folder string, environments, ids []string) bool {
-	// An addon whose id cannot be read goes by its folder's name.
-	if slices.Contains(ids, folder) {
-		return true
+// MayMention returns, without parsing, those of the folders that could have or require
+// one of the ids in one of the environments. The folders must be in order.
+func (r *Repository) MayMention(folders, environments, ids []string) []string {
+	var paths []string
+	for _, folder := range folders {
+		paths = append(paths, r.metadataAndImagesets(folder, environments)...)
 	}
+	found := r.foldersMentioning(paths, ids)
 
-	return r.files.AnyFile(r.metadataAndImagesets(folder, environments), func(content []byte) bool {
-		for _, id := range ids {
-			if yamlfile.MayContain(content, id) {
-				return true
-			}
+	// An addon whose id cannot be read goes by its folder's name.
+	for _, id := range ids {
+		if _, isFolder := slices.BinarySearch(folders, id); isFolder {
+			found = append(found, id)
 		}
-		return false
-	})
+	}
+	return found
 }
 
 // MetadataMayMention returns, without parsing, those of the folders whose addon.yaml in
@@ -180,12 +180,13 @@ func (r *Repository) MetadataMayMention(folders []string, environment string, wo
 		}
 	}
 
-	matching := r.files.FilesWhere(paths, func(content []byte) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return yamlfile.MayContain(content, word) })
-	})
+	return r.foldersMentioning(paths, words)
+}
 
+// foldersMentioning returns the folder of each file that could hold one of the words.
+func (r *Repository) foldersMentioning(paths, words []string) []string {
 	var found []string
-	for _, name := range matching {
+	for _, name := range r.files.FilesWhere(paths, yamlfile.NewSearch(words).MayMatch) {
 		found = append(found, r.FolderOf(name))
 	}
 	return found

@@ -20,14 +20,18 @@ func assess(targets []Selected, head *load.Tree) graph.Impact {
 	}
 
 	var impact graph.Impact
+	isSaid := map[string]bool{}
+
 	for _, finder := range head.Finders {
 		if kind := finder.Kind; kind.Assess != nil {
 			more := kind.Assess(changesByKind[kind.Name], head.Config)
 
 			// Two kinds that read the same files may find the same hazard.
-			more.Hazards = slices.DeleteFunc(more.Hazards, func(hazard graph.Hazard) bool {
-				return slices.ContainsFunc(impact.Hazards, func(said graph.Hazard) bool { return said.Message == hazard.Message })
-			})
+			more.Hazards = slices.DeleteFunc(more.Hazards, func(hazard graph.Hazard) bool { return isSaid[hazard.Message] })
+			for _, hazard := range more.Hazards {
+				isSaid[hazard.Message] = true
+			}
+
 			impact = mergeImpacts(impact, more)
 		}
 	}

@@ -125,16 +125,9 @@ func offerReaders(base, head *load.Tree, touched []string) []string {
 		return nil
 	}
 
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
+	slices.Sort(environments)
 
-	return load.InParallel(head.Folders(), func(folder string) []string {
-		if !head.Addons.MayMention(folder, environments, ids) {
-			return nil
-		}
-
-		return []string{folder}
-	})
+	return head.Addons.MayMention(head.Folders(), slices.Compact(environments), ids)
 }
 
 // offeredRefs lists the addons about which the folders in the tree's scope offer anything.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -98,14 +99,18 @@ func ignoredChanges(before, after RenderInputs) []addonform.Ignored {
 // renderHazards compares whole environments, because an object may move from
 // one render to another, as all do when a folder is renamed.
 func renderHazards(changes []graph.Change, head *config.Config) []graph.Hazard {
-	objectsOnHead := map[string][]unstructured.Unstructured{} // by environment
 	rendersOnHead := map[addonRef]*graph.Target{}
+	objectsOnHead := map[string]func() render.ByIdentity{} // by environment
 
 	for _, change := range changes {
 		if after := change.After; after != nil {
-			objects, _ := renderOf(after).Objects() // a blocked render keeps nothing alive
-			objectsOnHead[after.Environment] = append(objectsOnHead[after.Environment], objects...)
 			rendersOnHead[refOf(after)] = after
+		}
+
+		if before := change.Before; before != nil && objectsOnHead[before.Environment] == nil {
+			objectsOnHead[before.Environment] = sync.OnceValue(func() render.ByIdentity {
+				return objectsAfter(changes, before.Environment)
+			})
 		}
 	}
 
@@ -124,21 +129,35 @@ func renderHazards(changes []graph.Change, head *config.Config) []graph.Hazard {
 	return hazards
 }
 
-// hazardsOfRender returns the hazards of a render that the base has. elsewhere is
+// objectsAfter returns what the changed renders of an environment hold on head.
+func objectsAfter(changes []graph.Change, environment string) render.ByIdentity {
+	all := render.ByIdentity{}
+
+	for _, change := range changes {
+		if change.After != nil && change.After.Environment == environment {
+			objects, _ := renderOf(change.After).Objects() // a blocked render keeps nothing alive
+			all.Add(objects)
+		}
+	}
+
+	return all
+}
+
+// hazardsOfRender returns the hazards of a render that the base has. elsewhere gives
 // what the changed renders of its environment hold on head.
-func hazardsOfRender(change graph.Change, elsewhere []unstructured.Unstructured, head *config.Config) []graph.Hazard {
+func hazardsOfRender(change graph.Change, elsewhere func() render.ByIdentity, head *config.Config) []graph.Hazard {
 	before := renderOf(change.Before)
 	environment := change.Before.Environment
 
 	id := change.Before.ID
-	var objectsAfter []unstructured.Unstructured
+	var kept []unstructured.Unstructured
 	if change.After != nil {
 		objects, err := renderOf(change.After).Objects()
 		if err != nil {
 			return nil // nothing is deployed
 		}
 		id = change.After.ID
-		objectsAfter = objects
+		kept = objects
 	}
 
 	baseUnknown := len(before.Blockers) > 0 && (before.Unparsed != "" || before.Spec.ID == "")
@@ -151,7 +170,7 @@ func hazardsOfRender(change graph.Change, elsewhere []unstructured.Unstructured,
 
 	var hazards []graph.Hazard
 
-	losses := render.Losses(before.Spec.Objects(), objectsAfter, elsewhere)
+	losses := render.Losses(before.Spec.Objects(), kept, elsewhere)
 	sentences := slices.Concat(describeOCMLosses(change, head), describeLosses(losses, change))
 	for i, message := range sentences {
 		if i == 0 {

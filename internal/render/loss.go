@@ -59,20 +59,35 @@ type Loss struct {
 	Resources []Identity
 }
 
+// ByIdentity holds the content of some objects.
+type ByIdentity map[Identity]map[string]any
+
+// Add adds objects. Of two with the same identity, the later counts.
+func (all ByIdentity) Add(objects []unstructured.Unstructured) {
+	for _, o := range objects {
+		all[identityOf(o.Object)] = o.Object
+	}
+}
+
 // Losses returns what is deleted when the render after takes the place of before.
 //
-// elsewhere holds the objects that other renders keep on the shard. An object of before
-// that is among them has only moved, and is compared with the version there.
-func Losses(before, after, elsewhere []unstructured.Unstructured) []Loss {
-	remaining := map[Identity]map[string]any{}
-	for _, o := range slices.Concat(elsewhere, after) {
-		remaining[identityOf(o.Object)] = o.Object
-	}
+// elsewhere returns the objects that other renders keep on the shard. An object of before
+// that is among them has only moved, and is compared with the version there. It is called
+// only for an object that after lacks.
+func Losses(before, after []unstructured.Unstructured, elsewhere func() ByIdentity) []Loss {
+	remaining := ByIdentity{}
+	remaining.Add(after)
 
 	var losses []Loss
 	for _, o := range before {
 		owner := identityOf(o.Object)
-		if updated, remains := remaining[owner]; remains {
+
+		updated, remains := remaining[owner]
+		if !remains {
+			updated, remains = elsewhere()[owner]
+		}
+
+		if remains {
 			losses = append(losses, updateLosses(owner, o.Object, updated)...)
 		} else {
 			losses = append(losses, Loss{Owner: owner, Cause: Removed, Resources: syncedResources(o.Object)})

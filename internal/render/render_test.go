@@ -224,7 +224,11 @@ spec:
 
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			assert.Equal(t, test.want, render.Losses(test.before, test.after, test.elsewhere))
+			elsewhere := render.ByIdentity{}
+			elsewhere.Add(test.elsewhere)
+
+			losses := render.Losses(test.before, test.after, func() render.ByIdentity { return elsewhere })
+			assert.Equal(t, test.want, losses)
 		})
 	}
 }

@@ -1,30 +1,34 @@
 package snapshot
 
-import "slices"
+import (
+	"slices"
 
-// AnyFile reports whether the content of one of the named files passes a test.
-// Files that cannot be read are skipped. It asks git for many files at once,
-// which is faster than ReadFile.
-func (s *Snapshot) AnyFile(names []string, test func(content []byte) bool) bool {
-	for batch := range slices.Chunk(names, maxBatchSize) {
-		if len(s.FilesWhere(batch, test)) > 0 {
-			return true
-		}
-	}
-	return false
-}
+	"golang.org/x/sync/errgroup"
+)
 
-// FilesWhere is like AnyFile, but returns all the names that pass, in their order.
+// FilesWhere returns, in their order, the names of the files whose content passes a test.
+// Files that cannot be read are skipped. It asks git for many files at once, which is
+// faster than ReadFile, and calls test from several goroutines.
 func (s *Snapshot) FilesWhere(names []string, test func(content []byte) bool) []string {
-	var passed []string
-	for batch := range slices.Chunk(names, maxBatchSize) {
-		for i, content := range s.readBatch(batch) {
-			if content != nil && test(content) {
-				passed = append(passed, batch[i])
+	batches := slices.Collect(slices.Chunk(names, maxBatchSize))
+	passed := make([][]string, len(batches))
+
+	var group errgroup.Group
+	group.SetLimit(maxReaders)
+
+	for i, batch := range batches {
+		group.Go(func() error {
+			for j, content := range s.readBatch(batch) {
+				if content != nil && test(content) {
+					passed[i] = append(passed[i], batch[j])
+				}
 			}
-		}
+			return nil
+		})
 	}
-	return passed
+	_ = group.Wait() // none fails
+
+	return slices.Concat(passed...)
 }
 
 // readBatch returns the content of each named file, or nil for one that cannot be read.

@@ -113,7 +113,7 @@ func TestALargeFileIsRefusedAndTheNextIsRead(t *testing.T) {
 		_, err := s.ReadFile("large")
 		require.ErrorIs(t, err, snapshot.ErrTooLarge)
 
-		assert.True(t, s.AnyFile([]string{"large", "small"}, isSmallFile))
+		assert.Equal(t, []string{"small"}, s.FilesWhere([]string{"large", "small"}, isSmallFile))
 
 		data, err := s.ReadFile("small")
 		require.NoError(t, err)

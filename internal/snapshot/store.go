@@ -122,7 +122,9 @@ func (s *store) openOnDisk(e entry) (io.ReadCloser, int64, error) {
 // readBlobs gets up to maxBatchSize blobs from git in one request. It waits for
 // a free slot in the pool of readers.
 func (s *store) readBlobs(ids ...string) ([][]byte, error) {
-	s.countRead()
+	for range ids {
+		s.countRead()
+	}
 
 	reader := <-s.readers
 	defer func() { s.readers <- reader }()

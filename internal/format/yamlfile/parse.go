@@ -113,21 +113,6 @@ func ParseOne(path string, data []byte) (*yaml.Node, finding.List) {
 	}
 }
 
-// MayContain reports whether a scalar of the file could equal word, without
-// parsing the file. When in doubt it reports true.
-func MayContain(data []byte, word string) bool {
-	if bytes.Contains(data, []byte(word)) {
-		return true
-	}
-
-	// The file may still spell the word with other bytes.
-	hasEscapes := bytes.Contains(data, []byte(`\`))
-	mayBeUTF16 := isUTF16(data) || bytes.Contains(data, []byte{0})
-	hasTags := bytes.Contains(data, []byte("!!"))
-	mayBeFoldedOrQuoted := strings.ContainsAny(word, " \t\n\u2028\u2029'")
-	return hasEscapes || mayBeUTF16 || hasTags || mayBeFoldedOrQuoted
-}
-
 // isUTF16 reports whether data starts with a byte order mark of UTF-16. The library reads
 // any other file as UTF-8.
 func isUTF16(data []byte) bool {

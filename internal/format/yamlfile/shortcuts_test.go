@@ -1,6 +1,6 @@
 package yamlfile
 
-// This package avoids the YAML library's work in two ways: lift and MayContain. Each has a
+// This package avoids the YAML library's work in two ways: lift and Search. Each has a
 // property that holds it to what the library alone gives, and a benchmark of what it saves.
 
 import (
@@ -141,8 +141,42 @@ func TestMayContainFindsEveryScalar(t *testing.T) {
 
 		if root != nil && root.Kind == yaml.ScalarNode {
 			require.True(t, MayContain(data, root.Value), "the scalar is %q", root.Value)
+			require.True(t, NewSearch([]string{"elm", root.Value}).MayMatch(data), "the scalar is %q", root.Value)
 		}
 	})
+}
+
+func TestASearchFindsANameWhereverItStands(t *testing.T) {
+	signs := rapid.SampledFrom([]string{
+		"oak", "a", "-", "_", ".", "=", "+", "/", ":", ",", "?", "[", "]", "{", "}", "'", `"`, "#", "&a", "*a", "!",
+		" ", "\t", "\n", "\r", "\u0085", "\ufeff", "- ", ": ", "|", "|-\n ", "---", "...",
+	})
+
+	rapid.Check(t, func(t *rapid.T) {
+		data := []byte(strings.Join(rapid.SliceOfN(signs, 1, 6).Draw(t, "file"), ""))
+
+		var check func(*yaml.Node)
+		check = func(n *yaml.Node) {
+			if n.Kind == yaml.ScalarNode {
+				require.True(t, NewSearch([]string{n.Value}).MayMatch(data), "the scalar is %q", n.Value)
+			}
+			for _, child := range n.Content {
+				check(child)
+			}
+		}
+
+		roots, _ := Parse("f.yaml", data)
+		for _, root := range roots {
+			check(root)
+		}
+	})
+}
+
+func TestASearchPassesOverLongerNames(t *testing.T) {
+	search := NewSearch([]string{"oak", "elm"})
+
+	require.False(t, search.MayMatch([]byte("id: oak-edge\nnamespaces: [redhat-elm]\n")))
+	require.True(t, search.MayMatch([]byte("id: oak-edge\nnamespaces: [elm]")))
 }
 
 // filesWithOneScalar generates the ways to spell a scalar: in each style and encoding, with
@@ -186,10 +220,12 @@ func BenchmarkParse(b *testing.B) {
 		}
 	})
 
-	b.Run("skipped-by-MayContain", func(b *testing.B) {
+	b.Run("skipped-by-a-search", func(b *testing.B) {
+		search := NewSearch([]string{"another-addon"})
+
 		b.ReportAllocs()
 		for b.Loop() {
-			MayContain(data, "another-addon")
+			search.MayMatch(data)
 		}
 	})
 }

@@ -54,10 +54,9 @@ func (r Request) checkPlace(id string) error {
 		return fmt.Errorf("%s exists, and is never overwritten", r.Addons.Load(r.Folder, r.Environment).Path)
 	}
 
-	for _, folder := range r.Addons.Folders() {
-		mayHaveID := slices.Contains(r.Addons.Environments(folder), r.Environment) &&
-			r.Addons.MayMention(folder, []string{r.Environment}, []string{id})
-		if mayHaveID && r.Addons.Load(folder, r.Environment).ID() == id {
+	for _, folder := range r.Addons.MayMention(r.Addons.Folders(), []string{r.Environment}, []string{id}) {
+		isInEnvironment := slices.Contains(r.Addons.Environments(folder), r.Environment)
+		if isInEnvironment && r.Addons.Load(folder, r.Environment).ID() == id {
 			return fmt.Errorf("%s has the id %s already; choose another name", r.Addons.Load(folder, r.Environment).Path, id)
 		}
 	}
