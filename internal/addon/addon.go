@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unique"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -26,8 +25,8 @@ type Addon struct {
 	// Extras are the files of extraResources, in the order of that list.
 	Extras []Extra `json:"extras,omitempty"`
 
-	// icon keeps Metadata.Icon available to the addons that have the same.
-	icon unique.Handle[string]
+	// iconSource can read the icon again. It is nil if Metadata.Icon is whole.
+	iconSource *Repository
 }
 
 // ID returns the addon's id. If that cannot be read, the folder's name is the best guess.

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"strings"
-	"unique"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/yamlfile"
@@ -45,13 +43,7 @@ func (r *Repository) load(folder, environment string) *Addon {
 		return a
 	}
 
-	// Long icons are wrapped in all of YAML's ways, which leave different white space.
-	icon := strings.Join(strings.Fields(a.Metadata.Icon), "")
-
-	// The icon is most of an addon's memory, and the same in each of its environments.
-	a.icon = unique.Make(icon)
-	a.Metadata.Icon = a.icon.Value()
-
+	r.setIconAside(a)
 	a.report(checkRequirementData(a.Origin, "", root)...)
 	a.checkStackResources()
 	a.chooseCatalog(imagesetsPath)

@@ -8,6 +8,7 @@ import "cmp"
 // OCM reads is the imageset's even then.
 func (a *Addon) Merged() Metadata {
 	merged := a.Metadata
+	merged.Icon = a.Icon()
 	merged.IndexImage = a.IndexImage()
 	merged.Config.Env = a.Metadata.Env()
 	merged.SubscriptionConfig = nil

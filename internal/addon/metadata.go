@@ -6,6 +6,9 @@ import "scoper/internal/format/yamlfile"
 const BlankIcon = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR42mNoAAAAggCB2kUIOwAAAABJRU5ErkJggg=="
 
 // Metadata is addon.yaml. Its tags are the schema: see yamlfile.Schema.
+//
+// In a loaded Addon, a long Icon is abbreviated. That serves to compare and to explain, and
+// Addon.Icon gives the whole text.
 type Metadata struct {
 	ID                   string `json:"id" must:"fill" format:"id" example:"example" doc:"The addon's identity in OCM and on every shard."`
 	Name                 string `json:"name" must:"fill" example:"Ember" doc:"The name that customers see."`

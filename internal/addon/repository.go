@@ -34,7 +34,8 @@ type Repository struct {
 
 	environments memo.Map[string, []string] // by folder
 	addons       memo.Map[addonKey, *Addon]
-	feeds        memo.Map[string, *Feed] // by folder
+	feeds        memo.Map[string, *Feed]  // by folder
+	icons        memo.Map[string, string] // by abbreviation
 }
 
 type addonKey struct{ folder, environment string }

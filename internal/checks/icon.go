@@ -33,9 +33,8 @@ func checkIcon(c *checker) {
 		return
 	}
 
-	icon := c.metadata.Icon
-	_, err := validatedIcons.Get(icon, func() (struct{}, error) {
-		return struct{}{}, validateIcon(icon)
+	_, err := validatedIcons.Get(c.metadata.Icon, func() (struct{}, error) {
+		return struct{}{}, validateIcon(c.Addon.ReadIcon())
 	})
 	if err != nil {
 		c.report(c.Addon.Origin, "icon", "icon %v; paste the output of `base64 < icon.png`", err)

@@ -7,23 +7,62 @@ import "sync"
 // Map remembers the result of a computation for each key, errors included. The zero
 // value is ready to use, and safe for concurrent use.
 type Map[K comparable, V any] struct {
-	results sync.Map // K to the func() (V, error) that sync.OnceValues made
+	mu      sync.Mutex
+	results map[K]*result[V]
+}
+
+// result is what sync.OnceValues would keep, in one allocation. A plan makes several
+// for each folder of the repository.
+type result[V any] struct {
+	once     sync.Once
+	value    V
+	err      error
+	panicked any
 }
 
 // Get returns the result for key. The first caller's compute is run, and other callers wait
 // for it. If it panics, every caller gets that panic.
 func (m *Map[K, V]) Get(key K, compute func() (V, error)) (V, error) {
-	// Trying Load first saves allocations when the key is known.
-	stored, ok := m.results.Load(key)
-	if !ok {
-		stored, _ = m.results.LoadOrStore(key, sync.OnceValues(compute))
+	r := m.resultOf(key)
+
+	r.once.Do(func() {
+		defer func() {
+			// Panicking again here keeps the stack of the first panic.
+			r.panicked = recover()
+			if r.panicked != nil {
+				panic(r.panicked)
+			}
+		}()
+
+		r.value, r.err = compute()
+	})
+
+	if r.panicked != nil {
+		panic(r.panicked)
+	}
+	return r.value, r.err
+}
+
+func (m *Map[K, V]) resultOf(key K) *result[V] {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+
+	if m.results == nil {
+		m.results = map[K]*result[V]{}
 	}
 
-	result := stored.(func() (V, error))
-	return result()
+	r := m.results[key]
+	if r == nil {
+		r = new(result[V])
+		m.results[key] = r
+	}
+	return r
 }
 
 // Forget makes the next Get of key compute again.
 func (m *Map[K, V]) Forget(key K) {
-	m.results.Delete(key)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+
+	delete(m.results, key)
 }

@@ -26,7 +26,7 @@ type schedule struct {
 // a target that is performed again.
 func newSchedule(targets []graph.Target, earlier []Result) (*schedule, error) {
 	s := &schedule{
-		targets:   slices.Clone(targets),
+		targets:   slices.Clip(targets), // so that appending leaves the caller's alone
 		toPerform: len(targets),
 		results:   make([]Result, len(targets)),
 		indexOf:   map[graph.ID]int{},

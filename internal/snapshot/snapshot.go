@@ -80,8 +80,8 @@ func (s *Snapshot) Err() error {
 	return nil
 }
 
-// recordReadError keeps a failure for Err, unless there was an earlier one.
-func (s *Snapshot) recordReadError(path string, err error) {
+// RecordReadError keeps a failure for Err, unless there was an earlier one.
+func (s *Snapshot) RecordReadError(path string, err error) {
 	wrapped := fmt.Errorf("reading %s: %w", path, err)
 	s.readErr.CompareAndSwap(nil, &wrapped)
 }
@@ -91,7 +91,7 @@ func (s *Snapshot) recordReadError(path string, err error) {
 func (s *Snapshot) read(e entry) ([]byte, error) {
 	data, err := s.store.read(e)
 	if err != nil && !errors.Is(err, ErrTooLarge) {
-		s.recordReadError(e.path, err)
+		s.RecordReadError(e.path, err)
 	}
 	if isLFSPointer(data) {
 		return nil, ErrLFSPointer
@@ -108,7 +108,7 @@ func (s *Snapshot) objectID(e entry) string {
 
 	id, err := s.store.hash(e)
 	if err != nil {
-		s.recordReadError(e.path, err)
+		s.RecordReadError(e.path, err)
 	}
 	return id
 }

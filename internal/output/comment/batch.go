@@ -13,12 +13,12 @@ import (
 )
 
 // unbatched returns the items that are shown one by one.
-func (w *writer) unbatched() []item {
-	return itemsWhere(w.items, func(it item) bool { return w.batches.Of(it.ID) == nil })
+func (w *writer) unbatched() []*item {
+	return itemsWhere(w.items, func(it *item) bool { return w.batches.Of(it.ID) == nil })
 }
 
-func (w *writer) itemsOf(batch *affected.Batch) []item {
-	return itemsWhere(w.items, func(it item) bool { return w.batches.Of(it.ID) == batch })
+func (w *writer) itemsOf(batch *affected.Batch) []*item {
+	return itemsWhere(w.items, func(it *item) bool { return w.batches.Of(it.ID) == batch })
 }
 
 // batchSummaries gives each batch a section, with its kind's words.
@@ -72,7 +72,7 @@ func (w *writer) batchCauses(batch *affected.Batch) []string {
 		lines = append(lines, w.causeLine(subject, g.key))
 	}
 
-	var rest []item
+	var rest []*item
 	for _, g := range causes.groups[len(lines):] {
 		rest = append(rest, g.items...)
 	}

@@ -132,7 +132,7 @@ func (r *Report) Record() affected.Record {
 
 // isLeftUndone reports whether an automatic job has not made the change that it was to
 // make. A project may let a job fail that merge requests run too, as it would a test.
-func (r *Report) isLeftUndone(it item) bool {
+func (r *Report) isLeftUndone(it *item) bool {
 	// A job that is being retried may yet hand its work over.
 	mayYetHandOver := it.state == pending && it.kind.HandsOver
 	hasGoneWrong := it.state.isTrouble() && it.After.ChangesWorld()

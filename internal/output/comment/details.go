@@ -25,7 +25,7 @@ type outcome struct {
 	output  string
 }
 
-func outcomeOf(it item) outcome {
+func outcomeOf(it *item) outcome {
 	return outcome{
 		kind:        it.kind,
 		addon:       it.Addon,
@@ -39,7 +39,7 @@ func outcomeOf(it item) outcome {
 
 // outputs shows what the jobs have to say, the worst first.
 func (w *writer) outputs() string {
-	items := itemsWhere(worstFirst(w.items), func(it item) bool {
+	items := itemsWhere(worstFirst(w.items), func(it *item) bool {
 		hasSummary := it.kind.ShowsSummary && it.result.Summary != ""
 
 		isRoutine := w.batches.Of(it.ID) != nil && !it.state.isTrouble()
@@ -74,7 +74,7 @@ func (w *writer) reasons() string {
 
 	items := w.unbatched()
 	for _, batch := range w.batches.All {
-		items = append(items, item{Selected: batch.Whole})
+		items = append(items, &item{Selected: batch.Whole})
 	}
 
 	for _, it := range items {

@@ -13,10 +13,10 @@ const maxPictures = 8
 
 // diffs shows what the change does to the targets of the kinds that have a View.
 func (w *writer) diffs(view *graph.View) string {
-	items := itemsWhere(w.unbatched(), func(it item) bool { return it.kind.View == view && !it.IsForced() })
+	items := itemsWhere(w.unbatched(), func(it *item) bool { return it.kind.View == view && !it.IsForced() })
 
 	var diffs []diff.Diff
-	itemByID := map[graph.ID]item{}
+	itemByID := map[graph.ID]*item{}
 	more := 0
 
 	for i, it := range items {
@@ -40,7 +40,7 @@ func (w *writer) diffs(view *graph.View) string {
 
 	var blocks []string
 	for _, d := range diffs {
-		subjects := []item{itemByID[d.Target.ID]}
+		subjects := []*item{itemByID[d.Target.ID]}
 		for _, other := range d.Also {
 			subjects = append(subjects, itemByID[other.ID])
 		}
@@ -82,7 +82,7 @@ func (w *writer) pictures(d diff.Diff) string {
 	return markdown.Paragraphs(blocks...)
 }
 
-func (r *Report) diffOf(it item) diff.Diff {
+func (r *Report) diffOf(it *item) diff.Diff {
 	d, _ := r.diffByID.Get(it.ID, func() (diff.Diff, error) {
 		return diff.Of(r.Plan.Tree.Context(), it.Selected), nil
 	})

@@ -8,7 +8,7 @@ import (
 // group is the items that have a key in common.
 type group[K comparable] struct {
 	key   K
-	items []item
+	items []*item
 }
 
 // grouping files items under keys. Its groups are in the order in which their
@@ -19,7 +19,7 @@ type grouping[K comparable] struct {
 }
 
 // add files an item under a key, unless it was the last to be filed there.
-func (g *grouping[K]) add(key K, it item) {
+func (g *grouping[K]) add(key K, it *item) {
 	if g.byKey == nil {
 		g.byKey = map[K]*group[K]{}
 	}
@@ -38,14 +38,14 @@ func (g *grouping[K]) add(key K, it item) {
 }
 
 // worstFirst returns a copy that is sorted by state.
-func worstFirst(items []item) []item {
-	return slices.SortedStableFunc(slices.Values(items), func(a, b item) int {
+func worstFirst(items []*item) []*item {
+	return slices.SortedStableFunc(slices.Values(items), func(a, b *item) int {
 		return cmp.Compare(a.state, b.state)
 	})
 }
 
 // byState groups items by their state, the worst first.
-func byState(items []item) []*group[state] {
+func byState(items []*item) []*group[state] {
 	var states grouping[state]
 	for _, it := range worstFirst(items) {
 		states.add(it.state, it)
@@ -55,8 +55,8 @@ func byState(items []item) []*group[state] {
 }
 
 // itemsWhere returns the items that keep accepts.
-func itemsWhere(items []item, keep func(item) bool) []item {
-	var kept []item
+func itemsWhere(items []*item, keep func(*item) bool) []*item {
+	var kept []*item
 	for _, it := range items {
 		if keep(it) {
 			kept = append(kept, it)

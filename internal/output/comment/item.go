@@ -28,12 +28,12 @@ type item struct {
 }
 
 // items gives each of the plan's targets a state. Only a result can make one pass.
-func (r *Report) items() []item {
-	var items []item
+func (r *Report) items() []*item {
+	var items []*item
 	foregone := r.foregoneResults()
 
 	for _, s := range r.Plan.ForPeople().Targets {
-		it := item{Selected: s, kind: s.Target().Kind}
+		it := &item{Selected: s, kind: s.Target().Kind}
 		job := r.Pipeline.JobOf(s.ID)
 		result, hasResult := r.results[s.ID]
 
@@ -41,13 +41,13 @@ func (r *Report) items() []item {
 		case s.After == nil:
 			it.state = removed
 		case hasResult:
-			it = it.withResult(result)
+			it.setResult(result)
 		case s.After.Step.Optional:
 			continue
 		case job == nil:
 			it.state = elsewhere
 		case foregone[s.ID].Status != "" && !r.hasFailed(job):
-			it = it.withResult(foregone[s.ID])
+			it.setResult(foregone[s.ID])
 		case r.Final:
 			it.url = r.jobs[job.Name].URL
 			it.state, it.note = whyNoResult(job, r.jobs[job.Name])
@@ -97,7 +97,7 @@ func (r *Report) foregoneResults() map[graph.ID]run.Result {
 	return foregone
 }
 
-func (it item) withResult(result run.Result) item {
+func (it *item) setResult(result run.Result) {
 	it.result = result
 	it.url = result.JobURL
 	it.note = result.Error
@@ -126,8 +126,6 @@ func (it item) withResult(result run.Result) item {
 	default:
 		it.state = failed
 	}
-
-	return it
 }
 
 // whyNoResult goes by what GitLab says of a target's job. actual is zero if

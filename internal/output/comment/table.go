@@ -96,7 +96,7 @@ func (w *writer) columns() []string {
 }
 
 // byAddon groups items by their addon. Addons in trouble come first, the worst at the top.
-func byAddon(items []item) []*group[string] {
+func byAddon(items []*item) []*group[string] {
 	var addons grouping[string]
 	worst := map[string]state{}
 
@@ -115,17 +115,17 @@ func byAddon(items []item) []*group[string] {
 }
 
 // row returns a name, and a cell for the items of each column.
-func row(name string, items []item, columns []string, cell func([]item) string) []string {
+func row(name string, items []*item, columns []string, cell func([]*item) string) []string {
 	cells := []string{name}
 	for _, column := range columns {
-		cells = append(cells, cell(itemsWhere(items, func(it item) bool { return columnOf(it.kind) == column })))
+		cells = append(cells, cell(itemsWhere(items, func(it *item) bool { return columnOf(it.kind) == column })))
 	}
 
 	return cells
 }
 
 // countingCell counts the targets in each state.
-func countingCell(items []item) string {
+func countingCell(items []*item) string {
 	var lines []string
 	for _, g := range byState(items) {
 		lines = append(lines, countOf(g))
@@ -139,7 +139,7 @@ func countOf(g *group[state]) string {
 }
 
 // cell names each target, unless many share a state.
-func (w *writer) cell(items []item) string {
+func (w *writer) cell(items []*item) string {
 	const many = 4
 
 	var lines []string
@@ -159,7 +159,7 @@ func (w *writer) cell(items []item) string {
 }
 
 // shortName is a target's id without the kind and the addon, which its column and row say.
-func shortName(it item) string {
+func shortName(it *item) string {
 	parts := strings.Split(string(it.ID), "/")
 	if it.Addon != "" {
 		index := it.kind.AddonIndex()

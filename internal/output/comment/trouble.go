@@ -17,7 +17,7 @@ type cause struct {
 	note  string
 }
 
-func causeOf(it item) cause {
+func causeOf(it *item) cause {
 	note := it.note
 	if it.state == failed && !it.result.Findings.Failed() {
 		note = cmp.Or(note, "failed; see its job's log")
@@ -60,7 +60,7 @@ func (w *writer) notPassed() string {
 	}
 
 	outlook := ""
-	if w.isAfterMerge() && slices.ContainsFunc(w.items, func(it item) bool { return it.state == underWay }) {
+	if w.isAfterMerge() && slices.ContainsFunc(w.items, func(it *item) bool { return it.state == underWay }) {
 		outlook = "Work under way goes on without this pipeline. The next one selects it again, with what it holds back."
 	}
 

@@ -47,7 +47,7 @@ func heading(overall state, headline string, afterMerge bool) string {
 
 // headline sums the report up by its worst state.
 func (w *writer) headline() (overall state, text string) {
-	work := itemsWhere(w.items, func(it item) bool { return it.state.isWork() })
+	work := itemsWhere(w.items, func(it *item) bool { return it.state.isWork() })
 	targets := words.Count(len(work), "target")
 	states := byState(work)
 

@@ -12,7 +12,7 @@ import (
 // writer writes a report once, within the limit of its page.
 type writer struct {
 	*Report
-	items   []item
+	items   []*item
 	batches affected.Batches
 	page    *markdown.Page
 
@@ -47,7 +47,7 @@ func (w *writer) write() string {
 }
 
 // link names a target, and links it to its job.
-func (w *writer) link(it item) string {
+func (w *writer) link(it *item) string {
 	return markdown.Link(w.page.Code(string(it.ID)), it.url)
 }
 
@@ -55,7 +55,7 @@ func (w *writer) link(it item) string {
 const few = 6
 
 // links names a few targets, and counts the rest. Siblings count as one name.
-func (w *writer) links(items []item) string {
+func (w *writer) links(items []*item) string {
 	var links []string
 	rest := items
 
@@ -76,14 +76,14 @@ func (w *writer) links(items []item) string {
 
 // leadingSiblings returns the first item, and those right after it that are in the same job
 // and differ only in a last part of the id, such as a version, that is no addon or place.
-func leadingSiblings(items []item) []item {
+func leadingSiblings(items []*item) []*item {
 	const (
 		minSiblings = 4 // fewer are easy to read in full
 		maxSiblings = 16
 	)
 
 	first := items[0]
-	isSibling := func(it item) bool {
+	isSibling := func(it *item) bool {
 		endsInOwnName := it.Addon != "" && it.Environment == "" && it.Addon == first.Addon
 
 		return endsInOwnName && it.url == first.url && path.Dir(string(it.ID)) == path.Dir(string(first.ID))
@@ -102,7 +102,7 @@ func leadingSiblings(items []item) []item {
 }
 
 // linkSiblings writes several ids as a shell would: a/b/{1,2}.
-func (w *writer) linkSiblings(siblings []item) string {
+func (w *writer) linkSiblings(siblings []*item) string {
 	first := siblings[0]
 	if len(siblings) == 1 {
 		return w.link(first)

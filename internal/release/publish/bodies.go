@@ -48,6 +48,7 @@ var installModes = map[string]string{"OwnNamespace": "own_namespace", "AllNamesp
 // BodiesOf returns what a service gets for an addon.
 func BodiesOf(a *addon.Addon, service config.OCMService) Bodies {
 	m := a.Metadata
+	m.Icon = a.Icon()
 	own := ownOverrides(m)
 
 	bodies := Bodies{Addon: addonBody(m, own)}
