@@ -17,8 +17,6 @@ import (
 	"scoper/internal/run/baseline"
 )
 
-func init() { commands = append(commands, (*app).baselineCommand) }
-
 type baselineOptions struct {
 	prune bool
 }
@@ -28,20 +26,21 @@ func (a *app) baselineCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "baseline",
-		Short: "Record today's errors, so that they only warn",
-		Long: `Validate every addon, bundle and index of the working tree, and write the errors to
-` + config.BaselineFile + `. Commit that file: the errors in it only warn, also in later
-releases of the addon, and new ones fail. An error that keeps an addon from being
-rendered, or an index from being built, is never recorded.`,
+		Short: "Record today's errors, so that only new ones fail",
+		Long: `Validate every addon, bundle and index, and write the errors to ` + config.BaselineFile + `.
+Commit that file. The errors in it then only warn, also in an addon's later
+releases, while new errors fail.
+
+An error that stops a render or the build of an index is never recorded.`,
 		Example: `  scoper baseline
-  scoper baseline --prune --offline   # after fixing some`,
+  scoper baseline --prune --offline    # after fixing some`,
 		Args: exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.baseline(cmd.Context(), o)
 		},
 	}
 
-	cmd.Flags().BoolVar(&o.prune, "prune", false, "drop the errors that are fixed, and add none")
+	cmd.Flags().BoolVar(&o.prune, "prune", false, "only remove the errors that are fixed, and add none")
 
 	return cmd
 }

@@ -18,8 +18,6 @@ import (
 	"scoper/internal/snapshot"
 )
 
-func init() { commands = append(commands, (*app).bumpCommand) }
-
 type bumpOptions struct {
 	from         string
 	operators    []string
@@ -31,12 +29,17 @@ func (a *app) bumpCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "bump ADDON VERSION",
-		Short: "Write an addon's next bundle from its newest",
-		Long: `Copy the newest bundle to VERSION, and update the CSV's name, version, replaces or
-olm.skipRange, image tags and annotations. Under policy.singleBundle, the new bundle takes
-the old one's place. What may still belong to the old version, such as a digest, is listed.
+		Short: "Write the bundle for an addon's next version",
+		Long: `Write a bundle for a new version of the addon's operator. VERSION is the new
+version, such as 1.2.0, and must be higher than the newest.
 
-Nothing is written unless the new images exist; --offline does not look them up.`,
+The bundle is a copy of the newest one, with the new version in the CSV's name,
+version, image tags and annotations, and with replaces or olm.skipRange moved on.
+What may still belong to the old version, such as an image digest, is listed for
+you to update. With policy.singleBundle, the older bundles are removed.
+
+Push the new images first: if one is missing, nothing is written. With --offline,
+they are not looked up.`,
 		Example: `  scoper bump cedar 1.2.0
   scoper bump cedar 1.2.0 --from ../cedar-operator/bundle
   scoper bump cedar 0.4.0 --operator helper`,
@@ -53,9 +56,9 @@ Nothing is written unless the new images exist; --offline does not look them up.
 	flags := cmd.Flags()
 	flags.StringVar(&o.from, "from", "", "take the manifests from the upstream bundle in `DIR`")
 	flags.Var((*nameList)(&o.operators), "operator",
-		"bump the operator in the folder `NAME`, or with * all of them; may be repeated (default: the addon's own)")
+		"bump the operator in the folder `NAME`, such as a dependency; may be repeated, and * means all (default: the addon's own)")
 	flags.Var((*nameList)(&o.environments), "environment",
-		"for flat bundles, also raise currentCSV in the environment `NAME`; may be repeated")
+		"for flat bundles, also set currentCSV in the environment `NAME`; may be repeated")
 
 	return cmd
 }

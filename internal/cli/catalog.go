@@ -12,18 +12,15 @@ import (
 	"scoper/internal/kinds"
 )
 
-func init() { commands = append(commands, (*app).catalogCommand) }
-
 func (a *app) catalogCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "catalog [OPERATOR...]",
-		Short: "Render operators' templates into catalogs/",
-		Long: `Render each template that an operator's ci.yaml maps, and write the result to
-catalogs/VERSION/OPERATOR/ in the working tree. Without names, do so for every operator
-that has templates.
+		Short: "Write operators' catalogs from their templates",
+		Long: `Build a catalog from each template in an operator's ci.yaml, and write it to its
+folder under catalogs/. With no names, do so for every operator that has templates.
 
-A file that holds the catalog already is left alone. If any catalog cannot be rendered,
-nothing is written. A pending release-config.yaml is not applied.`,
+A catalog that is up to date is left alone. If any cannot be built, nothing is
+written. A bundle's release-config.yaml is not applied.`,
 		Example: `  scoper catalog cedar
   scoper catalog --offline`,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -13,8 +13,6 @@ import (
 	"scoper/internal/run"
 )
 
-func init() { commands = append(commands, (*app).checkCommand) }
-
 type checkOptions struct {
 	selection
 	format string
@@ -26,14 +24,14 @@ func (a *app) checkCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Judge the affected addons by every rule",
-		Long: `Perform the affected check and unique targets, and print all their findings. Only errors
-fail. A rule that cannot be judged is listed as skipped. Bundles and indexes are judged
-by their own targets, in scoper run.
+		Short: "Validate the affected addons",
+		Long: `Validate the affected addons, and print every error and warning. Only errors
+fail. A rule that cannot run, as when it needs the network, is listed as skipped.
+To validate bundles and indexes too, use ` + "`scoper run`" + `.
 
-The sku rule signs in with OCM_CLIENT_ID and OCM_CLIENT_SECRET, or with OCM_TOKEN.
-Registries get the credentials of docker login or podman login.`,
-		Example: `  scoper check --offline
+The sku rule signs in to OCM with OCM_CLIENT_ID and OCM_CLIENT_SECRET, or with
+OCM_TOKEN. Registries get the credentials of docker login or podman login.`,
+		Example: `  scoper check --offline         # the addons that my change affects
   scoper check --all --addon-name ember -o json
   scoper check --list`,
 		Args: exactArgs(0),
@@ -44,7 +42,7 @@ Registries get the credentials of docker login or podman login.`,
 
 	addSelectionFlags(cmd, &o.selection)
 	addFormatFlag(cmd, &o.format, formatText, formatJSON, formatJUnit, formatCodeQuality)
-	cmd.Flags().BoolVar(&o.list, "list", false, "show the rules, and judge nothing")
+	cmd.Flags().BoolVar(&o.list, "list", false, "only list the rules")
 
 	return cmd
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -23,12 +22,6 @@ const (
 // errFailed ends a command that has already said what failed. It gives exitFailed,
 // and no further message.
 var errFailed = errors.New("failed")
-
-// version is set by the linker in a release.
-var version string
-
-// commands holds the constructor of each command. Its file adds it from init.
-var commands []func(*app) *cobra.Command
 
 // app is one invocation.
 type app struct {
@@ -85,14 +78,17 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "scoper",
 		Short: "Run all the work that a change to OpenShift addons affects, and no other",
-		Long: `scoper compares a change with its base, and finds the checks, index builds, renders
-and deployments whose inputs differ. It shows them, runs them, or turns them into a
-GitLab child pipeline.
+		Long: `scoper finds the checks, builds and deploys that a change to OpenShift addons
+affects. It shows them, runs them, or writes a GitLab pipeline for them.
 
-Exit status: 0 done; 1 findings or failed targets; 2 scoper could not do its job.`,
-		Example: `  scoper plan         # what does my change affect, and why?
-  scoper run          # do that work, into scoper-out/
-  scoper init         # set the repository up for GitLab CI`,
+Each piece of work is a target, such as render/ember/stage. Head is the revision
+with your change, and the base is the one that it is compared with.
+
+The exit status is 0 for success, 1 if a check or a target failed, and 2 if
+scoper could not do its job.`,
+		Example: `  scoper plan             # what does my change affect, and why?
+  scoper run --offline    # do that work, and write the results to scoper-out/
+  scoper init             # set this repository up for GitLab CI`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -100,6 +96,7 @@ Exit status: 0 done; 1 findings or failed targets; 2 scoper could not do its job
 
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { fmt.Fprint(a.stdout, help(cmd)) })
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -107,38 +104,12 @@ Exit status: 0 done; 1 findings or failed targets; 2 scoper could not do its job
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&a.addonsDir, "addons-dir", "",
-		"the `DIR` that holds the addons, from the repository's root (default: addonsDir, else addons)")
+		"find the addons in `DIR`, a path from the repository's root (default: the addonsDir setting, or addons)")
 	flags.BoolVar(&a.offline, "offline", false,
-		"contact no registry, OCM or shard; what needs one is reported as skipped")
+		"contact no registry, OCM or shard, and skip what needs one")
+	root.Flags().BoolP("version", "v", false, "show scoper's version")
 
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand(a))
-	}
-	addCompletionCommand(root)
+	a.addCommands(root)
 
 	return root
-}
-
-// addCompletionCommand adds cobra's own command, and gives it an example as all others have.
-func addCompletionCommand(root *cobra.Command) {
-	root.InitDefaultCompletionCmd()
-
-	for _, cmd := range root.Commands() {
-		if cmd.Name() == "completion" {
-			cmd.Example = "  source <(scoper completion bash)"
-		}
-	}
-}
-
-// buildVersion returns the version of a release, or else the one that Go has recorded.
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-
-	return ""
 }

@@ -8,18 +8,18 @@ import (
 	"scoper/internal/output/diff"
 )
 
-func init() { commands = append(commands, (*app).diffCommand) }
-
 func (a *app) diffCommand() *cobra.Command {
 	var s selection
 
 	cmd := &cobra.Command{
 		Use:   "diff",
-		Short: "Show what a change does to SelectorSyncSets, OCM and upgrade graphs",
-		Long: `Show the difference between the base and head in what the affected targets would ship,
-as a unified diff. Secrets are hidden. Both sides come from git: no registry, OCM or shard
-is asked. The diff is coloured on a terminal, unless NO_COLOR is set.`,
-		Example: `  scoper diff                                  # uncommitted work against the default branch
+		Short: "Show what a change does to clusters, OCM and upgrade graphs",
+		Long: `Show how a change alters the SelectorSyncSets, what OCM gets, and the upgrade
+graphs, as a unified diff. Secrets are hidden. Both sides come from git: no
+registry, OCM or shard is contacted.
+
+The diff is coloured on a terminal, unless NO_COLOR is set.`,
+		Example: `  scoper diff                    # my work against the default branch
   scoper diff --base v1.4 --head HEAD --environment production`,
 		Args: exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -14,8 +14,6 @@ import (
 	"scoper/internal/release/publish"
 )
 
-func init() { commands = append(commands, (*app).disableCommand) }
-
 type disableOptions struct {
 	head        string
 	environment string
@@ -27,12 +25,13 @@ func (a *app) disableCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "disable ID --environment ENV",
-		Short: "Disable in OCM an addon that git no longer has",
-		Long: `Set enabled to false in OCM for the addon with this id, so that no cluster can install
-it any more. The clusters that have it keep it, and nothing is deleted.
+		Short: "Stop OCM from offering an addon that was deleted from git",
+		Long: `Disable the addon with this id in OCM, so that no more clusters can install it.
+Clusters that have it keep it, and nothing is deleted. Without --apply, this only
+shows what it would do.
 
-An id that head still has is refused; write enabled: false in its addon.yaml.
-Without --apply this is a dry run.`,
+It refuses an addon that is still in git. For that, write ` + "`enabled: false`" + ` in its
+addon.yaml.`,
 		Example: `  scoper disable ember --environment stage
   scoper disable ember --environment stage --apply`,
 		Args: exactArgs(1),
@@ -42,7 +41,7 @@ Without --apply this is a dry run.`,
 	}
 
 	addHeadFlag(cmd, &o.head)
-	cmd.Flags().StringVar(&o.environment, "environment", "", "the environment `ENV`")
+	cmd.Flags().StringVar(&o.environment, "environment", "", "disable it in the environment `ENV` (required)")
 	cmd.Flags().BoolVar(&o.apply, "apply", false, "really disable it")
 
 	return cmd

@@ -5,10 +5,11 @@
 //
 // Each command has a file of its name. The file holds the command's options, a
 // constructor that binds flags to them, and the method of app that does the work.
-// It adds the constructor to commands from init. plan.go is the smallest example.
+// plan.go is the smallest example.
 //
 // The other files are shared by the commands:
 //
+//   - help.go lists the commands in their groups, and lays out their help.
 //   - flags.go has the flags and argument checks that several commands use.
 //   - print.go writes to standard output and standard error.
 //   - repository.go opens the repository and loads head, the revision with the change.

@@ -16,8 +16,6 @@ import (
 
 const defaultDoctorTimeout = 20 * time.Second
 
-func init() { commands = append(commands, (*app).doctorCommand) }
-
 type doctorOptions struct {
 	serverURL string
 	project   string
@@ -30,12 +28,13 @@ func (a *app) doctorCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Say whether the pipeline will work, before the first one runs",
-		Long: `Check the repository, the GitLab project and its tokens, and each configured registry,
-shard, metrics API and OCM. Each check has passed, has failed and gives the fix, or
-could not be done and says what would allow it. Only a failure gives exit status 1.
+		Short: "Check that the pipeline will work, before it first runs",
+		Long: `Check the repository, the GitLab project and its tokens, and each registry, shard,
+metrics API and OCM in the settings. A check that fails says how to fix it, and
+gives exit status 1. One that cannot be done says what it needs.
 
-The token comes from ` + gitlab.TokenVariable + `. Nothing is written, here or on any server.`,
+The GitLab token comes from ` + gitlab.TokenVariable + `. Nothing is written, here or
+on any server.`,
 		Example: `  scoper doctor
   scoper doctor --gitlab-url https://gitlab.example.com
   scoper doctor --offline -o json`,
@@ -51,7 +50,7 @@ The token comes from ` + gitlab.TokenVariable + `. Nothing is written, here or o
 	flags.StringVar(&o.serverURL, "gitlab-url", "",
 		"the `URL` of your GitLab (default: $CI_SERVER_URL, or GitLab.com if the git remote is there)")
 	flags.StringVar(&o.project, "project", "",
-		"the project's `PATH` or id (default: the job's, else that of the git remote)")
+		"the project's `PATH` or id (default: this job's project, or that of the git remote)")
 	flags.DurationVar(&o.timeout, "timeout", defaultDoctorTimeout, "give up on a server after `DURATION`")
 
 	return cmd

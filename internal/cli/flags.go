@@ -32,7 +32,7 @@ func addFormatFlag(cmd *cobra.Command, format *string, allowed ...string) {
 	*format = allowed[0]
 
 	value := &formatValue{format: format, allowed: allowed}
-	cmd.Flags().VarP(value, "output", "o", "output `FORMAT`: "+strings.Join(allowed, ", "))
+	cmd.Flags().VarP(value, "output", "o", "print in this `FORMAT`: "+words.Join(allowed, "or"))
 
 	// This fails only for a flag that does not exist.
 	complete := cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)
@@ -90,16 +90,16 @@ func splitNames(value string) []string {
 // addHeadFlag adds --head.
 func addHeadFlag(cmd *cobra.Command, head *string) {
 	cmd.Flags().StringVar(head, "head", "",
-		"read the commit `REF` (default: the working tree, with uncommitted and untracked files)")
+		"use the commit `REF` as head (default: the working tree, with uncommitted and new files)")
 }
 
 // addNarrowingFlags adds --addon-name and --environment.
 func addNarrowingFlags(cmd *cobra.Command, narrowing *affected.Narrowing) {
 	flags := cmd.Flags()
 	flags.Var((*nameList)(&narrowing.Addons), "addon-name",
-		"keep only the addon in the folder `NAME`; may be repeated")
+		"only the addon in the folder `NAME`; may be repeated")
 	flags.Var((*nameList)(&narrowing.Environments), "environment",
-		"keep only the environment `NAME`; may be repeated")
+		"only the environment `NAME`; may be repeated")
 }
 
 // addSelectionFlags adds the flags of a command that makes a plan.
@@ -108,10 +108,11 @@ func addSelectionFlags(cmd *cobra.Command, s *selection) {
 	addNarrowingFlags(cmd, &s.Narrowing)
 
 	flags := cmd.Flags()
-	flags.StringVar(&s.base, "base", "", "compare with the merge base of `REF` and head "+
-		"(default: what the pipeline calls for, else the default branch)")
-	flags.BoolVar(&s.all, "all", false, "select every target")
-	flags.Var((*nameList)(&s.migrate), "migrate", "select the migration of the addon `NAME` again, or with * of every addon")
+	flags.StringVar(&s.base, "base", "", "compare with the commit where head branched from `REF` "+
+		"(default: the default branch; in CI, it depends on the pipeline)")
+	flags.BoolVar(&s.all, "all", false, "select every target, affected or not")
+	flags.Var((*nameList)(&s.migrate), "migrate",
+		"also select the migration of the addon `NAME`; * means every addon")
 }
 
 // addIgnoredFlags accepts, and hides, selection flags that mean nothing to a
@@ -123,14 +124,22 @@ func addIgnoredFlags(cmd *cobra.Command, names ...string) {
 	for _, name := range names {
 		flag := unused.Flags().Lookup(name)
 		flag.Hidden = true
+		flag.Usage = ""
 		cmd.Flags().AddFlag(flag)
+	}
+}
+
+// hideJobFlags takes out of help the flags that only the CI template and generated jobs pass.
+func hideJobFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
 	}
 }
 
 // addOutFlag adds --out, the folder of results.
 func addOutFlag(cmd *cobra.Command, out *string) {
 	cmd.Flags().StringVar(out, "out", "",
-		"the `DIR` of results (default: "+artifact.Dir+" at the repository's root)")
+		"keep the results in `DIR` (default: "+artifact.Dir+" at the repository's root)")
 }
 
 // exactArgs checks a command's number of arguments, and shows its usage if that is wrong.

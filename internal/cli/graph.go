@@ -9,8 +9,6 @@ import (
 	"scoper/internal/output/diagram"
 )
 
-func init() { commands = append(commands, (*app).graphCommand) }
-
 type graphOptions struct {
 	head      string
 	narrowing affected.Narrowing
@@ -23,6 +21,7 @@ func (a *app) graphCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "graph",
 		Short: "Show every target and what it depends on",
+		Long:  `Show every target, affected or not, and the targets that it depends on.`,
 		Example: `  scoper graph --addon-name cedar
   scoper graph -o dot | dot -Tsvg > graph.svg`,
 		Args: exactArgs(0),

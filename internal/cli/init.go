@@ -17,8 +17,6 @@ import (
 	"scoper/internal/format/words"
 )
 
-func init() { commands = append(commands, (*app).initCommand) }
-
 type initOptions struct {
 	image string
 }
@@ -29,11 +27,11 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Set this repository up for GitLab CI",
-		Long: `Find the addons, and write a commented ` + config.FileName +
-			`, the include ` + setup.IncludeFile + `, and a
-` + setup.PipelineFile + ` that uses it. For editors, write JSON Schemas to schemas/, and apply them
-in ` + setup.EditorFile + `. A file that exists is never changed: init reads the project's
-own pipeline and settings, and prints the lines to add to them.`,
+		Long: `Find the addons, and write the settings in ` + config.FileName + `, scoper's CI template in
+` + setup.IncludeFile + `, and a ` + setup.PipelineFile + ` that includes it.
+For editors, also write JSON Schemas to schemas/, and name them in ` + setup.EditorFile + `.
+
+A file that exists is never changed. Instead, init prints the lines to add to it.`,
 		Example: `  scoper init --image registry.example.com/tools/scoper:1.0.0`,
 		Args:    exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -42,7 +40,7 @@ own pipeline and settings, and prints the lines to add to them.`,
 	}
 
 	cmd.Flags().StringVar(&o.image, "image", "",
-		"the `IMAGE` in which jobs find scoper (default: "+setup.DefaultImage+")")
+		"run the jobs in `IMAGE`, which must have scoper (default: "+setup.DefaultImage+")")
 
 	return cmd
 }

@@ -12,8 +12,6 @@ import (
 	"scoper/internal/kinds"
 )
 
-func init() { commands = append(commands, (*app).listCommand) }
-
 type listOptions struct {
 	head      string
 	narrowing affected.Narrowing
@@ -25,10 +23,11 @@ func (a *app) listCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "Show which release each addon has in each environment",
-		Long: `Show the releases that git holds: the version of each addon's imageset or current CSV.
-Where git names only an image, the table shows its tag or digest. Nothing is contacted;
-to see what has reached the clusters, use ` + "`scoper status`.",
+		Short: "Show each addon's release in each environment",
+		Long: `Show the release that git gives each addon in each environment: the version of its
+imageset or current CSV, or else its image's tag or digest.
+
+No server is contacted. To see what has reached the clusters, use ` + "`scoper status`" + `.`,
 		Example: `  scoper list
   scoper list --head origin/main --environment production -o json`,
 		Args: exactArgs(0),

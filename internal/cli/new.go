@@ -17,8 +17,6 @@ import (
 	"scoper/internal/release/scaffold"
 )
 
-func init() { commands = append(commands, (*app).newCommand) }
-
 type newOptions struct {
 	environment string
 	from        string
@@ -29,10 +27,10 @@ func (a *app) newCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "new ADDON --environment ENV",
-		Short: "Write a new addon, or add one to a further environment",
-		Long: `Write a commented addon.yaml that passes the checks and the site's policy. An addon that
-is in another environment already gets a copy of its files from there. Either starts
-disabled.`,
+		Short: "Create an addon, or add one to another environment",
+		Long: `Write a commented addon.yaml that passes the checks and your policy. If the addon
+is already in another environment, copy its files from there instead. Either way,
+it starts disabled.`,
 		Example: `  scoper new flint --environment stage
   scoper new flint --environment production --from stage`,
 		Args: exactArgs(1),
@@ -41,9 +39,9 @@ disabled.`,
 		},
 	}
 
-	cmd.Flags().StringVar(&o.environment, "environment", "", "the environment `ENV` to add it to")
+	cmd.Flags().StringVar(&o.environment, "environment", "", "add it to the environment `ENV` (required)")
 	cmd.Flags().StringVar(&o.from, "from", "",
-		"copy the addon from the environment `ENV` (default: that of policy.promoteFrom, else stage, else the first)")
+		"copy the addon from the environment `ENV` (default: the one in policy.promoteFrom, or stage, or the first)")
 
 	return cmd
 }

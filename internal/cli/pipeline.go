@@ -25,8 +25,6 @@ const (
 	tagsVariable  = "SCOPER_TAGS"
 )
 
-func init() { commands = append(commands, (*app).pipelineCommand) }
-
 type pipelineCommandOptions struct {
 	selection
 	image string
@@ -41,9 +39,10 @@ func (a *app) pipelineCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pipeline",
 		Short: "Write the GitLab child pipeline for the affected targets",
-		Long: `Write the child pipeline to standard output, and the plan to standard error.
+		Long: `Write the child pipeline to standard output, and the plan to standard error. The CI
+template runs this for you.
 
-Only a pipeline of the default branch gets jobs that publish, promote, deploy and migrate.`,
+Only the default branch gets jobs that publish, promote, deploy and migrate.`,
 		Example: `  scoper pipeline > child.yml
   scoper pipeline --all --image registry.example.com/tools/scoper:1.0.0`,
 		Args: exactArgs(0),
@@ -56,11 +55,12 @@ Only a pipeline of the default branch gets jobs that publish, promote, deploy an
 
 	flags := cmd.Flags()
 	flags.StringVar(&o.image, "image", "",
-		"the `IMAGE` of the jobs (default: $"+imageVariable+", else this job's)")
+		"run the jobs in `IMAGE` (default: $"+imageVariable+", or this job's image)")
 	flags.StringSliceVar(&o.tags, "tags", nil,
-		"the runner `TAGS` of the jobs (default: the YAML list in $"+tagsVariable+", else this job's)")
+		"give the jobs these runner `TAGS` (default: the YAML list in $"+tagsVariable+", or this job's tags)")
 	flags.StringVar(&o.out, "out", "",
 		"also write "+artifact.PlanFile+" and "+artifact.OriginFile+" to `DIR`")
+	hideJobFlags(cmd, "out")
 
 	return cmd
 }

@@ -8,8 +8,6 @@ import (
 	"scoper/internal/output/diagram"
 )
 
-func init() { commands = append(commands, (*app).planCommand) }
-
 type planOptions struct {
 	selection
 	format string
@@ -20,10 +18,12 @@ func (a *app) planCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "plan",
-		Short: "Show what a change affects, why, and how much is skipped",
-		Long: `Show the targets whose inputs differ between the base and head, each with the changed
-file and fields. + is added, ~ modified and - removed. Nothing is run.`,
-		Example: `  scoper plan                                  # uncommitted work against the default branch
+		Short: "Show the targets that a change affects, and why",
+		Long: `Show the targets that a change affects, each with the changed file and fields,
+and count those that are skipped. Nothing is run.
+
+A target is marked + if it is added, ~ if modified, > if renamed and - if removed.`,
+		Example: `  scoper plan                    # my work against the default branch
   scoper plan --base v1.4 --head HEAD -o json`,
 		Args: exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

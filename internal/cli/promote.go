@@ -18,8 +18,6 @@ import (
 	"scoper/internal/release/promote"
 )
 
-func init() { commands = append(commands, (*app).promoteCommand) }
-
 type promoteOptions struct {
 	from string
 	to   string
@@ -31,18 +29,20 @@ func (a *app) promoteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "promote ADDON --from ENV --to ENV",
 		Short: "Give one environment the release that another has",
-		Long: `Copy the imageset, or set indexImage or each channel's currentCSV, in the working tree.
-An imageset is never overwritten. A release that is older than the one in place is
-refused, and so is one that policy.promoteFrom forbids.`,
-		Example: "  scoper promote atlas --from stage --to production",
+		Long: `Give one environment the release that another has, by editing the working tree.
+This copies the imageset, or sets indexImage, or sets each channel's currentCSV.
+
+It never overwrites an imageset. It refuses to go back to an older release, or to
+leave out an environment that policy.promoteFrom requires.`,
+		Example: `  scoper promote atlas --from stage --to production`,
 		Args:    exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.promote(cmd.Context(), o, args[0])
 		},
 	}
 
-	cmd.Flags().StringVar(&o.from, "from", "", "the environment `ENV` that has the release")
-	cmd.Flags().StringVar(&o.to, "to", "", "the environment `ENV` that gets it")
+	cmd.Flags().StringVar(&o.from, "from", "", "take the release from the environment `ENV` (required)")
+	cmd.Flags().StringVar(&o.to, "to", "", "give it to the environment `ENV` (required)")
 
 	return cmd
 }

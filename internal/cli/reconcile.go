@@ -18,8 +18,6 @@ import (
 	"scoper/internal/memo"
 )
 
-func init() { commands = append(commands, (*app).reconcileCommand) }
-
 type reconcileOptions struct {
 	head         string
 	environments []string
@@ -36,16 +34,19 @@ func (a *app) reconcileCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "reconcile",
-		Short: "Finish the deploys and migrations that wait, and keep health current",
-		Long: `Take every addon on every shard as far as it can go now: roll out the releases that
-deploy jobs have handed over, end soaks, roll back what is unhealthy, and migrate as far
-as upTo allows. It never confirms a destructive change. Without --apply this is a dry run.
+		Short: "Finish the deploys and migrations that had to wait",
+		Long: `Take every addon on every shard as far as it can go now. This continues the deploys
+that are under way, rolls back unhealthy releases, migrates as far as upTo allows,
+and records health. It never confirms a destructive change. Without --apply, it
+only shows what it would do.
 
-One pass reads head, and exits 1 if a shard cannot be read. With --every, it follows the
-default branch in a clone of its own, with a token from ` + gitTokenVariable + `.`,
+It makes one pass, and exits 1 if a shard cannot be read. With --every it keeps
+running, and follows the default branch in its own clone. The token for that comes
+from ` + gitTokenVariable + `.`,
 		Example: `  scoper reconcile
   scoper reconcile --apply --environment stage
-  scoper reconcile --apply --every 1m --listen :8080 --repository https://gitlab.example.com/fleet/addons.git`,
+  scoper reconcile --apply --every 1m --listen :8080 \
+    --repository https://gitlab.example.com/fleet/addons.git`,
 		Args: exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.reconcile(cmd.Context(), o)
@@ -55,13 +56,13 @@ default branch in a clone of its own, with a token from ` + gitTokenVariable + `
 	addHeadFlag(cmd, &o.head)
 
 	flags := cmd.Flags()
-	flags.Var((*nameList)(&o.environments), "environment", "keep only the environment `NAME`; may be repeated")
+	flags.Var((*nameList)(&o.environments), "environment", "only the environment `NAME`; may be repeated")
 	flags.BoolVar(&o.apply, "apply", false, "really change shards")
-	flags.DurationVar(&o.every, "every", 0, "keep running, and pause for `DURATION` between two passes")
+	flags.DurationVar(&o.every, "every", 0, "keep running, and wait for `DURATION` between passes")
 	flags.StringVar(&o.listen, "listen", "", "with --every, serve probes, metrics and the status page at `ADDRESS`")
 	flags.StringVar(&o.repository, "repository", "",
-		"with --every, clone `URL` (default: this checkout's remote, else the checkout)")
-	flags.StringVar(&o.branch, "branch", "", "with --every, follow `NAME` (default: the repository's default branch)")
+		"with --every, clone `URL` (default: this checkout's remote, or the checkout itself)")
+	flags.StringVar(&o.branch, "branch", "", "with --every, follow the branch `NAME` (default: the repository's default branch)")
 
 	return cmd
 }

@@ -16,8 +16,6 @@ import (
 	"scoper/internal/kinds"
 )
 
-func init() { commands = append(commands, (*app).removeCommand) }
-
 type removeOptions struct {
 	head        string
 	environment string
@@ -31,12 +29,13 @@ func (a *app) removeCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "remove ID --environment ENV",
-		Short: "Uninstall an addon that git no longer has",
-		Long: `Delete from the shards what scoper has applied for the addon with this id. Hive then
-uninstalls it from every cluster, with its namespaces and all that is in them.
+		Short: "Uninstall an addon that was deleted from git",
+		Long: `Delete from the shards what scoper has deployed for the addon with this id. Hive
+then uninstalls it from every cluster, with its namespaces and everything in them.
+Without --apply, this only shows what it would do.
 
-An id that head still renders is refused. Shards go in the order of their waves,
-and the first failure stops the rest. Without --apply this is a dry run.`,
+It refuses an addon that is still in git. It takes the shards in the order of
+their waves, and stops at the first failure.`,
 		Example: `  scoper remove ember --environment stage
   scoper remove ember --environment stage --shard hive-a --apply`,
 		Args: exactArgs(1),
@@ -48,11 +47,11 @@ and the first failure stops the rest. Without --apply this is a dry run.`,
 	addHeadFlag(cmd, &o.head)
 
 	flags := cmd.Flags()
-	flags.StringVar(&o.environment, "environment", "", "the environment `ENV`")
+	flags.StringVar(&o.environment, "environment", "", "remove it from the environment `ENV` (required)")
 	flags.StringSliceVar(&o.shards, "shard", nil, "only the shard `NAME`; may be repeated")
-	flags.BoolVar(&o.apply, "apply", false, "really delete")
+	flags.BoolVar(&o.apply, "apply", false, "really remove it")
 	flags.StringSliceVar(&o.confirm, "confirm", nil,
-		"accept that head does not descend from the deployed `COMMIT`")
+		"go on though the deployed `COMMIT` is not in head's history, as after a force push")
 
 	return cmd
 }

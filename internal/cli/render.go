@@ -15,8 +15,6 @@ import (
 	"scoper/internal/render"
 )
 
-func init() { commands = append(commands, (*app).renderCommand) }
-
 type renderOptions struct {
 	head        string
 	environment string
@@ -29,9 +27,11 @@ func (a *app) renderCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "render ADDON --environment ENV",
-		Short: "Print the SelectorSyncSets of one addon, or what OCM gets",
-		Example: `  scoper render ember --environment stage -o json
-  scoper render ember --environment stage --ocm`,
+		Short: "Print an addon's SelectorSyncSets, or what OCM gets",
+		Long: `Print the SelectorSyncSets that a deploy would apply for one addon in one
+environment. With --ocm, print what would be published to OCM instead.`,
+		Example: `  scoper render ember --environment stage
+  scoper render ember --environment stage --ocm -o json`,
 		Args: exactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.render(cmd.Context(), o, args[0])
@@ -42,7 +42,7 @@ func (a *app) renderCommand() *cobra.Command {
 	addIgnoredFlags(cmd, "all", "base")
 	addFormatFlag(cmd, &o.format, formatYAML, formatJSON)
 	cmd.Flags().StringVar(&o.environment, "environment", "",
-		"the environment `ENV`; needed unless the addon is in only one")
+		"render for the environment `ENV` (required if the addon is in several)")
 	cmd.Flags().BoolVar(&o.ocm, "ocm", false, "print the addon and its version as OCM's clusters service gets them")
 
 	return cmd

@@ -16,8 +16,6 @@ import (
 	"scoper/internal/run/artifact"
 )
 
-func init() { commands = append(commands, (*app).reportCommand) }
-
 type reportOptions struct {
 	selection
 	// origin is a pipeline.Handover as JSON, or "".
@@ -33,13 +31,15 @@ func (a *app) reportCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "report",
-		Short: "Post or update the merge request's comment",
-		Long: `Describe the plan in one comment on the merge request, and with --final its results.
-On the default branch, add the deployment to the merge request that was merged.
+		Short: "Post or update the comment on the merge request",
+		Long: `Describe the plan in one comment on the merge request, and with --final its results
+too. On the default branch, add what was deployed to the merge request that was
+merged. The pipeline runs this for you. The whole report is also written to
+` + artifact.Dir + `/` + artifact.ReportFile + `.
 
-Commenting needs a token with the api scope in ` + gitlab.TokenVariable + `. Where it cannot comment,
-scoper says why and prints the report. The exit status is 0 either way, and whatever
-the targets did. The whole report is also written to DIR/` + artifact.ReportFile + `.`,
+To comment, scoper needs a token with the api scope in ` + gitlab.TokenVariable + `.
+If it cannot comment, it says why and prints the report. The exit status is 0
+either way, even if targets failed.`,
 		Example: `  scoper report --dry-run
   scoper run --offline; scoper report --final --dry-run`,
 		Args: exactArgs(0),
@@ -53,11 +53,12 @@ the targets did. The whole report is also written to DIR/` + artifact.ReportFile
 
 	flags := cmd.Flags()
 	flags.StringVar(&o.origin, "origin", "",
-		"plan from the `JSON` that scoper pipeline wrote into the child, in place of choosing a base")
-	flags.BoolVar(&o.dryRun, "dry-run", false, "print the report; post and write nothing")
-	flags.BoolVar(&o.final, "final", false, "the jobs have ended: report the results in DIR")
+		"make the same plan as scoper pipeline did, from the `JSON` that it wrote")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "only print the report")
+	flags.BoolVar(&o.final, "final", false, "also report the results, once the targets have run")
 	flags.BoolVar(&o.planFailed, "plan-failed", false,
-		"say only that no plan could be made, in place of an earlier commit's verdict")
+		"replace an earlier commit's report with a note that no plan could be made")
+	hideJobFlags(cmd, "origin", "plan-failed")
 
 	return cmd
 }

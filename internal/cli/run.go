@@ -12,9 +12,8 @@ import (
 	"scoper/internal/graph/load"
 	"scoper/internal/kinds"
 	"scoper/internal/run"
+	"scoper/internal/run/artifact"
 )
-
-func init() { commands = append(commands, (*app).runCommand) }
 
 type runOptions struct {
 	selection
@@ -38,15 +37,17 @@ func (a *app) runCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "run [TARGET...]",
-		Short: "Perform the named targets, or else the affected ones",
-		Long: `Perform targets in the order of their edges, in parallel. Each gets a result.json in
-DIR/<target id>/, and a failure stops only what needs the target that failed.
+		Short: "Run the affected targets, or those that you name",
+		Long: `Run the affected targets in parallel, each after those that it depends on. A
+failure stops only the targets that depend on it. Each target writes result.json
+and its other files to its own folder in ` + artifact.Dir + `/. Nothing else changes
+unless you give --apply.
 
-Named targets run on head alone, and pull in no prerequisites. A name may be the
-start of several ids, such as check/ember. Without --apply, nothing outside DIR changes.`,
-		Example: `  scoper run --offline
-  scoper run index/cedar render/ember/stage --out results
-  scoper run --all --offline`,
+If you name targets, only those run, affected or not, and without those that they
+depend on. A name may be the start of several ids, such as check/ember.`,
+		Example: `  scoper run --offline           # what my change affects
+  scoper run --all --offline
+  scoper run index/cedar render/ember/stage --out results`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.run(cmd.Context(), o, args)
 		},
@@ -56,23 +57,26 @@ start of several ids, such as check/ember. Without --apply, nothing outside DIR 
 	addOutFlag(cmd, &o.out)
 
 	flags := cmd.Flags()
-	flags.BoolVar(&o.apply, "apply", false, "publish images, open merge requests and change shards")
-	flags.BoolVar(&o.checkTip, "check-tip", false,
-		"perform nothing, and fail if a newer commit of the default branch has superseded a target; "+
-			"with --job, also write the data of tasks that have their own image")
+	flags.BoolVar(&o.apply, "apply", false, "really publish, open merge requests and change shards")
 	flags.StringArrayVar(&o.confirm, "confirm", nil,
-		"accept a destructive step for the addon `NAME`; or, after a force push, name the commit to deploy over")
-	flags.StringArrayVar(&o.enforced, "gate", nil,
-		"let only the bundle `TARGET` fail the run or hold back its index; or newest, or none")
-	flags.StringArrayVar(&o.existing, "existing", nil,
-		"say that the enforced bundle `TARGET` is not new, so that it may stay out of its catalogs")
+		"allow a destructive change to the addon `NAME`; after a force push, give the commit to deploy over instead")
 	flags.StringArrayVar(&o.affected, "affected", nil,
-		"tell named tasks that the addon `NAME` is affected; may be repeated, or '' for none (default: all)")
+		"tell the tasks that you name that the addon `NAME` is affected; may be repeated, or '' for none (default: all)")
 	flags.IntVar(&o.workers, "workers", 0,
-		"perform at most `N` targets at once (default: twice the processors)")
+		"run at most `N` targets at once (default: twice the number of processors)")
+
+	flags.BoolVar(&o.checkTip, "check-tip", false,
+		"run nothing, and fail if a newer commit on the default branch has changed a target's inputs; "+
+			"with --job, also write the data for tasks that have their own image")
+	flags.StringArrayVar(&o.enforced, "gate", nil,
+		"let only the bundle `TARGET` fail the run or stop its index; may be repeated, or be newest or none")
+	flags.StringArrayVar(&o.existing, "existing", nil,
+		"say that the bundle `TARGET`, which --gate names, is not new, so that it need not be in a catalog")
 	flags.IntVar(&o.job, "job", 0,
-		"be job `N` of a child pipeline: write its statuses and reports to DIR/jobs/N")
-	flags.IntSliceVar(&o.after, "after", nil, "hold back what needs a target that failed, or is under way, in the job `N`")
+		"run as job `N` of a child pipeline, and write its statuses and reports to jobs/N in the results")
+	flags.IntSliceVar(&o.after, "after", nil,
+		"leave out what depends on a target that failed, or is under way, in job `N`")
+	hideJobFlags(cmd, "check-tip", "gate", "existing", "job", "after")
 
 	return cmd
 }

@@ -17,8 +17,6 @@ import (
 	"scoper/internal/output/fleetview"
 )
 
-func init() { commands = append(commands, (*app).statusCommand) }
-
 type statusOptions struct {
 	head            string
 	narrowing       affected.Narrowing
@@ -34,14 +32,15 @@ func (a *app) statusCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show what every shard and OCM have",
-		Long: `Show totals by phase and health, a grid of addons by shards with each release's
-version, and then the problems, each with its cause and the next step. Health is read
-from the shards each time. A shard that cannot be read shows as Unknown. Where an
-environment has ocm, the grid also shows the newest version that OCM has.
+		Short: "Show what is on each shard and in OCM, and its health",
+		Long: `Show totals by phase and health, then each addon's version on each shard, then the
+problems, each with its cause and what to do. Where an environment publishes to
+OCM, also show the newest version that OCM has.
 
--o wide gives a row for each addon on each shard. -o html gives one self-contained
-page, which names clusters.`,
+Health is read from the shards each time. A shard that cannot be read shows as Unknown.
+
+-o wide gives a row for each addon on each shard. -o html gives a single page,
+which includes the names of clusters.`,
 		Example: `  scoper status --environment stage
   scoper status --shard hive-a -o wide
   scoper status -o html > public/index.html
@@ -59,11 +58,11 @@ page, which names clusters.`,
 	flags := cmd.Flags()
 	flags.Var((*nameList)(&o.shards), "shard", "read only the shard `NAME`, and not OCM; may be repeated")
 	flags.BoolVar(&o.refresh, "refresh", a.job.Kind == gitlab.Schedule,
-		"write the health to the records, and exit 1 if that fails (the default in a scheduled pipeline)")
+		"save the health in the shards' records, and exit 1 if that fails (on by default in a scheduled pipeline)")
 	flags.BoolVar(&o.requireSwitched, "require-switched", false,
-		"exit 1 until every migration has been verified on every shard")
+		"exit 1 unless every migration has been verified on every shard")
 	flags.BoolVar(&o.requireAll, "require-all", false,
-		"exit 1 unless every addon has switched on every shard, and is healthy now")
+		"exit 1 unless every addon has migrated on every shard, and is healthy now")
 
 	return cmd
 }

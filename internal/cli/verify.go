@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -15,8 +15,6 @@ import (
 
 // commitsWithoutBase is how far verify looks back where a pipeline has no base.
 const commitsWithoutBase = 10
-
-func init() { commands = append(commands, (*app).verifyCommand) }
 
 type verifyOptions struct {
 	base      string
@@ -32,14 +30,14 @@ func (a *app) verifyCommand() *cobra.Command {
 
 	cmd := &cobra.Command{
 		Use:   "verify",
-		Short: "Do all the work on both revisions, and show that nothing skipped would have differed",
-		Long: fmt.Sprintf(`Perform every offline target on the base and on head, without the planner's shortcuts,
-and compare the outputs with the plan. A skipped target whose output differs fails
-the command. Selected targets whose output did not differ are counted.
+		Short: "Test that a plan skips nothing that it should run",
+		Long: `Run every target that works offline, on the base and on head, and compare what
+they produce. Fail if the plan skips a target whose output differs. Also count the
+targets that the plan selects though their output is the same.
 
-Where there is no base, as in a scheduled pipeline, the last %d commits are verified.`, commitsWithoutBase),
-		Example: `  scoper verify                      # my change
-  scoper verify --last 200           # each of the last 200 commits against its parent
+Where there is no base, as in a scheduled pipeline, verify the last ` + strconv.Itoa(commitsWithoutBase) + ` commits.`,
+		Example: `  scoper verify                  # my change
+  scoper verify --last 200       # each of 200 commits against its parent
   scoper verify --base v1.0 --each`,
 		Args: exactArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -53,7 +51,7 @@ Where there is no base, as in a scheduled pipeline, the last %d commits are veri
 	addFormatFlag(cmd, &o.format, formatText, formatJSON)
 
 	flags := cmd.Flags()
-	flags.StringVar(&o.base, "base", "", "compare with the merge base of `REF` and head (default: as for plan)")
+	flags.StringVar(&o.base, "base", "", "compare with the commit where head branched from `REF` (default: as for plan)")
 	flags.BoolVar(&o.each, "each", false, "verify each commit from the base to head against its parent")
 	flags.IntVar(&o.last, "last", 0, "verify each of the last `N` commits against its parent")
 	cmd.MarkFlagsMutuallyExclusive("last", "base")

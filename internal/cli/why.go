@@ -15,14 +15,14 @@ import (
 	"scoper/internal/snapshot"
 )
 
-func init() { commands = append(commands, (*app).whyCommand) }
-
 func (a *app) whyCommand() *cobra.Command {
 	var s selection
 
 	cmd := &cobra.Command{
 		Use:   "why TARGET|ADDON",
-		Short: "Show the chain from a changed line to a target, or why it is skipped",
+		Short: "Explain why a target is affected or skipped",
+		Long: `Show how a changed line leads to a target. For a target that is skipped, show the
+files that it reads. Name a target, the start of several ids, or an addon's folder.`,
 		Example: `  scoper why render/delta/stage
   scoper why ember --base main`,
 		Args: exactArgs(1),
