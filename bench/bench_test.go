@@ -6,6 +6,7 @@
 package bench
 
 import (
+	"fmt"
 	"os/exec"
 	"testing"
 
@@ -21,52 +22,66 @@ for f in files: yaml.load(f.read_bytes(), yaml.CSafeLoader)
 print(len(files))`
 
 func BenchmarkThousandAddons(b *testing.B) {
-	scoper := scoperBinary(b)
-	repo := newBenchRepo(b, repoSize{addons: 1000})
-	plan := repo.plan(b)
+	const addons = 1000
+
+	repo := newBenchRepo(b, plainFleet(b, addons))
+	plan := repo.plan()
 
 	listFiles := repo.command("git", "ls-tree", "-r", "HEAD").expecting("OWNERS")
-	compare(b, "plan/ls-tree", 21, plan, listFiles)
+	compare(b, "plan/ls-tree", 31, plan, listFiles)
+	compare(b, "start-up/ls-tree", 31, repo.scoper("--version").expecting("scoper"), listFiles)
 
-	startUp := repo.command(scoper, "--version").expecting("version")
-	compare(b, "start-up/plan", 21, startUp, plan)
+	// 100 is Go's default, so all that this changes is that gcpace does nothing.
+	compare(b, "plan-with-default-gc/plan", 41, plan.withEnv("GOGC=100"), plan)
 
-	// 100 is Go's default, so all that this changes is that gcpace keeps no ballast.
-	compare(b, "plan-without-ballast/plan", 41, plan.withEnv("GOGC=100"), plan)
+	status := repo.command("git", "status", "--porcelain", "--untracked-files=all")
+	compare(b, "working-tree/git-status", 31, repo.scoper("plan").expecting(plan.wantOutput), status)
 
-	planWorkingTree := repo.command(scoper, "plan", "--base", "main", "-o", "json").expecting(plan.wantOutput)
-	compare(b, "working-tree/plan", 11, planWorkingTree, plan)
+	planAll := repo.scoper("plan", "--head", "main", "--base", "main", "--all").expecting("to run")
 
-	if hasLibyaml() {
-		parseAll := repo.command("python3", "-c", parseAllFiles).expecting("10000")
-		compare(b, "run-all/libyaml", 5, repo.runAll(b), parseAll)
-	} else {
+	upgraded := repo.onto(repo.files.With(repotest.Files{".gitlab-ci.yml": "variables: {VERSION: '2'}\n"}))
+	compare(b, "global-change/plan-all", 5, upgraded.scoper("plan").expecting(".gitlab-ci.yml"), planAll)
+
+	fewer := repo.onto(removeAddons(repo.files))
+	compare(b, "remove-200/plan-all", 5, fewer.scoper("plan").expecting("1,200 removed"), planAll)
+
+	oneFewer := repo.onto(repo.files.Without("addons/" + repotest.FleetName(changedAddon)))
+	compare(b, "remove-one/plan", 11, oneFewer.scoper("plan").expecting("6 removed"), plan)
+
+	if !hasLibyaml() {
 		b.Log("run-all/libyaml needs python3 with PyYAML and libyaml")
+		return
 	}
 
-	repo.Git("", "checkout", "-q", "-b", "label", "main")
-	repo.editAddon(b, "com/addon-", "com/addon-new-")
-	repo.commitAll()
-	planNewLabel := repo.command(scoper, "plan", "--base", "main", "--head", "label").expecting("unique/stage")
-	compare(b, "new-label/plan", 11, planNewLabel, plan)
-
-	repo.Git("", "checkout", "-q", "-b", "deleted", "main")
-	repo.Git("", "rm", "-q", "-r", "addons/"+repotest.FleetName(changedAddon))
-	repo.commitAll()
-	planDeletion := repo.command(scoper, "plan", "--base", "main", "--head", "deleted").expecting("6 removed")
-	compare(b, "deleted-addon/plan", 11, planDeletion, plan)
+	// Each environment has a check and a render for each addon, and one unique target.
+	allPassed := fmt.Sprintf("%d passed", len(environments)*(2*addons+1))
+	runAll := repo.scoper("run", "--all", "--out", newFolder).expecting(allPassed)
+	parseAll := repo.command("python3", "-c", parseAllFiles).expecting("10000")
+	compare(b, "run-all/libyaml", 5, runAll, parseAll)
 }
 
-func BenchmarkGrowth(b *testing.B) {
-	scoperBinary(b) // skip before the repositories are built
+func BenchmarkLongHistory(b *testing.B) {
+	files := plainFleet(b, 1000)
 
-	small := newBenchRepo(b, repoSize{addons: 1000})
-	longHistory := newBenchRepo(b, repoSize{addons: 1000, extraCommits: 50_000})
-	large := newBenchRepo(b, repoSize{addons: 10_000})
+	short := newBenchRepo(b, files)
+	long := newBenchRepoWithHistory(b, files, 50_000)
 
-	compare(b, "plan-50000-commits/plan", 21, longHistory.plan(b), small.plan(b))
-	compare(b, "plan-10000-addons/plan", 11, large.plan(b), small.plan(b))
-	compare(b, "run-all-10000-addons/run-all", 1, large.runAll(b), small.runAll(b))
+	compare(b, "plan-50000-commits/plan", 21, long.plan(), short.plan())
+}
+
+// BenchmarkMemory is for its peak-MB: the commands that hold every addon, on 10,000.
+func BenchmarkMemory(b *testing.B) {
+	small := newBenchRepo(b, plainFleet(b, 1000))
+	large := newBenchRepo(b, plainFleet(b, 10_000))
+
+	for _, args := range [][]string{
+		{"run", "--all", "--out", newFolder},
+		{"check", "--all"},
+		{"pipeline", "--all", "--out", newFolder},
+		{"report", "--all", "--out", newFolder},
+	} {
+		compareGrowth(b, args[0]+"-all", large.scoper(args...), small.scoper(args...))
+	}
 }
 
 func hasLibyaml() bool {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,24 +15,27 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// scoperBinary returns the path of the binary to time. It skips the benchmark if there is none.
-func scoperBinary(b *testing.B) string {
-	path := os.Getenv("SCOPER_BIN")
-	if path == "" {
-		b.Skip("run this with `make bench`")
-	}
-	return path
-}
+// maxGrowth is the most that ten times the addons may multiply a time by. Work that is
+// linear gives 10, and work that is quadratic 100.
+const maxGrowth = 25
+
+// newFolder is an argument that stands for an empty folder, which is another in each run.
+const newFolder = "<new folder>"
+
+// scoperBinary returns the path of the binary to time, or "".
+func scoperBinary() string { return os.Getenv("SCOPER_BIN") }
 
 // command is a program to time.
 type command struct {
 	dir string
-	// args returns the program and its arguments. It is called for each run.
-	args func() []string
+	// args are the program and its arguments.
+	args []string
 	// extraEnv holds variables to set for it, as "NAME=value".
 	extraEnv []string
 	// wantOutput is text that the output must hold, as proof that the work was done.
 	wantOutput string
+	// undoesEdits restores the working tree after each run.
+	undoesEdits bool
 }
 
 // expecting returns a copy of the command that must print text.
@@ -46,12 +50,25 @@ func (c command) withEnv(variables ...string) command {
 	return c
 }
 
+// undoingEdits returns a copy of the command that leaves the working tree as it found it.
+func (c command) undoingEdits() command {
+	c.undoesEdits = true
+	return c
+}
+
 // run runs the command once, and returns how long it took. wrapper is an optional program,
 // with its arguments, that starts the command.
 func (c command) run(b *testing.B, wrapper ...string) time.Duration {
-	args := slices.Concat(wrapper, c.args())
+	args := slices.Concat(wrapper, c.args)
+	if i := slices.Index(args, newFolder); i >= 0 {
+		args[i] = filepath.Join(b.TempDir(), "out")
+	}
+
+	var output bytes.Buffer
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = c.dir
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + os.Getenv("HOME"),
@@ -60,12 +77,45 @@ func (c command) run(b *testing.B, wrapper ...string) time.Duration {
 	cmd.Env = append(cmd.Env, c.extraEnv...)
 
 	start := time.Now()
-	output, err := cmd.Output()
+	err := cmd.Run()
 	elapsed := time.Since(start)
 
-	require.NoError(b, err, "%v", args)
-	require.True(b, bytes.Contains(output, []byte(c.wantOutput)), "%v did not print %s", args, c.wantOutput)
+	// With status 1, scoper has done its work and found something.
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
+		require.NoError(b, err, "%v: %.2000s", args, &output)
+	}
+	require.True(b, bytes.Contains(output.Bytes(), []byte(c.wantOutput)), "%v did not print %s", args, c.wantOutput)
+
+	if c.undoesEdits {
+		command{dir: c.dir, args: []string{"git", "reset", "-q", "--hard"}}.run(b)
+		command{dir: c.dir, args: []string{"git", "clean", "-q", "-d", "--force"}}.run(b)
+	}
+
 	return elapsed
+}
+
+// runWithPeak is run that also reports the peak resident memory. It asks GNU time, because a
+// direct child of this process would be charged with this process's memory.
+func (c command) runWithPeak(b *testing.B) time.Duration {
+	if !hasGNUTime() {
+		return c.run(b)
+	}
+
+	reportFile := filepath.Join(b.TempDir(), "peak")
+	elapsed := c.run(b, "time", "--quiet", "-f", "%M", "-o", reportFile)
+
+	report, err := os.ReadFile(reportFile)
+	require.NoError(b, err)
+	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(report)), 64)
+	require.NoError(b, err)
+
+	b.ReportMetric(kibibytes*1024/1e6, "peak-MB")
+	return elapsed
+}
+
+// hasGNUTime reports whether there is a time program that takes GNU's -f option.
+func hasGNUTime() bool {
+	return exec.Command("time", "-f", "", "true").Run() == nil
 }
 
 // compare runs the two commands in turn, for an odd number of rounds. It reports their
@@ -73,7 +123,7 @@ func (c command) run(b *testing.B, wrapper ...string) time.Duration {
 func compare(b *testing.B, name string, rounds int, subject, baseline command) {
 	b.Run(name, func(b *testing.B) {
 		// The first runs warm the caches, and do not count.
-		subject.run(b)
+		subject.runWithPeak(b)
 		baseline.run(b)
 
 		var subjectTimes, baselineTimes []time.Duration
@@ -82,39 +132,32 @@ func compare(b *testing.B, name string, rounds int, subject, baseline command) {
 			baselineTimes = append(baselineTimes, baseline.run(b))
 		}
 
-		subjectMedian := medianMilliseconds(subjectTimes)
-		baselineMedian := medianMilliseconds(baselineTimes)
-		b.ReportMetric(0, "ns/op") // zero hides this metric
-		b.ReportMetric(subjectMedian, "ms")
-		b.ReportMetric(baselineMedian, "baseline-ms")
-		b.ReportMetric(subjectMedian/baselineMedian, "ratio")
+		reportRatio(b, median(subjectTimes), median(baselineTimes))
+	})
+}
 
-		if hasGNUTime() {
-			b.ReportMetric(peakMegabytes(b, subject), "peak-MB")
+// compareGrowth is compare for a command on two repositories, of which one has ten times
+// the addons. It runs each once, and fails above maxGrowth.
+func compareGrowth(b *testing.B, name string, onLarge, onSmall command) {
+	b.Run(name, func(b *testing.B) {
+		ratio := reportRatio(b, onLarge.runWithPeak(b), onSmall.run(b))
+		if ratio > maxGrowth {
+			b.Errorf("ten times the addons take %.0f times as long", ratio)
 		}
 	})
 }
 
-func medianMilliseconds(times []time.Duration) float64 {
-	sorted := slices.Sorted(slices.Values(times))
-	return sorted[len(sorted)/2].Seconds() * 1000
+func reportRatio(b *testing.B, subject, baseline time.Duration) float64 {
+	ratio := subject.Seconds() / baseline.Seconds()
+
+	b.ReportMetric(0, "ns/op") // zero hides this metric
+	b.ReportMetric(subject.Seconds()*1000, "ms")
+	b.ReportMetric(baseline.Seconds()*1000, "baseline-ms")
+	b.ReportMetric(ratio, "ratio")
+
+	return ratio
 }
 
-// hasGNUTime reports whether there is a time program that takes GNU's -f option.
-func hasGNUTime() bool {
-	return exec.Command("time", "-f", "", "true").Run() == nil
-}
-
-// peakMegabytes runs the command once, and returns its peak resident memory. It asks GNU
-// time, because a direct child of this process would be charged with this process's memory.
-func peakMegabytes(b *testing.B, c command) float64 {
-	reportFile := filepath.Join(b.TempDir(), "peak")
-	c.run(b, "time", "-f", "%M", "-o", reportFile)
-
-	report, err := os.ReadFile(reportFile)
-	require.NoError(b, err)
-	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(report)), 64)
-	require.NoError(b, err)
-
-	return kilobytes / 1000
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,36 +25,35 @@ var environments = []string{"integration", "stage", "production"}
 // changedAddon is the number of the addon that the benchmarks change.
 const changedAddon = 7
 
-// repoSize says how large a repository to generate.
-type repoSize struct {
-	addons int
-	// extraCommits are added to main, and touch no addon.
-	extraCommits int
-}
-
 // benchRepo is a generated and packed repository. Its branch topic is one commit ahead of
 // main, and changes the description of one addon in one environment.
 type benchRepo struct {
 	*repotest.Repo
-	addons int
-	// files is the content of the first commit.
+	// files is the content of main.
 	files repotest.Files
+	// revisions are the flags that name base and head. Without them, head is the working tree.
+	revisions []string
 }
 
-// newBenchRepo generates a repository, and leaves topic checked out.
-func newBenchRepo(b *testing.B, size repoSize) benchRepo {
-	repo := benchRepo{
-		Repo:   repotest.New(b),
-		addons: size.addons,
-		files:  fleetWithIcons(b, size.addons),
-	}
-	repo.Commit(repo.files)
-	repo.addHistory(size.extraCommits)
+// newBenchRepo commits the files, and leaves topic checked out.
+func newBenchRepo(b *testing.B, files repotest.Files) benchRepo {
+	return newBenchRepoWithHistory(b, files, 0)
+}
+
+// newBenchRepoWithHistory also adds commits to main that touch no addon.
+func newBenchRepoWithHistory(b *testing.B, files repotest.Files, commits int) benchRepo {
+	repo := benchRepo{Repo: repotest.New(b), files: files}
+	repo.Commit(files)
+	repo.addHistory(commits)
 	repo.Checkout()
 
+	path := metadataPath(changedAddon, "stage")
+	edited := editOneDescription(files)[path]
+	require.NoError(b, os.WriteFile(filepath.Join(repo.Dir, path), []byte(edited), 0o644))
+
 	repo.Git("", "checkout", "-q", "-b", "topic")
-	repo.editAddon(b, "Releases", "Ships")
-	repo.commitAll()
+	repo.Git("", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "gc.auto=0",
+		"commit", "-q", "-a", "-m", "Change")
 	repo.Git("", "gc", "-q")
 
 	// git reads a file again while it is as new as the index, so write a newer index.
@@ -62,8 +62,25 @@ func newBenchRepo(b *testing.B, size repoSize) benchRepo {
 	return repo
 }
 
-// fleetWithIcons returns ten files for each addon, with icons of 10 KB as real addons have.
-func fleetWithIcons(b *testing.B, addons int) repotest.Files {
+// onto commits other files on top of main, on no branch. In the repository that it returns,
+// scoper compares those two commits.
+func (r benchRepo) onto(files repotest.Files) benchRepo {
+	base := r.Git("", "rev-parse", "main")
+
+	r.ResetTo(base)
+	head := r.Commit(files)[0]
+	r.Git("", "update-ref", "refs/heads/main", base)
+
+	r.revisions = []string{"--base", base, "--head", head}
+	return r
+}
+
+// plainFleet returns ten files for each addon, with icons of 10 KB as real addons have.
+func plainFleet(b *testing.B, addons int) repotest.Files {
+	if scoperBinary() == "" {
+		b.Skip("run this with `make bench`")
+	}
+
 	files := repotest.Fleet(b, addons, environments...)
 	iconLine := regexp.MustCompile(`(?m)^icon: .*`)
 
@@ -112,42 +129,18 @@ func (r benchRepo) addHistory(commits int) {
 	r.Git(stream.String(), "fast-import", "--quiet")
 }
 
-// editAddon writes the stage addon.yaml of changedAddon to the working tree, as it is on
-// main but with some text replaced.
-func (r benchRepo) editAddon(b *testing.B, oldText, newText string) {
-	path := metadataPath(changedAddon, "stage")
-	edited := r.files.Edited(b, path, oldText, newText)[path]
-	require.NoError(b, os.WriteFile(filepath.Join(r.Dir, path), []byte(edited), 0o644))
-}
-
-// commitAll commits the changes to tracked files.
-func (r benchRepo) commitAll() {
-	r.Git("", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "gc.auto=0",
-		"commit", "-q", "-a", "-m", "Change")
-}
-
 // command returns a command that runs in the repository.
 func (r benchRepo) command(args ...string) command {
-	return command{dir: r.Dir, args: func() []string { return args }}
+	return command{dir: r.Dir, args: args}
+}
+
+// scoper returns a command of scoper's that contacts nothing.
+func (r benchRepo) scoper(args ...string) command {
+	return r.command(slices.Concat([]string{scoperBinary(), "--offline"}, args, r.revisions)...)
 }
 
 // plan returns the command that plans topic against main.
-func (r benchRepo) plan(b *testing.B) command {
-	plan := r.command(scoperBinary(b), "plan", "--base", "main", "--head", "topic", "-o", "json")
+func (r benchRepo) plan() command {
+	plan := r.scoper("plan", "--base", "main", "--head", "HEAD", "-o", "json")
 	return plan.expecting("check/" + repotest.FleetName(changedAddon) + "/stage")
-}
-
-// runAll returns the command that runs every target, each time into a new folder.
-func (r benchRepo) runAll(b *testing.B) command {
-	// Each environment has a check and a render for each addon, and one unique target.
-	targets := len(environments) * (2*r.addons + 1)
-
-	return command{
-		dir: r.Dir,
-		args: func() []string {
-			out := filepath.Join(b.TempDir(), "out")
-			return []string{scoperBinary(b), "run", "--all", "--offline", "--out", out}
-		},
-		wantOutput: fmt.Sprintf("%d passed", targets),
-	}
 }

@@ -10,9 +10,12 @@ import (
 
 	"scoper/internal/cli"
 	_ "scoper/internal/cli/gcpace"
+	"scoper/internal/cli/heapcap"
 )
 
 func main() {
+	heapcap.Start()
+
 	status := cli.Main(untilSignal(), os.Args[1:], os.Stdout, os.Stderr, os.Getenv)
 	os.Exit(status)
 }

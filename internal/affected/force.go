@@ -54,6 +54,7 @@ func requestedMigrations(head *load.Tree, names []string) ([]Selected, error) {
 // forced selects the targets of some folders and kinds, whether or not they have changed.
 func forced(head *load.Tree, folders []string, finders []load.Finder, why string) []Selected {
 	targets := head.Narrow(folders).Targets(folders, finders...)
+	isWholeTree := slices.Equal(folders, head.Folders())
 
 	selected := make([]Selected, len(targets))
 	for i := range targets {
@@ -62,6 +63,7 @@ func forced(head *load.Tree, folders []string, finders []load.Finder, why string
 		reason.Forced = true
 
 		selected[i] = newSelected(Modified, graph.Change{After: &targets[i]}, []Reason{reason})
+		selected[i].canPerform = isWholeTree
 	}
 
 	return selected

@@ -63,7 +63,7 @@ func (p *Plan) ChangedBehind(path string) []string { return p.changed.below(path
 
 // Work returns the targets that are not removed, linked to each other.
 func (p *Plan) Work() []graph.Target {
-	var work []graph.Target
+	work := make([]graph.Target, 0, len(p.Targets))
 	for _, s := range p.Targets {
 		if s.After != nil {
 			work = append(work, *s.After)
@@ -76,12 +76,12 @@ func (p *Plan) Work() []graph.Target {
 // Runnable returns the Work of the named kinds, or of all, ready to be performed.
 // It leaves out what runs only by name.
 //
-// The targets are loaded again, because those of the plan come from narrowed trees.
+// The targets that come from narrowed trees are loaded again.
 func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 	wanted := map[graph.ID]bool{}
 	wantedKinds := map[string]bool{}
 	var folders []string
-	var aboutRemoved []graph.Target
+	var ready, aboutRemoved []graph.Target
 
 	for _, s := range p.Targets {
 		isNamedKind := len(kindNames) == 0 || slices.Contains(kindNames, s.Kind)
@@ -92,6 +92,12 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 		// No folder has it, and it comes from the whole tree.
 		if s.After.AboutRemoved {
 			aboutRemoved = append(aboutRemoved, *s.After)
+
+			continue
+		}
+
+		if s.canPerform {
+			ready = append(ready, *s.After)
 
 			continue
 		}
@@ -107,6 +113,9 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 	targets := p.Tree.Targets(slices.Compact(folders), finders...)
 
 	targets = slices.DeleteFunc(targets, func(t graph.Target) bool { return !wanted[t.ID] })
+
+	targets = append(ready, targets...)
+	slices.SortFunc(targets, graph.Compare)
 
 	return append(targets, aboutRemoved...)
 }

@@ -36,6 +36,9 @@ type Selected struct {
 	// RenamedTo is set by Plan.ForPeople for a removed target that lives on under an id
 	// which the plan leaves out.
 	RenamedTo graph.ID `json:"-"`
+
+	// canPerform says that After comes from a tree that is not narrowed.
+	canPerform bool
 }
 
 func newSelected(change Change, pair graph.Change, reasons []Reason) Selected {

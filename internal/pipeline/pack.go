@@ -97,7 +97,12 @@ func pack(groups []*group, width int) []*Job {
 
 // targetsOf returns the targets of some units, each once.
 func targetsOf(units []unit) []graph.Target {
-	var targets []graph.Target
+	count := 0
+	for _, u := range units {
+		count += len(u.targets)
+	}
+
+	targets := make([]graph.Target, 0, count)
 	seen := map[graph.ID]bool{}
 
 	for _, u := range units {

@@ -11,12 +11,17 @@ import (
 // Marshal returns a value as scoper writes JSON: indented, with no HTML escapes, and
 // with a final newline.
 func Marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
+	var compact bytes.Buffer
+	encoder := json.NewEncoder(&compact)
 	encoder.SetEscapeHTML(false)
 
-	err := encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+
+	// The encoder's own indenting would copy a large plan many times.
+	var out bytes.Buffer
+	err := json.Indent(&out, compact.Bytes(), "", "  ")
 
 	return out.Bytes(), err
 }

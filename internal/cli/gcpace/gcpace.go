@@ -1,6 +1,6 @@
-// Package gcpace makes the garbage collector run less often while the heap is small, and
-// more often once it is large. It is imported for that effect. As a package with few
-// imports, it initialises before most of the large libraries, and covers their allocations.
+// Package gcpace makes the garbage collector run less often while the heap is small.
+// It is imported for that effect. As a package with almost no imports, it initialises
+// before most of the large libraries, so it covers their allocations too.
 package gcpace
 
 import (
@@ -24,26 +24,22 @@ var ballast [][]byte
 
 var enlargeOnce sync.Once
 
-func init() {
-	if !isTunedByUser() {
-		addBallast(startSize)
-		afterEachCollection(adjustGrowth)
-	}
-}
+func init() { addBallast(startSize) }
 
 // Enlarge trades more memory for time, in a process that goes on to parse bundles. Nearly
 // all that this allocates is garbage a moment later.
 func Enlarge() {
-	if !isTunedByUser() {
-		enlargeOnce.Do(func() { addBallast(extraSize) })
-	}
+	enlargeOnce.Do(func() { addBallast(extraSize) })
 }
 
 func addBallast(size int) {
-	ballast = append(ballast, make([]byte, size))
+	// The ballast would distort a user's own setting, and count towards a memory limit.
+	if !IsTunedByUser() {
+		ballast = append(ballast, make([]byte, size))
+	}
 }
 
-// isTunedByUser reports whether there is a setting that this package would distort.
-func isTunedByUser() bool {
+// IsTunedByUser reports whether the environment has a setting for the collector.
+func IsTunedByUser() bool {
 	return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != ""
 }

@@ -15,8 +15,9 @@ import (
 // Decode fills the struct that into points at, as far as the file allows, and
 // reports every problem. A key that is null counts as absent.
 func (s *Schema) Decode(path string, root *yaml.Node, into any) (Origin, finding.List) {
-	origin := Origin{Path: path, lines: map[string]int{}}
+	origin := Origin{Path: path, lines: new(lineTable)}
 	findings := s.DecodeAt(origin, "", root, into)
+	origin.lines.trim()
 	return origin, findings
 }
 
@@ -87,7 +88,7 @@ func (d *decoder) decode(n *yaml.Node, target reflect.Value, field string, tag r
 // decodeObject returns the content of a mapping, and records the lines of its own keys.
 func (d *decoder) decodeObject(mapping *yaml.Node, field string) Object {
 	for key := range Pairs(mapping) {
-		d.origin.lines[Child(field, key.Value)] = key.Line
+		d.origin.lines.set(Child(field, key.Value), key.Line)
 	}
 	return Plain(mapping).(map[string]any)
 }
@@ -103,7 +104,7 @@ func (d *decoder) decodeMap(n *yaml.Node, target reflect.Value, field string, ta
 	target.Set(reflect.MakeMapWithSize(target.Type(), len(n.Content)/2))
 	for key, value := range Pairs(n) {
 		child := Child(field, key.Value)
-		d.origin.lines[child] = key.Line
+		d.origin.lines.set(child, key.Line)
 		if format != "" && !d.schema.Fits(format, key.Value) {
 			d.report(RuleFormat, child, "the key %s of %s must be %s",
 				Quote(key.Value), field, d.schema.Formats[format].Want)
@@ -127,7 +128,7 @@ func (d *decoder) decodeSlice(n *yaml.Node, target reflect.Value, field string, 
 	target.Set(reflect.MakeSlice(target.Type(), len(n.Content), len(n.Content)))
 	for i, item := range n.Content {
 		itemField := Item(field, i)
-		d.origin.lines[itemField] = item.Line
+		d.origin.lines.set(itemField, item.Line)
 		d.decode(item, target.Index(i), itemField, tag)
 	}
 }

@@ -24,7 +24,7 @@ func (d *decoder) decodeStruct(n *yaml.Node, target reflect.Value, field string)
 	var unknownKeys []string
 	for key, value := range Pairs(n) {
 		child := Child(field, key.Value)
-		d.origin.lines[child] = key.Line
+		d.origin.lines.set(child, key.Line)
 
 		i := slices.IndexFunc(properties, func(p property) bool { return p.key == key.Value })
 		if i >= 0 {

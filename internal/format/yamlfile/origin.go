@@ -6,14 +6,14 @@ import "scoper/internal/finding"
 // hashed: only the path reaches JSON.
 type Origin struct {
 	Path  string `json:"path"`
-	lines map[string]int
+	lines *lineTable
 }
 
 // Line returns the line of a field such as "config.env[0].name". For a field that the
 // file lacks it returns the line of the nearest parent, or 1 if there is none.
 func (o Origin) Line(field string) int {
 	for field != "" {
-		if line, ok := o.lines[field]; ok {
+		if line, ok := o.lines.get(field); ok {
 			return line
 		}
 		field = parentOf(field)

@@ -32,19 +32,19 @@ func outcomeOf(it *item) outcome {
 		environment: it.Environment,
 		shard:       it.Shard,
 		state:       it.state,
-		summary:     it.result.Summary,
-		output:      it.result.Output,
+		summary:     it.outcome.Summary,
+		output:      it.outcome.Output,
 	}
 }
 
 // outputs shows what the jobs have to say, the worst first.
 func (w *writer) outputs() string {
 	items := itemsWhere(worstFirst(w.items), func(it *item) bool {
-		hasSummary := it.kind.ShowsSummary && it.result.Summary != ""
+		hasSummary := it.kind.ShowsSummary && it.outcome.Summary != ""
 
 		isRoutine := w.batches.Of(it.ID) != nil && !it.state.isTrouble()
 
-		return !isRoutine && (hasSummary || it.result.Output != "")
+		return !isRoutine && (hasSummary || it.outcome.Output != "")
 	})
 
 	var outcomes grouping[outcome]
@@ -74,7 +74,7 @@ func (w *writer) reasons() string {
 
 	items := w.unbatched()
 	for _, batch := range w.batches.All {
-		items = append(items, &item{Selected: batch.Whole})
+		items = append(items, &item{Selected: &batch.Whole})
 	}
 
 	for _, it := range items {

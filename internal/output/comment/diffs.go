@@ -84,7 +84,7 @@ func (w *writer) pictures(d diff.Diff) string {
 
 func (r *Report) diffOf(it *item) diff.Diff {
 	d, _ := r.diffByID.Get(it.ID, func() (diff.Diff, error) {
-		return diff.Of(r.Plan.Tree.Context(), it.Selected), nil
+		return diff.Of(r.Plan.Tree.Context(), *it.Selected), nil
 	})
 
 	return d

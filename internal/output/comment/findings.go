@@ -18,7 +18,7 @@ func (w *writer) findings() string {
 	var reporters grouping[string]
 
 	for _, it := range w.items {
-		for _, f := range it.result.Findings {
+		for _, f := range it.outcome.Findings {
 			text := f.String()
 			if reporters.byKey[text] == nil {
 				all = append(all, f)
@@ -79,7 +79,7 @@ func (w *writer) skippedRules() string {
 	rulesByReason := map[string][]string{}
 
 	for _, it := range w.items {
-		for _, skip := range it.result.Skipped {
+		for _, skip := range it.outcome.Skipped {
 			reasons.add(skip.Reason, it)
 
 			rule := w.page.Code(skip.Check)
@@ -101,7 +101,7 @@ func (w *writer) skippedRules() string {
 func (w *writer) countSkippedRules() int {
 	rules := map[string]bool{}
 	for _, it := range w.items {
-		for _, skip := range it.result.Skipped {
+		for _, skip := range it.outcome.Skipped {
 			rules[skip.Check] = true
 		}
 	}

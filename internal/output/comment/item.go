@@ -14,7 +14,7 @@ import (
 
 // item is one target, with all that is known of it.
 type item struct {
-	affected.Selected
+	*affected.Selected
 	kind  *graph.Kind
 	state state
 	// note says why the target has not passed, where no finding does.
@@ -22,8 +22,8 @@ type item struct {
 	// url is the address of its job, or "".
 	url string
 
-	// result and followUp are zero if the target has no result.
-	result   run.Result
+	// outcome and followUp are zero if the target has no result.
+	outcome  graph.Outcome
 	followUp graph.FollowUp
 }
 
@@ -32,7 +32,9 @@ func (r *Report) items() []*item {
 	var items []*item
 	foregone := r.foregoneResults()
 
-	for _, s := range r.Plan.ForPeople().Targets {
+	targets := r.Plan.ForPeople().Targets
+	for i := range targets {
+		s := &targets[i]
 		it := &item{Selected: s, kind: s.Target().Kind}
 		job := r.Pipeline.JobOf(s.ID)
 		result, hasResult := r.results[s.ID]
@@ -98,7 +100,7 @@ func (r *Report) foregoneResults() map[graph.ID]run.Result {
 }
 
 func (it *item) setResult(result run.Result) {
-	it.result = result
+	it.outcome = result.Outcome
 	it.url = result.JobURL
 	it.note = result.Error
 	if it.kind.FollowUp != nil {

@@ -19,7 +19,7 @@ type cause struct {
 
 func causeOf(it *item) cause {
 	note := it.note
-	if it.state == failed && !it.result.Findings.Failed() {
+	if it.state == failed && !it.outcome.Findings.Failed() {
 		note = cmp.Or(note, "failed; see its job's log")
 	}
 

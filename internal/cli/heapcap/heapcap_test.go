@@ -1,4 +1,4 @@
-package gcpace
+package heapcap
 
 import (
 	"runtime"
@@ -7,11 +7,10 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestOnlyALargeHeapGrowsLessThanUsual(t *testing.T) {
-	assert.Equal(t, usualGrowth, growthFor(0))
-	assert.Equal(t, usualGrowth, growthFor(heapBudget/2))
-	assert.Equal(t, 50, growthFor(heapBudget*2/3))
-	assert.Equal(t, leastGrowth, growthFor(heapBudget*10))
+func TestTheLimitLeavesRoomForAnyHeap(t *testing.T) {
+	assert.EqualValues(t, budget, limitFor(0))
+	assert.EqualValues(t, budget, limitFor(budget/2))
+	assert.EqualValues(t, 3*budget, limitFor(2*budget))
 }
 
 func TestEveryCollectionIsNoticed(t *testing.T) {
