@@ -21,7 +21,7 @@ func TestTheProjectsOwnPipeline(t *testing.T) {
 	p.write(".gitlab-ci.yml", include+"stages: [build]\nunit: {stage: build, script: [make], only: [branches]}\n")
 	r = p.doctor()
 	r.has("stage", failed, "stage: build")
-	r.has("merge check", failed, "unit")
+	r.has("merge request jobs", failed, "unit")
 
 	p.write(".gitlab-ci.yml", include+"default: {tags: [own-runner]}\n")
 	p.doctor().has("runner tags", passed, "own-runner")

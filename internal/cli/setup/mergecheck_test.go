@@ -37,7 +37,7 @@ func TestOnlyWithoutRefsIsForBranchesWhateverTheWorkflow(t *testing.T) {
 
 	for _, workflow := range []string{"", ownWorkflow} {
 		for _, job := range leftOut {
-			assertTrouble(t, included+workflow+job, "merge check", setup.Broken, "not in it: unit.")
+			assertTrouble(t, included+workflow+job, "merge request jobs", setup.Broken, "not in it: unit.")
 		}
 		for _, job := range kept {
 			assert.Empty(t, troubles(t, project(included+workflow+job)), job)
@@ -56,14 +56,14 @@ func TestTheTemplateMustNotBringAReleaseJobIntoMergeRequests(t *testing.T) {
 		"release: {except: {variables: [$CI_COMMIT_BRANCH]}}",
 	}
 	for _, job := range drawnIn {
-		assertTrouble(t, included+job, "merge check", setup.Broken, "branch: release.Give each `only: [tags]`")
+		assertTrouble(t, included+job, "merge request jobs", setup.Broken, "branch: release.Give each `only: [tags]`")
 	}
 
 	both := included + release + "unit: {only: [branches]}"
-	assertTrouble(t, both, "merge check", setup.Broken, "branch: release.")
-	assertTrouble(t, both, "merge check", setup.Broken, "not in it: unit.")
+	assertTrouble(t, both, "merge request jobs", setup.Broken, "branch: release.")
+	assertTrouble(t, both, "merge request jobs", setup.Broken, "not in it: unit.")
 
-	assert.Contains(t, troubles(t, project(release)), "merge check", "before the include is added")
+	assert.Contains(t, troubles(t, project(release)), "merge request jobs", "before the include is added")
 
 	unchanged := []string{
 		ownWorkflow + release,
@@ -84,7 +84,7 @@ func TestAJobForSomeBranchesLeavesDoubt(t *testing.T) {
 		"unit: {only: ['/^feature-.*$/']}",
 	}
 	for _, job := range leftOut {
-		assertTrouble(t, included+job, "merge check", setup.Unsure, "not for their merge requests: unit.")
+		assertTrouble(t, included+job, "merge request jobs", setup.Unsure, "not for their merge requests: unit.")
 	}
 
 	others := []string{

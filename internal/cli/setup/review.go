@@ -58,7 +58,7 @@ func Review(project Project) ([]Concern, error) {
 		{"stage", r.stage},
 		{"overrides", r.overrides},
 		{"workflow", r.workflow},
-		{"merge check", r.mergeCheck},
+		{"merge request jobs", r.mergeCheck},
 		{"inherited defaults", r.defaults},
 		{"runner tags", r.tags},
 		{"top-level variables", r.variables},

@@ -105,17 +105,17 @@ func TestEachTroubleIsFoundWithItsFix(t *testing.T) {
 			project("include: [a.yml, "+entry+"]", "a.yml", "workflow: {rules: [{when: always}]}"),
 			"workflow", setup.Broken, "replaces the workflow:rules of a.yml",
 		},
-		{project(included + "unit: {script: [x], only: [branches]}"), "merge check", setup.Broken, "not in it: unit."},
-		{project(included + "unit: {script: [x], except: [merge_requests]}"), "merge check", setup.Broken, "unit"},
+		{project(included + "unit: {script: [x], only: [branches]}"), "merge request jobs", setup.Broken, "not in it: unit."},
+		{project(included + "unit: {script: [x], except: [merge_requests]}"), "merge request jobs", setup.Broken, "unit"},
 		{
 			project(included + ".r: {rules: [{if: $CI_COMMIT_BRANCH}]}\n.b: {rules: [!reference [.r, rules]]}\nunit: {extends: .b}"),
-			"merge check", setup.Broken, "not in it: unit.",
+			"merge request jobs", setup.Broken, "not in it: unit.",
 		},
 		{
 			project(included + "unit: {only: [branches]}\nreview: {only: [merge_requests]}"),
-			"merge check", setup.Unsure, "not in it: unit.",
+			"merge request jobs", setup.Unsure, "not in it: unit.",
 		},
-		{project(included+unitJob, setup.IncludeFile, bareTemplate), "merge check", setup.Broken, "workflow:\n  rules:"},
+		{project(included+unitJob, setup.IncludeFile, bareTemplate), "merge request jobs", setup.Broken, "workflow:\n  rules:"},
 		{
 			project(included+"before_script: [x]\ndefault: {cache: {key: a}}", setup.IncludeFile, bareTemplate),
 			"inherited defaults", setup.Broken, "scoper-plan:\n  before_script: []\n  cache: []\n",
@@ -163,7 +163,7 @@ func TestAnIncludeFromElsewhereLeavesDoubtAndShowsNoToken(t *testing.T) {
 	found := troubles(t, project("include: ['https://me:secret@example.com/a.yml?token=secret', "+entry+"]"))
 
 	assert.Len(t, found, 5)
-	for _, name := range []string{"stage", "workflow", "merge check", "runner tags", "top-level variables"} {
+	for _, name := range []string{"stage", "workflow", "merge request jobs", "runner tags", "top-level variables"} {
 		assert.Equal(t, setup.Unsure, found[name].Verdict, name)
 		assert.Contains(t, found[name].Message, " https://example.com/a.yml")
 		assert.NotContains(t, found[name].Message, "secret")
@@ -201,7 +201,7 @@ func TestWhatAnUnreadIncludeLeavesUnknown(t *testing.T) {
 		found := troubles(t, project(test.pipeline))
 
 		assert.Equal(t, test.workflow, found["workflow"].Verdict, test.pipeline)
-		assert.Equal(t, test.mergeCheck, found["merge check"].Verdict, test.pipeline)
+		assert.Equal(t, test.mergeCheck, found["merge request jobs"].Verdict, test.pipeline)
 		assert.Equal(t, test.variables, found["top-level variables"].Verdict, test.pipeline)
 	}
 }
