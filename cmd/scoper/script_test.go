@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 //	status N PROGRAM ...  run a program, and expect the exit status N
 //	selects ID...         expect the last output to be a JSON plan of exactly these
 //	                      targets; -ID is a target that was removed
+//	terminal WIDTH ARG... run scoper on a terminal of that width
 //	ocm ...               start and inspect a mock of OCM; see cmdOCM
 func TestScripts(t *testing.T) {
 	repos, err := filepath.Abs("../../testdata/repos")
@@ -48,6 +49,7 @@ func TestScripts(t *testing.T) {
 			"commit":    func(ts *testscript.TestScript, _ bool, _ []string) { commitAll(ts) },
 			"status":    cmdStatus,
 			"selects":   cmdSelects,
+			"terminal":  cmdTerminal,
 			"ocm":       cmdOCM,
 		},
 	})

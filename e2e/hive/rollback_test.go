@@ -70,7 +70,7 @@ func TestRollbackWaitsForAClusterThatSleptInSync(t *testing.T) {
 	c.hibernate()
 
 	r.timesOut(r.step(hiveA, "rollback", r.confirm()),
-		"GateClosed:", c.String()+" (hibernating): Hive would still delete 1 resources")
+		"GateClosed:", c.String()+" (hibernating): Hive would still delete 1 resource")
 	require.NotNil(t, r.addonSet(hiveA))
 	r.stops("MigrationUnderWay", r.deploy(hiveA)...)
 

@@ -13,13 +13,15 @@ import (
 	"scoper/internal/fleet/rollout"
 )
 
-func TestTheTextFitsAJobsLog(t *testing.T) {
+func TestTheGridFitsAJobsLog(t *testing.T) {
 	f := busyFleet(t)
 
 	text := f.status()
 	t.Log("\n" + text)
 
-	for line := range strings.Lines(text) {
+	_, grid, _ := strings.Cut(text, "\n\n")
+	grid, _, _ = strings.Cut(grid, "PROBLEMS")
+	for line := range strings.Lines(grid) {
 		assert.LessOrEqual(t, len([]rune(strings.TrimSuffix(line, "\n"))), 120, line)
 	}
 	assert.Regexp(t, `\nproduction +canary( +hive-\w+){7}\n`, text, "the shards are side by side")

@@ -164,9 +164,12 @@ func missingFrom(list, items []any) []string {
 }
 
 func compactJSON(value any) string {
-	data, _ := json.Marshal(value) // it came from JSON
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it came from JSON
 
-	return string(data)
+	return strings.TrimSpace(text.String())
 }
 
 // show gives a value in a few words. An object goes by its id or name.

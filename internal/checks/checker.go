@@ -45,28 +45,37 @@ func (c *checker) warn(file yamlfile.Origin, field, format string, args ...any) 
 	c.findings = append(c.findings, file.Warnf(c.rule.Name, field, format, args...))
 }
 
-// skip records that the rule could not be checked in full. Only a rule's first
-// reason is kept.
+// skip records that the rule could not be checked in full.
 func (c *checker) skip(reason string) {
+	c.addSkip(finding.Skip{Check: c.rule.Name, Reason: reason})
+}
+
+// skipAfterError is skip for a rule that cannot run because of an error in a file.
+func (c *checker) skipAfterError(reason string) {
+	c.addSkip(finding.Skip{Check: c.rule.Name, Reason: reason, AfterError: true})
+}
+
+// addSkip keeps only a rule's first reason.
+func (c *checker) addSkip(skip finding.Skip) {
 	for _, skipped := range c.skips {
 		if skipped.Check == c.rule.Name {
 			return
 		}
 	}
-	c.skips = append(c.skips, finding.Skip{Check: c.rule.Name, Reason: reason})
+	c.skips = append(c.skips, skip)
 }
 
 // skipIfInvalid records a skip, and returns true, if a file cannot be read or one
 // of the fields has a value that the rule cannot rely on.
 func (c *checker) skipIfInvalid(file addon.File, fields ...string) bool {
 	if file.Unparsed != "" {
-		c.skip(file.Path + " cannot be read")
+		c.skipAfterError(file.Path + " cannot be read")
 		return true
 	}
 
 	for _, field := range fields {
 		if c.hasInvalidValue(file, field) {
-			c.skip(fmt.Sprintf("%s in %s is not valid", field, file.Path))
+			c.skipAfterError(fmt.Sprintf("%s in %s is not valid", field, file.Path))
 			return true
 		}
 	}

@@ -43,9 +43,9 @@ func checkCSVPermissions(c *checker) {
 				shortList(permission.Resources), "every API group")
 		case slices.Contains(permission.Resources, rbacWildcard) && len(unowned) > 0:
 			c.reportInBundle(newest, newest.CSV, permission.Field,
-				"an RBAC rule grants every resource of the API groups %q, which the operator does not own; "+
+				"an RBAC rule grants every resource of the API groups %s, which the operator does not own; "+
 					"name the resources",
-				unowned)
+				quotedList(unowned))
 		case len(confidential) > 0:
 			c.reportInBundle(newest, newest.CSV, permission.Field,
 				"an RBAC rule grants all %s of the cluster; add resourceNames, or move it to permissions",
@@ -80,4 +80,9 @@ func exposedConfidentialResources(permission bundles.Permission) []string {
 		}
 	}
 	return confidential
+}
+
+// quotedList quotes each name, since that of the core API group is empty.
+func quotedList(names []string) string {
+	return `"` + strings.Join(names, `", "`) + `"`
 }

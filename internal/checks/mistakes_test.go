@@ -999,7 +999,7 @@ var csvMistakes = []mistake{
 		old:     "[oak.example]",
 		new:     "[oak.example, apps]",
 		rule:    "csv-permissions",
-		message: `every resource of the API groups ["apps"]`,
+		message: `every resource of the API groups "apps"`,
 	},
 	{
 		file:       newCSV,

@@ -43,7 +43,7 @@ func checkPullSecret(c *checker) {
 		return
 	}
 	if release == nil && metadata.PullSecretName != "" {
-		c.skip("the imageset in force is not known")
+		c.skipAfterError("the imageset in force is not known")
 	}
 }
 

@@ -27,7 +27,7 @@ func Run(ctx context.Context, subject Subject, network Network) (finding.List, [
 
 		c.rule = rule
 		if subject.Addon.Unparsed != "" {
-			c.skip(subject.Addon.Path + " cannot be read")
+			c.skipAfterError(subject.Addon.Path + " cannot be read")
 			continue
 		}
 		rule.check(c)

@@ -19,7 +19,7 @@ func checkTestHarness(c *checker) {
 	ref, err := parseImage(c.metadata.TestHarness)
 	if err != nil {
 		// That is for image-reference to report.
-		c.skip("testHarness is not an image reference")
+		c.skipAfterError("testHarness is not an image reference")
 		return
 	}
 	if c.network.Offline {

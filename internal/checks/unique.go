@@ -95,7 +95,7 @@ func Unique(fields []string, claims []Claim) (finding.List, []finding.Skip) {
 	var skips []finding.Skip
 	if len(incomplete) > 0 {
 		reason := "the fields of " + shortList(incomplete) + " cannot all be read"
-		skips = append(skips, finding.Skip{Check: RuleUnique, Reason: reason})
+		skips = append(skips, finding.Skip{Check: RuleUnique, Reason: reason, AfterError: true})
 	}
 	return findings.Sorted(), skips
 }

@@ -117,6 +117,7 @@ func (a *app) printBaseline(before, after int, results []run.Result) error {
 		text += "An error that stops a render or an index is never recorded; fix it.\n"
 	}
 
+	text = a.style().Details("", text)
 	if len(failing) == 0 {
 		return a.print(text)
 	}

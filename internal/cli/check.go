@@ -9,7 +9,6 @@ import (
 	"scoper/internal/checks"
 	"scoper/internal/kinds"
 	"scoper/internal/output/report"
-	"scoper/internal/output/terminal"
 	"scoper/internal/run"
 )
 
@@ -63,7 +62,8 @@ func (a *app) check(ctx context.Context, o checkOptions) error {
 		return err
 	}
 
-	if err := a.printFindings(results, o.format); err != nil {
+	isWhole := plan.Origin.Everything != "" || plan.Fallback != ""
+	if err := a.printFindings(results, o.format, isWhole); err != nil {
 		return err
 	}
 	if run.AnyFailsRun(results) {
@@ -73,7 +73,7 @@ func (a *app) check(ctx context.Context, o checkOptions) error {
 	return nil
 }
 
-func (a *app) printFindings(results []run.Result, format string) error {
+func (a *app) printFindings(results []run.Result, format string, isWhole bool) error {
 	switch format {
 	case formatJSON:
 		return a.printJSON(report.FindingsOf(results))
@@ -82,7 +82,7 @@ func (a *app) printFindings(results []run.Result, format string) error {
 	case formatCodeQuality:
 		return a.printEncoded(report.CodeQuality(results))
 	default:
-		return a.print(a.style().Findings(report.FindingsOf(results)))
+		return a.print(a.style().Findings(results, isWhole))
 	}
 }
 
@@ -95,7 +95,7 @@ type ruleList struct {
 func (a *app) printRules(format string) error {
 	switch format {
 	case formatText:
-		return a.print(terminal.Rules(checks.Rules()))
+		return a.print(a.style().Rules(checks.Rules()))
 	case formatJSON:
 		return a.printJSON(ruleList{Version: 1, Rules: checks.Rules()})
 	default:

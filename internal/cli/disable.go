@@ -11,6 +11,7 @@ import (
 	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/graph/load"
+	"scoper/internal/output/explain"
 	"scoper/internal/release/publish"
 )
 
@@ -88,7 +89,7 @@ func (a *app) disable(ctx context.Context, o disableOptions, id string) error {
 		if o.apply && len(report.Writes) > 0 {
 			a.warnf("%s", report.Done())
 		}
-		a.printError(fmt.Sprintf("could not disable %s: %v", id, err))
+		a.printError(fmt.Sprintf("could not disable %s: %v\n%s", id, err, explain.TryAgain))
 
 		return errFailed
 	}
@@ -97,11 +98,11 @@ func (a *app) disable(ctx context.Context, o disableOptions, id string) error {
 
 	switch {
 	case len(report.Writes) == 0:
-		return a.print("Nothing to do: OCM has no enabled addon " + name + ".\n")
+		return a.print(a.style().Message("Nothing to do: OCM has no enabled addon " + name + "."))
 	case o.apply:
-		return a.print(report.Diff() + name + " is disabled in OCM. The clusters that have it keep it.\n")
+		return a.print(report.Diff() + a.style().Message(name+" is disabled in OCM. The clusters that have it keep it."))
 	default:
-		return a.print(report.Diff() + "Dry run: --apply would disable " + name + " in OCM.\n")
+		return a.print(report.Diff() + a.style().Message("Dry run: --apply would disable "+name+" in OCM."))
 	}
 }
 

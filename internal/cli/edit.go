@@ -53,9 +53,10 @@ func (a *app) applyChange(root *os.Root, change worktree.Change, headline string
 	return nil
 }
 
-// printLine writes one line, without the control characters that it may quote from a repository.
+// printLine writes one line, which is wrapped unless it is indented. It leaves out
+// the control characters that it may quote from a repository.
 func (a *app) printLine(format string, args ...any) {
-	fmt.Fprintln(a.stdout, finding.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprint(a.stdout, a.style().Message(finding.Printable(fmt.Sprintf(format, args...))))
 }
 
 // printNotes writes sentences as one paragraph, if there are any.
@@ -75,11 +76,14 @@ func (a *app) printNext(steps ...string) error {
 		printable[i] = finding.Printable(step)
 	}
 
-	return a.print("\nNext:\n" + numbered(printable))
+	return a.print("\nNext:\n" + a.numbered(printable))
 }
 
-// suggest returns a command line in backticks, which finds the same addons as this one.
-func (a *app) suggest(args ...string) string {
+// suggest returns a commandLine in backticks.
+func (a *app) suggest(args ...string) string { return "`" + a.commandLine(args...) + "`" }
+
+// commandLine returns a command of scoper that finds the same addons as this one.
+func (a *app) commandLine(args ...string) string {
 	if a.dir != "." {
 		args = append(args, "-C", a.dir)
 	}
@@ -92,5 +96,5 @@ func (a *app) suggest(args ...string) string {
 		line += " " + shell.Quote(arg)
 	}
 
-	return "`" + line + "`"
+	return line
 }

@@ -67,7 +67,8 @@ func (a *app) setUp(ctx context.Context, o initOptions) error {
 	}
 	defer root.Close()
 
-	fmt.Fprintf(a.stdout, "%s.\n\n", finding.Printable(describeSurvey(survey)))
+	a.printLine("%s.", describeSurvey(survey))
+	a.printLine("")
 
 	if err := a.createFiles(root, slices.Concat(files, editorFiles)); err != nil {
 		return err
@@ -77,7 +78,7 @@ func (a *app) setUp(ctx context.Context, o initOptions) error {
 
 	steps := slices.Concat(nextSteps(survey, settings, project), setup.EditorSteps(root.FS(), editorFiles))
 
-	return a.print("\nNext:\n" + numbered(steps))
+	return a.print("\nNext:\n" + a.numbered(steps))
 }
 
 // survey inspects the working tree. It takes the addons directory from --addons-dir
@@ -182,10 +183,18 @@ func pipelineSteps(project setup.Project) []string {
 	return steps
 }
 
-func numbered(steps []string) string {
+// numbered lists steps, and wraps the first line of each. Any others are text to copy.
+func (a *app) numbered(steps []string) string {
 	var list strings.Builder
+
 	for i, step := range steps {
-		fmt.Fprintf(&list, "  %d. %s\n", i+1, step)
+		number := fmt.Sprintf("  %d. ", i+1)
+		sentence, toCopy, hasMore := strings.Cut(step, "\n")
+
+		list.WriteString(a.style().Wrap(len(number), number+sentence))
+		if hasMore {
+			list.WriteString(toCopy + "\n")
+		}
 	}
 
 	return list.String()

@@ -14,7 +14,6 @@ import (
 	"scoper/internal/affected"
 	"scoper/internal/cli/setup"
 	"scoper/internal/format/words"
-	"scoper/internal/output/terminal"
 	"scoper/internal/pipeline"
 	"scoper/internal/run/artifact"
 )
@@ -157,11 +156,11 @@ func (a *app) savePlan(child *pipeline.Pipeline, out string) error {
 
 // logPipeline shows the plan and the number of jobs on standard error.
 func (a *app) logPipeline(plan *affected.Plan, child *pipeline.Pipeline) {
-	style := terminal.StyleFor(a.stderr, a.getenv)
+	style := a.errorStyle()
 	fmt.Fprintf(a.stderr, "%s%s.\n", style.Plan(plan), words.Count(len(child.Jobs), "job"))
 
 	if child.Ranged {
 		a.warnf("to fit GitLab's size limit, jobs name ranges of addons, " +
-			"and also perform the unaffected ones among them")
+			"and also run the unaffected ones among them")
 	}
 }

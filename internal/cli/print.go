@@ -50,20 +50,20 @@ func (a *app) printDiagram(d *diagram.Diagram, format string) error {
 	}
 }
 
+// errorStyle returns the style of text for standard error.
+func (a *app) errorStyle() terminal.Style { return terminal.StyleFor(a.stderr, a.getenv) }
+
 // printError writes a message of one or more lines to standard error, without
 // the control characters that it may quote from a repository.
 func (a *app) printError(message string) {
-	message = "scoper: " + strings.TrimSpace(message)
-	message = strings.ReplaceAll(message, "\t", "  ")
+	message = strings.ReplaceAll(strings.TrimSpace(message), "\t", "  ")
 
-	for line := range strings.SplitSeq(message, "\n") {
-		fmt.Fprintln(a.stderr, finding.Printable(line))
-	}
+	fmt.Fprint(a.stderr, a.errorStyle().Message("scoper: "+message))
 }
 
-// warnf tells the user something on standard error, on one line.
+// warnf tells the user something on standard error, in one paragraph.
 func (a *app) warnf(format string, args ...any) {
-	fmt.Fprintln(a.stderr, "scoper: "+finding.Printable(fmt.Sprintf(format, args...)))
+	a.printError(finding.Printable(fmt.Sprintf(format, args...)))
 }
 
 // warnOfFallback says why a plan has selected everything, when nobody asked for

@@ -106,7 +106,7 @@ func (a *app) reconcileOnce(ctx context.Context, o reconcileOptions) error {
 		return context.Cause(ctx)
 	}
 
-	if err := a.print(strings.Join(append(report.Lines(), report.Totals()), "\n") + "\n"); err != nil {
+	if err := a.print(a.style().Message(strings.Join(append(report.Lines(), report.Totals()), "\n"))); err != nil {
 		return err
 	}
 	if report.Failed() {

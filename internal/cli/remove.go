@@ -13,7 +13,9 @@ import (
 	"scoper/internal/finding"
 	"scoper/internal/fleet/deploy"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/status"
 	"scoper/internal/kinds"
+	"scoper/internal/output/explain"
 )
 
 type removeOptions struct {
@@ -131,18 +133,23 @@ func (a *app) removeFromShard(ctx context.Context, job rollout.Job, repository d
 
 	report, removeErr := deploy.Remove(ctx, job, repository)
 
-	summary := report.Summary
-	if removeErr != nil {
-		summary = "failed: " + removeErr.Error()
+	text := a.style().Details("", report.Text(removeErr))
+	if removeErr == nil {
+		return a.print(text + a.style().Message(job.Shard.Name+": "+finding.Printable(report.Summary)))
 	}
 
-	text := report.Text(removeErr) + job.Shard.Name + ": " + finding.Printable(summary) + "\n"
-	if err := a.print(text); err != nil {
+	failure := explain.Failure{
+		Names: []string{"removing " + job.Addon + " from " + job.Shard.Name},
+		Cause: removeErr.Error(),
+		Next:  explain.TryAgain,
+	}
+	if refusal, isRefused := errors.AsType[*rollout.Refusal](removeErr); isRefused {
+		failure.Next = status.NextAfter(refusal.Reason)
+	}
+
+	if err := a.print(text + a.style().Failures([]explain.Failure{failure})); err != nil {
 		return err
 	}
-	if removeErr != nil {
-		return errFailed
-	}
 
-	return nil
+	return errFailed
 }

@@ -60,7 +60,7 @@ func (a *app) render(ctx context.Context, o renderOptions, name string) error {
 	}
 
 	if obstacle := tree.Addons.Obstacle(folder); obstacle != nil {
-		fmt.Fprintln(a.stderr, obstacle.Findings())
+		fmt.Fprint(a.stderr, a.errorStyle().Message(obstacle.Findings().String()))
 
 		return errFailed
 	}
@@ -108,7 +108,7 @@ func (a *app) checkRendered(tree *load.Tree, blocked error) error {
 	}
 
 	if blocked != nil {
-		fmt.Fprintln(a.stderr, blocked)
+		fmt.Fprint(a.stderr, a.errorStyle().Message(blocked.Error()))
 
 		return errFailed
 	}

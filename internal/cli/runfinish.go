@@ -6,19 +6,27 @@ import (
 	"slices"
 
 	"scoper/internal/graph"
+	"scoper/internal/output/explain"
 	"scoper/internal/output/report"
 	"scoper/internal/run"
 	"scoper/internal/run/artifact"
 )
 
 // finishRun writes the files of a job, prints the verdict, and fails if a result does.
+// The output then ends with the cause and the next step.
 func (a *app) finishRun(o runOptions, work runWork, output *run.Output, results []run.Result, verdict string) error {
 	// The verdict is printed even if the job's files cannot be written.
 	var jobErr error
 	if o.job > 0 {
 		jobErr = finishJob(output, o.job, results, work.leftOut)
 	}
-	printErr := a.print(verdict)
+
+	place := explain.Run{InPipeline: a.job.InCI && o.job > 0, Command: a.commandLine}
+	if o.head != "" && !place.InPipeline {
+		// A confirmation is for what this run has shown, which the working tree may not hold.
+		place.Command = func(args ...string) string { return a.commandLine(append(args, "--head", o.head)...) }
+	}
+	printErr := a.print(verdict + a.style().Failures(place.Failures(work.targets, results)))
 
 	if err := errors.Join(jobErr, printErr); err != nil {
 		return err

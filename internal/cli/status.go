@@ -158,9 +158,9 @@ func (a *app) printStatus(report status.Report, format string) error {
 	case formatHTML:
 		return a.printEncoded(fleetview.HTML(report))
 	case formatWide:
-		return a.print(fleetview.Wide(report))
+		return a.print(fleetview.Wide(report, a.style().Width))
 	default:
-		return a.print(fleetview.Text(report))
+		return a.print(fleetview.Text(report, a.style().Width))
 	}
 }
 
@@ -168,7 +168,7 @@ func (a *app) printStatus(report status.Report, format string) error {
 // says what falls short on standard error, so that any format can go with it.
 func (a *app) requireAll(report status.Report) error {
 	if len(report.Shortfalls()) > 0 {
-		a.printError("--require-all is not met:\n" + fleetview.Shortfalls(report))
+		a.printError("--require-all is not met:\n" + fleetview.Shortfalls(report, a.errorStyle().Width))
 		return errFailed
 	}
 

@@ -10,7 +10,6 @@ import (
 
 	"scoper/internal/affected"
 	"scoper/internal/affected/verify"
-	"scoper/internal/output/terminal"
 )
 
 // commitsWithoutBase is how far verify looks back where a pipeline has no base.
@@ -229,7 +228,7 @@ func (a *app) printVerifySummary(verdicts []verify.Verdict, format string) error
 		return a.printJSON(verdictList{Version: affected.Version, Verdicts: verdicts})
 	}
 
-	return a.print(terminal.VerdictTotals(verdicts))
+	return a.print(a.style().VerdictTotals(verdicts))
 }
 
 // checkVerdicts fails if a plan has missed a target, or if no comparison could be made.

@@ -112,4 +112,6 @@ func (f Finding) String() string {
 type Skip struct {
 	Check  string `json:"check"`
 	Reason string `json:"reason"`
+	// AfterError says that an error which is reported anyway has kept the rule from running.
+	AfterError bool `json:"-"`
 }

@@ -152,6 +152,9 @@ type Planned struct {
 type FollowUp struct {
 	// Confirm says that the target failed only because a destructive step must be confirmed.
 	Confirm bool
+	// Next says in whole sentences what to do if the target has failed. It leaves out how to
+	// confirm, which depends on where the target has run.
+	Next    string
 	Reviews []Review
 }
 

@@ -21,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/cli"
+	"scoper/internal/fleet/rollout"
 	"scoper/internal/graph"
 	"scoper/internal/kinds"
 	"scoper/internal/run/artifact"
@@ -46,7 +47,7 @@ func (d mockDeploy) Perform(_ context.Context, w *graph.Work) (graph.Outcome, er
 
 	switch {
 	case isIn("DESTRUCTIVE") && !slices.Contains(w.Confirm.Addons, d.target.Addon):
-		return graph.Outcome{}, errors.New("it deletes")
+		return refused(rollout.NeedsConfirmation)
 	case isIn("ASLEEP"):
 		return graph.Outcome{UnderWay: "a cluster sleeps"}, nil
 	default:
@@ -165,6 +166,8 @@ type playedPipeline struct {
 	specs     map[string]jobSpec
 	variables map[string]variable
 	ended     map[string]gitlabtest.Job
+	// failedLogs has the log of each job that has failed.
+	failedLogs []string
 }
 
 // plan starts a pipeline for head, and runs only its first job.
@@ -298,6 +301,7 @@ func (p *playedPipeline) execute(name string, spec jobSpec) {
 	p.publish()
 	if log, err := p.shell(env, spec.Script); err != nil {
 		job.Status = "failed"
+		p.failedLogs = append(p.failedLogs, log)
 		p.t.Logf("%s has failed:\n%s", name, log)
 	}
 

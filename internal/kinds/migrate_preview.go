@@ -136,7 +136,7 @@ func bothForms(page *markdown.Page, in RenderInputs) (text string, possible bool
 			reasons = unsupported.Reasons
 		}
 
-		return markdown.Paragraphs("⚠️ **No Addon can stand in for it:**", notes(page, reasons), before), false
+		return markdown.Paragraphs("⚠️ **No Addon can replace it:**", notes(page, reasons), before), false
 	}
 
 	after := markdown.Paragraphs("Afterwards, one owns an Addon:", maskedYAML(page, form.SyncSet))

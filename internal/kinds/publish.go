@@ -15,7 +15,6 @@ import (
 	"scoper/internal/client/ocm"
 	"scoper/internal/config"
 	"scoper/internal/finding"
-	"scoper/internal/format/shell"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -264,8 +263,7 @@ func (in PublishInputs) outcome(w *graph.Work, report publish.Report, err error)
 
 	switch {
 	case errors.Is(err, publish.ErrUnconfirmed):
-		err = fmt.Errorf("%w. Nothing was written. If that is meant, start the job %s, or pass --confirm %s",
-			err, confirmPublishJob, shell.Quote(in.addon.Folder))
+		err = fmt.Errorf("%w. Nothing was written", err)
 
 	case err != nil:
 		outcome.Output = ""
@@ -299,5 +297,9 @@ func (in PublishInputs) version() string {
 }
 
 func publishFollowUp(outcome graph.Outcome) graph.FollowUp {
-	return graph.FollowUp{Confirm: detailsOf[publish.Report](outcome).Unconfirmed}
+	if !detailsOf[publish.Report](outcome).Unconfirmed {
+		return graph.FollowUp{}
+	}
+
+	return graph.FollowUp{Confirm: true, Next: "Read the diff above."}
 }

@@ -3,7 +3,6 @@ package kinds
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"scoper/internal/addon"
 	"scoper/internal/config"
 	"scoper/internal/finding"
+	"scoper/internal/format/words"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -192,7 +192,7 @@ func (in RenderInputs) Perform(_ context.Context, w *graph.Work) (graph.Outcome,
 	objects := in.Spec.Objects()
 	err := os.WriteFile(filepath.Join(w.Dir, renderFile), render.YAML(objects), 0o666)
 
-	return graph.Outcome{Summary: fmt.Sprintf("%d objects", len(objects))}, err
+	return graph.Outcome{Summary: words.Count(len(objects), "object")}, err
 }
 
 // Rendered is the render of one addon in one environment.

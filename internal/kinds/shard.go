@@ -9,6 +9,7 @@ import (
 	"scoper/internal/client/gitlab"
 	"scoper/internal/config"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/fleet/status"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -125,5 +126,12 @@ func shardOutcome(report rollout.Report, err error) graph.Outcome {
 func shardFollowUp(outcome graph.Outcome) graph.FollowUp {
 	refusal := detailsOf[shardDetails](outcome).Refusal
 
-	return graph.FollowUp{Confirm: refusal != nil && refusal.Reason == rollout.NeedsConfirmation}
+	switch {
+	case refusal == nil:
+		return graph.FollowUp{}
+	case refusal.Reason == rollout.NeedsConfirmation:
+		return graph.FollowUp{Confirm: true, Next: "Read the cause, and any diff above it."}
+	default:
+		return graph.FollowUp{Next: status.NextAfter(refusal.Reason)}
+	}
 }

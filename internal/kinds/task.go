@@ -28,6 +28,7 @@ func init() {
 			Fields:       graph.IgnoresFields,
 			Assess:       assessTasks,
 			Column:       graph.Column{Title: "Tasks"},
+			FollowUp:     taskFollowUp,
 		},
 		OfFolder:     taskTargets,
 		OfRepository: repositoryTaskTargets,
@@ -68,6 +69,11 @@ func taskJob(t graph.Target) graph.Job {
 	}
 
 	return job
+}
+
+func taskFollowUp(graph.Outcome) graph.FollowUp {
+	return graph.FollowUp{Next: "Read the script's output above, on the lines that start with the target's id. " +
+		"Fix what it reports, and run this again."}
 }
 
 func taskOf(t graph.Target) taskInputs { return t.Inputs.(taskInputs) }

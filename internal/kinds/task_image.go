@@ -15,6 +15,7 @@ import (
 	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/format/shell"
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/kinds/script"
 	"scoper/internal/run/artifact"
@@ -135,15 +136,17 @@ func taskLoopScript(targets []graph.Target, dirs graph.ScriptDirs) graph.Script 
 	lines = append(lines, `  `+beginCommand, `  printf '%s\n' "${4:-$scoper_target}"`)
 	lines = append(lines, leaveIfHeld(dirs.Held, "scoper_target", "return 0")...)
 	lines = append(lines,
-		`  if `+run+`; then `+passCommand+`; else scoper_exit=1; fi`,
+		`  if `+run+`; then `+passCommand+`; else scoper_failed="$scoper_failed ${4:-$scoper_target}"; fi`,
 		`  `+writeResultCommand,
 		`}`,
-		`scoper_exit=0`,
+		`scoper_failed=`,
 	)
 	for _, target := range targets {
 		lines = append(lines, taskLoopCall(target))
 	}
-	lines = append(lines, `[ "$scoper_exit" = 0 ]`)
+	lines = append(lines, `[ -z "$scoper_failed" ] || printf '\nFailed: %s\nNext:   %s\n' "$scoper_failed" `+
+		`" Read the output of each above, under its id. Fix what it reports, and run this job again."`,
+		`[ -z "$scoper_failed" ]`)
 
 	return graph.Script{
 		Commands:  []string{strings.Join(lines, "\n")},
@@ -159,7 +162,7 @@ func defineLimitCommand(timeout time.Duration) string {
 
 	return strings.Join([]string{
 		`if timeout -k 1 60 true 2>/dev/null; then`,
-		`  scoper_limit() { ` + limited + ` || { echo "exit status $?; the timeout is ` + timeout.String() + `"; return 1; }; }`,
+		`  scoper_limit() { ` + limited + ` || { echo "exit status $?; the timeout is ` + words.Duration(timeout) + `"; return 1; }; }`,
 		`else`,
 		`  echo "The image has no timeout -k, so only the job's own timeout applies."`,
 		`  scoper_limit() { "$@"; }`,

@@ -95,6 +95,7 @@ func TestAPackedTaskGoesOnAfterATimeout(t *testing.T) {
 	assert.True(t, job.failed)
 	assert.Equal(t, map[string]run.Status{"a": run.Failed, "b": run.Failed}, job.statuses)
 	assert.Contains(t, job.log, "the timeout is 1s")
+	assert.Regexp(t, `\nFailed:  task/t/a task/t/b\nNext:    Read .*\n$`, job.log)
 }
 
 func TestAPackedTaskRunsInAnImageWithoutTimeout(t *testing.T) {

@@ -2,10 +2,10 @@ package kinds
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 
 	"scoper/internal/checks"
+	"scoper/internal/format/words"
 	"scoper/internal/format/yamlfile"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
@@ -79,7 +79,7 @@ func (in uniqueInputs) Perform(context.Context, *graph.Work) (graph.Outcome, err
 	findings, skipped := checks.Unique(in.Fields, in.Claims)
 
 	return graph.Outcome{
-		Summary:  fmt.Sprintf("%d addons", len(in.Claims)),
+		Summary:  words.Count(len(in.Claims), "addon"),
 		Findings: findings,
 		Skipped:  skipped,
 	}, nil

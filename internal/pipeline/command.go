@@ -160,7 +160,7 @@ func statusGuards(job *Job) []string {
 		statuses := path.Join(artifact.Dir, artifact.JobDir(earlier.number), artifact.StatusesFile)
 		guards = append(guards, fmt.Sprintf(
 			`if ! test -f %s || grep -qE '"status": "(failed|blocked)"' %[1]s; then echo %s; exit 1; fi`,
-			statuses, shell.Quote(earlier.Name+" did not pass")))
+			statuses, shell.Quote(earlier.Name+" did not pass. The end of its log says what to do.")))
 	}
 
 	return guards

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"scoper/internal/graph"
 	"scoper/internal/run/artifact"
 )
 
@@ -60,6 +61,14 @@ func nameOf(job *Job) string {
 	name := g.job.Name + ": " + strings.Join(withoutEmptyParts, " ")
 
 	return name[:min(len(name), maxNameLength)]
+}
+
+// ConfirmJobNames returns the name of the job that confirms a target, and the form of
+// its name where one job serves many addons.
+func ConfirmJobNames(t graph.Target) (own, shared string) {
+	name := func(subject string) string { return t.Job().ConfirmJob + ": " + subject + " " + slug(t.Environment) }
+
+	return name(slug(t.Addon)), name("N addons")
 }
 
 // subjectOf says which addons a job is for.

@@ -20,6 +20,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"scoper/internal/client/gitlab"
+	"scoper/internal/format/words"
 	"scoper/internal/graph/load"
 	"scoper/internal/output/checklist"
 	"scoper/internal/snapshot"
@@ -191,7 +192,7 @@ func offline() checklist.Line {
 func (d *doctor) noAnswer(err error) checklist.Line {
 	message := err.Error()
 	if errors.Is(err, context.DeadlineExceeded) {
-		message = fmt.Sprintf("no answer within %s", d.Timeout)
+		message = fmt.Sprintf("no answer within %s", words.Duration(d.Timeout))
 	}
 
 	if d.job.InCI {

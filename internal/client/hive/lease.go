@@ -9,6 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"scoper/internal/format/words"
 )
 
 const (
@@ -114,7 +116,7 @@ func (l Lease) acquire(ctx context.Context, timeout time.Duration) error {
 
 		if time.Since(start) > timeout || isAlive && l.Yields {
 			return fmt.Errorf("%s is %w by %s after %s; run this job again once that one has ended",
-				l.ref(), ErrLeaseHeld, otherHolder, time.Since(start).Round(time.Second))
+				l.ref(), ErrLeaseHeld, otherHolder, words.Duration(time.Since(start).Round(time.Second)))
 		}
 		select {
 		case <-ctx.Done():

@@ -26,7 +26,7 @@ type Unsupported struct {
 }
 
 func (u *Unsupported) Error() string {
-	return "an Addon cannot stand in for the SelectorSyncSet: " + strings.Join(u.Reasons, "; ")
+	return "an Addon cannot replace the SelectorSyncSet: " + strings.Join(u.Reasons, "; ")
 }
 
 // Derive returns the Addon form of the addon with that id. legacy is the first

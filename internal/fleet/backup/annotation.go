@@ -16,7 +16,7 @@ func AnnotatedForm(id string, legacy hive.Object) (addonform.Form, error) {
 	form, err := addonform.Derive(id, legacy)
 	if unsupported, ok := errors.AsType[*addonform.Unsupported](err); ok {
 		refusal := rollout.Refuse(rollout.Unsupported,
-			"an Addon cannot stand in for %s", legacy.GetName())
+			"an Addon cannot replace %s", legacy.GetName())
 		return addonform.Form{}, refusal.IfAny(unsupported.Reasons)
 	}
 	if err != nil {

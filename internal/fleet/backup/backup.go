@@ -121,9 +121,8 @@ func releaseIn(secret *hive.Object, digest string) (hive.SyncSet, error) {
 	if secret == nil {
 		return hive.SyncSet{}, errors.New("is missing")
 	}
-	if secret.Object["type"] != secretType {
-		return hive.SyncSet{}, fmt.Errorf("has the type %v, and this scoper reads %s",
-			secret.Object["type"], secretType)
+	if actual, _ := secret.Object["type"].(string); actual != secretType {
+		return hive.SyncSet{}, fmt.Errorf("has the type %q, and this scoper reads %s", actual, secretType)
 	}
 
 	encoded, found, _ := unstructured.NestedString(secret.Object, "data", digest)

@@ -89,7 +89,6 @@ func (d deployment) checkConfirmed(hazards []string) error {
 		d.Note(hazards...)
 		return nil
 	}
-	return rollout.Refuse(rollout.NeedsConfirmation,
-		"this deploy is destructive; read the diff, then play its manual job or pass --confirm").
+	return rollout.Refuse(rollout.NeedsConfirmation, "this deploy is destructive").
 		IfAny(hazards)
 }

@@ -3,12 +3,12 @@ package deploy
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/words"
 )
 
 // Remove deletes what scoper applied for an addon that head no longer has, which
@@ -64,7 +64,7 @@ func (d deployment) remove(ctx context.Context) error {
 
 	if !d.Apply {
 		d.Note(deletionHazards(p.unshared())...)
-		d.Summarize("", fmt.Sprintf("would delete %d objects", len(p.toDelete)))
+		d.Summarize("", "would delete "+words.Count(len(p.toDelete), "object"))
 		return nil
 	}
 	return d.applyRemoval(ctx, p)
@@ -130,7 +130,7 @@ func (d deployment) applyRemoval(ctx context.Context, p pruning) error {
 	}
 
 	_, deleted := d.Report.CountChanges()
-	d.Summarize(fmt.Sprintf("deleted %d objects, and the reachable clusters have followed", deleted), "")
+	d.Summarize("deleted "+words.Count(deleted, "object")+", and the reachable clusters have followed", "")
 
 	return d.Save(ctx, func(status *rollout.Status) {
 		status.Phase = rollout.Removed

@@ -94,7 +94,7 @@ func (d deployment) soak(ctx context.Context, mainSet hive.SyncSet, others []hiv
 	}
 
 	message := fmt.Sprintf("it has run healthily for %s on %d of %s",
-		d.Health.SoakTime(), tally.Passed, words.Count(tally.Total, "cluster"))
+		words.Duration(d.Health.SoakTime()), tally.Passed, words.Count(tally.Total, "cluster"))
 	return d.endSoak(ctx, rollout.SoakPassed, message)
 }
 

@@ -9,6 +9,7 @@ import (
 	"scoper/internal/client/hive"
 	"scoper/internal/client/metrics"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/words"
 )
 
 // Gate is the health gate for one release on one shard. It keeps nothing between two
@@ -177,7 +178,7 @@ func (g Gate) addCluster(tally *Tally, cluster hive.Cluster, synced time.Time, p
 	case now.state == healthy && g.hasSoaked(cluster, now, synced, past):
 		tally.Passed++
 	case now.state == healthy:
-		tally.Soaking = append(tally.Soaking, fmt.Sprintf("%s: it has not been healthy for %s yet", cluster.Name, g.Soak))
+		tally.Soaking = append(tally.Soaking, fmt.Sprintf("%s: it has not been healthy for %s yet", cluster.Name, words.Duration(g.Soak)))
 	case now.state == noData && time.Since(began) >= g.Soak:
 		tally.NoData = append(tally.NoData, described)
 	case now.state == runsNewer:

@@ -11,6 +11,7 @@ import (
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/addonform"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/words"
 )
 
 const pausePatch = `{"spec":{"pause":true}}`
@@ -97,7 +98,7 @@ func (m *migration) orphanAddon(ctx context.Context, spoke hive.Spoke, legacy hi
 	asksToPause, _, _ := unstructured.NestedBool(addon.Object, "spec", "pause")
 	switch {
 	case addon.GetDeletionTimestamp() != nil:
-		return fmt.Sprintf("%s, and waits for the finalizers %v", whileDeleting, addon.GetFinalizers()), nil
+		return fmt.Sprintf("%s, and waits for the finalizers %s", whileDeleting, words.Join(addon.GetFinalizers(), "and")), nil
 	case !asksToPause:
 		return whilePausing, spoke.Patch(ctx, ref, pausePatch)
 	case !hasPaused(*addon):

@@ -9,6 +9,7 @@ import (
 	"scoper/internal/fleet/backup"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/syncset"
+	"scoper/internal/format/words"
 )
 
 // rollback goes back as far as the shard allows. A full one has three parts:
@@ -124,7 +125,7 @@ func (m *migration) finishRollback(ctx context.Context) error {
 	switch {
 	case m.Status().Phase == rollout.Restored:
 	case m.ClusterAccess && !m.Apply:
-		m.Summarize("", fmt.Sprintf("would orphan the Addon on %d clusters", len(m.Status().Migration.AddonsToOrphan)))
+		m.Summarize("", "would orphan the Addon on "+words.Count(len(m.Status().Migration.AddonsToOrphan), "cluster"))
 		return nil
 	case m.ClusterAccess:
 		if err := m.orphanOrList(ctx, legacy, hasWord); err != nil {
@@ -177,9 +178,9 @@ func (m *migration) stopPartly(ctx context.Context, legacy hive.SyncSet) error {
 	}
 
 	m.Report.Summary = fmt.Sprintf(
-		"partly rolled back: an Addon still owns the resources on %d clusters. "+
+		"partly rolled back: an Addon still owns the resources on %s. "+
 			"Run the commands on each, then this rollback again with --confirm%s",
-		len(m.Status().Migration.AddonsToOrphan), m.howToConfirm(Rollback))
+		words.Count(len(m.Status().Migration.AddonsToOrphan), "cluster"), m.howToConfirm(Rollback))
 	return errors.Join(syncErr, m.listAddonsToOrphan(ctx, legacy))
 }
 

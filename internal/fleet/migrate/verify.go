@@ -17,7 +17,7 @@ func (m *migration) verify(ctx context.Context) error {
 		return err
 	}
 
-	summary := fmt.Sprintf("addon-operator owns the addon, and is healthy, on all %d clusters", clusters)
+	summary := fmt.Sprintf("addon-operator owns the addon, and is healthy, on every cluster (%d)", clusters)
 
 	// Verifying again must not take phase Finalized back.
 	if m.Status().Phase.Reached(rollout.Verified) {

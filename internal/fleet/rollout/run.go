@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"scoper/internal/client/hive"
+	"scoper/internal/format/words"
 )
 
 // The pause between two steps of a job grows by half each time, from the first to
@@ -31,7 +32,7 @@ func (j Job) Run(ctx context.Context, work Work) (Report, error) {
 
 	for pause := firstPause; isWorthRepeating(result); pause = min(pause*3/2, longestPause) {
 		if j.IsLastStep {
-			return result.Report, fmt.Errorf("after %s: %w", j.Timeout, result.Err)
+			return result.Report, fmt.Errorf("after %s: %w", words.Duration(j.Timeout), result.Err)
 		}
 
 		// What the job has waited for until it could begin does not shorten its time.

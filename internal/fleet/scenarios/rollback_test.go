@@ -127,7 +127,7 @@ func TestNoConfirmationPassesAClusterWhereHiveWouldDeleteTheAddon(t *testing.T) 
 		w.migrateUpTo(w.a, migrate.Finalize)
 		w.set(&cluster.IsAsleep, true)
 
-		w.step(w.a, migrate.Rollback, confirmed).stops(rollout.GateClosed, "Hive would still delete 1 resources")
+		w.step(w.a, migrate.Rollback, confirmed).stops(rollout.GateClosed, "Hive would still delete 1 resource")
 
 		assert.NotNil(t, w.liveSet(w.a, "addon-oak.operator"))
 	})

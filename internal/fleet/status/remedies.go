@@ -23,6 +23,9 @@ func remedyFor(reason rollout.Reason) remedy {
 	return remedy{because: "it met an error", next: "Read its log, and run it again.", command: Row.rerunCommand}
 }
 
+// NextAfter says what to do about a job that has stopped for this reason.
+func NextAfter(reason rollout.Reason) string { return remedyFor(reason).next }
+
 var remedies = map[rollout.Reason]remedy{
 	rollout.NeedsConfirmation: {
 		because: "the change is destructive",

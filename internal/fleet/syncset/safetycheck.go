@@ -2,10 +2,10 @@ package syncset
 
 import (
 	"context"
-	"fmt"
 
 	"scoper/internal/client/hive"
 	"scoper/internal/fleet/rollout"
+	"scoper/internal/format/words"
 )
 
 // SafetyCheck comes before a set is deleted. It passes when deleting the
@@ -54,8 +54,8 @@ func (sc SafetyCheck) Delete(ctx context.Context) error {
 
 // RefuseWhileDeleting is the refusal of work that waits for a deleted set to go.
 func RefuseWhileDeleting(set hive.SyncSet) error {
-	return rollout.Refuse(rollout.NotSynced, "%s is being deleted, and waits for the finalizers %v",
-		set.Ref(), set.GetFinalizers())
+	return rollout.Refuse(rollout.NotSynced, "%s is being deleted, and waits for the finalizers %s",
+		set.Ref(), words.Join(set.GetFinalizers(), "and"))
 }
 
 // check reads the set, and then the clusters. It returns both if the safety check passes, and
@@ -131,7 +131,7 @@ func obstacleOn(cluster hive.Cluster, set hive.SyncSet, selected bool, exempt Ex
 		return "Hive " + entry.Failure
 	}
 	if entry.ToDelete > 0 {
-		return fmt.Sprintf("Hive would still delete %d resources there", entry.ToDelete)
+		return "Hive would still delete " + words.Count(entry.ToDelete, "resource") + " there"
 	}
 
 	if !selected {

@@ -140,7 +140,7 @@ func TestManyTargetsOfAnAddonStayReadable(t *testing.T) {
 
 	assert.Equal(t, 1, strings.Count(p.scoper(0, onBranch, "plan"), "edition.txt"))
 
-	results := p.scoper(1, onBranch, "run", "--offline")
+	results, _, _ := strings.Cut(p.scoper(1, onBranch, "run", "--offline"), "\nFailed:")
 	assert.Equal(t, 1, strings.Count(results, "it is terse"))
 	assert.Equal(t, 1, strings.Count(results, "it says so"))
 	assert.Contains(t, results, "failed  edition/ember/v20\n    1 error shown above, under edition/ember/v16\n")

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"scoper/internal/format/words"
 )
 
 // GracePeriod is how long processes get to end by themselves.
@@ -40,7 +42,7 @@ func (s Script) Run(ctx context.Context) error {
 
 	if s.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("it ran into its timeout of %v", s.Timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("it ran into its timeout of %s", words.Duration(s.Timeout)))
 		defer cancel()
 	}
 

@@ -1,6 +1,6 @@
 // Package explain puts into words why a plan selects a target, so that the
-// terminal and the merge request's comment say the same. Its text is not escaped:
-// the caller does that for its own medium.
+// terminal and the merge request's comment say the same, and why a run has failed.
+// Its text is not escaped: the caller does that for its own medium.
 package explain
 
 import (
@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// maxFields is how many changed fields of one file Reason shows.
-	maxFields = 3
+	// FewFields is how many changed fields of one file a plan shows.
+	FewFields = 3
 	// maxItems is how many added and removed items of a list are named. More are counted.
 	maxItems = 6
 )
@@ -23,37 +23,56 @@ const (
 // in it, and the chain of targets through which the change arrives. For example:
 //
 //	addons/oak/metadata/stage/addon.yaml:7  addonImageSetVersion: 1.0.0 → 1.1.0  (via index/oak)
-func Reason(r affected.Reason) string { return line(r, maxFields) }
+func Reason(r affected.Reason) string { return PartsOf(r, FewFields).String() }
 
-// ReasonInFull is Reason with every changed field.
-func ReasonInFull(r affected.Reason) string { return line(r, len(r.Fields)) }
+// Parts is a reason in words, for a caller that lays them out itself.
+type Parts struct {
+	// Place is the file and line. For a selection that no change has caused, it says why.
+	Place   string
+	Changes []string
+	Notes   []string
+}
 
-// line writes a reason with at most fieldLimit of its fields.
-func line(r affected.Reason, fieldLimit int) string {
+// PartsOf describes a reason with at most fieldLimit of its fields.
+func PartsOf(r affected.Reason, fieldLimit int) Parts {
 	if r.Forced {
-		return r.Note
+		return Parts{Place: r.Note}
 	}
 
-	text := r.Path
+	place := r.Path
 	if r.OldPath != "" {
-		text = r.OldPath + " → " + strings.TrimPrefix(r.Path, path.Dir(r.OldPath)+"/")
+		place = r.OldPath + " → " + strings.TrimPrefix(r.Path, path.Dir(r.OldPath)+"/")
 	}
 	if r.Line() > 0 {
-		text += fmt.Sprint(":", r.Line())
+		place += fmt.Sprint(":", r.Line())
 	}
-	if changes := changedFields(r, fieldLimit); len(changes) > 0 {
-		text += "  " + strings.Join(changes, "; ")
+
+	return Parts{Place: place, Changes: changedFields(r, fieldLimit), Notes: notesOf(r)}
+}
+
+// String puts the parts on one line.
+func (p Parts) String() string {
+	text := p.Place
+	if len(p.Changes) > 0 {
+		text += "  " + strings.Join(p.Changes, "; ")
 	}
-	if notes := notesOf(r); len(notes) > 0 {
-		text += "  (" + strings.Join(notes, ", ") + ")"
+	if len(p.Notes) > 0 {
+		text += "  " + p.InParentheses()
 	}
 
 	return text
 }
 
+// InParentheses joins the notes.
+func (p Parts) InParentheses() string { return "(" + strings.Join(p.Notes, ", ") + ")" }
+
 // changedFields describes the fields of a reason up to the limit, and counts the rest.
 func changedFields(r affected.Reason, limit int) []string {
-	shown := r.Fields[:min(len(r.Fields), limit)]
+	// A single field beyond the limit is shown, since a count would save little.
+	shown := r.Fields
+	if len(shown) > limit+1 {
+		shown = shown[:limit]
+	}
 
 	var changes []string
 	for _, field := range shown {

@@ -97,7 +97,7 @@ UNDER WAY
 
 ~ A release is soaking (1 cell)
   - app00 on hive-0: release 2.0.0 of commit abc
-`, Text(smallFleet()))
+`, Text(smallFleet(), 120))
 }
 
 func TestOCMStandsBesideTheShards(t *testing.T) {
@@ -133,9 +133,9 @@ PROBLEMS
 ? OCM could not be compared with git (1 cell)
   - app01 on OCM (clusters): it does not answer
   Next: Check the address, the credentials and the addon's files.
-`, Text(report))
+`, Text(report, 120))
 
-	assert.NotContains(t, Shortfalls(report), "app00")
+	assert.NotContains(t, Shortfalls(report, 120), "app00")
 }
 
 func TestMarkdown(t *testing.T) {
@@ -164,7 +164,7 @@ stage        app01  hive-1  Legacy    Healthy  01234567  2/2 synced  none
 app01/stage/hive-0: the last job stopped: ns/one has not seen addon-app01
 
 Switched to addon-operator: 1 of 3.
-`, Wide(report))
+`, Wide(report, 120))
 }
 
 func TestTheSummaryCountsAddonsThatNoMigrationCovers(t *testing.T) {
@@ -173,8 +173,8 @@ func TestTheSummaryCountsAddonsThatNoMigrationCovers(t *testing.T) {
 		switchOver(&report.Rows[i])
 	}
 
-	assert.Contains(t, Text(report), "16 of 80 cells; 8 of 40 addons on every shard; no migration covers 64 cells\n")
-	assert.Regexp(t, `^  64 cells not switched: app08, app09, (?s:.*)app39\s+on\s+every\s+shard\n$`, Shortfalls(report))
+	assert.Contains(t, Text(report, 120), "16 of 80 cells; 8 of 40 addons on every shard; no migration covers 64 cells\n")
+	assert.Regexp(t, `^  64 cells not switched: app08, app09, (?s:.*)app39\s+on\s+every\s+shard\n$`, Shortfalls(report, 120))
 }
 
 func TestACauseOfTheWholeFleetIsSaidOnce(t *testing.T) {
@@ -183,7 +183,7 @@ func TestACauseOfTheWholeFleetIsSaidOnce(t *testing.T) {
 		closeGate(&report.Rows[i])
 	}
 
-	_, problems, _ := strings.Cut(Text(report), "PROBLEMS\n\n")
+	_, problems, _ := strings.Cut(Text(report, 120), "PROBLEMS\n\n")
 
 	assert.Contains(t, problems, "  - every addon on every shard: ns/one has not seen addon-<addon>\n")
 	assert.Contains(t, problems, "and 317 more like these")
@@ -197,7 +197,7 @@ func TestEveryAddonThatCannotMigrateIsListed(t *testing.T) {
 		report.Rows[i].Blocked = fmt.Sprint("error ", i)
 	}
 
-	text := Text(report)
+	text := Text(report, 120)
 
 	assert.Equal(t, 20, strings.Count(text, ": reason "))
 	assert.Equal(t, maxEntries, strings.Count(text, ": error "))
@@ -206,7 +206,7 @@ func TestEveryAddonThatCannotMigrateIsListed(t *testing.T) {
 
 func TestShardsThatDoNotFitGetAnotherTable(t *testing.T) {
 	for shards, tables := range map[int]int{8: 1, 20: 2} {
-		text := Text(healthyFleet(40, shards))
+		text := Text(healthyFleet(40, shards), 120)
 
 		assert.Equal(t, tables, strings.Count(text, "\nstage "), shards)
 		assert.Equal(t, 40*shards, strings.Count(text, "1.10.0 L"), shards)
@@ -219,7 +219,7 @@ func TestEachEnvironmentHasItsOwnGrid(t *testing.T) {
 	report.Rows[0].Environment = "production"
 	report.Rows[0].Blocked = "it broke"
 
-	text := Text(report)
+	text := Text(report, 120)
 
 	assert.Contains(t, text, "\nproduction  hive-0\n  app00     1.10.0 L*\n\n")
 	assert.Contains(t, text, "\nstage    hive-0    hive-1\n  app00            1.10.0 L\n")
@@ -229,7 +229,7 @@ func TestEachEnvironmentHasItsOwnGrid(t *testing.T) {
 func TestAReportWithoutRows(t *testing.T) {
 	report := status.Report{Problems: []status.Problem{{Environment: "stage", Shard: "a", Message: "it is down"}}}
 
-	for _, text := range []string{Text(report), Markdown(report), html(t, report)} {
+	for _, text := range []string{Text(report, 120), Markdown(report), html(t, report)} {
 		assert.Contains(t, text, "it is down")
 	}
 }
@@ -269,7 +269,7 @@ func TestTextFromAShardStaysText(t *testing.T) {
 	row.History = []rollout.Event{{Action: hostile, Result: hostile, Phase: hostile, Pipeline: release.Pipeline}}
 
 	page := html(t, report)
-	for _, text := range []string{Text(report), Wide(report), Shortfalls(report), Markdown(report), page} {
+	for _, text := range []string{Text(report, 120), Wide(report, 120), Shortfalls(report, 120), Markdown(report), page} {
 		assert.Contains(t, text, `\x1b[2J`)
 		assert.NotRegexp(t, "\x1b|\u202e|\n/close", text)
 	}
@@ -362,4 +362,13 @@ func BenchmarkPage(b *testing.B) {
 		page = html(b, report)
 	}
 	b.ReportMetric(float64(len(page))/1e6, "MB/page")
+}
+
+func TestTheTextFitsATerminalAndALogIsNotWrapped(t *testing.T) {
+	for line := range strings.Lines(Text(healthyFleet(3, 20), 60)) {
+		assert.LessOrEqual(t, len([]rune(strings.TrimSuffix(line, "\n"))), 60, line)
+	}
+
+	assert.Regexp(t, `\n  Next: .*\n {8}\S`, Text(smallFleet(), 40))
+	assert.NotRegexp(t, `\n  - .*\n    `, Text(smallFleet(), 0))
 }

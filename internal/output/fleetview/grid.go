@@ -8,6 +8,7 @@ import (
 
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/status"
+	"scoper/internal/output/gather"
 )
 
 // noValue is shown where a row has no value.
@@ -67,7 +68,7 @@ func arrange(report status.Report) fleet {
 
 	f := fleet{cells: cellsOf(rows, diagnoses), publications: report.OCM}
 
-	for _, cells := range groupBy(f.cells, func(c *cell) string { return c.Environment }) {
+	for _, cells := range gather.By(f.cells, func(c *cell) string { return c.Environment }) {
 		f.grids = append(f.grids, gridOf(cells))
 	}
 
@@ -103,7 +104,7 @@ func cellsOf(rows []status.Row, diagnoses []status.Diagnosis) []*cell {
 func gridOf(cells []*cell) grid {
 	g := grid{Environment: cells[0].Environment}
 
-	for _, column := range groupBy(cells, func(c *cell) string { return c.Shard }) {
+	for _, column := range gather.By(cells, func(c *cell) string { return c.Shard }) {
 		first := column[0]
 		g.Shards = append(g.Shards, shard{Name: first.Shard, Wave: first.Wave, Paused: first.ShardPaused})
 	}
@@ -111,7 +112,7 @@ func gridOf(cells []*cell) grid {
 		return cmp.Or(cmp.Compare(a.Wave, b.Wave), cmp.Compare(a.Name, b.Name))
 	})
 
-	for _, ofAddon := range groupBy(cells, func(c *cell) string { return c.Addon }) {
+	for _, ofAddon := range gather.By(cells, func(c *cell) string { return c.Addon }) {
 		l := line{Addon: ofAddon[0].Addon, Cells: make([]*cell, len(g.Shards))}
 		for _, c := range ofAddon {
 			column := slices.IndexFunc(g.Shards, func(s shard) bool { return s.Name == c.Shard })
@@ -120,22 +121,6 @@ func gridOf(cells []*cell) grid {
 		g.Lines = append(g.Lines, l)
 	}
 	return g
-}
-
-// groupBy gathers the values that have the same key, in the order in which the keys first appear.
-func groupBy[T any, K comparable](values []T, keyOf func(T) K) [][]T {
-	var groups [][]T
-	indexes := map[K]int{}
-
-	for _, value := range values {
-		key := keyOf(value)
-		if _, known := indexes[key]; !known {
-			indexes[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[indexes[key]] = append(groups[indexes[key]], value)
-	}
-	return groups
 }
 
 // NoteOn gives what a column's heading says beside the shard's name, or "".

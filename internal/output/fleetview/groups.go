@@ -10,6 +10,7 @@ import (
 
 	"scoper/internal/fleet/status"
 	"scoper/internal/format/words"
+	"scoper/internal/output/gather"
 )
 
 // How much a group shows.
@@ -44,7 +45,7 @@ type entry struct {
 // among them those that apply to most places.
 func groupsOf(diagnoses []status.Diagnosis) []group {
 	var groups []group
-	for _, same := range groupBy(diagnoses, func(d status.Diagnosis) status.Advice { return d.Advice }) {
+	for _, same := range gather.By(diagnoses, func(d status.Diagnosis) status.Advice { return d.Advice }) {
 		groups = append(groups, groupOf(same))
 	}
 
@@ -90,7 +91,7 @@ func groupOf(diagnoses []status.Diagnosis) group {
 	g.Places = distinct(g.Places)
 	g.Commands, g.MoreCommands = firstOf(distinct(commands), maxCommands)
 
-	for _, same := range groupBy(details, placedDetail.generalText) {
+	for _, same := range gather.By(details, placedDetail.generalText) {
 		g.Entries = append(g.Entries, entryOf(same))
 	}
 	slices.SortStableFunc(g.Entries, func(a, b entry) int { return cmp.Compare(len(b.Places), len(a.Places)) })

@@ -11,6 +11,7 @@ import (
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/status"
 	"scoper/internal/format/words"
+	"scoper/internal/output/gather"
 )
 
 const (
@@ -55,7 +56,7 @@ func describeOCM(publications []status.Publication) string {
 		return ""
 	}
 
-	byAddon := groupBy(publications, func(p status.Publication) status.Place {
+	byAddon := gather.By(publications, func(p status.Publication) status.Place {
 		return status.Place{Environment: p.Environment, Addon: p.Addon}
 	})
 

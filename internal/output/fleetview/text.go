@@ -1,22 +1,25 @@
 package fleetview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"scoper/internal/finding"
 	"scoper/internal/fleet/status"
+	"scoper/internal/format/words"
 )
 
 const (
-	// textWidth is fixed, since a job's log has no width to ask for.
-	textWidth = 120
+	// logWidth limits the grid where there is no terminal to ask, as in a job's log.
+	logWidth  = 120
 	columnGap = 2
 )
 
-const textLegend = "L legacy  M migrating  S switched  R rollback    " +
-	"! failing  * needs attention  ? unknown  ~ under way"
+const (
+	phaseLegend = "L legacy  M migrating  S switched  R rollback"
+	markLegend  = "! failing  * needs attention  ? unknown  ~ under way"
+)
 
 var textMarks = map[status.Severity]string{
 	status.UnderWay: "~",
@@ -26,17 +29,17 @@ var textMarks = map[status.Severity]string{
 }
 
 // Text returns the view for a terminal or a job's log. Only a command, or a single
-// word, makes a line longer than 120 columns.
-func Text(report status.Report) string {
+// word, makes a line longer than width. With no width, sentences are not wrapped.
+func Text(report status.Report, width int) string {
 	f := arrange(report)
 	t := f.totals()
 
-	sections := []string{textTotals(t)}
+	sections := []string{textTotals(t, width)}
 	for _, g := range f.grids {
-		sections = append(sections, textGrid(g)...)
+		sections = append(sections, textGrid(g, width))
 	}
 	if len(f.grids) > 0 {
-		sections = append(sections, textLegend+"\n")
+		sections = append(sections, textLegend(width))
 	}
 
 	if len(f.problems) == 0 {
@@ -45,41 +48,49 @@ func Text(report status.Report) string {
 		sections = append(sections, "PROBLEMS\n")
 	}
 	for _, g := range f.problems {
-		sections = append(sections, f.textGroup(g))
+		sections = append(sections, f.textGroup(g, width))
 	}
 
 	if len(f.underWay) > 0 {
 		sections = append(sections, "UNDER WAY\n")
 	}
 	for _, g := range f.underWay {
-		sections = append(sections, f.textGroup(g))
+		sections = append(sections, f.textGroup(g, width))
 	}
 
 	return strings.Join(sections, "\n")
 }
 
 // Shortfalls says what keeps the fleet from having switched, in a paragraph for each cause.
-func Shortfalls(report status.Report) string {
+func Shortfalls(report status.Report, width int) string {
 	f := arrange(report)
 
 	var out strings.Builder
 	for _, shortfall := range report.Shortfalls() {
 		text := fmt.Sprintf("%s %s: %s", countPlaces(shortfall.Places), shortfall.What, f.where(shortfall.Places, asIs))
-		out.WriteString(wrap("  ", "    ", text))
+		out.WriteString(wrap("  ", text, 4, width))
 	}
 	return out.String()
 }
 
-func textTotals(t totals) string {
-	text := t.headline() + "\n"
+func textTotals(t totals, width int) string {
+	text := wrap("", t.headline(), 2, width)
 	for _, line := range t.lines(asIs) {
-		text += wrap("", "  ", line.name+": "+line.text)
+		text += wrap("", line.name+": "+line.text, 2, width)
 	}
 	return text
 }
 
+// textLegend explains the letters and the marks, on one line if that fits.
+func textLegend(width int) string {
+	if line := phaseLegend + "    " + markLegend; width == 0 || len(line) <= width {
+		return line + "\n"
+	}
+	return phaseLegend + "\n" + markLegend + "\n"
+}
+
 // textGrid returns one table, or several if the shards do not fit side by side.
-func textGrid(g grid) []string {
+func textGrid(g grid, width int) string {
 	names := []string{finding.Printable(g.Environment)}
 	if g.hasNotes() {
 		names = append(names, "")
@@ -88,20 +99,12 @@ func textGrid(g grid) []string {
 		names = append(names, "  "+finding.Printable(l.Addon))
 	}
 
-	var tables []string
-	table := [][]string{names}
+	columns := [][]string{names}
 	for i := range g.Shards {
-		column := textColumn(g, i)
-
-		hasAShard := len(table) > 1
-		if hasAShard && tableWidth(table)+columnGap+widthOf(column) > textWidth {
-			tables = append(tables, layOut(table))
-			table = [][]string{names}
-		}
-		table = append(table, column)
+		columns = append(columns, textColumn(g, i))
 	}
 
-	return append(tables, layOut(table))
+	return words.Table(columns, columnGap, cmp.Or(width, logWidth))
 }
 
 // textColumn returns a shard's heading and cells. The letters and marks line up.
@@ -117,65 +120,32 @@ func textColumn(g grid, index int) []string {
 			versions[i] = finding.Printable(c.Release())
 		}
 	}
-	width := widthOf(versions)
+	width := words.Widest(versions)
 
 	for i, l := range g.Lines {
 		text := ""
 		if c := l.Cells[index]; c != nil {
-			text = fmt.Sprintf("%-*s %1s%s", width, versions[i], stageOf(c.OwnPhase()).initial(), textMarks[c.Worst().Severity])
+			text = fmt.Sprintf("%s %1s%s", words.Pad(versions[i], width), stageOf(c.OwnPhase()).initial(), textMarks[c.Worst().Severity])
 		}
 		column = append(column, text)
 	}
 	return column
 }
 
-func widthOf(column []string) int {
-	width := 0
-	for _, text := range column {
-		width = max(width, utf8.RuneCountInString(text))
-	}
-	return width
-}
-
-func tableWidth(columns [][]string) int {
-	width := columnGap * (len(columns) - 1)
-	for _, column := range columns {
-		width += widthOf(column)
-	}
-	return width
-}
-
-// layOut puts columns of the same length side by side.
-func layOut(columns [][]string) string {
-	lines := make([]string, len(columns[0]))
-	for _, column := range columns {
-		width := widthOf(column) + columnGap
-		for i, text := range column {
-			lines[i] += fmt.Sprintf("%-*s", width, text)
-		}
-	}
-
+func (f fleet) textGroup(g group, width int) string {
 	var out strings.Builder
-	for _, line := range lines {
-		out.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	return out.String()
-}
-
-func (f fleet) textGroup(g group) string {
-	var out strings.Builder
-	out.WriteString(wrap(textMarks[g.Severity]+" ", "  ", fmt.Sprintf("%s (%s)", g.Cause, countPlaces(g.Places))))
+	out.WriteString(wrap(textMarks[g.Severity]+" ", fmt.Sprintf("%s (%s)", g.Cause, countPlaces(g.Places)), 2, width))
 
 	for _, e := range g.Entries {
 		text := f.where(e.Places, asIs)
 		if e.Text != "" {
 			text += ": " + e.Text
 		}
-		out.WriteString(wrap("  - ", "    ", text))
+		out.WriteString(wrap("  - ", text, 4, width))
 	}
 
 	if g.Next != "" {
-		out.WriteString(wrap("  ", "    ", "Next: "+g.Next))
+		out.WriteString(wrap("  ", "Next: "+g.Next, 8, width))
 	}
 	for _, command := range g.Commands {
 		out.WriteString("    " + finding.Printable(command) + "\n")
@@ -186,23 +156,8 @@ func (f fleet) textGroup(g group) string {
 	return out.String()
 }
 
-// wrap makes a text printable, and breaks it into lines between words. The first line
-// begins with first, and the others with indent.
-func wrap(first, indent, text string) string {
-	var out strings.Builder
-
-	line := first
-	for i, word := range strings.Fields(finding.Printable(text)) {
-		switch {
-		case i == 0:
-			line += word
-		case utf8.RuneCountInString(line+" "+word) <= textWidth:
-			line += " " + word
-		default:
-			out.WriteString(line + "\n")
-			line = indent + word
-		}
-	}
-
-	return out.String() + line + "\n"
+// wrap makes a text printable, puts it after first, and breaks it into lines of that width.
+// The further lines begin with indent spaces.
+func wrap(first, text string, indent, width int) string {
+	return words.Wrap(first+finding.Printable(text), indent, width) + "\n"
 }

@@ -9,6 +9,7 @@ import (
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/status"
 	"scoper/internal/format/words"
+	"scoper/internal/output/gather"
 )
 
 // totals counts the cells in which a shard delivers an addon, whether or not it is to migrate.
@@ -48,7 +49,7 @@ func (f fleet) totals() totals {
 		t.Shards += len(g.hiveShards())
 	}
 
-	for _, ofAddon := range groupBy(cells, func(c *cell) string { return c.Addon }) {
+	for _, ofAddon := range gather.By(cells, func(c *cell) string { return c.Addon }) {
 		t.Addons++
 		if !slices.ContainsFunc(ofAddon, func(c *cell) bool { return !c.Switched }) {
 			t.SwitchedAddons++
@@ -106,7 +107,7 @@ func driftOf(c *cell) string {
 // the given order, after any value that it lacks.
 func countBy[T ~string](cells []*cell, valueOf func(*cell) string, order []T) []count {
 	var counts []count
-	for _, same := range groupBy(cells, valueOf) {
+	for _, same := range gather.By(cells, valueOf) {
 		if name := valueOf(same[0]); name != "" {
 			counts = append(counts, count{Name: name, Cells: len(same)})
 		}

@@ -7,6 +7,7 @@ import (
 
 	"scoper/internal/fleet/status"
 	"scoper/internal/format/words"
+	"scoper/internal/output/gather"
 )
 
 // How much of a list of places is named. A grid marks them all.
@@ -43,7 +44,7 @@ func (f fleet) where(places []status.Place, quote func(string) string) string {
 
 func clausesOf(places []status.Place) []clause {
 	var ofOneAddon []clause
-	for _, same := range groupBy(places, func(p status.Place) status.Place {
+	for _, same := range gather.By(places, func(p status.Place) status.Place {
 		return status.Place{Environment: p.Environment, Addon: p.Addon}
 	}) {
 		c := clause{environment: same[0].Environment, addons: []string{same[0].Addon}}
@@ -56,7 +57,7 @@ func clausesOf(places []status.Place) []clause {
 	}
 
 	var joined []clause
-	for _, same := range groupBy(ofOneAddon, func(c clause) string { return fmt.Sprintf("%q %q", c.environment, c.shards) }) {
+	for _, same := range gather.By(ofOneAddon, func(c clause) string { return fmt.Sprintf("%q %q", c.environment, c.shards) }) {
 		c := same[0]
 		for _, other := range same[1:] {
 			c.addons = append(c.addons, other.addons...)

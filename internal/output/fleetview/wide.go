@@ -14,8 +14,8 @@ import (
 const wideHeader = "ENVIRONMENT\tADDON\tSHARD\tPHASE\tHEALTH\tCOMMIT\tCLUSTERS\tDRIFT"
 
 // Wide returns a table with a row for each addon on each shard, and remarks below it.
-// Scripts read it, so its columns and its words stay as they are.
-func Wide(r status.Report) string {
+// Scripts read it, so its columns and its words stay as they are. Only remarks are wrapped to width.
+func Wide(r status.Report, width int) string {
 	var out strings.Builder
 
 	table := tabwriter.NewWriter(&out, 0, 0, columnGap, ' ', 0)
@@ -30,7 +30,7 @@ func Wide(r status.Report) string {
 		out.WriteString("\n")
 	}
 	for _, remark := range remarks {
-		out.WriteString(finding.Printable(remark.subject+": "+remark.text) + "\n")
+		out.WriteString(wrap("", remark.subject+": "+remark.text, 2, width))
 		if remark.command != "" {
 			out.WriteString("    " + finding.Printable(remark.command) + "\n")
 		}

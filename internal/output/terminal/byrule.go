@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
+	"scoper/internal/output/gather"
 	"scoper/internal/run"
 )
 
@@ -40,7 +42,7 @@ func distinctFindings(results []run.Result) []reported {
 }
 
 func byRule(all []reported) [][]reported {
-	return groupBy(all, func(f reported) string { return f.Check })
+	return gather.LargestFirst(all, func(f reported) string { return f.Check })
 }
 
 // chooseExamples returns a warning for each of the most frequent things that each rule says.
@@ -49,11 +51,11 @@ func chooseExamples(all []reported) []reported {
 
 	var examples []reported
 	for _, ofRule := range byRule(warnings) {
-		groups := groupBy(ofRule, func(f reported) string { return gist(f.Message) })
+		groups := gather.LargestFirst(ofRule, func(f reported) string { return gist(f.Message) })
 
-		for _, group := range groups[:min(len(groups), maxExamples)] {
-			example := group[0]
-			example.alike = len(group) - 1
+		for _, alike := range groups[:min(len(groups), maxExamples)] {
+			example := alike[0]
+			example.alike = len(alike) - 1
 			examples = append(examples, example)
 		}
 	}
@@ -79,11 +81,11 @@ func (s Style) findingsByRule(all, examples []reported) string {
 
 	for _, ofRule := range rules {
 		rule := ofRule[0].Check
-		fmt.Fprintf(&out, "  %s\n", s.paint(plain, fmt.Sprintf("%-*s  %s", width, rule, ruleTotals(ofRule))))
+		out.WriteString(s.Wrap(width+4, "  "+words.Pad(s.paint(plain, rule), width+2)+ruleTotals(ofRule)))
 
 		for _, example := range examples {
 			if example.Check == rule {
-				fmt.Fprintf(&out, "      %s\n", s.paint(faint, andMoreLikeIt(example.String(), example.alike)))
+				out.WriteString(s.Wrap(8, "      "+s.paint(faint, andMoreLikeIt(example.String(), example.alike))))
 			}
 		}
 	}
@@ -93,30 +95,43 @@ func (s Style) findingsByRule(all, examples []reported) string {
 
 // ruleTotals returns words such as "2 errors and 1,200 warnings in 31 addons".
 func ruleTotals(ofRule []reported) string {
-	errors := 0
 	addons := map[string]bool{}
-
 	for _, f := range ofRule {
-		if f.Severity == finding.Error {
-			errors++
-		}
 		if f.addon != "" {
 			addons[f.addon] = true
 		}
 	}
 
-	var counts []string
-	if errors > 0 {
-		counts = append(counts, counted(errors, "error"))
-	}
-	if errors < len(ofRule) {
-		counts = append(counts, counted(len(ofRule)-errors, "warning"))
-	}
-
-	text := strings.Join(counts, " and ")
+	text := severityTotals(ofRule)
 	if len(addons) > 0 {
-		text += " in " + counted(len(addons), "addon")
+		text += " in " + words.Count(len(addons), "addon")
 	}
 
 	return text
+}
+
+// severityTotals returns words such as "2 errors and 1 warning", or "1 warning".
+func severityTotals(findings []reported) string {
+	errors := countErrors(findings)
+
+	var counts []string
+	if errors > 0 {
+		counts = append(counts, words.Count(errors, "error"))
+	}
+	if errors < len(findings) {
+		counts = append(counts, words.Count(len(findings)-errors, "warning"))
+	}
+
+	return strings.Join(counts, " and ")
+}
+
+func countErrors(findings []reported) int {
+	count := 0
+	for _, f := range findings {
+		if f.Severity == finding.Error {
+			count++
+		}
+	}
+
+	return count
 }

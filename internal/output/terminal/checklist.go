@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"scoper/internal/format/words"
 	"scoper/internal/output/checklist"
 )
 
@@ -50,7 +51,7 @@ func (s Style) Checklist(list checklist.List) string {
 func nameColumn(lines []checklist.Line) int {
 	width := 0
 	for _, line := range lines {
-		width = max(width, len(line.Name))
+		width = max(width, words.Width(line.Name))
 	}
 
 	return min(width, maxNameColumn)
@@ -68,13 +69,12 @@ func (s Style) writeCheck(out *strings.Builder, line checklist.Line, width int) 
 		messageColour = plain
 	}
 
-	fmt.Fprintf(out, "  %s  %s  %s\n",
-		s.paint(statusColour, fmt.Sprintf("%-9s", line.Status)),
-		s.paint(plain, fmt.Sprintf("%-*s", width, line.Name)),
-		s.paint(messageColour, line.Message))
+	status := words.Pad("  "+s.paint(statusColour, string(line.Status)), len(checklistIndent))
+	name := words.Pad(s.paint(plain, line.Name), width) + "  "
+	out.WriteString(s.Wrap(len(checklistIndent)+width+2, status+name+s.paint(messageColour, line.Message)))
 
 	for _, detail := range line.Details {
-		fmt.Fprintf(out, "%s  %s\n", checklistIndent, s.paint(messageColour, "- "+detail))
+		out.WriteString(s.Wrap(len(checklistIndent)+4, checklistIndent+"  "+s.paint(messageColour, "- "+detail)))
 	}
 }
 
@@ -85,7 +85,11 @@ func (s Style) writeFix(out *strings.Builder, line checklist.Line) {
 		label = "To check: "
 	}
 
-	for text := range strings.SplitSeq(label+line.Fix, "\n") {
+	lines := strings.Split(line.Fix, "\n")
+	start := checklistIndent + "  " + label
+	out.WriteString(s.Wrap(len(start), start+s.paint(plain, lines[0])))
+
+	for _, text := range lines[1:] {
 		fmt.Fprintf(out, "%s  %s\n", checklistIndent, s.paint(plain, text))
 	}
 }

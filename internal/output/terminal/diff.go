@@ -31,11 +31,9 @@ func (s Style) writeDiff(out *strings.Builder, d diff.Diff) {
 	}
 
 	if d.Note != "" {
-		fmt.Fprintf(out, "  %s\n", s.paint(yellow, d.Note))
+		out.WriteString(s.Wrap(2, "  "+s.paint(yellow, d.Note)))
 	}
-	for line := range strings.Lines(d.Errors) {
-		fmt.Fprintf(out, "  %s\n", s.paint(plain, strings.TrimSuffix(line, "\n")))
-	}
+	out.WriteString(s.Details("  ", d.Errors))
 
 	if d.Hunks == "" {
 		return

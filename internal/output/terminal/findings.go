@@ -2,110 +2,92 @@ package terminal
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"scoper/internal/finding"
 	"scoper/internal/format/words"
-	"scoper/internal/graph"
-	"scoper/internal/output/report"
+	"scoper/internal/output/gather"
+	"scoper/internal/run"
 )
 
-// maxRulesNamed keeps short the line about a file that does not parse, for which
-// nearly every rule is skipped.
-const maxRulesNamed = 10
-
-// Findings shows a line for each finding, then the skipped rules, and the totals.
-func (s Style) Findings(all report.Findings) string {
-	if len(all.Targets) == 0 {
+// Findings shows a line for each finding, then the skipped rules, and the totals. If the
+// check is of everything, or several addons have findings, those stand under their addons,
+// and are counted by rule.
+func (s Style) Findings(results []run.Result, isWhole bool) string {
+	if len(results) == 0 && isWhole {
+		return s.Wrap(0, "No addon has an addon.yaml to check. To validate bundles, run `scoper run --all`.")
+	}
+	if len(results) == 0 {
 		return "No check is affected. --all runs them all.\n"
 	}
 
-	lines := s.problemLines(all)
-	if len(lines) > 0 {
-		lines = append(lines, "")
+	all := distinctFindings(results)
+	byAddon := gather.By(all, func(f reported) string { return f.addon })
+	isSummedUp := isWhole || len(byAddon) > 1
+
+	var out strings.Builder
+	for _, ofAddon := range byAddon {
+		if isSummedUp {
+			out.WriteString(s.addonHeading(ofAddon[0].addon) + "  " + s.paint(faint, severityTotals(ofAddon)) + "\n")
+		}
+		out.WriteString(s.findingLines(ofAddon) + "\n")
 	}
 
-	for _, line := range skippedRuleLines(all.Skipped) {
-		lines = append(lines, s.paint(yellow, line))
-	}
-	lines = append(lines, s.paint(bold, findingTotals(all)))
+	out.WriteString(paragraph(s.lines(red, errorsOfTargets(results))))
 
-	return strings.Join(lines, "\n") + "\n"
+	if isSummedUp {
+		out.WriteString(paragraph(s.skippedRules(results)))
+		out.WriteString(s.findingsByRule(all, nil))
+	} else {
+		out.WriteString(s.skippedRules(results))
+	}
+
+	return out.String() + s.lines(bold, []string{findingTotals(all, results)})
 }
 
-// problemLines lists the findings, and then the errors that no finding explains.
-func (s Style) problemLines(all report.Findings) []string {
-	var lines []string
+// findingLines lists findings in file order. Each starts its line, where editors look for a path.
+func (s Style) findingLines(findings []reported) string {
+	var list finding.List
+	for _, f := range findings {
+		list = append(list, f.Finding)
+	}
 
-	for _, f := range all.Findings {
+	var out strings.Builder
+	for _, f := range list.Sorted() {
 		c := plain
 		if f.Severity == finding.Error {
 			c = red
 		}
 
-		lines = append(lines, s.paint(c, f.String()))
+		out.WriteString(s.Wrap(4, s.paint(c, f.String())))
 	}
 
-	for _, t := range all.Targets {
-		if t.Error != "" {
-			lines = append(lines, s.paint(red, fmt.Sprintf("%s: %s", t.ID, t.Error)))
+	return out.String()
+}
+
+// errorsOfTargets lists the errors that no finding explains.
+func errorsOfTargets(results []run.Result) []string {
+	var lines []string
+	for _, r := range results {
+		if r.Error != "" {
+			lines = append(lines, fmt.Sprintf("%s: %s", r.ID, r.Error))
 		}
 	}
 
 	return lines
 }
 
-// skippedRuleLines gives a line for each reason for which rules were skipped.
-func skippedRuleLines(skipped []report.SkippedRule) []string {
-	byReason := map[string][]report.SkippedRule{}
-	for _, skip := range skipped {
-		byReason[skip.Reason] = append(byReason[skip.Reason], skip)
-	}
-
-	var lines []string
-	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		lines = append(lines, skippedRuleLine(reason, byReason[reason]))
-	}
-
-	return lines
-}
-
-// skippedRuleLine names the rules and targets that share a reason, or counts them if they are many.
-func skippedRuleLine(reason string, skipped []report.SkippedRule) string {
-	rules := map[string]bool{}
-	targets := map[graph.ID]bool{}
-	for _, skip := range skipped {
-		rules[skip.Check] = true
-		targets[skip.Target] = true
-	}
-
-	which := words.Count(len(rules), "rule")
-	if len(rules) <= maxRulesNamed {
-		which = strings.Join(slices.Sorted(maps.Keys(rules)), ", ")
-	}
-
-	where := words.Count(len(targets), "target")
-	if len(targets) == 1 {
-		where = string(skipped[0].Target)
-	}
-
-	return fmt.Sprintf("Skipped %s in %s: %s", which, where, reason)
-}
-
-func findingTotals(all report.Findings) string {
-	errors := len(all.Findings.Errors())
-	warnings := len(all.Findings) - errors
+func findingTotals(all []reported, results []run.Result) string {
+	errors := countErrors(all)
 
 	failed := 0
-	for _, t := range all.Targets {
-		if t.Status.FailsRun() {
+	for _, r := range results {
+		if r.Status.FailsRun() {
 			failed++
 		}
 	}
 
-	return fmt.Sprintf("%s and %s; %d of %s failed.",
-		words.Count(errors, "error"), words.Count(warnings, "warning"),
-		failed, words.Count(len(all.Targets), "target"))
+	return fmt.Sprintf("%s and %s; %s of %s failed.",
+		words.Count(errors, "error"), words.Count(len(all)-errors, "warning"),
+		words.Number(failed), words.Count(len(results), "target"))
 }

@@ -7,7 +7,6 @@ import (
 
 	"scoper/internal/finding"
 	"scoper/internal/graph"
-	"scoper/internal/output/report"
 	"scoper/internal/output/terminal"
 	"scoper/internal/run"
 )
@@ -37,11 +36,12 @@ func TestFindingsAsText(t *testing.T) {
 		{ID: "promote/oak", Status: run.Blocked, Error: "index/oak did not pass"},
 	}
 
-	text := terminal.Style{}.Findings(report.FindingsOf(results))
+	text := terminal.Style{}.Findings(results, false)
 
 	assert.Equal(t, `csv.yaml:4: warning: advice [bundle-advice]
 oak.yaml:4: bad <icon> & \x1b [icon]
 oak.yaml:5: bad <icon> & \x1b [icon]
+
 index/oak: no space
 promote/oak: index/oak did not pass
 

@@ -14,32 +14,27 @@ func (s Style) origin(plan *affected.Plan) string {
 
 	switch {
 	case plan.Base != "":
-		text += s.labelled("Base", shortCommit(plan.Base)+", "+plan.Why)
+		text += s.labelled(plain, "Base", shortCommit(plan.Base)+", "+plan.Why)
 	case plan.Fallback == "":
-		text += s.labelled("Base", "none, "+plan.Why)
+		text += s.labelled(plain, "Base", "none, "+plan.Why)
 	}
 
-	text += s.labelled("Head", describeHead(plan))
+	text += s.labelled(plain, "Head", describeHead(plan))
 
 	if plan.Base != "" && plan.Origin.Everything != "" {
-		text += s.labelled("Forced", "all targets, as "+plan.Origin.Everything)
+		text += s.labelled(plain, "Forced", "all targets, as "+plan.Origin.Everything)
 	}
 	if count := len(plan.Origin.Unfinished); count > 0 {
-		text += s.labelled("Again", words.Count(count, "target")+" that earlier pipelines may have left under way or held back")
+		text += s.labelled(plain, "Again", words.Count(count, "target")+" that earlier pipelines may have left under way or held back")
 	}
 	if plan.Narrows() {
-		text += s.labelled("Only", strings.Join(plan.Names(), ", "))
+		text += s.labelled(plain, "Only", strings.Join(plan.Names(), ", "))
 	}
 	if len(plan.Ignored) > 0 {
-		text += s.labelled("Ignored", shortList(plan.Ignored))
+		text += s.labelled(plain, "Ignored", shortList(plan.Ignored))
 	}
 
 	return text
-}
-
-// labelled returns a line whose text is aligned with that of other labelled lines.
-func (s Style) labelled(label, text string) string {
-	return fmt.Sprintf("%-8s %s\n", label+":", s.paint(plain, text))
 }
 
 func describeHead(plan *affected.Plan) string {

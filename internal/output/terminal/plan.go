@@ -3,12 +3,12 @@ package terminal
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"scoper/internal/affected"
 	"scoper/internal/format/words"
 	"scoper/internal/graph"
+	"scoper/internal/output/gather"
 )
 
 // Plan shows a plan: what is unsure, the targets by addon with their reasons, what
@@ -18,7 +18,7 @@ func (s Style) Plan(plan *affected.Plan) string {
 
 	var out strings.Builder
 	if plan.Fallback != "" {
-		fmt.Fprintf(&out, "%s\n\n", s.paint(yellow, "Everything is selected: "+plan.Fallback+"."))
+		out.WriteString(s.lines(yellow, []string{"Everything is selected: " + plan.Fallback + "."}) + "\n")
 	}
 
 	batches := plan.Batches()
@@ -34,51 +34,43 @@ func (s Style) Plan(plan *affected.Plan) string {
 	}
 
 	out.WriteString(s.origin(plan))
-	fmt.Fprintln(&out, s.paint(bold, planTotals(plan)))
+	out.WriteString(s.lines(bold, []string{planTotals(plan)}))
 
 	return out.String()
 }
 
-// writeTargets writes a paragraph for each addon. Neighbours that have the same
-// reasons share them, below the last of those targets.
+// writeTargets writes a paragraph for each addon. Targets that a file has selected together
+// stand together, with their reasons below them.
 func (s Style) writeTargets(out *strings.Builder, targets []affected.Selected) {
-	for i, t := range targets {
-		isFirstOfAddon := i == 0 || targets[i-1].Addon != t.Addon
-		isLastOfAddon := i == len(targets)-1 || targets[i+1].Addon != t.Addon
+	for _, ofAddon := range gather.By(targets, func(t affected.Selected) string { return t.Addon }) {
+		fmt.Fprintln(out, s.addonHeading(ofAddon[0].Addon))
 
-		if isFirstOfAddon {
-			fmt.Fprintln(out, s.addonHeading(t.Addon))
-		}
-		fmt.Fprintf(out, "  %s\n", s.targetLine(t))
-
-		reasons := reasonLines(t.Reasons)
-		nextHasSameReasons := !isLastOfAddon && slices.Equal(reasons, reasonLines(targets[i+1].Reasons))
-		if nextHasSameReasons {
-			continue
+		for _, related := range relatedTargets(ofAddon) {
+			for _, t := range related {
+				out.WriteString(s.Wrap(4, "  "+s.targetLine(t)))
+			}
+			for _, cause := range causesOf(related) {
+				s.writeCause(out, cause)
+			}
 		}
 
-		for _, line := range reasons {
-			fmt.Fprintf(out, "      %s\n", s.paint(faint, line))
-		}
-		if isLastOfAddon {
-			out.WriteString("\n")
-		}
+		out.WriteString("\n")
 	}
 }
 
 // writeBatch writes one paragraph for all the targets of a batch.
 func (s Style) writeBatch(out *strings.Builder, batch *affected.Batch) {
-	fmt.Fprintln(out, s.paint(bold, "many addons"))
-	fmt.Fprintf(out, "  %s  (%s, which -o json lists)\n", s.targetLine(batch.Whole), words.Count(len(batch.Targets), "target"))
+	count := words.Count(len(batch.Targets), "target")
 
-	for _, line := range reasonLines(batch.Whole.Reasons) {
-		fmt.Fprintf(out, "      %s\n", s.paint(faint, line))
-	}
+	fmt.Fprintln(out, s.paint(bold, "many addons"))
+	out.WriteString(s.Wrap(4, fmt.Sprintf("  %s  (%s, which -o json lists)", s.targetLine(batch.Whole), count)))
+
+	s.writeCause(out, cause{reasons: changesOf(batch.Whole)})
 	for _, line := range batch.Lines {
-		fmt.Fprintf(out, "    %s\n", s.paint(plain, line))
+		out.WriteString(s.Wrap(6, "    "+s.paint(plain, line)))
 	}
 	for _, exception := range batch.Exceptions {
-		fmt.Fprintf(out, "      %s\n", s.paint(yellow, exception.Addon+": "+exception.Why))
+		out.WriteString(s.Wrap(8, "      "+s.paint(yellow, exception.Addon+": "+exception.Why)))
 	}
 
 	out.WriteString("\n")
@@ -139,7 +131,12 @@ func (s Style) hazardLabel(kind graph.HazardKind) string {
 
 // sentences indents a message, with each sentence on a line of its own.
 func (s Style) sentences(message string) string {
-	return "    " + strings.ReplaceAll(s.paint(plain, message), ". ", ".\n    ") + "\n"
+	var out strings.Builder
+	for sentence := range strings.SplitAfterSeq(s.paint(plain, message), ". ") {
+		out.WriteString(s.Wrap(6, "    "+strings.TrimSuffix(sentence, " ")))
+	}
+
+	return out.String()
 }
 
 // planTotals says in a sentence how much runs and how much is skipped.
@@ -156,12 +153,12 @@ func planTotals(plan *affected.Plan) string {
 		totals = words.Count(len(plan.Targets)-removed, "target") + " to run"
 	}
 	if removed > 0 {
-		totals += fmt.Sprintf(", %d removed", removed)
+		totals += ", " + words.Number(removed) + " removed"
 	}
 
-	totals += fmt.Sprintf(", %d skipped", plan.Skipped)
+	totals += ", " + words.Number(plan.Skipped) + " skipped"
 	if len(plan.Reused) > 0 {
-		totals += fmt.Sprintf(" (%d of them passed in earlier pipelines)", len(plan.Reused))
+		totals += " (" + words.Number(len(plan.Reused)) + " of them passed in earlier pipelines)"
 	}
 
 	return totals + "."

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/run"
 )
@@ -76,7 +77,7 @@ func (p *Progress) logCounter() {
 			continue
 		}
 
-		p.printLine(fmt.Sprintf("%s, after %s", counter, time.Since(start).Round(time.Second)))
+		p.printLine(fmt.Sprintf("%s, after %s", counter, words.Duration(time.Since(start).Round(time.Second))))
 		doneAtLastLine = done
 		waited = 0
 	}
@@ -145,5 +146,5 @@ func (p *Progress) drawCounter() {
 }
 
 func (p *Progress) counter() string {
-	return fmt.Sprintf("%s of %s done, %s not passed", number(p.done), number(p.total), number(p.notPassed))
+	return fmt.Sprintf("%s of %s done, %s not passed", words.Number(p.done), words.Number(p.total), words.Number(p.notPassed))
 }

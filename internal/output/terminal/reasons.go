@@ -1,13 +1,15 @@
 package terminal
 
-// This file shortens the reasons that a plan shows below a target.
+// This file shortens and lays out the reasons that a plan shows below its targets.
 
 import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"scoper/internal/affected"
+	"scoper/internal/format/words"
 	"scoper/internal/output/explain"
 	"scoper/internal/snapshot"
 )
@@ -19,28 +21,52 @@ const (
 	minFilesCounted = 3
 )
 
-// reasonLines gives a line for each of the first few reasons that a change has
-// caused. The files of a folder that was added or removed share one line.
-func reasonLines(reasons []affected.Reason) []string {
-	var lines []string
+// writeCause gives a line for each of the first few reasons. The files of a folder that
+// was added or removed share one.
+func (s Style) writeCause(out *strings.Builder, c cause) {
+	const indent = "      "
 
-	for len(reasons) > 0 {
-		reason, count := mergeLeading(reasons)
-		rest := reasons[count:]
+	reasons := c.reasons
+	for count := 0; len(reasons) > 0; count++ {
+		reason, merged := mergeLeading(reasons)
+		rest := reasons[merged:]
 
-		if !reason.Forced {
-			// A single line beyond the limit is shown, since a count would be no shorter.
-			if len(lines) == maxReasonLines && len(rest) > 0 {
-				return append(lines, fmt.Sprintf("and %d more files, which `scoper why` lists", len(reasons)))
-			}
+		// A single line beyond the limit is shown, since a count would be no shorter.
+		if count == maxReasonLines && len(rest) > 0 {
+			more := "and " + words.Count(len(reasons), "more file") + ", which `scoper why` lists"
+			out.WriteString(s.Wrap(len(indent), indent+s.paint(faint, more)))
 
-			lines = append(lines, explain.Reason(reason))
+			return
 		}
+
+		parts := explain.PartsOf(reason, explain.FewFields)
+		if c.only != "" {
+			parts.Notes = append(parts.Notes, "only for "+c.only)
+		}
+		out.WriteString(s.reason(indent, faint, parts))
 
 		reasons = rest
 	}
+}
 
-	return lines
+// reason puts a reason on one line if it fits, and otherwise each of its fields on their own.
+func (s Style) reason(indent string, c colour, parts explain.Parts) string {
+	line := indent + s.paint(c, parts.String())
+	if s.fits(line) {
+		return line + "\n"
+	}
+
+	details := parts.Changes
+	if len(parts.Notes) > 0 {
+		details = append(details, parts.InParentheses())
+	}
+
+	text := s.Wrap(len(indent)+2, indent+s.paint(c, parts.Place))
+	for _, detail := range details {
+		text += s.Wrap(len(indent)+4, indent+"  "+s.paint(c, detail))
+	}
+
+	return text
 }
 
 // mergeLeading returns a reason that stands for the first count reasons. If several

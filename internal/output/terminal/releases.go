@@ -6,9 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"scoper/internal/finding"
+	"scoper/internal/format/words"
 	"scoper/internal/output/releases"
 )
 
@@ -91,27 +90,18 @@ func shortImage(image string) string {
 	return name
 }
 
-// table aligns the columns by hand, since text/tabwriter would count the colours.
+// table lays out rows of the same length.
 func (s Style) table(rows [][]cell) string {
-	widthOf := func(c cell) int { return max(utf8.RuneCountInString(finding.Printable(c.text)), 1) }
+	const gap = 3
 
-	widths := make([]int, len(rows[0]))
+	columns := make([][]string, len(rows[0]))
 	for _, row := range rows {
 		for i, c := range row {
-			widths[i] = max(widths[i], widthOf(c))
+			columns[i] = append(columns[i], s.paint(c.colour, cmp.Or(c.text, "-")))
 		}
 	}
 
-	var out strings.Builder
-	for _, row := range rows {
-		line := ""
-		for i, c := range row {
-			line += s.paint(c.colour, cmp.Or(c.text, "-")) + strings.Repeat(" ", widths[i]-widthOf(c)+3)
-		}
-		fmt.Fprintln(&out, strings.TrimRight(line, " "))
-	}
-
-	return out.String()
+	return words.Table(columns, gap, s.Width)
 }
 
 // brokenAddons gives the first error of each, or returns "".
@@ -119,7 +109,7 @@ func (s Style) brokenAddons(addons []releases.Addon) string {
 	var lines []string
 	for _, a := range addons {
 		if len(a.Errors) > 0 {
-			lines = append(lines, "  "+s.paint(plain, a.Errors[0])+"\n")
+			lines = append(lines, s.Wrap(4, "  "+s.paint(plain, a.Errors[0])))
 		}
 	}
 	if len(lines) == 0 {
@@ -128,5 +118,5 @@ func (s Style) brokenAddons(addons []releases.Addon) string {
 
 	heading := s.paint(red, "A broken addon cannot be rendered. `scoper check --all` lists all its errors.")
 
-	return "\n" + heading + "\n" + strings.Join(slices.Compact(lines), "")
+	return "\n" + s.Wrap(0, heading) + strings.Join(slices.Compact(lines), "")
 }

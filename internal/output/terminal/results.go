@@ -6,8 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/run"
 )
@@ -25,7 +28,7 @@ func (s Style) Results(results []run.Result) string {
 		list.add(r)
 	}
 
-	return list.String() + "\n" + s.lines(yellow, notJudged(results)) + s.lines(bold, []string{resultTotals(results)})
+	return list.String() + "\n" + s.skippedRules(results) + s.lines(bold, []string{resultTotals(results)})
 }
 
 // resultList writes results one below the other.
@@ -54,24 +57,49 @@ func (l *resultList) add(r run.Result) {
 	l.addHeading(r.Status, string(r.ID), cmp.Or(firstErrorLine, r.UnderWay, r.NotDone, r.Summary))
 	l.addFindings(r)
 
-	details := strings.TrimLeft(restOfError+"\n"+r.Output, "\n")
-	for line := range strings.Lines(details) {
-		l.addDetail(plain, strings.TrimSuffix(line, "\n"))
-	}
+	l.WriteString(l.style.Details("    ", strings.TrimLeft(restOfError+"\n"+r.Output, "\n")))
 }
 
+// addHeading puts the summary beside the subject if it fits there, and otherwise below it.
 func (l *resultList) addHeading(status run.Status, subject, summary string) {
 	heading := l.style.paint(statusColour(status), fmt.Sprintf("%-*s", l.statusWidth, statusInWords(status)))
 	heading += " " + l.style.paint(plain, subject)
-	if summary != "" {
-		heading += "  " + l.style.paint(faint, summary)
+	if summary == "" {
+		fmt.Fprintln(l, heading)
+		return
 	}
 
-	fmt.Fprintln(l, heading)
+	summary = l.style.paint(faint, summary)
+	if line := heading + "  " + summary; l.style.fits(line) {
+		fmt.Fprintln(l, line)
+		return
+	}
+
+	indent := l.statusWidth + 1
+	l.WriteString(heading + "\n" + l.style.Wrap(indent, words.Pad("", indent)+summary))
 }
 
 func (l *resultList) addDetail(c colour, line string) {
-	fmt.Fprintf(l, "    %s\n", l.style.paint(c, line))
+	l.WriteString(l.style.Wrap(6, "    "+l.style.paint(c, line)))
+}
+
+// Details indents text that mixes sentences with diffs and commands, and wraps the sentences.
+// Only those start their lines with a letter.
+func (s Style) Details(indent, text string) string {
+	var out strings.Builder
+
+	for line := range strings.Lines(text) {
+		first, _ := utf8.DecodeRuneInString(line)
+		line = indent + s.paint(plain, strings.TrimSuffix(line, "\n"))
+
+		if unicode.IsLetter(first) {
+			out.WriteString(s.Wrap(len(indent)+2, line))
+		} else {
+			out.WriteString(line + "\n")
+		}
+	}
+
+	return out.String()
 }
 
 // addFindings writes the findings that are news, and says where the target's other errors stand.
@@ -92,18 +120,8 @@ func (l *resultList) addFindings(r run.Result) {
 	}
 
 	for _, id := range slices.Sorted(maps.Keys(errorsUnder)) {
-		l.addDetail(red, fmt.Sprintf("%s shown above, under %s", counted(errorsUnder[id], "error"), id))
+		l.addDetail(red, fmt.Sprintf("%s shown above, under %s", words.Count(errorsUnder[id], "error"), id))
 	}
-}
-
-// lines paints each line, and ends it.
-func (s Style) lines(c colour, lines []string) string {
-	var out strings.Builder
-	for _, line := range lines {
-		fmt.Fprintln(&out, s.paint(c, line))
-	}
-
-	return out.String()
 }
 
 func statusInWords(status run.Status) string { return strings.ReplaceAll(string(status), "-", " ") }
@@ -134,27 +152,6 @@ func severityColour(severity finding.Severity) colour {
 	}
 }
 
-// notJudged gives a line for each reason for which rules were skipped, with those rules.
-func notJudged(results []run.Result) []string {
-	rules := map[string][]string{}
-
-	for _, r := range results {
-		for _, skip := range r.Skipped {
-			if !slices.Contains(rules[skip.Reason], skip.Check) {
-				rules[skip.Reason] = append(rules[skip.Reason], skip.Check)
-			}
-		}
-	}
-
-	var lines []string
-	for _, reason := range slices.Sorted(maps.Keys(rules)) {
-		slices.Sort(rules[reason])
-		lines = append(lines, fmt.Sprintf("Not judged (%s): %s", reason, strings.Join(rules[reason], ", ")))
-	}
-
-	return lines
-}
-
 // resultTotals returns a sentence such as "3 passed, 1 failed."
 func resultTotals(results []run.Result) string {
 	counts := map[run.Status]int{}
@@ -165,7 +162,7 @@ func resultTotals(results []run.Result) string {
 	var totals []string
 	for _, status := range []run.Status{run.Passed, run.Failed, run.Blocked, run.UnderWay, run.Held, run.Skipped} {
 		if counts[status] > 0 {
-			totals = append(totals, fmt.Sprintf("%d %s", counts[status], statusInWords(status)))
+			totals = append(totals, words.Number(counts[status])+" "+statusInWords(status))
 		}
 	}
 

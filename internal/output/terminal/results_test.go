@@ -69,7 +69,7 @@ passed  part/a/4
 Findings by rule:
   advice  5 warnings in 1 addon
 
-Not shown: 2 warnings. All are in out/<target id>/result.json.
+Not shown: 2 warnings. All are in out/<target>/result.json.
 To list them, name targets in place of --all, such as part/a.
 5 passed.
 `, terminal.Style{}.WholeRun(advised(5), "out"))
@@ -123,9 +123,9 @@ Findings by rule:
       b1.yaml:1: warning: "b1" is old [advice] (and 1 more like it)
   graph   1 error in 1 addon
 
-Not shown: 1,200 warnings. All are in out/<target id>/result.json.
+Not shown: 1,200 warnings. All are in out/<target>/result.json.
 To list them, name targets in place of --all, such as part/a.
-Not judged (no r.example/b1): images (and 1 more like it)
-1201 passed, 1 failed, 1 blocked, 2 skipped.
+Skipped images in 2 targets: no r.example/b1 (and 1 more like it)
+1,201 passed, 1 failed, 1 blocked, 2 skipped.
 `, terminal.Style{}.WholeRun(results, "out"))
 }

@@ -16,20 +16,20 @@ func (s Style) Verdict(v verify.Verdict) string {
 	if v.NotVerified != "" {
 		why := strings.ReplaceAll(v.NotVerified, "\n", " ")
 
-		return revisions + "  " + s.paint(yellow, "not verified: "+why) + "\n"
+		return s.Wrap(4, revisions+"  "+s.paint(yellow, "not verified: "+why))
 	}
 
-	text := fmt.Sprintf("%s  %d skipped, %d selected (%d with the same output)\n",
-		revisions, v.Skipped, v.Selected, len(v.Needless))
+	text := s.Wrap(4, fmt.Sprintf("%s  %d skipped, %d selected (%d with the same output)",
+		revisions, v.Skipped, v.Selected, len(v.Needless)))
 	for _, id := range v.Missed {
-		text += "  " + s.paint(red, "MISSED "+string(id)+": it is skipped, and its output differs") + "\n"
+		text += s.Wrap(4, "  "+s.paint(red, "MISSED "+string(id)+": it is skipped, and its output differs"))
 	}
 
 	return text
 }
 
 // VerdictTotals sums up the comparisons of verify. It returns "" if none could be made.
-func VerdictTotals(verdicts []verify.Verdict) string {
+func (s Style) VerdictTotals(verdicts []verify.Verdict) string {
 	var compared, missed, skipped, selected, needless int
 
 	for _, v := range verdicts {
@@ -49,12 +49,12 @@ func VerdictTotals(verdicts []verify.Verdict) string {
 
 	comparisons := words.Count(compared, "comparison")
 	if missed > 0 {
-		return fmt.Sprintf("\nThe plan missed %s in %s. "+
-			"This is a fault in scoper: report it, and use --all until it is fixed.\n",
-			words.Count(missed, "target"), comparisons)
+		return "\n" + s.Wrap(0, fmt.Sprintf("The plan missed %s in %s. "+
+			"This is a fault in scoper: report it, and use --all until it is fixed.",
+			words.Count(missed, "target"), comparisons))
 	}
 
-	return fmt.Sprintf("\nNothing was missed in %s: "+
-		"%d skipped rightly, %d selected, of which %d gave the same output.\n",
-		comparisons, skipped, selected, needless)
+	return "\n" + s.Wrap(0, fmt.Sprintf("Nothing was missed in %s: "+
+		"%d skipped rightly, %d selected, of which %d gave the same output.",
+		comparisons, skipped, selected, needless))
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"scoper/internal/finding"
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
+	"scoper/internal/output/gather"
 	"scoper/internal/run"
 	"scoper/internal/run/artifact"
 )
@@ -33,12 +35,10 @@ func (s Style) WholeRun(results []run.Result, dir string) string {
 	isLarge := len(results) > maxListedTargets
 
 	list := s.newResultList(results)
-	skippedRules := notJudged(results)
 	var examples []reported
 
 	if isLarge {
 		list.addBriefly(results)
-		skippedRules = oneOfEachGist(skippedRules)
 		examples = chooseExamples(all)
 	} else {
 		list.addWithoutRepeats(results)
@@ -61,7 +61,7 @@ func (s Style) WholeRun(results []run.Result, dir string) string {
 	return list.String() + "\n" +
 		s.findingsByRule(all, examples) +
 		s.lines(plain, whereToLook(hidden, dir)) +
-		s.lines(yellow, skippedRules) +
+		s.skippedRules(results) +
 		s.lines(bold, []string{resultTotals(results)})
 }
 
@@ -106,36 +106,15 @@ func (l *resultList) addBriefly(results []run.Result) {
 		}
 	}
 
-	for _, group := range groupBy(passed, func(r run.Result) string { return r.Kind }) {
-		l.addHeading(run.Passed, counted(len(group), group[0].Kind+" target"), "")
+	for _, same := range gather.LargestFirst(passed, func(r run.Result) string { return r.Kind }) {
+		l.addHeading(run.Passed, words.Count(len(same), same[0].Kind+" target"), "")
 	}
-	for _, group := range groupBy(skipped, func(r run.Result) string { return r.Kind + " " + gist(r.NotDone) }) {
-		l.addHeading(run.Skipped, andMoreLikeIt(string(group[0].ID), len(group)-1), group[0].NotDone)
+	for _, same := range gather.LargestFirst(skipped, func(r run.Result) string { return r.Kind + " " + gist(r.NotDone) }) {
+		l.addHeading(run.Skipped, andMoreLikeIt(string(same[0].ID), len(same)-1), same[0].NotDone)
 	}
 	for _, r := range listed {
 		l.add(r)
 	}
-}
-
-// oneOfEachGist keeps the first of the lines that differ only in their particulars.
-func oneOfEachGist(lines []string) []string {
-	// The rules follow the reason, and their names are no particulars.
-	keyOf := func(line string) string { return gist(line) + line[strings.LastIndex(line, ":"):] }
-
-	var kept []string
-	for _, group := range groupBy(lines, keyOf) {
-		kept = append(kept, andMoreLikeIt(group[0], len(group)-1))
-	}
-
-	return kept
-}
-
-func andMoreLikeIt(text string, more int) string {
-	if more == 0 {
-		return text
-	}
-
-	return fmt.Sprintf("%s (and %s more like it)", text, number(more))
 }
 
 // whereToLook tells how to see the warnings that are left out, if any are.
@@ -145,11 +124,11 @@ func whereToLook(hidden []reported, dir string) []string {
 	}
 
 	// The addon with the most makes the best example.
-	name := groupBy(hidden, func(f reported) string { return f.kindAndAddon() })[0][0].kindAndAddon()
+	name := gather.LargestFirst(hidden, func(f reported) string { return f.kindAndAddon() })[0][0].kindAndAddon()
 
 	return []string{
 		fmt.Sprintf("Not shown: %s. All are in %s.",
-			counted(len(hidden), "warning"), path.Join(dir, "<target id>", artifact.ResultFile)),
+			words.Count(len(hidden), "warning"), path.Join(dir, "<target>", artifact.ResultFile)),
 		fmt.Sprintf("To list them, name targets in place of --all, such as %s.", name),
 	}
 }

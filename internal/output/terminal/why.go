@@ -44,36 +44,34 @@ func (s Style) writeSelected(out *strings.Builder, selected *affected.Selected, 
 	if release := selected.ReleaseChange(); release != "" {
 		state += ": " + s.paint(plain, release)
 	}
-	fmt.Fprintf(out, "%s is %s\n", s.paint(bold, string(selected.ID)), state)
+	out.WriteString(s.Wrap(4, s.paint(bold, string(selected.ID))+" is "+state))
 
 	for _, reason := range selected.Reasons {
-		s.writeIndented(out, chainLines(reason, selected.ID))
+		s.writeChain(out, reason, selected.ID)
 	}
 
 	for _, hazard := range hazards {
 		if hazard.Target == selected.ID {
-			fmt.Fprintf(out, "  %s %s\n", s.hazardLabel(hazard.Kind), s.paint(plain, hazard.Message))
+			out.WriteString(s.Wrap(4, "  "+s.hazardLabel(hazard.Kind)+" "+s.paint(plain, hazard.Message)))
 		}
 	}
 }
 
 func (s Style) writeIndented(out *strings.Builder, lines []string) {
 	for _, line := range lines {
-		fmt.Fprintf(out, "  %s\n", s.paint(plain, line))
+		out.WriteString(s.Wrap(6, "  "+s.paint(plain, line)))
 	}
 }
 
-// chainLines gives a line for a reason's change, and one for each step from there to the target.
-func chainLines(reason affected.Reason, target graph.ID) []string {
+// writeChain writes a reason's change in full, and a line for each link from there to the target.
+func (s Style) writeChain(out *strings.Builder, reason affected.Reason, target graph.ID) {
 	change := reason
 	change.Via = nil
+	out.WriteString(s.reason("  ", plain, explain.PartsOf(change, len(change.Fields))))
 
-	lines := []string{explain.ReasonInFull(change)}
-	for _, id := range reason.Via {
-		lines = append(lines, "  → "+string(id))
+	for _, id := range append(slices.Clip(reason.Via), target) {
+		fmt.Fprintf(out, "    → %s\n", s.paint(plain, string(id)))
 	}
-
-	return append(lines, "  → "+string(target))
 }
 
 // whySkipped explains a target that the plan does not select.
