@@ -188,29 +188,47 @@ func addNew(list []string, texts ...string) []string {
 	return list
 }
 
-// namePart names some of all the targets, or returns "" for all. A kind stands for all
-// its targets.
+// namePart names some of all the targets, or returns "" for all. As on the command line,
+// the start of an id stands for every target that it fits.
 func namePart(part, all []affected.Selected) string {
 	if len(part) == len(all) {
 		return ""
 	}
 
-	counts := map[string]int{}
+	outside := map[string]int{}
 	for _, t := range all {
-		counts[t.ID.Kind()]++
+		for _, start := range startsOf(t.ID) {
+			outside[start]++
+		}
+	}
+	for _, t := range part {
+		for _, start := range startsOf(t.ID) {
+			outside[start]--
+		}
 	}
 
 	var names []string
-	for _, ofKind := range gather.By(part, func(t affected.Selected) string { return t.ID.Kind() }) {
-		if kind := ofKind[0].ID.Kind(); len(ofKind) == counts[kind] {
-			names = append(names, kind)
-			continue
-		}
+	for _, t := range part {
+		name := string(t.ID)
 
-		for _, t := range ofKind {
-			names = append(names, string(t.ID))
+		starts := startsOf(t.ID)
+		if i := slices.IndexFunc(starts, func(start string) bool { return outside[start] == 0 }); i >= 0 {
+			name = starts[i]
+		}
+		names = append(names, name)
+	}
+
+	return words.JoinFew(slices.Compact(names))
+}
+
+// startsOf returns the shorter names that fit an id, from its kind on.
+func startsOf(id graph.ID) []string {
+	var starts []string
+	for i, r := range id {
+		if r == '/' {
+			starts = append(starts, string(id[:i]))
 		}
 	}
 
-	return words.JoinFew(names)
+	return starts
 }
