@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// maxGrowth is the most that ten times the addons may multiply a time by. Work that is
-// linear gives 10, and work that is quadratic 100.
+// maxGrowth is the most that ten times the addons may multiply the processor time by. Work
+// that is linear gives 10, and work that is quadratic 100.
 const maxGrowth = 25
 
 // newFolder is an argument that stands for an empty folder, which is another in each run.
@@ -56,9 +56,16 @@ func (c command) undoingEdits() command {
 	return c
 }
 
-// run runs the command once, and returns how long it took. wrapper is an optional program,
-// with its arguments, that starts the command.
-func (c command) run(b *testing.B, wrapper ...string) time.Duration {
+// cost is how long a command took.
+type cost struct {
+	elapsed time.Duration
+	// user is processor time outside the kernel. A busy machine or a slow disk adds little to it.
+	user time.Duration
+}
+
+// run runs the command once. wrapper is an optional program, with its arguments, that
+// starts the command.
+func (c command) run(b *testing.B, wrapper ...string) cost {
 	args := slices.Concat(wrapper, c.args)
 	if i := slices.Index(args, newFolder); i >= 0 {
 		args[i] = filepath.Join(b.TempDir(), "out")
@@ -91,18 +98,18 @@ func (c command) run(b *testing.B, wrapper ...string) time.Duration {
 		command{dir: c.dir, args: []string{"git", "clean", "-q", "-d", "--force"}}.run(b)
 	}
 
-	return elapsed
+	return cost{elapsed: elapsed, user: cmd.ProcessState.UserTime()}
 }
 
 // runWithPeak is run that also reports the peak resident memory. It asks GNU time, because a
 // direct child of this process would be charged with this process's memory.
-func (c command) runWithPeak(b *testing.B) time.Duration {
+func (c command) runWithPeak(b *testing.B) cost {
 	if !hasGNUTime() {
 		return c.run(b)
 	}
 
 	reportFile := filepath.Join(b.TempDir(), "peak")
-	elapsed := c.run(b, "time", "--quiet", "-f", "%M", "-o", reportFile)
+	spent := c.run(b, "time", "--quiet", "-f", "%M", "-o", reportFile)
 
 	report, err := os.ReadFile(reportFile)
 	require.NoError(b, err)
@@ -110,7 +117,7 @@ func (c command) runWithPeak(b *testing.B) time.Duration {
 	require.NoError(b, err)
 
 	b.ReportMetric(kibibytes*1024/1e6, "peak-MB")
-	return elapsed
+	return spent
 }
 
 // hasGNUTime reports whether there is a time program that takes GNU's -f option.
@@ -128,8 +135,8 @@ func compare(b *testing.B, name string, rounds int, subject, baseline command) {
 
 		var subjectTimes, baselineTimes []time.Duration
 		for range rounds {
-			subjectTimes = append(subjectTimes, subject.run(b))
-			baselineTimes = append(baselineTimes, baseline.run(b))
+			subjectTimes = append(subjectTimes, subject.run(b).elapsed)
+			baselineTimes = append(baselineTimes, baseline.run(b).elapsed)
 		}
 
 		reportRatio(b, median(subjectTimes), median(baselineTimes))
@@ -140,22 +147,23 @@ func compare(b *testing.B, name string, rounds int, subject, baseline command) {
 // the addons. It runs each once, and fails above maxGrowth.
 func compareGrowth(b *testing.B, name string, onLarge, onSmall command) {
 	b.Run(name, func(b *testing.B) {
-		ratio := reportRatio(b, onLarge.runWithPeak(b), onSmall.run(b))
-		if ratio > maxGrowth {
-			b.Errorf("ten times the addons take %.0f times as long", ratio)
+		large := onLarge.runWithPeak(b)
+		small := onSmall.run(b)
+		reportRatio(b, large.elapsed, small.elapsed)
+
+		growth := large.user.Seconds() / small.user.Seconds()
+		b.ReportMetric(growth, "user-ratio")
+		if growth > maxGrowth {
+			b.Errorf("ten times the addons take %.0f times the processor time", growth)
 		}
 	})
 }
 
-func reportRatio(b *testing.B, subject, baseline time.Duration) float64 {
-	ratio := subject.Seconds() / baseline.Seconds()
-
+func reportRatio(b *testing.B, subject, baseline time.Duration) {
 	b.ReportMetric(0, "ns/op") // zero hides this metric
 	b.ReportMetric(subject.Seconds()*1000, "ms")
 	b.ReportMetric(baseline.Seconds()*1000, "baseline-ms")
-	b.ReportMetric(ratio, "ratio")
-
-	return ratio
+	b.ReportMetric(subject.Seconds()/baseline.Seconds(), "ratio")
 }
 
 func median(times []time.Duration) time.Duration {
