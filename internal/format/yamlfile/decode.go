@@ -15,9 +15,10 @@ import (
 // Decode fills the struct that into points at, as far as the file allows, and
 // reports every problem. A key that is null counts as absent.
 func (s *Schema) Decode(path string, root *yaml.Node, into any) (Origin, finding.List) {
-	origin := Origin{Path: path, lines: new(lineTable)}
+	origin := Origin{Path: path, lines: new(fieldTable), spellings: new(fieldTable)}
 	findings := s.DecodeAt(origin, "", root, into)
 	origin.lines.trim()
+	origin.spellings.trim()
 	return origin, findings
 }
 
@@ -46,7 +47,9 @@ func (d *decoder) decode(n *yaml.Node, target reflect.Value, field string, tag r
 	switch into := target.Addr().Interface().(type) {
 	case *Nullable:
 		into.Present = true
-		if !isNull(n) {
+		if isNull(n) {
+			d.noteSpelling(n, field)
+		} else {
 			into.Text = d.decodeText(n, field, tag)
 		}
 		return
@@ -88,8 +91,9 @@ func (d *decoder) decode(n *yaml.Node, target reflect.Value, field string, tag r
 // decodeObject returns the content of a mapping, and records the lines of its own keys.
 func (d *decoder) decodeObject(mapping *yaml.Node, field string) Object {
 	for key := range Pairs(mapping) {
-		d.origin.lines.set(Child(field, key.Value), key.Line)
+		d.origin.setLine(Child(field, key.Value), key.Line)
 	}
+	d.noteSpellingsBelow(mapping, field)
 	return Plain(mapping).(map[string]any)
 }
 
@@ -104,7 +108,7 @@ func (d *decoder) decodeMap(n *yaml.Node, target reflect.Value, field string, ta
 	target.Set(reflect.MakeMapWithSize(target.Type(), len(n.Content)/2))
 	for key, value := range Pairs(n) {
 		child := Child(field, key.Value)
-		d.origin.lines.set(child, key.Line)
+		d.origin.setLine(child, key.Line)
 		if format != "" && !d.schema.Fits(format, key.Value) {
 			d.report(RuleFormat, child, "the key %s of %s must be %s",
 				Quote(key.Value), field, d.schema.Formats[format].Want)
@@ -128,7 +132,7 @@ func (d *decoder) decodeSlice(n *yaml.Node, target reflect.Value, field string, 
 	target.Set(reflect.MakeSlice(target.Type(), len(n.Content), len(n.Content)))
 	for i, item := range n.Content {
 		itemField := Item(field, i)
-		d.origin.lines.set(itemField, item.Line)
+		d.origin.setLine(itemField, item.Line)
 		d.decode(item, target.Index(i), itemField, tag)
 	}
 }
@@ -139,6 +143,10 @@ func (d *decoder) decodeText(n *yaml.Node, field string, tag reflect.StructTag) 
 	if n.Kind != yaml.ScalarNode || isNull(n) {
 		d.reportWrongType(n, field, "text")
 		return ""
+	}
+
+	if n.Value == "" {
+		d.noteSpelling(n, field)
 	}
 
 	allowed := enumValues(tag)
@@ -175,6 +183,7 @@ func (d *decoder) decodeBool(n *yaml.Node, target reflect.Value, field string) {
 		return
 	}
 	target.SetBool(value)
+	d.noteSpelling(n, field)
 }
 
 func (d *decoder) decodeInt(n *yaml.Node, target reflect.Value, field string, tag reflect.StructTag) {
@@ -184,6 +193,7 @@ func (d *decoder) decodeInt(n *yaml.Node, target reflect.Value, field string, ta
 		return
 	}
 	target.SetInt(number)
+	d.noteSpelling(n, field)
 
 	minimum, err := strconv.ParseInt(tag.Get("min"), 10, 64)
 	hasMinimum := err == nil
@@ -199,6 +209,8 @@ func (d *decoder) report(rule, field, format string, args ...any) {
 
 // reportWrongType adds an error that says what the field must be, and what n is instead.
 func (d *decoder) reportWrongType(n *yaml.Node, field, want string) {
+	d.noteSpelling(n, field)
+
 	subject := field
 	if subject == "" {
 		subject = "the file"

@@ -24,7 +24,7 @@ func (d *decoder) decodeStruct(n *yaml.Node, target reflect.Value, field string)
 	var unknownKeys []string
 	for key, value := range Pairs(n) {
 		child := Child(field, key.Value)
-		d.origin.lines.set(child, key.Line)
+		d.origin.setLine(child, key.Line)
 
 		i := slices.IndexFunc(properties, func(p property) bool { return p.key == key.Value })
 		if i >= 0 {
@@ -50,6 +50,7 @@ func (d *decoder) decodeStruct(n *yaml.Node, target reflect.Value, field string)
 func (d *decoder) decodeProperty(n *yaml.Node, target reflect.Value, field string, p property) {
 	countsAsAbsent := isNull(n) && !p.required() && target.Type() != reflect.TypeFor[Nullable]()
 	if countsAsAbsent {
+		d.noteSpelling(n, field)
 		return
 	}
 
