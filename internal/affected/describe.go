@@ -34,7 +34,9 @@ func describeSources(pair sourcePair) (reason Reason, differs bool) {
 		// A part such as a new shard is named, and its fields are not.
 		reason.Edits = []Edit{{Field: field, Line: after.Origin.Line(field)}}
 	case onBothRevisions && !after.Opaque:
-		reason.Edits = edits(after.Origin, after.Field, oldValue, newValue)
+		from := place{origin: before.Origin, field: before.Field}
+		to := place{origin: after.Origin, field: after.Field}
+		reason.Edits = edits(from, to, oldValue, newValue)
 	}
 
 	for _, edit := range reason.Edits {

@@ -12,7 +12,7 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// Edit is one changed field. Its values are shortened for display.
+// Edit is one changed field. Its values are as the files write them, shortened for display.
 type Edit struct {
 	Field string `json:"field"`
 	// Line is in head's file. For a field that is gone, it is that of its parent.
@@ -63,12 +63,50 @@ func isEmpty(value any) bool {
 	}
 }
 
+// place is where a value stands on one revision. An entry of a list may have another
+// field on the other.
+type place struct {
+	origin yamlfile.Origin
+	field  string
+}
+
+func (p place) child(key string) place {
+	return place{origin: p.origin, field: yamlfile.Child(p.field, key)}
+}
+
+func (p place) item(index int) place {
+	return place{origin: p.origin, field: yamlfile.Item(p.field, index)}
+}
+
+// show gives the value at a place as its file writes it, and "" if the file has none.
+func (p place) show(value any) string {
+	switch value := value.(type) {
+	case map[string]any, []any:
+		return show(value)
+	case string:
+		if value != "" {
+			return show(value)
+		}
+	}
+
+	spelling, known := p.origin.Spelling(p.field)
+
+	switch {
+	case spelling != "":
+		return show(spelling)
+	case known && isEmpty(value):
+		return "" // decoding has filled it in
+	default:
+		return show(value)
+	}
+}
+
 // edits lists the fields in which two values from throughJSON differ, in the order
-// of the file. field is where the values stand in it.
-func edits(origin yamlfile.Origin, field string, before, after any) []Edit {
-	found := editsBelow(field, before, after)
+// of the file. from and to are where the values stand.
+func edits(from, to place, before, after any) []Edit {
+	found := editsBelow(from, to, before, after)
 	for i := range found {
-		found[i].Line = origin.Line(found[i].Field)
+		found[i].Line = to.origin.Line(found[i].Field)
 	}
 
 	slices.SortStableFunc(found, func(a, b Edit) int { return cmp.Compare(a.Line, b.Line) })
@@ -77,7 +115,7 @@ func edits(origin yamlfile.Origin, field string, before, after any) []Edit {
 }
 
 // editsBelow descends into objects, and into lists of objects that keep their length.
-func editsBelow(field string, before, after any) []Edit {
+func editsBelow(from, to place, before, after any) []Edit {
 	if reflect.DeepEqual(before, after) {
 		return nil
 	}
@@ -94,30 +132,30 @@ func editsBelow(field string, before, after any) []Edit {
 	switch {
 	case onlyObjects && len(oldObject)+len(newObject) > 0:
 		for _, key := range keysOfEither(oldObject, newObject) {
-			found = append(found, editsBelow(yamlfile.Child(field, key), oldObject[key], newObject[key])...)
+			found = append(found, editsBelow(from.child(key), to.child(key), oldObject[key], newObject[key])...)
 		}
 
 	case len(oldList) == len(newList) && holdsObject(newList):
 		for i := range newList {
-			found = append(found, editsBelow(yamlfile.Item(field, i), oldList[i], newList[i])...)
+			found = append(found, editsBelow(from.item(i), to.item(i), oldList[i], newList[i])...)
 		}
 
 	case wasList || isList:
 		found = []Edit{{
-			Field:       field,
-			Added:       missingFrom(oldList, newList),
-			Removed:     missingFrom(newList, oldList),
+			Field:       to.field,
+			Added:       missingFrom(oldList, newList, to),
+			Removed:     missingFrom(newList, oldList, from),
 			onlyDigests: differOnlyInDigests(before, after),
 		}}
 
-	case slices.Contains(hiddenFields, field):
-		found = []Edit{{Field: field}}
+	case slices.Contains(hiddenFields, to.field):
+		found = []Edit{{Field: to.field}}
 
 	default:
 		found = []Edit{{
-			Field:       field,
-			Before:      show(before),
-			After:       show(after),
+			Field:       to.field,
+			Before:      from.show(before),
+			After:       to.show(after),
 			onlyDigests: differOnlyInDigests(before, after),
 		}}
 	}
@@ -146,17 +184,17 @@ func holdsObject(list []any) bool {
 	return false
 }
 
-// missingFrom shows the items that a list lacks.
-func missingFrom(list, items []any) []string {
+// missingFrom shows the items that a list lacks. at is where the items stand.
+func missingFrom(list, items []any, at place) []string {
 	inList := map[string]bool{}
 	for _, item := range list {
 		inList[compactJSON(item)] = true
 	}
 
 	var shown []string
-	for _, item := range items {
+	for i, item := range items {
 		if !inList[compactJSON(item)] {
-			shown = append(shown, show(item))
+			shown = append(shown, at.item(i).show(item))
 		}
 	}
 
