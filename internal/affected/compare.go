@@ -3,6 +3,7 @@ package affected
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"scoper/internal/config"
 	"scoper/internal/graph"
@@ -28,6 +29,8 @@ type revisions struct {
 	base    *load.Tree
 	head    *load.Tree
 	changed changedFiles
+	// settings gives the two configurations.
+	settings func() (base, head *settings)
 }
 
 // compare returns the targets whose inputs differ between a base and head.
@@ -48,6 +51,9 @@ func compare(baseFiles *snapshot.Snapshot, head *load.Tree, addonsDir string) di
 		base:    load.NewTree(head.Context(), baseFiles, baseConfig, head.Finders),
 		head:    head,
 		changed: changed,
+		settings: sync.OnceValues(func() (*settings, *settings) {
+			return newSettings(baseConfig), newSettings(head.Config)
+		}),
 	}
 	targets := r.affectedTargets()
 

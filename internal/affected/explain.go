@@ -16,20 +16,22 @@ import (
 
 // reasonsFor explains a target that differs between the revisions.
 func (r revisions) reasonsFor(pair graph.Change) []Reason {
-	reasons := r.explain(sourcesOf(pair.Before), sourcesOf(pair.After))
+	before := sourcesOf(pair.Before)
+	after := sourcesOf(pair.After)
 
-	// A target that came or went with its files did so whatever else the configuration has seen.
+	// The settings that stayed the same are not why a target came or went.
 	cameOrWent := pair.Before == nil || pair.After == nil
-	fileCameOrWent := func(reason Reason) bool { return reason.cameOrWent() && !reason.isConfig() }
-	if cameOrWent && slices.ContainsFunc(reasons, fileCameOrWent) {
-		reasons = slices.DeleteFunc(reasons, Reason.isConfig)
+	if cameOrWent && configChanged(r.changed) {
+		base, head := r.settings()
+		before = base.withoutShared(before, head)
+		after = head.withoutShared(after, base)
 	}
 
-	if len(reasons) == 0 {
-		return r.nearestChanges(cmp.Or(pair.After, pair.Before).Addon)
+	if reasons := r.explain(before, after); len(reasons) > 0 {
+		return reasons
 	}
 
-	return reasons
+	return r.nearestChanges(cmp.Or(pair.After, pair.Before).Addon)
 }
 
 func sourcesOf(t *graph.Target) []graph.Source {
