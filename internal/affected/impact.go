@@ -48,6 +48,15 @@ func mergeImpacts(a, b graph.Impact) graph.Impact {
 	}
 }
 
+// configWarnings returns the warnings about head's configuration, whatever the change is.
+func configWarnings(head *load.Tree) []string {
+	return slices.Concat(
+		unusedEnvironmentWarnings(head),
+		missingMetricsWarnings(head.Config),
+		plainMetricsWarnings(head.Config),
+	)
+}
+
 // unusedEnvironmentWarnings catches the typing mistakes that would silently deploy nothing,
 // or turn a policy off.
 func unusedEnvironmentWarnings(head *load.Tree) []string {
@@ -75,6 +84,24 @@ func warningsOfUnused(names, used []string, where, consequence string) []string 
 		ending := cmp.Or(finding.DidYouMean(name, used), ".")
 		warnings = append(warnings, fmt.Sprintf("No addon is in the environment %q of %s, so %s%s",
 			name, where, consequence, ending))
+	}
+
+	return warnings
+}
+
+// missingMetricsWarnings names the environments in which no migration can start.
+func missingMetricsWarnings(settings *config.Config) []string {
+	var names []string
+	for _, entry := range settings.Migrations {
+		if settings.Environments[entry.Environment].Metrics == nil {
+			names = append(names, entry.Environment)
+		}
+	}
+
+	var warnings []string
+	for _, name := range sortedSet(names) {
+		warnings = append(warnings, fmt.Sprintf("A migration needs addon-operator's metrics, so each one in %q "+
+			"will fail at its preflight. Set environments.%s.metrics.url in %s.", name, name, config.FileName))
 	}
 
 	return warnings

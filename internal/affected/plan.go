@@ -120,6 +120,18 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 	return append(targets, aboutRemoved...)
 }
 
+// OnlyByName returns the ids of the Work that Runnable leaves out.
+func (p *Plan) OnlyByName() []graph.ID {
+	var ids []graph.ID
+	for _, s := range p.Targets {
+		if s.After != nil && s.After.OnlyByName {
+			ids = append(ids, s.ID)
+		}
+	}
+
+	return ids
+}
+
 // Enforced returns what --gate must say for some of the plan's targets. One of a
 // Enforceable kind may fail a pipeline only if its own files have changed, or if another
 // target's change releases it. Without a base that is not known, and the newest ones may.

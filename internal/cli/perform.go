@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"scoper/internal/cli/gcpace"
+	"scoper/internal/format/words"
 	"scoper/internal/graph"
 	"scoper/internal/graph/load"
 	"scoper/internal/kinds"
@@ -71,8 +73,18 @@ func parsesBundles(target graph.Target) bool {
 // verdict shows the results of `scoper run`, which it has written to the folder out.
 func (a *app) verdict(work runWork, out string, results []run.Result) string {
 	if work.isWhole {
-		return a.style().WholeRun(results, cmp.Or(out, artifact.Dir))
+		return a.style().WholeRun(results, cmp.Or(out, artifact.Dir)) + a.noteOnUnnamed(work.unnamed)
 	}
 
-	return a.style().Results(results)
+	return a.style().Results(results) + a.noteOnUnnamed(work.unnamed)
+}
+
+// noteOnUnnamed says how to run the steps that were left out. It returns "" for none.
+func (a *app) noteOnUnnamed(ids []graph.ID) string {
+	if len(ids) == 0 {
+		return ""
+	}
+
+	return a.style().Wrap(0, fmt.Sprintf("Left out: %s that must be named to run, as in %s.",
+		words.Count(len(ids), "step"), a.suggest("run", string(ids[0]))))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -155,6 +156,8 @@ type runWork struct {
 	affected []string
 	// leftOut are the named targets that --addon-name or --environment drops.
 	leftOut []graph.Target
+	// unnamed are the steps that are left out because they run only by name.
+	unnamed []graph.ID
 	// isWhole says that the plan selects everything, rather than what a change affects.
 	isWhole bool
 }
@@ -181,6 +184,7 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 		enforced: o.enforced,
 		existing: o.existing,
 		affected: plan.Affected,
+		unnamed:  plan.OnlyByName(),
 		isWhole:  plan.Origin.Everything != "" || plan.Fallback != "",
 	}
 	if work.enforced == nil && a.job.InCI {
@@ -238,8 +242,31 @@ func (a *app) namedWork(ctx context.Context, o runOptions, names []string) (runW
 	if len(work.targets) == 0 {
 		return runWork{}, errors.New("--environment keeps none of the named targets")
 	}
+	work.unnamed = unnamedSteps(work.targets, names)
 
 	return work, nil
+}
+
+// unnamedSteps returns the steps that follow each one that was chosen by the start of its id.
+func unnamedSteps(targets []graph.Target, names []string) []graph.ID {
+	isNamed := func(step graph.Step) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == step.Name })
+	}
+
+	var ids []graph.ID
+	for _, t := range targets {
+		if t.Step.Name == "" || isNamed(t.Step) {
+			continue
+		}
+
+		for _, step := range t.Job().Steps {
+			if step.Name != t.Step.Name && !isNamed(step) {
+				ids = append(ids, graph.NewID(path.Dir(string(t.ID)), step.Name))
+			}
+		}
+	}
+
+	return ids
 }
 
 // namedAffected returns the folders that --affected names, in order. Without that flag
