@@ -117,7 +117,7 @@ func inputFiles(t graph.Target, files *snapshot.Snapshot) []string {
 	var paths []string
 
 	for _, source := range t.Inputs.Sources() {
-		for _, name := range append([]string{source.Origin.Path}, source.Also...) {
+		for _, name := range append(pathsOf(source), source.Also...) {
 			if _, err := files.Stat(name); err == nil {
 				paths = append(paths, name)
 			}
@@ -127,4 +127,19 @@ func inputFiles(t graph.Target, files *snapshot.Snapshot) []string {
 	slices.Sort(paths)
 
 	return slices.Compact(paths)
+}
+
+// pathsOf returns a source's file or folder. In place of the whole repository, from which
+// patterns choose, it returns the files.
+func pathsOf(source graph.Source) []string {
+	if source.Files == nil || source.Files.Path != "." {
+		return []string{source.Origin.Path}
+	}
+
+	var paths []string
+	for _, file := range source.Files.Files {
+		paths = append(paths, file.Name)
+	}
+
+	return paths
 }
