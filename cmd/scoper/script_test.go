@@ -32,6 +32,7 @@ func TestMain(m *testing.M) {
 //	                      targets; -ID is a target that was removed
 //	terminal WIDTH ARG... run scoper on a terminal of that width
 //	ocm ...               start and inspect a mock of OCM; see cmdOCM
+//	bad-registries        start registries that give no image; see cmdBadRegistries
 func TestScripts(t *testing.T) {
 	repos, err := filepath.Abs("../../testdata/repos")
 	if err != nil {
@@ -51,6 +52,8 @@ func TestScripts(t *testing.T) {
 			"selects":   cmdSelects,
 			"terminal":  cmdTerminal,
 			"ocm":       cmdOCM,
+
+			"bad-registries": cmdBadRegistries,
 		},
 	})
 }

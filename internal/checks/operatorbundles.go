@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"strconv"
+
 	"scoper/internal/bundles"
 	"scoper/internal/format/yamlfile"
 )
@@ -24,7 +26,7 @@ func (c *checker) operatorBundles() []bundles.Facts {
 
 	packageBundles := index.packages[c.metadata.OperatorName]
 	if len(packageBundles) == 0 {
-		c.skip("the index image has no package " + c.metadata.OperatorName)
+		c.skip("the index image has no package " + strconv.Quote(c.metadata.OperatorName))
 	}
 	return packageBundles
 }

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"slices"
+	"strconv"
 
 	"scoper/internal/format/yamlfile"
 )
@@ -61,7 +62,7 @@ func checkRequiredAddon(c *checker, file yamlfile.Origin, field string, required
 		return
 	}
 	if slices.ContainsFunc(providers, func(p Provider) bool { return p.Unreadable }) {
-		c.skip("it is not known whether the addon " + required.ID + " is enabled")
+		c.skip("it is not known whether the addon " + strconv.Quote(required.ID) + " is enabled")
 		return
 	}
 	c.report(file, field,

@@ -3,6 +3,7 @@ package checks
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"scoper/internal/bundles"
 	"scoper/internal/finding"
@@ -61,7 +62,7 @@ func (c *checker) bundlesInCatalog() []bundles.Facts {
 
 	if len(c.Bundles) > 0 {
 		c.skip("it was compared with the bundles here, and not with the index image: " +
-			cmp.Or(index.skipReason, "that has no package "+c.metadata.OperatorName))
+			cmp.Or(index.skipReason, "that has no package "+strconv.Quote(c.metadata.OperatorName)))
 	}
 	return c.Bundles
 }
