@@ -142,6 +142,7 @@ func nextSteps(survey setup.Survey, settings *config.Config, project setup.Proje
 	}
 
 	steps = append(steps, survey.SettingSteps(settings)...)
+	steps = append(steps, setup.TemplateSteps(project.Files)...)
 	steps = append(steps, pipelineSteps(project)...)
 
 	if project.UsesDefaultImage() {

@@ -127,7 +127,9 @@ func environmentToCopy(tree *load.Tree, folder string, o newOptions) (string, er
 func (a *app) stepsAfterNew(request scaffold.Request, from string) []string {
 	steps := []string{
 		"Replace each value that is marked TODO in " + request.MetadataPath() + ".",
-		"Give it a release, as the end of that file says.",
+		"To build its index here, put each bundle in " + request.Addons.Path(request.Folder, "main", "VERSION") +
+			"/, and name the addon in main/config.yaml.",
+		"Give it a release. The end of addon.yaml shows the files to write.",
 	}
 
 	if from != "" {

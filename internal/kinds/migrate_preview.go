@@ -29,7 +29,7 @@ type plannedMigration struct {
 	render      func() RenderInputs
 }
 
-// previewMigrations shows the phases to come, and both forms of each SelectorSyncSet.
+// previewMigrations shows the steps to come, and both forms of each SelectorSyncSet.
 func previewMigrations(page *markdown.Page, planned []graph.Planned) string {
 	migrations := plannedMigrations(planned)
 	if len(migrations) == 0 {
@@ -37,8 +37,8 @@ func previewMigrations(page *markdown.Page, planned []graph.Planned) string {
 	}
 
 	blocks := []string{
-		"After the merge, each shard goes through these phases. No shard has been contacted yet.",
-		phaseTable(),
+		"After the merge, each shard goes through these steps. No shard has been contacted yet.",
+		stepTable(),
 	}
 
 	shown, more := markdown.First(page, migrations, markdown.Ordinary)
@@ -100,8 +100,8 @@ func plannedMigrations(planned []graph.Planned) []*plannedMigration {
 	return migrations
 }
 
-func phaseTable() string {
-	rows := [][]string{{"Phase", "Starts", "What it does"}}
+func stepTable() string {
+	rows := [][]string{{"Step", "Starts", "What it does"}}
 
 	for _, step := range migrate.Steps() {
 		starts := "after the one before"

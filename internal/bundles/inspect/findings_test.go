@@ -157,6 +157,10 @@ func TestFindings(t *testing.T) {
 			files: edit(csvFile, "  minKubeVersion: 1.28.0\n", ""),
 			want:  `warning: spec.minKubeVersion is not set.*\[bundle-advice`,
 		},
+		{
+			files: edit(csvFile, "  annotations:\n", "  formerAnnotations:\n"),
+			want:  `warning: the CSV has no alm-examples.*add an example.*\[bundle-advice`,
+		},
 
 		// Versions.
 		{

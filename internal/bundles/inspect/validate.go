@@ -180,8 +180,13 @@ var rewordedAdvice = []struct{ phrase, message string }{
 		message: "the annotation olm.properties is the older way to give a bundle properties; move them to metadata/properties.yaml",
 	},
 	{
-		phrase:  "example annotations not found",
+		// The validator says this of a CSV without examples, and of one without any annotations.
+		phrase:  "annotations not found",
 		message: "the CSV has no alm-examples, which consoles offer to users; add an example of each API that it owns, or []",
+	},
+	{
+		phrase:  "both `alm-examples` and `olm.examples` are present",
+		message: "the CSV has both alm-examples and olm.examples, and only the first is checked; remove olm.examples",
 	},
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,7 +17,7 @@ import (
 func (d *doctor) checkTemplate() checklist.Line {
 	path := d.ci.templatePath
 
-	if !reflect.DeepEqual(valuesOf(d.template()), valuesOf([]byte(templates.Scoper))) {
+	if !setup.IsCurrentTemplate(d.template()) {
 		return checklist.Fail("%s is not the template of this release of scoper", path).
 			WithFix("delete it, and run `scoper init` for a new %s; changes of your own belong in %s",
 				setup.IncludeFile, d.ci.project.PipelineFile)
@@ -35,17 +34,6 @@ func (d *doctor) template() []byte {
 	}
 
 	return text
-}
-
-func valuesOf(text []byte) []any {
-	documents, _ := yamlfile.Parse(setup.IncludeFile, text)
-
-	var values []any
-	for _, document := range documents {
-		values = append(values, yamlfile.Plain(document))
-	}
-
-	return values
 }
 
 // templateWithInputs returns the template as a whole configuration. The include's

@@ -68,7 +68,7 @@ func releaseCell(a releases.Addon) cell {
 		return cell{text: a.Release + " (broken)", colour: red}
 	}
 
-	text := cmp.Or(a.Release, shortImage(a.IndexImage), "no catalog")
+	text := cmp.Or(a.Release, shortImage(a.IndexImage), "no release")
 	if a.Disabled {
 		return cell{text: text + " (disabled)", colour: faint}
 	}
