@@ -46,7 +46,7 @@ var changes = []change{
 	{"one-description", editOneDescription, "description"},
 	{"global-file", adding(".gitlab-ci.yml", "variables: {VERSION: '2'}\n"), ".gitlab-ci.yml"},
 	{"settings", adding(".scoper.yaml", projectSettings+"policy: {namespacePrefix: redhat-}\n"), "policy"},
-	{"ignored-files", replacing("OWNERS", "\n", " # edited\n"), "Ignored"},
+	{"ignored-files", addNotes, "Ignored"},
 	{"descriptions", replacing("addon.yaml", "Releases", "Ships"), "description"},
 	{"namespaces", replacing("addon.yaml", "redhat-", "redhat-new-"), "DELETION"},
 	{"disabled-addons", replacing("addon.yaml", "enabled: true\nicon", "enabled: false\nicon"), "enabled"},
@@ -180,6 +180,17 @@ func replacing(suffix, oldText, newText string) func(repotest.Files) repotest.Fi
 
 		return edited
 	}
+}
+
+func addNotes(files repotest.Files) repotest.Files {
+	more := maps.Clone(files)
+	for path := range files {
+		if ofEveryFifthAddon(path) {
+			more["notes/"+folderOf(path)+".md"] = "Nothing reads this.\n"
+		}
+	}
+
+	return more
 }
 
 func addAddons(files repotest.Files) repotest.Files {

@@ -19,7 +19,7 @@ type Network struct {
 	Renders     *RenderCache
 }
 
-const offlineReason = "it needs the network, and --offline is given"
+const offlineReason = "the network is needed, and --offline is given"
 
 // skipNotAsked skips a network rule that did not ask its server about a field.
 // If checks.failOnSkip forbids that, it also reports a finding.

@@ -154,7 +154,7 @@ func nextSteps(survey setup.Survey, settings *config.Config, project setup.Proje
 		"Store a project access token (Reporter, api scope) in the CI/CD variable "+
 			gitlab.TokenVariable+": masked, and not protected.",
 		"Run `scoper doctor` to see whether the pipeline will work. It needs GitLab "+setup.OldestGitLab+" or later.",
-		"Run `scoper check --all` to see where the addons stand, then open a merge request.",
+		"Run `scoper run --all` to see where the addons stand, then open a merge request.",
 	)
 }
 

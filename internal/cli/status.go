@@ -14,6 +14,7 @@ import (
 	"scoper/internal/finding"
 	"scoper/internal/fleet/rollout"
 	"scoper/internal/fleet/status"
+	"scoper/internal/format/words"
 	"scoper/internal/output/fleetview"
 )
 
@@ -125,7 +126,7 @@ func (a *app) status(ctx context.Context, o statusOptions) error {
 		}
 	}
 
-	return o.checkRequirements(report)
+	return a.checkRequirements(o, report)
 }
 
 // keepShards returns the shards that --shard names, or all.
@@ -181,7 +182,7 @@ func (a *app) requireAll(report status.Report) error {
 
 // checkRequirements fails if the report falls short of what --refresh or
 // --require-switched asks for. Without those flags, any report is a success.
-func (o statusOptions) checkRequirements(report status.Report) error {
+func (a *app) checkRequirements(o statusOptions, report status.Report) error {
 	needsEveryShard := o.refresh || o.requireSwitched
 	if needsEveryShard && len(report.Problems) > 0 {
 		return errFailed
@@ -193,6 +194,8 @@ func (o statusOptions) checkRequirements(report status.Report) error {
 
 	done, total := report.Switched()
 	if done < total {
+		a.warnf("--require-switched is not met: %d of %s verified", done, words.Count(total, "migration"))
+
 		return errFailed
 	}
 	if total == 0 {

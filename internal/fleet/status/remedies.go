@@ -78,7 +78,6 @@ var remedies = map[rollout.Reason]remedy{
 	rollout.OutOfOrder: {
 		because: "an earlier step has not finished",
 		next:    "Run what the message names, then the job again.",
-		command: Row.rerunCommand,
 	},
 	rollout.Unsupported: {
 		because: "an Addon cannot express the release",

@@ -17,7 +17,10 @@ func SetMode(
 		return live, nil
 	}
 
-	s.Progress("switching %s to %s", live.GetName(), mode)
+	if s.Apply {
+		s.Progress("switching %s to %s", live.GetName(), mode)
+	}
+
 	saved, err := s.Hive.Save(ctx, live.WithMode(mode).Unstructured)
 	return hive.SyncSet{Unstructured: saved}, err
 }

@@ -69,14 +69,16 @@ func Join(diffs []Diff, d Diff) []Diff {
 		return append(diffs, d)
 	}
 
-	i := slices.IndexFunc(diffs, d.saysTheSameAs)
-	if i < 0 {
-		return append(diffs, d)
+	// Only the diffs of one addon are joined, and those stand together.
+	for i := len(diffs) - 1; i >= 0 && diffs[i].Target.Addon == d.Target.Addon; i-- {
+		if d.saysTheSameAs(diffs[i]) {
+			diffs[i].Also = append(diffs[i].Also, d.Target)
+
+			return diffs
+		}
 	}
 
-	diffs[i].Also = append(diffs[i].Also, d.Target)
-
-	return diffs
+	return append(diffs, d)
 }
 
 func (d Diff) view() *graph.View { return d.Target.Target().Kind.View }
@@ -84,7 +86,7 @@ func (d Diff) view() *graph.View { return d.Target.Target().Kind.View }
 func (d Diff) saysTheSameAs(other Diff) bool {
 	a := d.Target
 	b := other.Target
-	if a.Addon != b.Addon || a.Environment != b.Environment || a.Change != b.Change || d.view() != other.view() {
+	if a.Environment != b.Environment || a.Change != b.Change || d.view() != other.view() {
 		return false
 	}
 
