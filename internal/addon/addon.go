@@ -16,6 +16,9 @@ type Addon struct {
 	// File is addon.yaml.
 	File
 	Metadata Metadata `json:"metadata"`
+	// IconFault says why the icon is no PNG image in base64, in words that follow "icon". It
+	// is "" for a valid icon.
+	IconFault string `json:"iconFault,omitempty"`
 	// Imagesets are all of the environment's, in the order of their file names.
 	Imagesets []*Imageset `json:"imagesets,omitempty"`
 	// Release is the imageset that addonImageSetVersion chooses, or nil.

@@ -1,25 +1,61 @@
 package addon
 
-// An icon is nine tenths of an addon.yaml, and few targets need its text. So a long one
-// does not stay in memory, and is read again when it is asked for.
+// An icon is nine tenths of an addon.yaml, and few targets need its text. So it is validated
+// as it is loaded. A long one then leaves memory, and is read again if it is asked for.
 
 import (
+	"bytes"
+	"encoding/base64"
 	"errors"
+	"fmt"
+	"image/png"
+	"net/http"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"scoper/internal/format/yamlfile"
 )
 
 const (
-	iconField = "icon"
 	// maxKeptIcon is the length of the longest icon that stays in Metadata.Icon.
 	maxKeptIcon = 256
+	// maxIconPixels limits the memory that decoding a small file can take.
+	maxIconPixels = 4096 * 4096
 )
 
-// abbreviateIcon returns what Metadata.Icon holds for an icon: the text if it is short, and
-// otherwise its start and a fingerprint.
+// iconSummary is what an addon keeps of its icon.
+type iconSummary struct {
+	abbreviation string
+	// fault is empty for a valid icon.
+	fault  string
+	isLong bool
+}
+
+// setIconAside sets IconFault, and replaces a long Metadata.Icon by its abbreviation.
+func (r *Repository) setIconAside(a *Addon) {
+	written := a.Metadata.Icon
+
+	// An addon has the same icon in each environment, and decoding it is slow.
+	summary, _ := r.iconSummaries.Get(fingerprint([]byte(written)), func() (iconSummary, error) {
+		return summarizeIcon(withoutSpace(written)), nil
+	})
+
+	a.Metadata.Icon = summary.abbreviation
+	a.IconFault = summary.fault
+	if summary.isLong {
+		a.iconSource = r
+	}
+}
+
+func summarizeIcon(text string) iconSummary {
+	summary := iconSummary{abbreviation: abbreviateIcon(text), isLong: len(text) > maxKeptIcon}
+	if err := validateIcon(text); err != nil {
+		summary.fault = err.Error()
+	}
+
+	return summary
+}
+
+// abbreviateIcon returns the text if it is short, and otherwise its start and a fingerprint.
 func abbreviateIcon(text string) string {
 	const keptStart = 16
 
@@ -35,42 +71,57 @@ func withoutSpace(text string) string {
 	return strings.Join(strings.Fields(text), "")
 }
 
-// setIconAside replaces a long Metadata.Icon by its abbreviation.
-func (r *Repository) setIconAside(a *Addon) {
-	text := withoutSpace(a.Metadata.Icon)
-
-	a.Metadata.Icon = abbreviateIcon(text)
-	if a.Metadata.Icon != text {
-		a.iconSource = r
-	}
-}
-
-// Icon returns the icon's whole text, and keeps it for the addons that have the same.
+// Icon returns the icon's whole text. If that can no longer be read, the snapshot's Err says so.
 func (a *Addon) Icon() string {
-	if a.iconSource == nil {
+	r := a.iconSource
+	if r == nil {
 		return a.Metadata.Icon
 	}
 
-	text, _ := a.iconSource.icons.Get(a.Metadata.Icon, func() (string, error) { return a.ReadIcon(), nil })
+	text, _ := r.iconTexts.Get(a.Metadata.Icon, func() (string, error) { return r.readIcon(a), nil })
 	return text
 }
 
-// ReadIcon is Icon for a caller that needs the text only for a moment.
-func (a *Addon) ReadIcon() string {
-	if a.iconSource == nil {
-		return a.Metadata.Icon
-	}
-
-	files := a.iconSource.files
-	_, root := parseFile(files, a.Path)
+func (r *Repository) readIcon(a *Addon) string {
+	_, root := parseFile(r.files, a.Path)
 
 	text := ""
-	if node := yamlfile.Get(root, iconField); node != nil && node.Kind == yaml.ScalarNode {
+	if node := yamlfile.Get(root, "icon"); node != nil {
 		text = withoutSpace(node.Value)
 	}
 
 	if abbreviateIcon(text) != a.Metadata.Icon {
-		files.RecordReadError(a.Path, errors.New("it has changed since scoper started; run the command again"))
+		r.files.RecordReadError(a.Path, errors.New("it has changed since scoper started; run the command again"))
 	}
 	return text
+}
+
+// validateIcon checks that text is a PNG image in base64. The error's message
+// continues a sentence that begins with "icon".
+func validateIcon(text string) error {
+	if text == "" {
+		return errors.New("is empty")
+	}
+	if strings.HasPrefix(text, "data:") {
+		return errors.New("is a data: URL, and must be base64 alone")
+	}
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return errors.New("is not standard base64 with its padding")
+	}
+
+	mediaType, _, _ := strings.Cut(http.DetectContentType(data), ";")
+	if mediaType != "image/png" {
+		return fmt.Errorf("is not a PNG image, but %s", mediaType)
+	}
+
+	// A header that cannot be read is reported by Decode.
+	header, err := png.DecodeConfig(bytes.NewReader(data))
+	if err == nil && int64(header.Width)*int64(header.Height) > maxIconPixels {
+		return fmt.Errorf("has %d by %d pixels, and the limit is 4096 by 4096", header.Width, header.Height)
+	}
+	if _, err := png.Decode(bytes.NewReader(data)); err != nil {
+		return fmt.Errorf("is a damaged PNG image (%w)", err)
+	}
+	return nil
 }

@@ -31,11 +31,12 @@ func TestAnIconThatIsEditedDuringARunEndsIt(t *testing.T) {
 	tree, err := repository.WorkingTree(t.Context())
 	require.NoError(t, err)
 
-	oak := addon.NewRepository(t.Context(), tree, "addons").Load("oak", "stage")
-	assert.Equal(t, long, oak.ReadIcon())
+	loadOak := func() *addon.Addon { return addon.NewRepository(t.Context(), tree, "addons").Load("oak", "stage") }
+	assert.Equal(t, long, loadOak().Icon())
 	require.NoError(t, tree.Err())
 
+	oak := loadOak()
 	writeIcon(long + "R")
-	oak.ReadIcon()
+	oak.Icon()
 	require.ErrorContains(t, tree.Err(), "addon.yaml: it has changed since scoper started")
 }

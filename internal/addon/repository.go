@@ -34,8 +34,10 @@ type Repository struct {
 
 	environments memo.Map[string, []string] // by folder
 	addons       memo.Map[addonKey, *Addon]
-	feeds        memo.Map[string, *Feed]  // by folder
-	icons        memo.Map[string, string] // by abbreviation
+	feeds        memo.Map[string, *Feed] // by folder
+
+	iconSummaries memo.Map[string, iconSummary] // by the fingerprint of the text as written
+	iconTexts     memo.Map[string, string]      // by abbreviation
 }
 
 type addonKey struct{ folder, environment string }
