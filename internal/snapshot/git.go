@@ -96,7 +96,7 @@ func runCommand(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
 	cmd.Stderr = &stderr
 	err := cmd.Run()
 
-	subcommand := cmd.Args[1]
+	subcommand := subcommandOf(cmd)
 	if ctx.Err() != nil {
 		return fmt.Errorf("git %s: %w", subcommand, context.Cause(ctx))
 	}
@@ -113,6 +113,14 @@ func runCommand(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
 		}
 	}
 	return err
+}
+
+func subcommandOf(cmd *exec.Cmd) string {
+	args := cmd.Args[1:]
+	for args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
 }
 
 // redactRemoteLogin keeps the login in the URL of a clone's remote out of messages.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -82,8 +83,15 @@ func (r *Repository) dirtySnapshot(commit string, entries []entry) (*Snapshot, e
 
 // trackedEdits returns how the tracked files differ from the commit that is checked out.
 func (r *Repository) trackedEdits(ctx context.Context) (editSet, error) {
-	out, err := r.git(ctx, "status", "--porcelain=v2", "-z",
-		"--untracked-files=no", "--no-renames", "--ignore-submodules=none")
+	// On two processors, git's threads would only slow the search for untracked files, which
+	// runs beside this and takes longer.
+	var settings []string
+	if runtime.GOMAXPROCS(0) <= 2 {
+		settings = []string{"-c", "core.preloadIndex=false"}
+	}
+
+	out, err := r.git(ctx, append(settings, "status", "--porcelain=v2", "-z",
+		"--untracked-files=no", "--no-renames", "--ignore-submodules=none")...)
 	if err != nil {
 		return nil, err
 	}
