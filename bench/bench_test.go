@@ -6,7 +6,6 @@
 package bench
 
 import (
-	"fmt"
 	"os/exec"
 	"testing"
 
@@ -22,9 +21,7 @@ for f in files: yaml.load(f.read_bytes(), yaml.CSafeLoader)
 print(len(files))`
 
 func BenchmarkThousandAddons(b *testing.B) {
-	const addons = 1000
-
-	repo := newBenchRepo(b, plainFleet(b, addons))
+	repo := newBenchRepo(b, plainFleet(b, 1000))
 	plan := repo.plan()
 
 	listFiles := repo.command("git", "ls-tree", "-r", "HEAD").expecting("OWNERS")
@@ -54,8 +51,7 @@ func BenchmarkThousandAddons(b *testing.B) {
 	}
 
 	// Each environment has a check and a render for each addon, and one unique target.
-	allPassed := fmt.Sprintf("%d passed", len(environments)*(2*addons+1))
-	runAll := repo.scoper("run", "--all", "--out", newFolder).expecting(allPassed)
+	runAll := repo.scoper("run", "--all", "--out", newFolder).expecting("6,003 passed")
 	parseAll := repo.command("python3", "-c", parseAllFiles).expecting("10000")
 	compare(b, "run-all/libyaml", 5, runAll, parseAll)
 }

@@ -21,6 +21,11 @@ const (
 //
 // Its Work is the plan's own. It is not for JSON, whose meaning is fixed.
 func (p *Plan) ForPeople() *Plan {
+	hasNewRelease := func(s Selected) bool { return s.ReleaseChange() != "" }
+	if len(p.renames) == 0 && !slices.ContainsFunc(p.Targets, hasNewRelease) {
+		return p
+	}
+
 	targets := withoutDigestsOfReleases(p.joinRenamed())
 
 	told := *p

@@ -89,13 +89,13 @@ func (a *app) pipeline(ctx context.Context, o pipelineCommandOptions) error {
 		return err
 	}
 
+	a.logPipeline(plan, child)
+
 	if o.out != "" {
 		if err := a.savePlan(child, o.out); err != nil {
 			return err
 		}
 	}
-
-	a.logPipeline(plan, child)
 
 	return a.print(string(text))
 }

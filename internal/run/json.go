@@ -11,19 +11,23 @@ import (
 // Marshal returns a value as scoper writes JSON: indented, with no HTML escapes, and
 // with a final newline.
 func Marshal(value any) ([]byte, error) {
-	var compact bytes.Buffer
-	encoder := json.NewEncoder(&compact)
+	var out indenter
+	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 
-	if err := encoder.Encode(value); err != nil {
-		return nil, err
-	}
+	err := encoder.Encode(value)
 
-	// The encoder's own indenting would copy a large plan many times.
-	var out bytes.Buffer
-	err := json.Indent(&out, compact.Bytes(), "", "  ")
+	return out.indented.Bytes(), err
+}
 
-	return out.Bytes(), err
+// indenter takes a whole value in one write, as an Encoder gives it. The Encoder's own
+// indenting would copy a large plan many times.
+type indenter struct {
+	indented bytes.Buffer
+}
+
+func (w *indenter) Write(compact []byte) (int, error) {
+	return len(compact), json.Indent(&w.indented, compact, "", "  ")
 }
 
 // readJSON decodes a file of root. The error for a missing file is fs.ErrNotExist.

@@ -13,7 +13,7 @@ import (
 
 // budget is what Go's runtime may hold, while that leaves room to work. The program's code
 // takes about 50 MB more.
-const budget = 420 << 20
+const budget = 410 << 20
 
 // Start does nothing if the user has tuned the collector.
 func Start() {
@@ -40,8 +40,9 @@ func adjustLimit() {
 	debug.SetMemoryLimit(limitFor(int64(live[0].Value.Uint64())))
 }
 
-// limitFor lets a live heap grow by at least half. A fixed limit would stall a repository that
-// needs more, with one collection after another.
+// limitFor rises once the live heap fills three quarters of the budget, and from there comes
+// ever nearer to Go's usual doubling. A fixed limit would stall a repository that needs more,
+// with one collection after another.
 func limitFor(liveBytes int64) int64 {
-	return max(budget, liveBytes+liveBytes/2)
+	return max(budget, 2*liveBytes-budget/2)
 }

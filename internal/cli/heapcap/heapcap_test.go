@@ -9,8 +9,8 @@ import (
 
 func TestTheLimitLeavesRoomForAnyHeap(t *testing.T) {
 	assert.EqualValues(t, budget, limitFor(0))
-	assert.EqualValues(t, budget, limitFor(budget/2))
-	assert.EqualValues(t, 3*budget, limitFor(2*budget))
+	assert.EqualValues(t, budget, limitFor(budget*3/4))
+	assert.EqualValues(t, budget*3/2, limitFor(budget))
 }
 
 func TestEveryCollectionIsNoticed(t *testing.T) {

@@ -1,7 +1,10 @@
 // Package gather groups values that have a key in common, so that output can say a thing once.
 package gather
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // By returns the values that share each key, in the order in which the keys first appear.
 func By[T any, K comparable](values []T, keyOf func(T) K) [][]T {
@@ -18,6 +21,23 @@ func By[T any, K comparable](values []T, keyOf func(T) K) [][]T {
 	}
 
 	return groups
+}
+
+// Runs is By for values whose equal keys stand together. It copies nothing.
+func Runs[T any, K comparable](values []T, keyOf func(T) K) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for start := 0; start < len(values); {
+			end := start + 1
+			for end < len(values) && keyOf(values[end]) == keyOf(values[start]) {
+				end++
+			}
+
+			if !yield(values[start:end:end]) {
+				return
+			}
+			start = end
+		}
+	}
 }
 
 // LargestFirst is By with the largest group first. Groups of one size keep their order.

@@ -42,7 +42,7 @@ func (s Style) Plan(plan *affected.Plan) string {
 // writeTargets writes a paragraph for each addon. Targets that a file has selected together
 // stand together, with their reasons below them.
 func (s Style) writeTargets(out *strings.Builder, targets []affected.Selected) {
-	for _, ofAddon := range gather.By(targets, func(t affected.Selected) string { return t.Addon }) {
+	for ofAddon := range gather.Runs(targets, func(t affected.Selected) string { return t.Addon }) {
 		fmt.Fprintln(out, s.addonHeading(ofAddon[0].Addon))
 
 		for _, related := range relatedTargets(ofAddon) {
