@@ -16,8 +16,9 @@ import (
 )
 
 // maxGrowth is the most that ten times the addons may multiply the processor time by. Work
-// that is linear gives 10, and work that is quadratic 100.
-const maxGrowth = 25
+// that is linear gives 10, or up to 25 once the heap is large and is collected more often.
+// Work that is quadratic gives 100.
+const maxGrowth = 30
 
 // newFolder is an argument that stands for an empty folder, which is another in each run.
 const newFolder = "<new folder>"
