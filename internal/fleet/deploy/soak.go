@@ -38,13 +38,13 @@ func (d deployment) startSoak(status *rollout.Status, p plan) {
 	}
 
 	status.ForgetRejection(p.release.RenderDigest)
-	status.Soak = &rollout.Soak{
+	status.BeginSoak(rollout.Soak{
 		Release:   p.release,
 		Started:   now,
 		Baseline:  baseline,
 		Result:    rollout.SoakRunning,
 		Confirmed: p.overrulesRejection,
-	}
+	})
 }
 
 // keepRender stores a render that may become the last healthy one, beside those that are.

@@ -134,6 +134,15 @@ func (s *Status) ForgetRejection(renderDigest string) {
 	s.Rejected = slices.DeleteFunc(s.Rejected, func(r Rejection) bool { return r.RenderDigest == renderDigest })
 }
 
+// BeginSoak replaces the last soak. The verdict on that one no longer blocks the addon.
+func (s *Status) BeginSoak(soak Soak) {
+	s.Soak = &soak
+
+	if reason := s.BlockedBy(); reason == Rejected || reason == UnhealthyRelease {
+		s.setCondition(conditionBlocked, metav1.ConditionFalse, string(Soaking), "")
+	}
+}
+
 // EndSoak gives the soak its result. A release that is cleared becomes the last healthy one.
 func (s *Status) EndSoak(result SoakResult, message string) {
 	s.Soak.Result = result

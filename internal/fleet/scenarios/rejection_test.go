@@ -58,6 +58,34 @@ func TestARevertOrAFixGoesThroughAfterARollback(t *testing.T) {
 	})
 }
 
+func TestANewSoakEndsTheVerdictOnTheLastOne(t *testing.T) {
+	nextDeploys := map[string]func(gated){
+		"a confirmation": func(w gated) { w.deploy(w.a, confirmed) },
+		"a fix": func(w gated) {
+			w.release("oak")
+			w.deploy(w.a)
+		},
+	}
+
+	for name, deployNext := range nextDeploys {
+		t.Run(name, func(t *testing.T) {
+			gatedScenario(t, func(t *testing.T, w gated) {
+				w.badRelease("oak")
+				w.deploy(w.a).stops(rollout.Rejected)
+
+				// The job is killed after it has taken the lease and recorded its intent.
+				restart := w.crashAfter(2)
+				deployNext(w)
+				require.True(t, restart())
+
+				status := w.status(w.a, "oak")
+				require.Equal(t, rollout.SoakRunning, status.Soak.Result)
+				assert.Empty(t, status.Blocked())
+			})
+		})
+	}
+}
+
 func TestAReleaseThatFailsInALaterWaveLeavesEveryShard(t *testing.T) {
 	gatedScenario(t, func(t *testing.T, w gated) {
 		w.release("oak")
