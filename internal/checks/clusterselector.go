@@ -15,6 +15,8 @@ func init() {
 		Name:    "cluster-selector",
 		Summary: "Each clusterDeploymentSelector, of the snitch and of extra resources, is well formed and not empty",
 		check:   checkClusterSelectors,
+
+		stopsDeploy: true,
 	})
 }
 

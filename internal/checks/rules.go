@@ -28,6 +28,8 @@ type Rule struct {
 	check func(*checker)
 	// enabledBy is set for a rule that checks nothing until the policy asks for it.
 	enabledBy func(config.AddonPolicy) bool
+	// stopsDeploy is set for a rule that a deploy checks again, without waivers or a baseline.
+	stopsDeploy bool
 }
 
 // isOn reports whether the rule is to run under a policy and settings.
@@ -119,6 +121,11 @@ func Rules() []Rule {
 		)
 	})
 	return rules
+}
+
+// StopsDeploy reports whether a rule's error can stop a deploy even where it is excused.
+func StopsDeploy(name string) bool {
+	return slices.ContainsFunc(addonRules, func(r Rule) bool { return r.Name == name && r.stopsDeploy })
 }
 
 // Names lists the rules that Run can report. The caller must not change the list.

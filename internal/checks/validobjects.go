@@ -18,6 +18,8 @@ func init() {
 		Name:    "valid-objects",
 		Summary: "Kubernetes accepts every rendered object, and every resource inside a SyncSet or SelectorSyncSet",
 		check:   checkValidObjects,
+
+		stopsDeploy: true,
 	})
 }
 

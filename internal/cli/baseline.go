@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"scoper/internal/checks"
 	"scoper/internal/config"
 	"scoper/internal/finding"
 	"scoper/internal/format/words"
@@ -117,6 +119,11 @@ func (a *app) printBaseline(before, after int, results []run.Result) error {
 		text += "An error that stops a render or an index is never recorded; fix it.\n"
 	}
 
+	if rules := excusedDeployRules(results); len(rules) > 0 {
+		text += fmt.Sprintf("Fix the errors of %s: a deploy ignores the baseline, and may stop at them.\n",
+			strings.Join(rules, " and "))
+	}
+
 	text = a.style().Details("", text)
 	if len(failing) == 0 {
 		return a.print(text)
@@ -131,4 +138,19 @@ func (a *app) printBaseline(before, after int, results []run.Result) error {
 
 func isBlocked(result run.Result) bool {
 	return slices.ContainsFunc(result.Findings.Errors(), func(f finding.Finding) bool { return f.Blocks })
+}
+
+// excusedDeployRules names the rules whose errors the baseline excuses, and a deploy does not.
+func excusedDeployRules(results []run.Result) []string {
+	var rules []string
+	for _, result := range results {
+		for _, f := range result.Findings {
+			if f.Baselined && checks.StopsDeploy(f.Check) {
+				rules = append(rules, f.Check)
+			}
+		}
+	}
+
+	slices.Sort(rules)
+	return slices.Compact(rules)
 }
