@@ -128,7 +128,7 @@ var (
 		Severity: Warning,
 		Label:    "Not published",
 		Cause:    "OCM does not have what head has",
-		Next:     "See whether the publish job has failed or waits for a person. A dry run shows the difference.",
+		Next:     "Merge head, or see whether its publish job has failed or waits for a person. A dry run shows the difference.",
 	}
 	ocmHasNoCatalog = Advice{
 		Severity: Warning,
