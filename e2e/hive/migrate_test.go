@@ -32,8 +32,9 @@ func TestMigrationKeepsEveryResource(t *testing.T) {
 	assert.Contains(t, out, "hive-a")
 
 	r.migrate(hiveA, phases...)
-	_, code := r.scoper("status", "--require-switched")
+	out, code := r.scoper("status", "--require-switched")
 	assert.Equal(t, 1, code, "hive-b has not switched")
+	assert.Contains(t, out, "--require-switched is not met: 1 of 2 migrations verified")
 
 	r.migrate(hiveB, phases...)
 	out = r.succeeds("status", "--require-switched")

@@ -161,6 +161,10 @@ func TestFindings(t *testing.T) {
 			files: edit(csvFile, "  annotations:\n", "  formerAnnotations:\n"),
 			want:  `warning: the CSV has no alm-examples.*add an example.*\[bundle-advice`,
 		},
+		{
+			files: edit(csvFile, "  annotations:\n", "  annotations:\n    olm.examples: '[]'\n"),
+			want:  `warning: the CSV has both alm-examples and olm.examples.*remove olm.examples`,
+		},
 
 		// Versions.
 		{
