@@ -12,19 +12,28 @@ import (
 	"scoper/internal/format/yamlfile"
 )
 
-// Edit is one changed field. Its values are as the files write them, shortened for display.
+// Edit is one changed field.
 type Edit struct {
 	Field string `json:"field"`
 	// Line is in head's file. For a field that is gone, it is that of its parent.
-	Line   int    `json:"line"`
+	Line int `json:"line"`
+	// Values are as scoper decodes them, and Written as the files write them.
+	Values
+	Written Values `json:"-"`
+
+	// onlyDigests says that the field names the same images as before, by other digests.
+	onlyDigests bool
+	// isUnchanged marks a setting that is new only to a target that came or went.
+	isUnchanged bool
+}
+
+// Values are those of a field on the two revisions, shortened for display.
+type Values struct {
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
 	// Added and Removed take the place of Before and After where the field is a list.
 	Added   []string `json:"added,omitempty"`
 	Removed []string `json:"removed,omitempty"`
-
-	// onlyDigests says that the field names the same images as before, by other digests.
-	onlyDigests bool
 }
 
 // hiddenFields never show their values: one is a secret, and the other is huge.
@@ -141,10 +150,14 @@ func editsBelow(from, to place, before, after any) []Edit {
 		}
 
 	case wasList || isList:
+		var decoded, written Values
+		decoded.Added, written.Added = missingFrom(oldList, newList, to)
+		decoded.Removed, written.Removed = missingFrom(newList, oldList, from)
+
 		found = []Edit{{
 			Field:       to.field,
-			Added:       missingFrom(oldList, newList, to),
-			Removed:     missingFrom(newList, oldList, from),
+			Values:      decoded,
+			Written:     written,
 			onlyDigests: differOnlyInDigests(before, after),
 		}}
 
@@ -154,8 +167,8 @@ func editsBelow(from, to place, before, after any) []Edit {
 	default:
 		found = []Edit{{
 			Field:       to.field,
-			Before:      from.show(before),
-			After:       to.show(after),
+			Values:      Values{Before: show(before), After: show(after)},
+			Written:     Values{Before: from.show(before), After: to.show(after)},
 			onlyDigests: differOnlyInDigests(before, after),
 		}}
 	}
@@ -185,20 +198,20 @@ func holdsObject(list []any) bool {
 }
 
 // missingFrom shows the items that a list lacks. at is where the items stand.
-func missingFrom(list, items []any, at place) []string {
+func missingFrom(list, items []any, at place) (decoded, written []string) {
 	inList := map[string]bool{}
 	for _, item := range list {
 		inList[compactJSON(item)] = true
 	}
 
-	var shown []string
 	for i, item := range items {
 		if !inList[compactJSON(item)] {
-			shown = append(shown, at.item(i).show(item))
+			decoded = append(decoded, show(item))
+			written = append(written, at.item(i).show(item))
 		}
 	}
 
-	return shown
+	return decoded, written
 }
 
 func compactJSON(value any) string {

@@ -19,19 +19,21 @@ func (r revisions) reasonsFor(pair graph.Change) []Reason {
 	before := sourcesOf(pair.Before)
 	after := sourcesOf(pair.After)
 
+	reasons := r.explain(before, after)
+
 	// The settings that stayed the same are not why a target came or went.
 	cameOrWent := pair.Before == nil || pair.After == nil
 	if cameOrWent && configChanged(r.changed) {
 		base, head := r.settings()
-		before = base.withoutShared(before, head)
-		after = head.withoutShared(after, base)
+		changes := r.explain(base.withoutShared(before, head), head.withoutShared(after, base))
+		reasons = withUnchangedSettings(changes, reasons)
 	}
 
-	if reasons := r.explain(before, after); len(reasons) > 0 {
-		return reasons
+	if len(reasons) == 0 {
+		return r.nearestChanges(cmp.Or(pair.After, pair.Before).Addon)
 	}
 
-	return r.nearestChanges(cmp.Or(pair.After, pair.Before).Addon)
+	return reasons
 }
 
 func sourcesOf(t *graph.Target) []graph.Source {

@@ -17,16 +17,19 @@ const (
 
 // ForPeople returns the plan as its text and the comment tell it. A target whose folder
 // is renamed is one target, and not a removed and an added one. Reasons leave out the
-// files that have only moved, and the digests that change with a release.
+// files that have only moved, unchanged settings, and the digests that change with a release.
 //
 // Its Work is the plan's own. It is not for JSON, whose meaning is fixed.
 func (p *Plan) ForPeople() *Plan {
-	hasNewRelease := func(s Selected) bool { return s.ReleaseChange() != "" }
-	if len(p.renames) == 0 && !slices.ContainsFunc(p.Targets, hasNewRelease) {
+	isRetold := func(s Selected) bool { return s.ReleaseChange() != "" || s.hasUnchangedSettings() }
+	if len(p.renames) == 0 && !slices.ContainsFunc(p.Targets, isRetold) {
 		return p
 	}
 
 	targets := withoutDigestsOfReleases(p.joinRenamed())
+	for i, s := range targets {
+		targets[i].Reasons = s.Causes()
+	}
 
 	told := *p
 	told.Targets = targets
@@ -220,7 +223,7 @@ func withoutDigestsOfReleases(targets []Selected) []Selected {
 
 		reasons := slices.Clone(s.Reasons)
 		for j, reason := range reasons {
-			reasons[j] = reason.withoutDigests()
+			reasons[j] = reason.without(func(edit Edit) bool { return edit.onlyDigests })
 		}
 		targets[i].Reasons = reasons
 	}
@@ -228,14 +231,43 @@ func withoutDigestsOfReleases(targets []Selected) []Selected {
 	return targets
 }
 
-func (r Reason) withoutDigests() Reason {
-	isDigest := map[string]bool{}
-	for _, edit := range r.Edits {
-		isDigest[edit.Field] = edit.onlyDigests
+// Causes returns the reasons without the settings that are the same on both revisions.
+func (s Selected) Causes() []Reason {
+	if !s.hasUnchangedSettings() {
+		return s.Reasons
 	}
 
-	r.Fields = filter(r.Fields, func(field string) bool { return !isDigest[field] })
-	r.Edits = filter(r.Edits, func(edit Edit) bool { return !edit.onlyDigests })
+	var causes []Reason
+	for _, reason := range s.Reasons {
+		cause := reason.without(isUnchanged)
+		if len(cause.Fields) > 0 || len(reason.Fields) == 0 {
+			causes = append(causes, cause)
+		}
+	}
+
+	// The target came or went with a setting that it does not read itself.
+	if len(causes) == 0 {
+		return []Reason{newReason(s.Reasons[0].Path)}
+	}
+
+	return causes
+}
+
+func (s Selected) hasUnchangedSettings() bool {
+	return slices.ContainsFunc(s.Reasons, func(r Reason) bool { return slices.ContainsFunc(r.Edits, isUnchanged) })
+}
+
+func isUnchanged(edit Edit) bool { return edit.isUnchanged }
+
+// without returns the reason without some edits, and without their fields.
+func (r Reason) without(isLeftOut func(Edit) bool) Reason {
+	leftOut := map[string]bool{}
+	for _, edit := range r.Edits {
+		leftOut[edit.Field] = isLeftOut(edit)
+	}
+
+	r.Fields = filter(r.Fields, func(field string) bool { return !leftOut[field] })
+	r.Edits = filter(r.Edits, func(edit Edit) bool { return !isLeftOut(edit) })
 
 	return r
 }

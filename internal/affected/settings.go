@@ -77,3 +77,27 @@ func (s *settings) shares(source graph.Source, other *settings) bool {
 
 	return true
 }
+
+// withUnchangedSettings returns the reasons of a target that came or went. Unless a file
+// came or went with it, JSON lists all its settings, so those that changes lacks are marked.
+func withUnchangedSettings(changes, all []Reason) []Reason {
+	fileCameOrWent := func(reason Reason) bool { return reason.cameOrWent() && !reason.isConfig() }
+	if slices.ContainsFunc(changes, fileCameOrWent) {
+		return changes
+	}
+
+	isChanged := map[string]bool{}
+	for _, change := range filter(changes, Reason.isConfig) {
+		for _, field := range change.Fields {
+			isChanged[field] = true
+		}
+	}
+
+	for _, reason := range filter(all, Reason.isConfig) {
+		for i, edit := range reason.Edits {
+			reason.Edits[i].isUnchanged = !isChanged[edit.Field]
+		}
+	}
+
+	return all
+}

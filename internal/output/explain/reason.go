@@ -99,25 +99,27 @@ func describeField(field string, edits []affected.Edit) string {
 
 // describeEdit gives "field: +new -old" for a list, and "field: old → new" for another value.
 func describeEdit(edit affected.Edit) string {
+	values := edit.Written
+
 	var items []string
-	for _, item := range edit.Added {
+	for _, item := range values.Added {
 		items = append(items, "+"+item)
 	}
-	for _, item := range edit.Removed {
+	for _, item := range values.Removed {
 		items = append(items, "-"+item)
 	}
 
 	switch {
 	case len(items) > maxItems:
-		return fmt.Sprintf("%s: %d added, %d removed", edit.Field, len(edit.Added), len(edit.Removed))
+		return fmt.Sprintf("%s: %d added, %d removed", edit.Field, len(values.Added), len(values.Removed))
 	case len(items) > 0:
 		return edit.Field + ": " + strings.Join(items, " ")
-	case edit.Before == edit.After:
+	case values.Before == values.After:
 		return edit.Field
 	}
 
-	before := cmp.Or(edit.Before, "(none)")
-	after := cmp.Or(edit.After, "(none)")
+	before := cmp.Or(values.Before, "(none)")
+	after := cmp.Or(values.After, "(none)")
 
 	return fmt.Sprintf("%s: %s → %s", edit.Field, before, after)
 }

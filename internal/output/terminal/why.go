@@ -46,7 +46,7 @@ func (s Style) writeSelected(out *strings.Builder, selected *affected.Selected, 
 	}
 	out.WriteString(s.Wrap(4, s.paint(bold, string(selected.ID))+" is "+state))
 
-	for _, reason := range selected.Reasons {
+	for _, reason := range selected.Causes() {
 		s.writeChain(out, reason, selected.ID)
 	}
 
