@@ -17,12 +17,13 @@ var growthFrom = flag.Int("addons", 1000, "the addons of the smaller project in 
 
 // projectSettings give each addon deploys, migration steps, a publish and a task.
 const projectSettings = `
+checks: {ocm: {tokenURL: "OCM_URL/token"}}
 environments:
   integration:
-    ocm: {url: "https://ocm.example"}
+    ocm: {url: "OCM_URL"}
   stage:
     shards: [{name: hive-a, context: hive-a}]
-    metrics: {url: "https://metrics.example"}
+    metrics: {url: "METRICS_URL"}
   production:
     shards:
       - {name: hive-b, context: hive-b}
@@ -44,8 +45,8 @@ type change struct {
 
 var changes = []change{
 	{"one-description", editOneDescription, "description"},
-	{"global-file", adding(".gitlab-ci.yml", "variables: {VERSION: '2'}\n"), ".gitlab-ci.yml"},
-	{"settings", adding(".scoper.yaml", projectSettings+"policy: {namespacePrefix: redhat-}\n"), "policy"},
+	{"global-file", appending(".gitlab-ci.yml", "variables: {VERSION: '2'}\n"), ".gitlab-ci.yml"},
+	{"settings", appending(".scoper.yaml", "policy: {namespacePrefix: redhat-}\n"), "policy"},
 	{"ignored-files", addNotes, "Ignored"},
 	{"descriptions", replacing("addon.yaml", "Releases", "Ships"), "description"},
 	{"namespaces", replacing("addon.yaml", "redhat-", "redhat-new-"), "DELETION"},
@@ -59,8 +60,9 @@ var changes = []change{
 }
 
 func BenchmarkGrowth(b *testing.B) {
-	small := newBenchRepo(b, project(b, *growthFrom))
-	large := newBenchRepo(b, project(b, 10**growthFrom))
+	online := startServers(b)
+	small := newBenchRepo(b, project(b, *growthFrom, online))
+	large := newBenchRepo(b, project(b, 10**growthFrom, online))
 
 	addon := repotest.FleetName(changedAddon)
 
@@ -84,6 +86,20 @@ func BenchmarkGrowth(b *testing.B) {
 		compareGrowth(b, "command/"+args[0], large.scoper(args...).undoingEdits(), small.scoper(args...).undoingEdits())
 	}
 
+	for _, c := range []struct {
+		args       []string
+		wantOutput string
+	}{
+		{[]string{"status"}, "OCM: 0 of "},
+		{[]string{"reconcile"}, "Nothing is due"},
+		{[]string{"remove", "gone", "--environment", "stage"}, "nothing to remove"},
+		{[]string{"disable", "gone", "--environment", "integration"}, "Nothing to do"},
+	} {
+		onLarge := online.scoper(large, c.args...).expecting(c.wantOutput)
+		compareGrowth(b, "command/"+c.args[0], onLarge, online.scoper(small, c.args...))
+	}
+
+	compareGrowth(b, "command/catalog", catalogsOf(b, 10**growthFrom), catalogsOf(b, *growthFrom))
 	compareGrowth(b, "command/pipeline", large.releasePipeline("--all"), small.releasePipeline("--all"))
 	compareGrowth(b, "command/report", large.report("--all", "--final"), small.report("--all", "--final"))
 
@@ -112,11 +128,33 @@ func (r benchRepo) report(flags ...string) command {
 	return r.scoper(slices.Concat([]string{"report", "--out", newFolder}, flags)...)
 }
 
+// catalogsOf returns the command that builds the catalogs of an OLM monorepo with that many operators.
+func catalogsOf(b *testing.B, operators int) command {
+	example := repotest.Operators(b)
+	files := repotest.Files{".scoper.yaml": example[".scoper.yaml"]}
+
+	for i := range operators {
+		rename := strings.NewReplacer("cedar", repotest.FleetName(i))
+
+		for path, content := range example {
+			if strings.Contains(path, "/cedar/") {
+				files[rename.Replace(path)] = rename.Replace(content)
+			}
+		}
+	}
+
+	repo := benchRepo{Repo: repotest.New(b)}
+	repo.Commit(files)
+	repo.Checkout()
+
+	return repo.scoper("catalog").expecting("Wrote ")
+}
+
 // project returns a fleet with projectSettings, in which one addon in fifty has bundles, and
 // one in ten requires the one before.
-func project(b *testing.B, addons int) repotest.Files {
+func project(b *testing.B, addons int, online servers) repotest.Files {
 	files := plainFleet(b, addons)
-	files[".scoper.yaml"] = projectSettings
+	files[".scoper.yaml"] = online.settings()
 
 	for i := 1; i < addons; i += 10 {
 		files[metadataPath(i, "stage")] += "addOnRequirements:\n" +
@@ -162,9 +200,10 @@ func editOneDescription(files repotest.Files) repotest.Files {
 	return files.With(repotest.Files{path: strings.Replace(files[path], "Releases", "Ships", 1)})
 }
 
-func adding(path, content string) func(repotest.Files) repotest.Files {
+// appending adds text to the end of a file, which may be new.
+func appending(path, text string) func(repotest.Files) repotest.Files {
 	return func(files repotest.Files) repotest.Files {
-		return files.With(repotest.Files{path: content})
+		return files.With(repotest.Files{path: files[path] + text})
 	}
 }
 

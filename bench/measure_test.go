@@ -92,7 +92,8 @@ func (c command) run(b *testing.B, wrapper ...string) cost {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 		require.NoError(b, err, "%v: %.2000s", args, &output)
 	}
-	require.True(b, bytes.Contains(output.Bytes(), []byte(c.wantOutput)), "%v did not print %s", args, c.wantOutput)
+	require.True(b, bytes.Contains(output.Bytes(), []byte(c.wantOutput)), "%v did not print %s: %.2000s",
+		args, c.wantOutput, &output)
 
 	if c.undoesEdits {
 		command{dir: c.dir, args: []string{"git", "reset", "-q", "--hard"}}.run(b)
