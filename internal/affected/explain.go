@@ -19,14 +19,13 @@ func (r revisions) reasonsFor(pair graph.Change) []Reason {
 	before := sourcesOf(pair.Before)
 	after := sourcesOf(pair.After)
 
-	reasons := r.explain(before, after)
+	var reasons []Reason
 
-	// The settings that stayed the same are not why a target came or went.
 	cameOrWent := pair.Before == nil || pair.After == nil
 	if cameOrWent && configChanged(r.changed) {
-		base, head := r.settings()
-		changes := r.explain(base.withoutShared(before, head), head.withoutShared(after, base))
-		reasons = withUnchangedSettings(changes, reasons)
+		reasons = r.explainOneSided(before, after)
+	} else {
+		reasons = r.explain(before, after)
 	}
 
 	if len(reasons) == 0 {

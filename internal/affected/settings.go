@@ -78,9 +78,12 @@ func (s *settings) shares(source graph.Source, other *settings) bool {
 	return true
 }
 
-// withUnchangedSettings returns the reasons of a target that came or went. Unless a file
-// came or went with it, JSON lists all its settings, so those that changes lacks are marked.
-func withUnchangedSettings(changes, all []Reason) []Reason {
+// explainOneSided explains a target that came or went. The settings that stayed the same are
+// not why. Unless a file came or went too, JSON lists them all the same, so they are marked.
+func (r revisions) explainOneSided(before, after []graph.Source) []Reason {
+	base, head := r.settings()
+	changes := r.explain(base.withoutShared(before, head), head.withoutShared(after, base))
+
 	fileCameOrWent := func(reason Reason) bool { return reason.cameOrWent() && !reason.isConfig() }
 	if slices.ContainsFunc(changes, fileCameOrWent) {
 		return changes
@@ -93,6 +96,7 @@ func withUnchangedSettings(changes, all []Reason) []Reason {
 		}
 	}
 
+	all := r.explain(before, after)
 	for _, reason := range filter(all, Reason.isConfig) {
 		for i, edit := range reason.Edits {
 			reason.Edits[i].isUnchanged = !isChanged[edit.Field]
