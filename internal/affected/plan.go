@@ -120,6 +120,9 @@ func (p *Plan) Runnable(kindNames ...string) []graph.Target {
 	return append(targets, aboutRemoved...)
 }
 
+// IsWhole reports whether the plan selects everything, rather than what a change affects.
+func (p *Plan) IsWhole() bool { return p.Origin.Everything != "" || p.Fallback != "" }
+
 // OnlyByName returns the ids of the Work that Runnable leaves out.
 func (p *Plan) OnlyByName() []graph.ID {
 	var ids []graph.ID
@@ -132,7 +135,7 @@ func (p *Plan) OnlyByName() []graph.ID {
 	return ids
 }
 
-// Enforced returns what --gate must say for some of the plan's targets. One of a
+// Enforced returns what --gate must say for some of the plan's targets. One of an
 // Enforceable kind may fail a pipeline only if its own files have changed, or if another
 // target's change releases it. Without a base that is not known, and the newest ones may.
 func (p *Plan) Enforced(targets []graph.Target) []string {

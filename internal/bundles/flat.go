@@ -35,7 +35,7 @@ type Flat struct {
 
 // Load adds the bundles in folders, such as Layout.Flat. It reads and expands
 // their templates, and no other file.
-func (l *Flat) Load(snap *snapshot.Snapshot, folders []string, expand Expand) {
+func (f *Flat) Load(snap *snapshot.Snapshot, folders []string, expand Expand) {
 	for _, dir := range folders {
 		source := Source{
 			Files:     inputFiles(snap, dir),
@@ -49,30 +49,30 @@ func (l *Flat) Load(snap *snapshot.Snapshot, folders []string, expand Expand) {
 			}
 			expanded, problems := readFile(snap, path.Join(dir, file.Name), expand)
 			if problems != nil {
-				l.Problems = append(l.Problems, problems...)
+				f.Problems = append(f.Problems, problems...)
 				continue
 			}
 			source.Templates[file.Name] = string(expanded.Data)
 		}
 
-		l.Bundles = append(l.Bundles, source)
+		f.Bundles = append(f.Bundles, source)
 	}
 }
 
 // Image names the index's image: <quayRepo>:<environment>-<hash>. The hash covers
 // the expanded files, the package, the channels and the base image.
-func (l Flat) Image() string {
-	channels := slices.Clone(l.Channels)
+func (f Flat) Image() string {
+	channels := slices.Clone(f.Channels)
 	slices.SortStableFunc(channels, func(a, b Channel) int { return strings.Compare(a.Name, b.Name) })
 
 	hash := newContentHash("legacy index")
-	hash.add(l.Package, l.DefaultChannel, l.Base)
+	hash.add(f.Package, f.DefaultChannel, f.Base)
 	for _, channel := range channels {
 		hash.add("channel", channel.Name, channel.CurrentCSV)
 	}
-	for _, source := range l.Bundles {
+	for _, source := range f.Bundles {
 		hash.add("bundle", source.Hash())
 	}
 
-	return l.Repository + ":" + hash.tag(l.Environment)
+	return f.Repository + ":" + hash.tag(f.Environment)
 }

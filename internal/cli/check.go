@@ -62,8 +62,7 @@ func (a *app) check(ctx context.Context, o checkOptions) error {
 		return err
 	}
 
-	isWhole := plan.Origin.Everything != "" || plan.Fallback != ""
-	if err := a.printFindings(results, o.format, isWhole); err != nil {
+	if err := a.printFindings(results, o.format, plan.IsWhole()); err != nil {
 		return err
 	}
 	if run.AnyFailsRun(results) {

@@ -72,11 +72,12 @@ func parsesBundles(target graph.Target) bool {
 
 // verdict shows the results of `scoper run`, which it has written to the folder out.
 func (a *app) verdict(work runWork, out string, results []run.Result) string {
+	note := a.noteOnUnnamed(work.unnamed)
 	if work.isWhole {
-		return a.style().WholeRun(results, cmp.Or(out, artifact.Dir)) + a.noteOnUnnamed(work.unnamed)
+		return a.style().WholeRun(results, cmp.Or(out, artifact.Dir)) + note
 	}
 
-	return a.style().Results(results) + a.noteOnUnnamed(work.unnamed)
+	return a.style().Results(results) + note
 }
 
 // noteOnUnnamed says how to run the steps that were left out. It returns "" for none.

@@ -185,7 +185,7 @@ func (a *app) chooseWork(ctx context.Context, o runOptions, names []string) (run
 		existing: o.existing,
 		affected: plan.Affected,
 		unnamed:  plan.OnlyByName(),
-		isWhole:  plan.Origin.Everything != "" || plan.Fallback != "",
+		isWhole:  plan.IsWhole(),
 	}
 	if work.enforced == nil && a.job.InCI {
 		work.enforced = plan.Enforced(plan.Work())

@@ -90,7 +90,7 @@ type flatIndexFields struct {
 	Parameters     map[string]string `json:"bundleParameters"`
 }
 
-// loadFlatIndex returns the index of an addon for which Flat is true.
+// loadFlatIndex returns the index of an addon that has flat bundles.
 func loadFlatIndex(t *load.Tree, a *addon.Addon) flatIndex {
 	type flatIndexKey struct{ folder, environment string }
 

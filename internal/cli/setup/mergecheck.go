@@ -139,8 +139,8 @@ func (r reviewer) replacedWorkflow() (Concern, bool) {
 	}
 }
 
-// gatingJobs returns the project's own jobs whose failure would fail a pipeline.
-func (r reviewer) gatingJobs() []string {
+// requiredJobs returns the project's own jobs whose failure would fail a pipeline.
+func (r reviewer) requiredJobs() []string {
 	return slices.DeleteFunc(r.config.Jobs(), func(job string) bool {
 		isScopers := job == artifact.PlanJob || job == artifact.TriggerJob
 		isManual := slices.Contains(ciconfig.Texts(r.config.Get(job, "when")), "manual")
@@ -204,7 +204,7 @@ func (r reviewer) drawnInJobs() []string {
 // that has a pipeline, GitLab merges on its word alone.
 func (r reviewer) leftOutJobs() Concern {
 	defaultBranch := cmp.Or(r.DefaultBranch, "main")
-	jobs := r.gatingJobs()
+	jobs := r.requiredJobs()
 
 	// plain holds those of the missing jobs that workflow rules would bring in.
 	var missing, plain, byName []string

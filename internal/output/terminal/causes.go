@@ -36,8 +36,8 @@ type changedFile struct {
 	isGlobal           bool
 }
 
-// sighting is one changed field, or a whole file, as one target sees it.
-type sighting struct {
+// fieldReason is one changed field, or a whole file, as one target sees it.
+type fieldReason struct {
 	file changedFile
 	// reason has at most one field.
 	reason affected.Reason
@@ -45,7 +45,7 @@ type sighting struct {
 }
 
 // field returns "" for a whole file.
-func (s sighting) field() string {
+func (s fieldReason) field() string {
 	if len(s.reason.Fields) == 0 {
 		return ""
 	}
@@ -55,7 +55,7 @@ func (s sighting) field() string {
 
 // change is one changed field, or a whole file, with the indexes of the targets that it selects.
 type change struct {
-	sighting
+	fieldReason
 	targets []int
 	// notes are what any of those targets says of it.
 	notes []string
@@ -64,7 +64,7 @@ type change struct {
 // causesOf returns each change that selects any of the targets once, those that select most first.
 func causesOf(targets []affected.Selected) []cause {
 	var changes []change
-	for _, ofFile := range gather.By(sightingsOf(targets), func(s sighting) changedFile { return s.file }) {
+	for _, ofFile := range gather.By(fieldReasonsOf(targets), func(s fieldReason) changedFile { return s.file }) {
 		changes = append(changes, changesIn(ofFile)...)
 	}
 
@@ -83,15 +83,15 @@ func causesOf(targets []affected.Selected) []cause {
 	return causes
 }
 
-// sightingsOf splits the targets' reasons by field. A reason keeps only the part of its
+// fieldReasonsOf splits the targets' reasons by field. A reason keeps only the part of its
 // chain that leads through other targets than these.
-func sightingsOf(targets []affected.Selected) []sighting {
+func fieldReasonsOf(targets []affected.Selected) []fieldReason {
 	isListed := map[graph.ID]bool{}
 	for _, t := range targets {
 		isListed[t.ID] = true
 	}
 
-	var all []sighting
+	var all []fieldReason
 	for i, t := range targets {
 		for _, reason := range changesOf(t) {
 			reason.Via = slices.DeleteFunc(slices.Clone(reason.Via), func(id graph.ID) bool { return isListed[id] })
@@ -103,7 +103,7 @@ func sightingsOf(targets []affected.Selected) []sighting {
 				isGlobal: reason.Global,
 			}
 			for _, part := range splitFields(reason) {
-				all = append(all, sighting{file: file, reason: part, target: i})
+				all = append(all, fieldReason{file: file, reason: part, target: i})
 			}
 		}
 	}
@@ -111,12 +111,12 @@ func sightingsOf(targets []affected.Selected) []sighting {
 	return all
 }
 
-// changesIn joins the sightings of one file. A target that sees the whole file sees each field.
-func changesIn(sightings []sighting) []change {
-	byField := gather.By(sightings, sighting.field)
+// changesIn joins the fieldReasons of one file. A target that sees the whole file sees each field.
+func changesIn(fieldReasons []fieldReason) []change {
+	byField := gather.By(fieldReasons, fieldReason.field)
 
-	var whole []sighting
-	i := slices.IndexFunc(byField, func(same []sighting) bool { return same[0].field() == "" })
+	var whole []fieldReason
+	i := slices.IndexFunc(byField, func(same []fieldReason) bool { return same[0].field() == "" })
 	if i >= 0 && len(byField) > 1 {
 		whole = byField[i]
 		byField = slices.Delete(byField, i, i+1)
@@ -132,7 +132,7 @@ func changesIn(sightings []sighting) []change {
 			notes = addNew(notes, s.reason.Note)
 		}
 
-		changes = append(changes, change{sighting: same[0], targets: slices.Sorted(maps.Keys(targets)), notes: notes})
+		changes = append(changes, change{fieldReason: same[0], targets: slices.Sorted(maps.Keys(targets)), notes: notes})
 	}
 
 	return changes

@@ -23,22 +23,13 @@ func relatedTargets(targets []affected.Selected) [][]affected.Selected {
 		indexOf[t.ID] = i
 	}
 
-	// sourceOf returns the target through which a reason arrives, if it is one of these.
-	sourceOf := func(reason affected.Reason) (index int, isListed bool) {
-		if len(reason.Via) > 0 {
-			index, isListed = indexOf[reason.Via[0]]
-		}
-
-		return index, isListed
-	}
-
 	sets := newSets(len(targets))
 	readerOf := map[string]int{}
 	readsFiles := make([]bool, len(targets))
 
 	for i, t := range targets {
 		for _, reason := range changesOf(t) {
-			if _, isListed := sourceOf(reason); isListed {
+			if _, isListed := indexOf[sourceOf(reason)]; isListed {
 				continue
 			}
 
@@ -58,8 +49,7 @@ func relatedTargets(targets []affected.Selected) [][]affected.Selected {
 
 		var from []int
 		for _, reason := range changesOf(t) {
-			source, _ := sourceOf(reason)
-			from = append(from, sets.first(source))
+			from = append(from, sets.first(indexOf[sourceOf(reason)]))
 		}
 		slices.Sort(from)
 
@@ -125,11 +115,7 @@ func referToOthers(group []affected.Selected, listed map[graph.ID]int) []affecte
 		var others []string
 
 		for _, reason := range t.Reasons {
-			var source graph.ID
-			if len(reason.Via) > 0 {
-				source = reason.Via[0]
-			}
-
+			source := sourceOf(reason)
 			if _, isListed := listed[source]; isListed && !inGroup[source] {
 				others = append(others, string(source))
 			} else {
@@ -145,6 +131,15 @@ func referToOthers(group []affected.Selected, listed map[graph.ID]int) []affecte
 	}
 
 	return group
+}
+
+// sourceOf returns the target through which a reason arrives, or "" if there is none.
+func sourceOf(reason affected.Reason) graph.ID {
+	if len(reason.Via) == 0 {
+		return ""
+	}
+
+	return reason.Via[0]
 }
 
 // changesOf returns the reasons of a target that are changes.

@@ -25,7 +25,7 @@ type skippedRule struct {
 	target graph.ID
 }
 
-// skippedRules gives a line for each sort of reason. All the rules that an error has kept
+// skippedRules gives a line for each kind of reason. All the rules that an error has kept
 // from running share one, since those errors are listed already.
 func (s Style) skippedRules(results []run.Result) string {
 	var all []skippedRule
@@ -37,7 +37,7 @@ func (s Style) skippedRules(results []run.Result) string {
 
 	// Reasons are few beside skips, and finding a gist is slow.
 	byReason := gather.By(all, func(skip skippedRule) string { return skip.Reason })
-	sortOf := func(same []skippedRule) string {
+	kindOf := func(same []skippedRule) string {
 		if same[0].AfterError {
 			return ""
 		}
@@ -46,7 +46,7 @@ func (s Style) skippedRules(results []run.Result) string {
 	}
 
 	var lines []string
-	for _, alike := range gather.By(byReason, sortOf) {
+	for _, alike := range gather.By(byReason, kindOf) {
 		lines = append(lines, skippedRuleLine(alike))
 	}
 

@@ -55,9 +55,13 @@ func (r Request) checkPlace(id string) error {
 	}
 
 	for _, folder := range r.Addons.MayMention(r.Addons.Folders(), []string{r.Environment}, []string{id}) {
-		isInEnvironment := slices.Contains(r.Addons.Environments(folder), r.Environment)
-		if isInEnvironment && r.Addons.Load(folder, r.Environment).ID() == id {
-			return fmt.Errorf("%s has the id %s already; choose another name", r.Addons.Load(folder, r.Environment).Path, id)
+		if !slices.Contains(r.Addons.Environments(folder), r.Environment) {
+			continue
+		}
+
+		other := r.Addons.Load(folder, r.Environment)
+		if other.ID() == id {
+			return fmt.Errorf("%s has the id %s already; choose another name", other.Path, id)
 		}
 	}
 	return nil
